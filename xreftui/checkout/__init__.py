@@ -1,0 +1,1 @@
+"""The user's source files: finding, parsing and re-anchoring."""

@@ -1,0 +1,1 @@
+"""The forms of --print and of export."""

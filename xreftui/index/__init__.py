@@ -1,0 +1,1 @@
+"""The loaded references, in columns."""

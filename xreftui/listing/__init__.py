@@ -1,0 +1,1 @@
+"""Reading: bytes in, batches of rows out."""

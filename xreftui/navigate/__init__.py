@@ -1,0 +1,1 @@
+"""Relations of a symbol: by name, or from a language server."""

@@ -1,0 +1,1 @@
+"""Grouping, order and folds: which row shows what."""

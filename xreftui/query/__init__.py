@@ -1,0 +1,1 @@
+"""The query language, fuzzy ranking and evaluation."""

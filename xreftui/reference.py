@@ -1,0 +1,106 @@
+"""The nouns that every layer shares. Imports nothing heavy.
+
+In each enum 0 means "not known", so a column of zeros is a column of unknowns.
+"""
+
+import codecs
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class _Labelled(IntEnum):
+    @property
+    def label(self) -> str | None:
+        """The word used in output and queries; None for 0."""
+        return self.name.lower() if self else None
+
+
+class Kind(_Labelled):
+    """What a line does with the symbol."""
+
+    UNKNOWN = 0
+    DEFINITION = 1
+    DECLARATION = 2
+    CALL = 3
+    REFERENCE = 4
+    COMMENT = 5
+    STRING = 6
+    DERIVED = 7
+    OVERRIDE = 8
+
+
+class Status(_Labelled):
+    """How a listed line relates to the checkout."""
+
+    UNKNOWN = 0
+    EXACT = 1
+    MOVED = 2
+    CHANGED = 3
+    AMBIGUOUS = 4
+    GONE = 5
+
+
+class Mark(_Labelled):
+    """The user's verdict on a reference."""
+
+    NONE = 0
+    DONE = 1
+    FLAGGED = 2
+    RECHECK = 3
+
+
+class Change(_Labelled):
+    """How a reference relates to an earlier listing."""
+
+    UNKNOWN = 0
+    NEW = 1
+    REMAINING = 2
+    FIXED = 3
+
+
+class Row(NamedTuple):
+    """One hit as a listing states it. `text` keeps its indentation and has no trailing white space."""
+
+    path: str | None
+    line: int
+    text: bytes
+    function: str | None = None
+    kind: Kind = Kind.UNKNOWN
+    occurrences: int = 1
+
+
+class Function(NamedTuple):
+    """A function defined in a source file. Lines count from 1, and both ends are inside it."""
+
+    name: str  # bare: `grow`, `~Pool`, `operator==`
+    qualified: str  # ends with `name`: `Pool::grow`, `Pool.grow`
+    first_line: int
+    last_line: int
+    name_line: int
+
+
+class Placement(NamedTuple):
+    """Where a row is in the checkout today. `line` is 0 when it is nowhere.
+
+    `function` encloses `line`. `scoped` says that the file was parsed there, so that None means "in no function";
+    otherwise the listing's own function stands.
+    """
+
+    status: Status
+    line: int = 0
+    function: Function | None = None
+    kind: Kind = Kind.UNKNOWN
+    scoped: bool = False
+
+
+def _as_latin1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("latin-1"), error.end
+
+
+codecs.register_error("xreftui.latin1", _as_latin1)
+
+
+def decode(data: bytes) -> str:
+    """Source text as UTF-8, with each stray byte read as Latin-1. Never fails."""
+    return data.decode("utf-8", "xreftui.latin1")

@@ -1,0 +1,1 @@
+"""Marks, notes and comparison with an earlier listing."""
