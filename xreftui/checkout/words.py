@@ -1,0 +1,82 @@
+"""Finds whole words in a file's bytes, with the boundaries, encodings and idea of "binary" that ripgrep has."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+Hit = tuple[int, bytes]
+
+_ASCII_WORD = re.compile(rb"\w+")
+_SEPARATORS_TO_SPACE = bytes(byte if _ASCII_WORD.match(bytes([byte])) else 32 for byte in range(256))
+_FEW = 8  # up to this many words, a scan for each beats splitting the file once
+_WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
+_JOINERS = "\u200c\u200d"
+
+
+def plain_text(data: bytes) -> bytes:
+    """`data` without a byte order mark, and as UTF-8 if the mark said UTF-16."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+class Words:
+    """Literal words to look for. One that is empty, or that no line of text could hold, matches nothing."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        encoded = (word.encode("utf-8", "surrogateescape") for word in words)
+        self.words = {word for word in encoded if word and b"\n" not in word and b"\0" not in word}
+        self._irregular = {word for word in self.words if not _ASCII_WORD.fullmatch(word)}
+        self._patterns: dict[bytes, re.Pattern[bytes]] = {}
+
+    def occur_in(self, data: bytes) -> bool:
+        text = plain_text(data)
+        return next(self._offsets(text), None) is not None and b"\0" not in text
+
+    def lines(self, data: bytes) -> list[Hit]:
+        """The number and text of each line that holds a word; none for a binary file."""
+        text = plain_text(data)
+        offsets = sorted(self._offsets(text))
+        if not offsets or b"\0" in text:
+            return []
+        hits = []
+        line, end = 1, 0
+        for offset in offsets:
+            if offset >= end:
+                line += text.count(b"\n", end, offset)
+                start, end = text.rfind(b"\n", 0, offset) + 1, text.find(b"\n", offset)
+                if end < 0:
+                    end = len(text)
+                hits.append((line, text[start:end].rstrip()))
+        return hits
+
+    def _offsets(self, text: bytes) -> Iterator[int]:
+        words = self.words
+        if len(words) > _FEW:
+            words = words.intersection(text.translate(_SEPARATORS_TO_SPACE).split()) | self._irregular
+        for word in words:
+            if (first := text.find(word)) < 0:
+                continue
+            for found in self._pattern(word).finditer(text, first):
+                start, end = found.span()
+                if text[max(start - 1, 0) : end + 1].isascii() or _stands_alone(text, start, end):
+                    yield start
+
+    def _pattern(self, word: bytes) -> re.Pattern[bytes]:
+        if word not in self._patterns:
+            # The literal comes first, so that `re` skips ahead to it.
+            literal = re.escape(word)
+            self._patterns[word] = re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal))
+        return self._patterns[word]
+
+
+def _stands_alone(text: bytes, start: int, end: int) -> bool:
+    before = text[max(start - 4, 0) : start].decode("utf-8", "surrogateescape")[-1:]
+    after = text[end : end + 4].decode("utf-8", "surrogateescape")[:1]
+    return not any(map(_continues_word, before + after))
+
+
+def _continues_word(character: str) -> bool:
+    """Unicode's word characters, and any byte that is not UTF-8: it may be a letter in another encoding."""
+    return character in _JOINERS or unicodedata.category(character).startswith((*_WORD_CATEGORIES, "Cs"))
