@@ -1,0 +1,1 @@
+"""What a source file says: its functions, and what each mention of a name does."""
