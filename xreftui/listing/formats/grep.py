@@ -1,0 +1,107 @@
+"""`path:line:text` from grep, rg and git grep, with their context rows, columns and function headers."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xreftui.listing.formats.base import Format
+from xreftui.listing.formats.grep_fields import Columns, Header, file_of, note_binary_match
+from xreftui.listing.lines import Line, Window
+from xreftui.listing.shapes import NUMBER, PATH_BYTES, has_extension, is_simple_path, looks_like_code, path_of, pattern
+from xreftui.listing.sink import Sink
+from xreftui.reference import Row
+
+_SEPARATOR = pattern(rb"([-:=\0])(%s)(?=([-:=\0]))" % NUMBER)
+_CLOCK = pattern(rb"(?<![A-SU-Za-z_.])\d{1,4}:[0-5]\d:[0-5]\d(?!\d)")
+_HIT, _CONTEXT, _HEADER = b":", b"-", b"="
+
+
+class _Fields(NamedTuple):
+    role: bytes
+    field: bytes
+    path: str
+    number: int
+    rest: bytes
+
+
+class Grep(Format):
+    def __init__(self, name: str, sink: Sink, forced: bool) -> None:
+        super().__init__(name, sink, forced)
+        self.columns = Columns()
+        self.header = Header()
+        self.field = b""  # the first field of the last row
+
+    def opens(self, line: Line, window: Window) -> bool:
+        row = self._fields(line.text)
+        if not row:
+            return b"inary file" in line.text and b" matches" in line.text
+        if row.role != _HIT:
+            # Context comes before the hit that bears it out.
+            for later in window.ahead():
+                if later.text != b"--" and not later.text.startswith(row.field):
+                    return False
+                if later.text.startswith((b":", b"\0"), len(row.field)):
+                    return True
+            return has_extension(row.field)
+        if is_simple_path(row.field) and (has_extension(row.field) or b"/" in row.field):
+            return True
+        # "Error in a.c:3: no such thing" and "localhost:80: refused" are sentences.
+        is_sentence = row.rest[:1] == b" " and row.rest[1:2].isalnum()
+        return (
+            looks_like_code(row.rest)
+            if is_sentence
+            else has_extension(row.path.encode(errors="replace")) or (not row.rest[:1].isdigit())
+        )
+
+    def read(self, line: Line, window: Window) -> bool:
+        row = self._fields(line.text)
+        if not row:
+            return line.text == b"--" or note_binary_match(line.text, self.sink)
+        if row.role == _HIT:
+            text = self.columns.strip(row.rest, self._later(window))
+            self.sink.matches(line.marked())
+            self.sink.add(Row(row.path, row.number, text, self.header.function_of(row.path, text)))
+        elif row.role == _HEADER:
+            self.header.set(row.path, row.rest)
+        self.field = row.field
+        return True
+
+    def _later(self, window: Window) -> Iterator[bytes]:
+        return (row.rest for line in window.ahead() if (row := self._fields(line.text)) and row.role == _HIT)
+
+    def _fields(self, text: bytes) -> _Fields | None:
+        """Names like `v-1-2.c` and texts like `a:1:b` allow several readings. The likeliest path decides."""
+        best, best_rank = None, -1
+        for match in _SEPARATOR.finditer(text, 1, PATH_BYTES):
+            field, (before, number, after) = text[: match.start()], match.groups()
+            if before not in (after, b"\0"):
+                continue
+            role = _HIT if after == b"\0" else after
+            path = path_of(field) if before == b"\0" and field.decode("latin-1").isprintable() else file_of(field)
+            if path and not (role == _HIT and _is_clock(text, match.start())):
+                rank = 2 if field == self.field or before == b"\0" else int(has_extension(field.rstrip(b'"')))
+                # With nothing to tell them apart, a hit outranks context, so that no reference is lost.
+                if rank > best_rank or (rank == best_rank == 0 and role == _HIT and is_simple_path(field)):
+                    rest = text[match.end() + 1 :]
+                    if best and best.role != _HIT and _starts_code(best.rest):
+                        break
+                    best, best_rank = _Fields(role, field, path, int(number), rest), rank
+            if role == _HIT or best_rank == 2:
+                break
+        if best and best.role != _HIT and best_rank == 0 and best.field != self.field and b" " in best.field:
+            return None
+        return best
+
+
+def _starts_code(rest: bytes) -> bool:
+    """Whether `rest` starts as no remainder of a file's name would."""
+    return rest[:1] in (b" ", b"\t", b"#", b"/", b"*")
+
+
+def _is_clock(text: bytes, colon: int) -> bool:
+    """Whether the colon is the first in a time of day, as in `Mar 3 10:30:45` or `2026-03-03T10:30:45`."""
+    if not text[colon - 1 : colon].isdigit() or has_extension(text[:colon]):
+        return False
+    return any(clock.start() < colon for clock in _CLOCK.finditer(text, max(0, colon - 4), colon + 7))
+
+
+FORMAT = Grep

@@ -1,0 +1,97 @@
+"""Kythe CS pages as text: a legend, headings that give the kind, bare paths, and right-aligned numbered rows."""
+
+from xreftui.listing.formats.base import Format
+from xreftui.listing.formats.lost_newlines import split_rows
+from xreftui.listing.formats.numbered import ROW, code_rows, has_scope
+from xreftui.listing.lines import Line, Window
+from xreftui.listing.shapes import could_be_path, looks_like_code, names_a_file, path_of, pattern
+from xreftui.reference import Kind, Row
+
+HEADINGS = {
+    b"Definitions": Kind.DEFINITION,
+    b"Declarations": Kind.DECLARATION,
+    b"References": Kind.REFERENCE,
+    b"Derived Classes": Kind.DERIVED,
+    b"Overrides": Kind.OVERRIDE,
+    b"Overridden By": Kind.OVERRIDE,
+}
+_LEGEND = pattern(
+    rb"(?:(?:reference, declaration \S{1,6} definition|reference to multiple definitions \S{1,6} definitions"
+    rb"|definition \S{1,6} references, declarations, derived classes, virtual overrides|unreferenced)(?:[\s|]++|\Z))++"
+)
+_NUMBER_WIDTH = 5
+
+
+class Kythe(Format):
+    path: str | None = None
+    kind = Kind.UNKNOWN
+    legend = False  # a legend has come, and no path since
+
+    def opens(self, line: Line, window: Window) -> bool:
+        text = line.text
+        if _LEGEND.match(text):
+            return text != b"unreferenced"
+        if text in HEADINGS:
+            later = window.ahead()
+            path = next(later, None)
+            return bool(path and could_be_path(path.text) and (row := next(later, None)) and _is_row(row.text))
+        if ROW.match(text):
+            if self._flattened(text, window):
+                return True
+            return _is_aligned(line) and line.indent > 0 and _all_aligned(code_rows(line, window))
+        if not names_a_file(text):
+            return False
+        first = next(window.ahead(), None)
+        return bool(first and (rows := code_rows(first, window)) and all(_is_row(row.text) for row in rows))
+
+    def read(self, line: Line, window: Window) -> bool:
+        text = line.text
+        if legend := _LEGEND.match(text):
+            self.path, self.kind, self.legend = None, Kind.UNKNOWN, True
+            rest = text[legend.end() :]
+            if ROW.match(rest):
+                self._add(split_rows(rest, self.sink.warn))
+            return not rest
+        if text in HEADINGS:
+            self.path, self.kind = None, HEADINGS[text]
+        elif row := ROW.match(text):
+            if has_scope(text) and not self.forced:
+                return False
+            flattened = self.path is None and self._flattened(text, window)
+            self._add(split_rows(text, self.sink.warn) if flattened else [(int(row[1]), row[2] or b"")])
+        elif self._is_path(text) and _is_row(window.following()):
+            self.path, self.legend = path_of(text), False
+        else:
+            return False
+        return True
+
+    def _is_path(self, text: bytes) -> bool:
+        return names_a_file(text) or (self.kind != Kind.UNKNOWN and could_be_path(text))
+
+    def _flattened(self, text: bytes, window: Window) -> bool:
+        """Whether `text` holds a whole page's rows."""
+        if self.sink.found and not self.legend:
+            return False
+        rows = split_rows(text)
+        if len(rows) < (2 if self.legend else 3) or ROW.match(window.following()):
+            return False
+        return self.legend or self.forced or 2 * sum(looks_like_code(code) for _, code in rows) > len(rows)
+
+    def _add(self, rows: list[tuple[int, bytes]]) -> None:
+        for number, text in rows:
+            self.sink.add(Row(self.path, number, text, None, self.kind))
+
+
+def _is_row(text: bytes) -> bool:
+    return bool(ROW.match(text)) and not has_scope(text)
+
+
+def _is_aligned(line: Line) -> bool:
+    return line.indent + line.text.find(b" ") == _NUMBER_WIDTH
+
+
+def _all_aligned(rows: list[Line]) -> bool:
+    return bool(rows) and all(_is_aligned(row) and _is_row(row.text) for row in rows)
+
+
+FORMAT = Kythe

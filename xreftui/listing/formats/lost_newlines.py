@@ -1,0 +1,121 @@
+"""Splits a line that holds many `12 text` rows, as text extractors leave a Kythe page.
+
+Code holds numbers too, so the split is chosen as a whole: numbers never fall, one identifier is in every row, and
+among such splits the one with the most believable cuts wins. The cost is O(n log n).
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from xreftui.listing.shapes import NUMBER, pattern
+
+_CUT = pattern(rb"(?<!\S)%s(?= )" % NUMBER)
+_IDENTIFIER = pattern(rb"(?<!\w)[A-Za-z_]\w*+")
+_OPERATOR_NEXT = pattern(rb" (?:[-+*/%&|^<>=!?:]{1,2}(?: |\Z)|[;,)\]])")
+_SYMBOLS_TRIED = 6  # the symbol is in every row, so it is among the commonest identifiers
+_LONGEST_REPEAT = 2000
+
+# A cut's worth. Any believable cut is worth about one row, so that the most rows win and the context breaks ties.
+_AFTER_STATEMENT = 12
+_PLAIN = 10
+_BESIDE_OPERATOR = 8
+_BETWEEN_OPERATORS = -1  # `+ 64 *` is arithmetic
+
+
+class _Cut(NamedTuple):
+    start: int
+    end: int
+    number: int
+    worth: int
+
+
+def split_rows(text: bytes, warn: Callable[[str], None] | None = None) -> list[tuple[int, bytes]]:
+    """The line number and text of each row. `text` starts with a row."""
+    cuts = _without_repeated_insides(text, [_cut(text, *match.span()) for match in _CUT.finditer(text)])
+    if not cuts:
+        return [(int(text), b"")]
+    best, places = (0, cuts[:1]), []
+    if len(cuts) > 1:
+        for symbol, _ in Counter(_IDENTIFIER.findall(text)).most_common(_SYMBOLS_TRIED):
+            starts = [match.start() for match in _IDENTIFIER.finditer(text) if match[0] == symbol]
+            if (chain := _best_chain(cuts, starts))[0] > best[0]:
+                best, places = chain, starts
+    chosen = best[1]
+    if warn and _leaves_rows(cuts, chosen, places):
+        warn("Line breaks were lost and the numbers do not keep rising, so some rows may be run together.")
+    ends = [cut.start for cut in chosen[1:]] + [len(text)]
+    return [(cut.number, text[cut.end + 1 : end].rstrip()) for cut, end in zip(chosen, ends, strict=True)]
+
+
+def _cut(text: bytes, start: int, end: int) -> _Cut:
+    before = text[max(0, start - 8) : start].rstrip()[-1:]
+    operators = bool(before and before in b"+-*/%&|^<>=?(,[") + bool(_OPERATOR_NEXT.match(text, end))
+    worth = (
+        _AFTER_STATEMENT if before in (b";", b"{", b"}") else (_PLAIN, _BESIDE_OPERATOR, _BETWEEN_OPERATORS)[operators]
+    )
+    return _Cut(start, end, int(text[start:end]), worth)
+
+
+def _without_repeated_insides(text: bytes, cuts: list[_Cut]) -> list[_Cut]:
+    """A row comes once per occurrence on its line. Two equal rows are whole, so the numbers inside them are code."""
+    next_equal: dict[int, int] = {}
+    latest: dict[int, _Cut] = {}
+    for cut in cuts:
+        if cut.number in latest:
+            next_equal[latest[cut.number].start] = cut.start
+        latest[cut.number] = cut
+    kept, whole_until, twin = [], 0, -1
+    for cut in cuts:
+        if cut.start < whole_until and cut.start != twin:
+            continue
+        kept.append(cut)
+        other = next_equal.get(cut.start, 0)
+        if 0 < other - cut.start <= _LONGEST_REPEAT and text.startswith(row := text[cut.start : other].rstrip(), other):
+            twin, whole_until = other, other + len(row)
+    return kept
+
+
+def _best_chain(cuts: list[_Cut], places: list[int]) -> tuple[int, list[_Cut]]:
+    """The worthiest non-falling chain from the first cut with one of `places` in every row, and its worth."""
+    first = cuts[0]
+    numbers = sorted({cut.number for cut in cuts})
+    # A Fenwick tree over the numbers: the best (worth, -number, index) of a chain that ends at or below each.
+    tree = [(0, -first.number, 0)] * (len(numbers) + 1)
+    best, previous = tree[0], {}
+    for gap, members in groupby(range(1, len(cuts)), lambda index: bisect_left(places, cuts[index].start)):
+        if gap in (0, len(places)):
+            continue
+        # Cuts with no place between them exclude each other, so none enters the tree before all have looked in it.
+        entries = []
+        for index in members:
+            cut = cuts[index]
+            if cut.number < first.number:
+                continue
+            rank = slot = bisect_left(numbers, cut.number) + 1
+            found = tree[0]
+            while slot:
+                found = max(found, tree[slot])
+                slot &= slot - 1
+            previous[index] = found[2]
+            entries.append((rank, (found[0] + cut.worth, -cut.number, index)))
+        for slot, entry in entries:
+            best = max(best, entry)
+            while slot < len(tree):
+                tree[slot] = max(tree[slot], entry)
+                slot += slot & -slot
+    chain = [best[2]]
+    while chain[-1]:
+        chain.append(previous[chain[-1]])
+    return best[0], [cuts[index] for index in reversed(chain)]
+
+
+def _leaves_rows(cuts: list[_Cut], chosen: list[_Cut], places: list[int]) -> bool:
+    """Whether a number that follows a statement, and has the symbol after it, was left inside a row."""
+    taken = set(chosen)
+    return any(
+        cut.worth == _AFTER_STATEMENT and cut not in taken and bisect_left(places, cut.start) < bisect_left(places, end)
+        for cut, (_, end) in zip(cuts, pairwise([*(cut.start for cut in cuts), 1 << 62]), strict=True)
+    )

@@ -1,0 +1,34 @@
+"""Rows of the form `12 text`, which OpenGrok and Kythe share with recipes and tables of contents."""
+
+from itertools import chain
+
+from xreftui.listing.lines import Line, Window
+from xreftui.listing.shapes import NUMBER, looks_like_code, pattern
+
+ROW = pattern(rb"(%s)(?: (.*))?\Z" % NUMBER)
+SCOPE_NAME = rb"operator ?[^\s()]{0,40}(?: [^\s()]{1,40}){0,3}|operator ?\(\)|[^\s()]{1,400}"
+
+_SCOPED = pattern(rb"(?:  |[;{}] )in (?:%s)\(\)(?:  ?[a-z]+(?: in \S+)?)?\Z" % SCOPE_NAME)
+_DATE_OR_CLOCK = pattern(rb"[\w ,/-]{0,16}\d\d:\d\d:\d\d")
+_LONGEST_FILE = 5_000_000  # a greater number is a timestamp or an identifier
+
+
+def has_scope(text: bytes) -> bool:
+    """Whether `text` ends in what can only be an OpenGrok scope."""
+    return b"()" in text and bool(_SCOPED.search(text[-600:]))
+
+
+def code_rows(first: Line, window: Window) -> list[Line]:
+    """The rows from `first` on that show it to be a hit: rising numbers before mostly code. Empty if there are none."""
+    rows: list[Line] = []
+    previous = code = 0
+    for line in chain([first], (line for line in window.ahead() if line.number > first.number)):
+        row = ROW.match(line.text)
+        if not row or not row[2] or not previous <= int(row[1]) <= _LONGEST_FILE or _DATE_OR_CLOCK.match(row[2]):
+            break
+        previous = int(row[1])
+        rows.append(line)
+        code += looks_like_code(row[2])
+        if has_scope(line.text) or (2 * code > len(rows) and (code > 1 or line.text.endswith((b";", b"{")))):
+            return rows
+    return rows if code and 2 * code >= len(rows) else []

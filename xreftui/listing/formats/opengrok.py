@@ -1,0 +1,182 @@
+"""OpenGrok pages as text: one file's page, the search page, or hits alone.
+
+A hit reads `LINE TEXT[  in NAME()][  TAG]`. Many ways of copying shrink those gaps to one space, which code and
+comments can imitate, so a narrow gap counts only where the line or its page bears it out.
+"""
+
+from xreftui.listing.formats import opengrok_page as page
+from xreftui.listing.formats.base import Format
+from xreftui.listing.formats.numbered import ROW, SCOPE_NAME, code_rows
+from xreftui.listing.lines import Line, Window
+from xreftui.listing.report import ListingError
+from xreftui.listing.shapes import could_be_path, path_of, pattern
+from xreftui.reference import Row, decode
+
+TAGS = frozenset(
+    b"alias annotation argument class const constant constructor enum enumConstant enumerator externvar field func "  # noqa: SIM905
+    b"function header implementation interface label local macro macroparam member method module namespace package "
+    b"parameter property prototype struct subroutine trait type typedef union var variable".split()
+)
+_TAIL_BYTES = 1000  # a scope and a tag fit in this
+_SCOPE = pattern(rb" in (%s)\(\)\Z" % SCOPE_NAME)
+_TAG = pattern(rb" ([a-zA-Z]++)(?: in [^\s()]++)?\Z")
+_COMMENT = pattern(rb"\A\s*+(?:\*[\s/]|\*\Z|#\s|--)|//|/\*(?!.*\*/)")
+_FOR = pattern(rb"\bfor\b[^;]*\Z")
+_DEFINES = pattern(rb"\s*+(?:#\s*+define\s|(?:async )?def\s.*:\Z|class\s.*:\Z)")
+_UNSCOPED = (".py", ".go", ".php", ".js", ".ts", ".rb", ".md", ".rst", ".txt")
+
+_XREF = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision [^)]*+\))?\Z")
+_TITLE = pattern(rb"Lines Matching\b|Searched .{0,2000}\(Results\s")
+_FOLDER = pattern(rb"(/(?:[^\t]*?/)?)(?: +- .*)?\Z")
+_FILE = pattern(rb"(?:H\s++)?(?:A\s++)?D\s++(\S.{0,255}?)(?:\s++(\d++(?: .*)?))?\Z")
+_MORE = pattern(rb"\[all ?(?:\.\.\.|\xe2\x80\xa6|\x85)\]\Z")
+_FOOTER = pattern(rb"served by\b|Last Index Update|Indexes created|Completed in \d")
+_MENU = pattern(
+    rb"(?:\xe2\x80\xa2|[*|\[\]\s_]|Home|History|Annotate|Raw|Download|Search|Line#|Scopes#|Navigate#?|Help|Clear"
+    rb"|current directory|only in \S++|Sort by|last modified time|relevance|path|\{?OpenGrok)++\Z"
+)
+_SLIDER = pattern(rb"[\d\s<>.]++\Z")
+_LINK_NUMBERS = pattern(rb"\[\d++\](?:/\S*/\Z|H \[\d|Home\Z)")
+_UNSAFE = "this OpenGrok page was dumped by {}; save it as HTML, or use lynx -dump -nolist -width=1000"
+
+
+class OpenGrok(Format):
+    path: str | None = None
+    last_line = 0
+    gap = 0  # the spaces before a scope on this page; 0 until it shows
+    title: bytes | None = None
+    folder: bytes | None = None  # set on the search page only
+
+    def opens(self, line: Line, window: Window) -> bool:
+        text = line.text
+        if _XREF.match(text) or _TITLE.match(text) or page.NO_HITS.match(text) or _LINK_NUMBERS.match(text):
+            return True
+        if text.startswith((b"Home", b"Sort by")) and _MENU.match(text):
+            return any(_TITLE.match(later.text) for later in window.ahead())
+        if _FOLDER.match(text):
+            return bool(_FILE.match(window.following()))
+        if file := _FILE.match(text):
+            return bool(file[2]) and b"\t" in text and b"." in file[1] and text.startswith((b"H A D", b"D\t"))
+        return bool(code_rows(line, window))
+
+    def read(self, line: Line, window: Window) -> bool:
+        text = line.text
+        if self.folder is not None and _SLIDER.match(text):
+            return True
+        if text[:1].isdigit():
+            return self._hit(text, window)
+        if xref := _XREF.match(text):
+            self._start(path_of(xref[1]), None)
+        elif _TITLE.match(text):
+            page.note_title(text, self.sink)
+            if text.startswith(b"Searched"):
+                self._start(None, b"")
+                self.gap = 1
+            else:
+                self.title = text
+        elif _MORE.match(text):
+            page.note_more_hits(self.path, self.sink)
+        elif _FOOTER.match(text):
+            self._start(None, None)
+        elif page.NO_HITS.match(text):
+            self.sink.no_hits = True
+        elif _LINK_NUMBERS.match(text):
+            raise ListingError(_UNSAFE.format("lynx with link numbers and wrapped lines"))
+        else:
+            return bool(_MENU.match(text)) or self._search_row(text, window)
+        return True
+
+    def _start(self, path: str | None, folder: bytes | None) -> None:
+        self.path, self.folder, self.last_line = path, folder, 0
+
+    def _search_row(self, text: bytes, window: Window) -> bool:
+        if (folder := _FOLDER.match(text)) and could_be_path(folder[1] + b"a"):
+            self._start(None, folder[1])
+            return True
+        file = _FILE.match(text)
+        if not file or not could_be_path(file[1]) or (self.folder is None and b"\t" not in text):
+            return False
+        self._start(path_of((self.folder or b"") + file[1]), self.folder or b"")
+        self.gap = 1
+        if not file[2]:
+            self.sink.incomplete(f"{self.path} matched, but the page shows no line of it.")
+        return not file[2] or self._hit(file[2], window)
+
+    def _hit(self, text: bytes, window: Window) -> bool:
+        row = ROW.match(text)
+        if not row:
+            return False
+        if self.folder and self.path is None:
+            raise ListingError(_UNSAFE.format("w3m, which puts a file's name among its hits"))
+        number = int(row[1])
+        code, function, tag = self._split(b" " + (row[2] or b""), window)
+        if number < self.last_line and self.path:
+            self.sink.warn(f"Line numbers start again after {self.path}, so the file of those hits is unknown.")
+            self._start(None, None)
+        self.last_line = number
+        self.sink.add(
+            Row(self.path, number, code[1:].rstrip(), function and decode(function) or None, page.kind_of(tag))
+        )
+        return True
+
+    def _split(self, text: bytes, window: Window) -> tuple[bytes, bytes | None, bytes | None]:
+        """The code, the scope's name and the tag."""
+        untagged, tag = _cut_tag(text)
+        code, function = _cut_scope(untagged)
+        if function and self._is_scope(code, window):
+            return code, function, tag
+        if tag and (_is_wide(untagged) or (self.gap != 2 and _ends_definition(untagged))):
+            return untagged, None, tag
+        return text, None, None
+
+    def _is_scope(self, code: bytes, window: Window) -> bool:
+        gap = _gap_shown(code)
+        if gap != 2 and self.path and self.path.endswith(_UNSCOPED):
+            return False
+        if not gap and not self.gap:
+            later = (_cut_scope(_cut_tag(line.text)[0]) for line in window.ahead())
+            gap = next((shown for text, function in later if function and (shown := _gap_shown(text))), 0)
+            if not gap:
+                return not _COMMENT.search(code[:_TAIL_BYTES]) and not _FOR.search(code[-_TAIL_BYTES:])
+            self.gap = gap
+        self.gap = gap or self.gap
+        return self.gap == 1 or code.endswith(b" ")
+
+
+def _cut_tag(text: bytes) -> tuple[bytes, bytes | None]:
+    """`text` less what may be a tag and one space."""
+    tag = _TAG.search(text, max(0, len(text) - _TAIL_BYTES))
+    return (text[: tag.start()], tag[1]) if tag and tag[1] in TAGS else (text, None)
+
+
+def _cut_scope(text: bytes) -> tuple[bytes, bytes | None]:
+    """`text` less what may be a scope and one space."""
+    text = text.removesuffix(b" ")
+    scope = _SCOPE.search(text, max(0, len(text) - _TAIL_BYTES)) if text.endswith(b"()") else None
+    return (text[: scope.start()], scope[1]) if scope else (text, None)
+
+
+def _gap_shown(code: bytes) -> int:
+    """The gap that a scope after `code` proves the page to have; 0 if those words could belong to `code`."""
+    if code.endswith(b" "):
+        return 2
+    closed = code.endswith((b";", b"{", b"}", b",", b"*/")) and not _COMMENT.search(code[:_TAIL_BYTES])
+    return int(closed)
+
+
+def _is_wide(code: bytes) -> bool:
+    """Whether `code` ends in exactly the other half of a two-space gap. Aligned code has wider ones."""
+    return code.endswith(b" ") and not code.endswith(b"  ")
+
+
+def _ends_definition(code: bytes) -> bool:
+    """Whether a word after `code` and one space can hardly be more code."""
+    return (
+        _gap_shown(code) == 1
+        and not code.endswith(b",")
+        or bool(_DEFINES.match(code) and len(code.split()) > 2)
+        or (code.endswith(b":") and bool(_DEFINES.match(code)))
+    )
+
+
+FORMAT = OpenGrok

@@ -1,0 +1,66 @@
+"""What paths, line numbers and code look like: the evidence that all formats share."""
+
+import re
+from typing import Any, cast
+
+
+class _LazyPattern:
+    def __init__(self, source: bytes) -> None:
+        self._source = source
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(re.compile(self._source, re.DOTALL), name)
+        setattr(self, name, value)
+        return value
+
+
+def pattern(source: bytes) -> re.Pattern[bytes]:
+    """A regular expression that is compiled on first use, so that start-up pays only for the format at hand."""
+    return cast("re.Pattern[bytes]", _LazyPattern(source))
+
+
+NUMBER = rb"[1-9]\d{0,8}"  # fits int32
+PATH_BYTES = 1024
+EVIDENCE_BYTES = 400  # heuristics read no further into a text, which bounds their cost
+
+_EXTENSION = pattern(rb"\.[A-Za-z][\w+-]{0,15}\Z")
+_SIMPLE_PATH = pattern(rb"[\d./_-]*+[A-Za-z\x80-\xff][\w./\\+@~,\x80-\xff-]*+")
+_NEVER_IN_PATH = pattern(rb'[\x00-\x1f"<>|*?;]|:\s|\d\d:\d\d|://|\.[A-Za-z]\w*:|\s\s|\s\Z')
+_CODE = pattern(
+    rb"[;{}]\s*(?:/[/*].*)?\Z|\w\(|\w\[|->|::|\w_\w|[a-z]{2}[A-Z][a-z]|\s[-+*/|&!=<>:]?=\s|&&|\|\|"
+    rb"|\A\s*(?:/[/*]|\*|#\s*[a-z]|@\w|(?:import|from|class|def|return|struct|enum|case|using|package|use)\s)"
+)
+
+
+def has_extension(path: bytes) -> bool:
+    return bool(_EXTENSION.search(path[-17:]))
+
+
+def is_simple_path(text: bytes) -> bool:
+    """Whether `text` has a letter and only the characters that paths commonly have. A plain word qualifies."""
+    return len(text) <= PATH_BYTES and bool(_SIMPLE_PATH.fullmatch(text))
+
+
+def could_be_path(text: bytes) -> bool:
+    """Whether `text` may stand where a path is due. Spaces, colons and brackets need an extension or a folder."""
+    if is_simple_path(text):
+        return True
+    if len(text) > PATH_BYTES or _NEVER_IN_PATH.search(text):
+        return False
+    return has_extension(text) or is_simple_path(text.replace(b"\\", b"/").rpartition(b"/")[2])
+
+
+def names_a_file(text: bytes) -> bool:
+    """Whether `text` is recognisable as a path with nothing else to go on."""
+    return could_be_path(text) and (has_extension(text) or (b"/" in text and b" " not in text))
+
+
+def looks_like_code(text: bytes) -> bool:
+    return bool(_CODE.search(text[:EVIDENCE_BYTES]))
+
+
+def path_of(raw: bytes) -> str:
+    """`raw` as a path that can still be opened, whatever its encoding, with no leading `./`."""
+    while raw.startswith((b"./", b".\\")) and len(raw) > 2:
+        raw = raw[2:]
+    return raw.decode("utf-8", "surrogateescape")
