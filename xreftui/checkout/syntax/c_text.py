@@ -8,9 +8,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 
+from xreftui.checkout.syntax.reader import Span
 from xreftui.reference import Kind
-
-Span = tuple[int, int]
 
 _LITERAL = re.compile(
     rb"""/(?:/(?:[^\n\\]++|\\\r?\n?)*+|\*(?:[^*]++|\*(?!/))*+(?:\*/)?)
@@ -20,7 +19,6 @@ _LITERAL = re.compile(
     re.VERBOSE,
 )
 _DIRECTIVE = re.compile(rb"\#[ \t]*(\w*)((?:[^\n\\]++|\\[ \t\r]*\n?)*+)")
-_BRACE = re.compile(rb"[{}]")
 
 
 def blank(code: bytearray, start: int, end: int) -> None:
@@ -108,38 +106,3 @@ class CText:
             if branch is not kept and text and not (balanced and text.endswith((b";", b"}", b",", b":"))):
                 blank(code, start, end)
                 self.dropped.append((start, end))
-
-
-_AFTER_PARAMETERS = re.compile(
-    rb"""(?:\)(?:[\s&]|\b(?:const|volatile|override|final|noexcept|try|mutable|__\w+|[A-Z][A-Z0-9_]+)\b)*+
-    (?:->[^;{}()=]*+)?|[=};]\s*+)\Z""",
-    re.VERBOSE,
-)
-_OPENS_SCOPE = re.compile(
-    rb"\b(?:namespace|class|struct|union|enum)\s+(?:\w+\s+)*?(?:alignas|__attribute__|__declspec|__aligned|[A-Z_]+)\s*\("
-    rb"[^;{}]*?\)\s*(?:[\w:]+\s*(?:final\s*)?)(?::[^;{}]*)?\Z|\b(?:class|struct)\s[^;{}()]*[^:]:\s[^;{}]*\bdecltype\b"
-    rb"|\b(?:struct|union|enum)\s+(?:__attribute__|__aligned|alignas)\s*\([^;{}*]*\)\s*\Z"
-)
-_LOOK_BACK = 200
-
-
-def find_blocks(code: bytes, start: int, end: int) -> list[Span]:
-    """The outermost function bodies and initialisers between the offsets, with their braces.
-
-    One that never closes ends before the next `}` in the first column, or failing that at `end`.
-    """
-    blocks = []
-    depth = opened = 0
-    for match in _BRACE.finditer(code, start, end):
-        at = match.start()
-        if depth:
-            depth += 1 if code[at] == ord("{") else -1
-            if not depth:
-                blocks.append((opened, at + 1))
-        elif code[at] == ord("{"):
-            head = code[max(start, at - 20 * _LOOK_BACK) : at].rstrip()[-_LOOK_BACK:]
-            if _AFTER_PARAMETERS.search(head) and not _OPENS_SCOPE.search(head):
-                depth, opened = 1, at
-    if depth:
-        blocks.append((opened, end))
-    return blocks

@@ -31,6 +31,8 @@ class Mention(NamedTuple):
     is_method: bool = False  # of `scope[-1]`; for C++'s `A::f`, A may be a namespace
     virtual: bool = False  # a method of the same name in a subclass overrides it
     overrides: bool = False  # the source says so
+    arity: int | None = None  # of a function: its number of parameters where that tells overloads apart, or else 0
+    is_local: bool = False  # a function's parameter or variable
 
     @property
     def kind(self) -> Kind:

@@ -25,6 +25,7 @@ class Language:
     namespaces: frozenset[str] = frozenset()  # node types with a `name` that is left out of qualified names
     overriding: str = ""  # a pattern for the text before a method's name that says it overrides
     constructors: str = ""  # a pattern for the names of functions that the language calls unasked
+    overloads: bool = False
     preprocessed: bool = False  # C's preprocessor and declarators, which no table can describe
 
 
@@ -65,6 +66,7 @@ def _c_family(grammar: str, extensions: str) -> Language:
         _set("function_definition"),
         namespaces=_set("namespace_definition"),
         constructors=r"~.*|operator\b.*|w?main|w?WinMain|DllMain",
+        overloads=True,
         preprocessed=True,
     )
 
@@ -154,6 +156,7 @@ LANGUAGES = (
         _set("method_declaration constructor_declaration compact_constructor_declaration"),
         overriding=r"@(java\.lang\.)?Override\b",
         constructors="main",
+        overloads=True,
     ),
     Language(
         "tree_sitter_rust.language",

@@ -98,5 +98,10 @@ class Reader(ABC):
             passed.append(parent)
         return passed, None, ""
 
+    def arity(self, function: Node | None) -> int:
+        parameters = function.child_by_field_name("parameters") if function and self.language.overloads else None
+        children = parameters.named_children if parameters else []
+        return sum(not child.is_extra and self.text(child) != "void" for child in children)
+
     def text(self, node: Node) -> str:
         return decode(self.data[node.start_byte : node.end_byte])

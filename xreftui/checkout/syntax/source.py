@@ -59,7 +59,7 @@ class Source(Facts):
         return sorted(set(map(self._line_of, offsets)))
 
     def text_at(self, line: int) -> bytes:
-        return self.data[self._starts[line - 1] : self._starts[line]].rstrip()
+        return self.data[self._starts[line - 1] : self._starts[line]].rstrip() if 0 < line < len(self._starts) else b""
 
     def _line_of(self, offset: int) -> int:
         return bisect_right(self._starts, offset)

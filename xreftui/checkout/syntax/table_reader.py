@@ -105,8 +105,6 @@ class TableReader(Reader):
         role = self._role(passed, parent, slot) if parent else Kind.REFERENCE
         if parent and role in (Kind.DEFINITION, Kind.DECLARATION):
             return self._defined(name, role, node, parent)
-        if parent and role is Kind.DERIVED and parent.type == "impl_item":
-            return Mention(name, role, tuple(self._scope(node, namespaces=True)))
         return Mention(name, role)
 
     @staticmethod
@@ -131,22 +129,29 @@ class TableReader(Reader):
         return role
 
     def _defined(self, name: str, role: Kind, node: Node, definition: Node) -> Mention:
-        scope = tuple(self._scope(definition, namespaces=True))
-        is_function = definition.type in self.language.functions or role is Kind.DECLARATION or node in self._bound
-        if not is_function:
-            return Mention(
-                name, role, scope, self._bases(definition) if definition.type in self.language.classes else ()
-            )
-        if definition.child_by_field_name("receiver"):
-            return Mention(name, role, scope, is_method=True)
-        owner = next((n for n in ancestors(definition) if n in self._names or n.type in self.language.classes), None)
-        if not owner or owner in self._names:
-            head = decode(self.data[definition.start_byte : node.start_byte])
-            return Mention(name, role, scope, overrides=self._says_override(head))
+        scope = self._scope(definition, namespaces=True)
+        classes = self.language.classes
+        holders = self.language.functions | self.language.lambdas | classes.keys()
+        owner = next((outer for outer in ancestors(definition) if outer.type in holders), None)
+        in_function = owner is not None and (owner.type not in classes or owner in self._names)
+        if definition.type not in self.language.functions and role is not Kind.DECLARATION and node not in self._bound:
+            if definition.type in classes:
+                return Mention(name, role, tuple(scope), self._bases(definition))
+            if node.parent and node.parent.type == "attribute":  # `self.name = ...` belongs to the class
+                return Mention(name, role, tuple(scope[:-1]))
+            return Mention(name, role, tuple(scope), is_local=in_function)
         head = decode(self.data[self._with_decorators(definition).start_byte : node.start_byte])
-        implements = owner.child_by_field_name("trait") is not None
-        virtual = not _NOT_VIRTUAL.search(head) and "constructor" not in (name, definition.type.split("_")[0])
-        return Mention(name, role, scope, self._bases(owner), True, virtual, implements or self._says_override(head))
+        function = Mention(name, role, tuple(scope), overrides=self._says_override(head), arity=self.arity(definition))
+        if definition.child_by_field_name("receiver"):
+            return function._replace(is_method=True)
+        if not owner or in_function:
+            return function
+        return function._replace(
+            bases=self._bases(owner),
+            is_method=True,
+            virtual=not _NOT_VIRTUAL.search(head) and name != "constructor",
+            overrides=function.overrides or owner.child_by_field_name("trait") is not None,
+        )
 
     def _says_override(self, head: str) -> bool:
         return bool(self.language.overriding and re.search(self.language.overriding, head))
