@@ -1,0 +1,103 @@
+"""What a server has been told about the checkout's files, and which of them have changed behind its back."""
+
+import os
+import time
+from collections.abc import Iterable
+
+from xreftui.checkout.root import Checkout
+from xreftui.checkout.words import plain_text
+from xreftui.errors import XreftuiError
+from xreftui.navigate.lsp.connection import Connection, Json
+from xreftui.navigate.lsp.waiting import Waiter
+from xreftui.reference import decode
+
+Stamp = tuple[int, int]  # when a file last changed, and its size
+
+_MOST_OPEN = 6  # clangd holds up to hundreds of megabytes for each
+_EXTENSIONS = {  # of the languages whose LSP name is not their extension
+    "cpp": "cc cxx c++ cppm ixx h hh hpp hxx h++ inc inl ipp tcc tpp def",
+    "csharp": "cs",
+    "cuda-cpp": "cu cuh",
+    "elixir": "ex exs",
+    "haskell": "hs",
+    "javascript": "js mjs cjs",
+    "javascriptreact": "jsx",
+    "kotlin": "kt kts",
+    "objective-c": "m",
+    "objective-cpp": "mm",
+    "ocaml": "ml mli",
+    "perl": "pl pm",
+    "python": "py pyi",
+    "ruby": "rb",
+    "rust": "rs",
+    "shellscript": "sh bash",
+    "typescript": "ts mts cts",
+    "typescriptreact": "tsx",
+}
+_LANGUAGES = {extension: language for language, known in _EXTENSIONS.items() for extension in known.split()}
+
+
+class Documents:
+    """For one thread at a time."""
+
+    def __init__(self, checkout: Checkout, connection: Connection) -> None:
+        self._checkout = checkout
+        self._connection = connection
+        self._started = time.time_ns()
+        self._open: list[str] = []  # least recently used first
+        self._told: dict[str, Stamp] = {}
+
+    def open(self, path: str) -> Json:
+        """Have the server hold `path`, and give its identifier."""
+        if path in self._open:
+            self._open.remove(path)
+        else:
+            stamp, data = self._stamp(path), self._checkout.read(path)
+            if stamp is None or data is None:
+                raise XreftuiError(f"cannot read {path}")
+            self._close_all_but(_MOST_OPEN - 1)
+            self._send(path, decode(plain_text(data)))
+            self._told[path] = stamp
+        self._open.append(path)
+        return self._identifier(path)
+
+    def wake(self, waiter: Waiter) -> None:
+        """Open an empty file that is not on disk: clangd starts to index only once some file is open."""
+        path = "xreftui-empty.c"
+        self._send(path, "")
+        self._open.append(path)
+        self.await_parse(path, waiter)
+
+    def await_parse(self, path: str, waiter: Waiter) -> None:
+        self._connection.request("textDocument/documentSymbol", {"textDocument": self._identifier(path)}, waiter)
+
+    def changed(self, paths: Iterable[str]) -> list[str]:
+        """Those of `paths`, and of the files ever opened, that the server knows in an older form."""
+        stamps = {path: stamp for path in {*paths, *self._told} if (stamp := self._stamp(path))}
+        return sorted(path for path, stamp in stamps.items() if self._is_news(path, stamp))
+
+    def close_all(self) -> None:
+        """Drop every parse, since any of them may include a file that changed."""
+        self._close_all_but(0)
+
+    def _is_news(self, path: str, stamp: Stamp) -> bool:
+        return stamp != self._told[path] if path in self._told else stamp[0] > self._started
+
+    def _close_all_but(self, kept: int) -> None:
+        while len(self._open) > kept:
+            self._connection.notify("textDocument/didClose", {"textDocument": self._identifier(self._open.pop(0))})
+
+    def _send(self, path: str, text: str) -> None:
+        extension = path.rpartition(".")[2].lower()
+        document = {"languageId": _LANGUAGES.get(extension, extension), "version": 1, "text": text}
+        self._connection.notify("textDocument/didOpen", {"textDocument": self._identifier(path) | document})
+
+    def _identifier(self, path: str) -> Json:
+        return {"uri": (self._checkout.root / path).as_uri()}
+
+    def _stamp(self, path: str) -> Stamp | None:
+        try:
+            status = os.stat(self._checkout.root / path)
+        except (OSError, ValueError):
+            return None
+        return status.st_ctime_ns, status.st_size

@@ -1,0 +1,106 @@
+"""Which language server answers for a file. Imports nothing heavy, and starts nothing."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xreftui.checkout.root import Checkout
+from xreftui.navigate.lsp.programs import compile_commands_folder, find_clangd
+
+if TYPE_CHECKING:
+    from xreftui.navigate.lsp.answerer import ServerAnswerer
+
+C_FAMILY = (
+    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".m", ".mm", ".cu"),
+    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def"),
+)
+_GLANCE = 5000  # names that are looked at to learn a checkout's languages
+
+
+@dataclass(frozen=True)
+class ServerSpec:
+    """A server that speaks LSP on its standard streams. An extension's dot and case do not matter."""
+
+    name: str
+    command: tuple[str, ...]
+    extensions: tuple[str, ...]
+
+    def serves(self, path: str) -> bool:
+        return path.lower().endswith(tuple("." + extension.lower().lstrip(".") for extension in self.extensions))
+
+
+class Servers:
+    """The servers of one checkout. Safe to share among threads."""
+
+    def __init__(self, checkout: Checkout, configured: Sequence[ServerSpec]) -> None:
+        self._checkout = checkout
+        self._configured = tuple(configured)
+        self._answerers: dict[ServerSpec, ServerAnswerer] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def for_path(self, relative: str | None) -> "ServerAnswerer | None":
+        """Who answers for that file, or with None for the checkout as a whole. After `close`, nobody."""
+        spec = self._for_checkout() if relative is None else self._for_file(relative)
+        if spec is None:
+            return None
+        from xreftui.navigate.lsp.answerer import ServerAnswerer
+
+        with self._lock:
+            if self._closed:
+                return None
+            if spec not in self._answerers:
+                self._answerers[spec] = ServerAnswerer(self._checkout, spec)
+            return self._answerers[spec]
+
+    def close(self) -> None:
+        """Stop every server that was started."""
+        with self._lock:
+            self._closed = True
+        for answerer in self._answerers.values():
+            answerer.close()
+
+    def _for_file(self, relative: str) -> ServerSpec | None:
+        if configured := next((spec for spec in self._configured if spec.serves(relative)), None):
+            return configured
+        clangd = self._clangd
+        return clangd if clangd and clangd.serves(relative) and compile_commands_folder(self._checkout.root) else None
+
+    def _for_checkout(self) -> ServerSpec | None:
+        if compile_commands_folder(self._checkout.root) and (spec := self._for_file(".cpp")):
+            return spec
+        return self._commonest
+
+    @cached_property
+    def _clangd(self) -> ServerSpec | None:
+        program = find_clangd(self._checkout.root)
+        return ServerSpec("clangd", (program,), C_FAMILY) if program else None
+
+    @cached_property
+    def _commonest(self) -> ServerSpec | None:
+        """The configured server with the most files near the top of the checkout."""
+        if not self._configured:
+            return None
+        names = _names_near_top(self._checkout.root)
+        counts = {spec: sum(map(spec.serves, names)) for spec in self._configured}
+        best = max(counts, key=counts.__getitem__)
+        return best if counts[best] else None
+
+
+def _names_near_top(root: Path) -> list[str]:
+    names: list[str] = []
+    folders = deque([str(root)])
+    while folders and len(names) < _GLANCE:
+        try:
+            with os.scandir(folders.popleft()) as scan:
+                entries = [entry for entry in scan if not entry.name.startswith(".")]
+            folders += [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+        except OSError:
+            continue
+        names += [entry.name for entry in entries]
+    return names
