@@ -1,0 +1,249 @@
+import json
+import random
+import resource
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import PROJECT, require
+from tests.review.listings import load, mark, marks, place, refs, review, shown
+from xreftui.errors import XreftuiError
+from xreftui.reference import Mark, Row
+from xreftui.review import journal
+
+CALLS = ["a.c:f:get(x);", "a.c:f:get(x);", "a.c:g:get(y);", "b.c:h:get(x);"]
+# Marks each reference it is given in turn, and prints it once it shows.
+WRITER = """
+import sys
+from pathlib import Path
+from tests.review.listings import load, refs, review
+from tests.review.test_journal import many_rows
+from xreftui.reference import Mark
+opened = review(load(many_rows()), Path(sys.argv[1]))
+for ref in map(int, sys.argv[2:]):
+    opened.set_mark(refs(ref), Mark.DONE)
+    print(ref, flush=True)
+    if ref % 40 < 2:
+        opened.close()
+input()
+"""
+
+
+def many_rows(drift=0):
+    """3,000 rows full of identical texts, with up to `drift` lines inserted before each."""
+    texts, gaps, line, made = random.Random(1), random.Random(2), 0, []
+    for at in range(3000):
+        line += 1 + gaps.randint(0, drift)
+        made.append(Row(f"src/{at // 60}.c", line, b"lock(&m%d);" % texts.randrange(4), f"f{at // 6}"))
+    return made
+
+
+def done(index):
+    return {ref for ref, sign in enumerate(marks(index)) if sign == "x"}
+
+
+@contextmanager
+def writer(path, numbers):
+    command = [sys.executable, "-c", WRITER, path, *map(str, numbers)]
+    with subprocess.Popen(command, cwd=PROJECT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def disk_with_room_for(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_thousand_marks_survive_a_kill_and_lines_inserted_throughout(path):
+    chosen = random.Random(3).sample(range(3000), 1000)
+    with writer(path, chosen) as process:
+        assert [int(process.stdout.readline()) for _ in chosen] == chosen
+    for regenerated in (many_rows(5), [row._replace(function=None) for row in many_rows(5)]):
+        index = load(regenerated)
+        assert "?" not in shown(index, path)
+        assert done(index) == set(chosen)
+
+
+def test_a_kill_in_the_midst_of_marking_loses_nothing_that_was_shown(path):
+    with writer(path, range(3000)) as process:
+        seen = {int(process.stdout.readline()) for _ in range(80)}
+        process.kill()
+        seen.update(map(int, process.stdout.read().split()))
+    index = load(many_rows())
+    assert review(index, path).problems == []
+    assert seen <= done(index) <= seen | {len(seen)}
+
+
+def test_a_write_torn_at_any_byte_is_no_damage(path):
+    mark(load(CALLS), path, "x...", "naïve")
+    whole = path.read_bytes()
+    for size in range(len(whole)):
+        path.write_bytes(whole[:size])
+        index = load(CALLS)
+        opened = review(index, path)
+        assert opened.problems == []
+        kept = marks(index)
+        opened.set_mark(refs(3), Mark.FLAGGED)
+        again = load(CALLS)
+        assert (review(again, path).problems, marks(again)) == ([], kept[:3] + "!")
+    assert again.notes == {0: "naïve"}
+
+
+def test_two_processes_that_write_and_tidy_one_file_lose_nothing(path):
+    with writer(path, range(0, 400, 2)) as even, writer(path, range(1, 400, 2)) as odd:
+        seen = {int(process.stdout.readline()) for process in (even, odd) for _ in range(200)}
+    index = load(many_rows())
+    assert (review(index, path).problems, done(index)) == ([], seen)
+
+
+def test_an_edit_builds_on_what_another_instance_wrote_and_tidied(path):
+    index = load(CALLS)
+    first = mark(index, path, "x...")
+    second = review(place(load(CALLS), 0, "src/a.c", ["f", "f", "g"]), path)
+    second.set_note(refs(0), "theirs")
+    second.close()
+    first.set_mark(refs(0), Mark.FLAGGED)
+    again = load(CALLS)
+    assert (marks(index), shown(again, path), again.notes) == ("!...", "!...", {0: "theirs"})
+
+
+def test_a_file_that_stays_locked_is_reported(path, monkeypatch):
+    opened = mark(load(CALLS), path, "x...")
+    monkeypatch.setattr(journal, "LOCK_SECONDS", 0.01)
+    with journal.Journal(path).appending([]), pytest.raises(XreftuiError, match="locked"):
+        opened.set_mark(refs(1), Mark.DONE)
+
+
+def test_a_full_disk_is_said_at_once_and_changes_nothing(path):
+    index = load(CALLS)
+    opened = mark(index, path, "x...")
+    saved = path.read_bytes()
+    with disk_with_room_for(len(saved) + 20):
+        for edit in (lambda: opened.set_mark(refs(1, 2, 3), Mark.DONE), opened.undo):
+            with pytest.raises(XreftuiError, match=r"cannot save marks in .*audit\.marks: file too large"):
+                edit()
+    with disk_with_room_for(20):
+        opened.close()
+    assert (marks(index), path.read_bytes(), list(path.parent.iterdir())) == ("x...", saved, [path])
+    opened.set_mark(refs(2), Mark.DONE)
+    assert shown(load(CALLS), path) == "x.x."
+
+
+def test_a_read_only_file_shows_its_marks_and_takes_none(path):
+    mark(load(CALLS), path, "x...")
+    path.chmod(0o444)
+    index = load(CALLS)
+    with pytest.raises(XreftuiError, match=r"read-only|permission denied"):
+        review(index, path).set_mark(refs(1), Mark.DONE)
+    assert marks(index) == "x..."
+
+
+def test_a_folder_is_no_marks_file(tmp_path):
+    opened = review(load(CALLS), tmp_path)
+    with pytest.raises(XreftuiError, match="not a regular file"):
+        opened.set_mark(refs(0), Mark.DONE)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words", "readable"),
+    [
+        (lambda data: data + b"nonsense\n", "damaged: line 3", "x..."),
+        (lambda data: data + b"nonsense", "damaged: line 3", "x..."),
+        (lambda data: data + b"\xff\x00\n", "damaged", "x..."),
+        (lambda data: data + b"[1]\n" + b"[" * 5000 + b"\n", "damaged", "x..."),
+        (lambda data: data[:-9] + b"\n", "damaged: line 2", "...."),
+        (lambda data: data.replace(b"[1, 2]", b"[3, 2]"), "damaged", "...."),
+        (lambda data: data.replace(b'"a.c"', b"7"), "damaged", "...."),
+        (lambda data: data.replace(b'"done"', b'"done", "by": "me"'), "damaged", "...."),
+        (lambda data: data + b"<<<<<<< ours\n=======\n>>>>>>> theirs\n", "merge conflict at line 3", "x..."),
+        (lambda data: data.replace(b": 1}", b": 2}", 1), "needs a newer xreftui", "...."),
+        (lambda data: b"int main(void);", "not a marks file", "...."),
+    ],
+)
+def test_a_faulty_file_is_reported_and_never_written(path, spoil, words, readable):
+    earlier = mark(load(CALLS), path, "x...")
+    sound = path.read_bytes()
+    path.write_bytes(spoil(sound))
+    index = load(CALLS)
+    opened = review(index, path)
+    assert [words in problem for problem in opened.problems] == [True]
+    for instance in (opened, earlier):
+        with pytest.raises(XreftuiError, match=words):
+            instance.set_mark(refs(2), Mark.DONE)
+        instance.close()
+    assert (marks(index), path.read_bytes()) == (readable, spoil(sound))
+    path.write_bytes(sound)
+    opened.set_mark(refs(2), Mark.DONE)
+    assert (marks(index), opened.problems) == ("x.x.", [])
+
+
+def test_a_file_saved_by_another_editor_is_sound(path):
+    mark(load(CALLS), path, "x...")
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip())
+    mark(load(CALLS), path, "x..!")
+    assert shown(load(CALLS), path) == "x..!"
+
+
+def test_any_text_comes_back_as_it_was(path):
+    note = 'two\nlines "quoted" \\ \u2028 \x1b[31m <<<<<<< 日本語 $(x)'
+    listed = [Row('odd\n"name\udcff.c', 1, b"get(\xe9, \x00);", "f")]
+    mark(load(listed), path, "x", note).close()
+    index = load(listed)
+    assert (shown(index, path), index.notes) == ("x", {0: note})
+    assert "日本語" in path.read_text("utf-8")
+
+
+def test_closing_sorts_the_file_and_keeps_its_link_and_permissions(tmp_path, path):
+    (tmp_path / "link").symlink_to(path)
+    opened = review(load(CALLS), tmp_path / "link")
+    for ref, state in ((3, Mark.DONE), (2, Mark.DONE), (0, Mark.DONE), (2, Mark.NONE), (3, Mark.FLAGGED)):
+        opened.set_mark(refs(ref), state)
+    path.chmod(0o640)
+    opened.close()
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    assert [(line["path"], line["mark"]) for line in lines[1:]] == [("a.c", "done"), ("b.c", "flagged")]
+    assert ((tmp_path / "link").is_symlink(), path.stat().st_mode & 0o777) == (True, 0o640)
+
+
+def test_git_merges_the_marks_of_two_people(tmp_path):
+    base, ours, theirs = (tmp_path / name for name in ("base", "ours", "theirs"))
+    mark(load(CALLS), base, "x...").close()
+    for copy, wanted in ((ours, "x.!."), (theirs, "xx.x")):
+        mark(load(CALLS), Path(shutil.copy(base, copy)), wanted).close()
+    subprocess.run([require("git"), "merge-file", "--union", ours, base, theirs], check=True)
+    assert shown(load(CALLS), ours) == "xx!x"
+
+
+def test_verdicts_that_a_merge_left_at_odds_ask_for_a_recheck(tmp_path, path):
+    mark(load(CALLS), tmp_path / "ours", "x..x", "fine")
+    mark(load(["/p/" + spec for spec in CALLS]), tmp_path / "theirs", "!..x", "racy")
+    path.write_bytes((tmp_path / "ours").read_bytes() + (tmp_path / "theirs").read_bytes())
+    index = load(CALLS)
+    assert (shown(index, path), index.notes[0]) == ("?..x", "fine | racy")
+
+
+def test_a_version_1_file_is_read():
+    index = load(
+        [
+            "src/pool.c:grow:    lock(&pool->mutex);",
+            "src/pool.c:grow:    lock(&pool->mutex);",
+            "src/pool.c:reset:    lock(&pool->mutex);",
+            "src/queue.c:push:  lock(queue);",
+            "src/queue.c:pop:  if (lock(queue))",
+        ]
+    )
+    opened = review(index, Path(__file__).with_name("version1.marks"))
+    assert (marks(index), opened.problems, opened.absent) == (".x!.?", [], 1)
+    assert index.notes == {2: "never unlocked — see the early return", 3: "ask about the timeout"}

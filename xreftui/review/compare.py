@@ -1,0 +1,186 @@
+"""Telling new, remaining and fixed references apart, by the identity that marks use.
+
+Each earlier row answers for at most one row of a listing, so three identical rows that became two leave one fixed.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from xreftui.batch import Batch
+from xreftui.index.index import Index
+from xreftui.index.listing import Listing
+from xreftui.pace import Pace
+from xreftui.reference import Change, Kind, Row
+from xreftui.review.matching import REACH, fit
+from xreftui.review.routes import Routes
+from xreftui.review.sheet import SLICE, Sheet, Sheets, best_functions, function_name, place_of
+from xreftui.spans import Bools, Ints
+
+
+def compare(index: Index, earlier: Index) -> None:
+    """Set `index.change`, and append the references that only `earlier` has, as a listing with `earlier` set.
+
+    References cannot be removed. So if a later call finds that one appended as fixed is there after all, its change
+    becomes UNKNOWN, and it should no longer be shown.
+    """
+    pace = Pace()
+    with index.lock:
+        count, files = index.count, range(len(index.paths))
+    own = [file for file in files if not index.listing_of(file).earlier]
+    remaining, survives = _pair_files(index, earlier, own, count, pace)
+    changes = np.where(remaining, Change.REMAINING, Change.NEW).astype(np.uint8)
+    added = [_list_fixed(index, earlier, listing, survives, changes, pace) for listing in earlier.listings]
+    with index.lock:
+        if any(added) or not np.array_equal(index.change[:count], changes):
+            index.change[:count] = changes
+            index.version += 1
+
+
+def _refs_of(index: Index, listing: Listing, count: int) -> Ints:
+    return np.flatnonzero(index.file_listing[index.functions.file[index.listed_function[:count]]] == listing.id)
+
+
+def _pair_files(index: Index, earlier: Index, files: list[int], count: int, pace: Pace) -> tuple[Bools, Bools]:
+    """Which of the first `count` references are in `earlier`, and which of `earlier`'s are in `index`."""
+    remaining, survives = np.zeros(count, np.bool_), np.zeros(earlier.count, np.bool_)
+    now, then, routes = Sheets(index), Sheets(earlier), Routes(index)
+    routes.see(files)
+    places = [place_of(earlier, file) for file in range(len(earlier.paths))]
+    found = routes.route_all(places)
+    new_sheet, old_sheet = lru_cache(4)(now.fresh), lru_cache(1)(then.fresh)
+    # Files that are surely the same go first, and the others get only the rows that are left.
+    for old in sorted(range(len(places)), key=lambda file: not found[places[file]].sure):
+        route = found[places[old]]
+        for new in route.files:
+            pace.breathe()
+            old_refs, new_refs = then.refs(old), now.refs(new)
+            if route.sure and _unchanged(earlier, old_refs, index, new_refs, pace):
+                survives[old_refs] = remaining[new_refs[new_refs < count]] = True
+                continue
+            before, after = old_sheet(old), new_sheet(new)
+            for text in min(before.same, after.same, key=len):
+                pace.breathe()
+                old_rows, new_rows = before.same.get(text, []), after.same.get(text, [])
+                if not route.sure:
+                    old_rows, new_rows = _unpaired(before, old_rows, survives), _unpaired(after, new_rows, remaining)
+                for old_row, new_row in _pair_rows(before, old_rows, after, new_rows, pace):
+                    _note(survives, before.refs_of(old_row))
+                    _note(remaining, after.refs_of(new_row))
+    return remaining, survives
+
+
+def _note(paired: Bools, refs: tuple[int, ...]) -> None:
+    for ref in refs:
+        if ref < len(paired):  # else it arrived meanwhile, and is left to the next call
+            paired[ref] = True
+
+
+def _unpaired(sheet: Sheet, rows: list[int], paired: Bools) -> list[int]:
+    return [row for row in rows if (ref := sheet.refs_of(row)[0]) >= len(paired) or not paired[ref]]
+
+
+def _unchanged(earlier: Index, old_refs: Ints, index: Index, new_refs: Ints, pace: Pace) -> bool:
+    """The quick case: the same texts in the same order, in no functions that are known to differ."""
+    if len(old_refs) != len(new_refs):
+        return False
+    for start in range(0, len(old_refs), SLICE):
+        pace.breathe()
+        old, new = old_refs[start : start + SLICE], new_refs[start : start + SLICE]
+        if earlier.texts.many(old) != index.texts.many(new):
+            return False
+        for was, now in set(zip(best_functions(earlier, old), best_functions(index, new), strict=True)):
+            if (name := function_name(earlier, was)) and function_name(index, now) not in (name, None):
+                return False
+    return True
+
+
+def _pair_rows(old: Sheet, old_rows: list[int], new: Sheet, new_rows: list[int], pace: Pace) -> list[tuple[int, int]]:
+    """Pair rows of one text: by function, then by the producer's function, then where one side knows none."""
+    if not old_rows or not new_rows:
+        return []
+    if len(old_rows) == len(new_rows) == 1 and old.functions[old_rows[0]] == new.functions[new_rows[0]]:
+        return [(old_rows[0], new_rows[0])]
+    pairs: dict[int, int] = {}
+    taken: set[int] = set()
+
+    def pair(olds: list[int], news: list[int]) -> None:
+        pace.breathe()
+        olds, news = [row for row in olds if row not in pairs], [row for row in news if row not in taken]
+        for old_row, new_row in _align(old, olds, new, news, pace):
+            pairs[old_row] = new_row
+            taken.add(new_row)
+
+    for old_names, new_names in ((old.functions, new.functions), (old.listed_functions, new.listed_functions)):
+        groups: dict[str, tuple[list[int], list[int]]] = {}
+        for side, (rows, names) in enumerate(((old_rows, old_names), (new_rows, new_names))):
+            for row in rows:
+                if name := names[row]:
+                    groups.setdefault(name, ([], []))[side].append(row)
+        for olds, news in groups.values():
+            pair(olds, news)
+    old_unknown = [row for row in old_rows if old.functions[row] is None]
+    new_unknown = [row for row in new_rows if new.functions[row] is None]
+    if old.knows_functions and new.knows_functions:
+        pair(old_unknown, new_unknown)
+    pair(old_unknown, new_rows)
+    pair(old_rows, new_unknown)
+    return list(pairs.items())
+
+
+def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: Pace) -> Iterator[tuple[int, int]]:
+    """Pair identical rows in order. Where one side has more, their neighbours tell which are left over."""
+    if len(olds) == len(news):
+        yield from zip(olds, news, strict=True)
+        return
+    shrank = len(olds) > len(news)
+    (few, few_sheet), (many, many_sheet) = ((news, new), (olds, old)) if shrank else ((olds, old), (news, new))
+    skipped, spare = 0, len(many) - len(few)
+    for at, row in enumerate(few):
+        pace.breathe()
+        near, skips = few_sheet.near(row), range(skipped, min(spare, skipped + REACH) + 1)
+        fits = [fit(near, many_sheet.near(many[at + skip])) for skip in skips]
+        skipped += fits.index(max(fits))
+        yield (many[at + skipped], row) if shrank else (row, many[at + skipped])
+
+
+def _list_fixed(index: Index, earlier: Index, source: Listing, survives: Bools, changes: Ints, pace: Pace) -> bool:
+    """Append the fixed references of `source` that are not there yet, and put those that are in `changes`."""
+    listing = next((listing for listing in index.listings if listing.earlier and listing.name == source.name), None)
+    listed: dict[tuple[str | None, int, bytes], list[int]] = {}
+    for ref in _refs_of(index, listing, len(changes)).tolist() if listing else ():
+        pace.breathe()
+        listed.setdefault((index.paths[index.file_of(ref)], int(index.line[ref]), index.texts[ref]), []).append(ref)
+        changes[ref] = Change.UNKNOWN
+    refs = _refs_of(earlier, source, len(survives))
+    fixed, added = refs[~survives[refs]], False
+    for start in range(0, len(fixed), SLICE):
+        pace.breathe()
+        rows = []
+        for row in _rows(earlier, fixed[start : start + SLICE]):
+            if row[:3] in listed:
+                changes[listed[row[:3]]] = Change.FIXED
+            else:
+                rows.append(row)
+        if not rows:
+            continue
+        batch = Batch.from_rows(rows, quotes_source=earlier.file_of(int(fixed[start])) not in earlier.message_files)
+        with index.lock:
+            if listing is None:
+                listing = index.add_listing(source.name)
+                listing.earlier = listing.placed = listing.complete = True
+                listing.symbols, listing.inferred = source.symbols, source.inferred
+            new = index.append(listing, batch)
+            index.change[new.start : new.stop] = Change.FIXED
+        added = True
+    return added
+
+
+def _rows(index: Index, refs: Ints) -> Iterator[Row]:
+    functions = best_functions(index, refs)
+    names = {function: index.functions.bare_name(function) for function in set(functions)}
+    files = index.functions.file[index.listed_function[refs]]
+    columns = (files.tolist(), index.line[refs].tolist(), index.kind[refs].tolist(), index.repeats[refs].tolist())
+    for text, function, file, line, kind, repeats in zip(index.texts.many(refs), functions, *columns, strict=True):
+        yield Row(index.paths[file], line, text, names[function], Kind(kind), repeats + 1)

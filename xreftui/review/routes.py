@@ -1,0 +1,110 @@
+"""Which loaded files a stored place can mean.
+
+One relative path is never taken for another: `lib/a.c` and `tools/lib/a.c` are often near copies.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from xreftui.index.index import Index
+from xreftui.pace import Pace
+from xreftui.review.entry import Place
+from xreftui.review.sheet import place_of
+
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+class Route(NamedTuple):
+    files: list[int]
+    sure: bool  # they are all that source file; otherwise at most one is, and only the rows can tell which
+
+
+class Routes:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.places: dict[int, Place] = {}
+        # Files by name. A file stays listed under a name it has lost, so every hit is checked against `places`.
+        self._named: dict[str | None, tuple[int, ...]] = {}
+        self._ending: dict[str, tuple[int, ...]] = {}  # by each tail of an absolute path
+        self._roots: set[str] = set()  # what has been seen to precede a relative path in an absolute one
+
+    def see(self, files: Iterable[int]) -> None:
+        """Take note of `files` as they are named now."""
+        pace = Pace()
+        for file in files:
+            pace.breathe()
+            place, known = place_of(self._index, file), self.places.get(file)
+            if place == known:
+                continue
+            self.places[file] = place
+            for name in {_slashed(place.path), _slashed(place.listed or place.path)}:
+                self._named[name] = (*self._named.get(name, ()), file)
+            for _, tail in _splits(_slashed(place.path)):
+                self._ending[tail] = (*self._ending.get(tail, ()), file)
+
+    def route_all(self, places: Iterable[Place]) -> dict[Place, Route]:
+        pace, places = Pace(), list(places)
+        for place in places:
+            pace.breathe()
+            self._roots.update(root for _, root in self._by_tail(place))
+        routes = {}
+        for place in places:
+            pace.breathe()
+            routes[place] = self.route(place)
+        return routes
+
+    def route(self, place: Place) -> Route:
+        named = self._by_path(place) or self._by_listed_path(place)
+        listings = {self._index.listing_of(file) for file in named}
+        # If /top/ is a root, /top/tools/ is not: /top/tools/a.c is tools/a.c, even where only a.c is loaded.
+        tailed = [
+            file
+            for file, root in self._by_tail(place)
+            if self._index.listing_of(file) not in listings
+            and not any(outer in self._roots for outer, tail in _splits(root) if tail)
+        ]
+        agreed = len({self.places[file].path for file in tailed}) <= 1
+        if named or tailed:
+            return Route(list(dict.fromkeys(named + tailed if agreed or not named else named)), agreed or bool(named))
+        if place.path is None:
+            return Route(list(self.places), sure=False)
+        return Route([file for file in self._named.get(None, ()) if self.places[file].path is None], sure=False)
+
+    def _by_path(self, place: Place) -> list[int]:
+        path = _slashed(place.path)
+        return [file for file in self._named.get(path, ()) if _slashed(self.places[file].path) == path] if path else []
+
+    def _by_listed_path(self, place: Place) -> list[int]:
+        """The files that a listing called by the same name, unless checkouts found the two in unrelated places."""
+        listed, found = _slashed(place.listed or place.path), []
+        for file in self._named.get(listed, ()) if listed else ():
+            other = self.places[file]
+            if _slashed(other.listed or other.path) != listed:
+                continue
+            if place.path and place.listed and other.path and other.listed:
+                short, long = sorted((f"/{place.path}", f"/{other.path}"), key=len)
+                if not long.endswith(short):
+                    continue
+            found.append(file)
+        return found
+
+    def _by_tail(self, place: Place) -> Iterator[tuple[int, str]]:
+        """The files whose path is this one with a root taken off or put on, each with that root."""
+        path = _slashed(place.path)
+        for root, tail in _splits(path):
+            yield from ((file, root) for file in self._by_path(Place(tail)))
+        for file in self._ending.get(path, ()) if path else ():
+            yield from ((file, root) for root, tail in _splits(_slashed(self.places[file].path)) if tail == path)
+
+
+def _slashed(path: str | None) -> str | None:
+    return path and path.replace("\\", "/")
+
+
+def _splits(path: str | None) -> Iterator[tuple[str, str]]:
+    """Each way to read an absolute path as a root and a relative path."""
+    if path and _ABSOLUTE.match(path):
+        cut = 0
+        while cut := path.find("/", cut) + 1:
+            yield path[:cut], path[cut:]

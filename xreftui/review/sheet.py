@@ -1,0 +1,212 @@
+"""One file of one listing, as identity sees it: rows in line order, each a text without white space in a function.
+
+A row is a place in that order. It stands for more than one reference where the listing gives a line again.
+"""
+
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from xreftui.index.index import Index, Members
+from xreftui.pace import Pace
+from xreftui.reference import Mark, Status, decode
+from xreftui.review.entry import Entry, Place
+from xreftui.spans import Ints
+
+NEAR = 4  # rows on each side that an entry remembers
+TAG = 4  # characters by which it remembers each
+LONGEST_TEXT = 400  # the rest of a minified line is stored as a checksum
+SLICE = 1024  # rows handled between breaths
+
+
+def squeeze(text: bytes) -> str:
+    """`text` without white space, which producers and formatters change freely."""
+    squeezed = "".join(decode(text).split())
+    if len(squeezed) > LONGEST_TEXT:
+        return f"{squeezed[:LONGEST_TEXT]}…{zlib.crc32(squeezed.encode()):08x}"
+    return squeezed
+
+
+def function_name(index: Index, function: int) -> str | None:
+    """The bare name, spelled alike whoever told it: `operator ==` and `Pool::operator==` are `operator==`."""
+    name = "".join((index.functions.bare_name(function) or "").split())
+    if "::" in name:
+        scope, operator, rest = name.partition("operator")
+        name = scope.rpartition("::")[2] + operator + rest.rpartition("::")[2]
+    return name or None
+
+
+def best_functions(index: Index, refs: Ints) -> list[int]:
+    placed = index.placed_function[refs]
+    functions: list[int] = np.where(placed, placed - 1, index.listed_function[refs]).tolist()
+    return functions
+
+
+def place_of(index: Index, file: int) -> Place:
+    best, listed = index.best_path(file), index.paths[file]
+    if listed is None:
+        return Place(best, f"<{index.listing_of(file).name}>")
+    return Place(best, None if listed == best else listed)
+
+
+def split_tags(tags: str) -> list[str]:
+    return [tags[at : at + TAG] for at in range(0, len(tags), TAG)]
+
+
+class Sheet:
+    """A snapshot: `Sheets` makes another when the file's rows or their places change."""
+
+    def __init__(self, index: Index, file: int, refs: Ints, complete: bool, pace: Pace) -> None:
+        self.place = place_of(index, file)
+        self.listing = index.listing_of(file)
+        self.complete = complete
+        self.texts: list[str] = []
+        self.functions: list[str | None] = []
+        self.listed_functions: list[str | None] = []
+        self.statuses = bytearray()
+        self.same: dict[str, list[int]] = {}  # the rows of each text
+        self._pace = pace
+        self._alike: dict[tuple[str, bool], dict[str | None, list[int]]] = {}
+        self._repeats: dict[int, list[int]] = {}  # per row: its references after the first
+        self._refs = refs  # rising
+        self._rows = np.empty(len(refs), np.int32)  # of each of them
+        self._first_refs = np.empty(len(refs), np.int32)  # per row
+        self._read(index)
+
+    def _read(self, index: Index) -> None:
+        # Listed lines give the order, since they are the same with a checkout and without.
+        by_line = np.argsort(index.line[self._refs], kind="stable")
+        names: dict[int, str | None] = {}
+        on_line: dict[str, int] = {}
+        last_line = -1
+        for start in range(0, len(by_line), SLICE):
+            self._pace.breathe()
+            part = by_line[start : start + SLICE]
+            refs, first_row = self._refs[part], len(self.texts)
+            listed, best = index.listed_function[refs].tolist(), best_functions(index, refs)
+            names.update((at, function_name(index, at)) for at in {*best, *listed} if at not in names)
+            rows, first_refs = [], []
+            columns = (refs.tolist(), index.line[refs].tolist(), listed, best, index.status[refs].tolist())
+            for raw, ref, line, listed_as, function, status in zip(index.texts.many(refs), *columns, strict=True):
+                text = squeeze(raw)
+                if line != last_line:
+                    on_line.clear()
+                    last_line = line
+                row = on_line.setdefault(text, len(self.texts))
+                rows.append(row)
+                if row < len(self.texts):
+                    self._repeats.setdefault(row, []).append(ref)
+                    continue
+                first_refs.append(ref)
+                self.same.setdefault(text, []).append(row)
+                self.texts.append(text)
+                self.functions.append(names[function])
+                self.listed_functions.append(names[listed_as])
+                self.statuses.append(status)
+            self._rows[part] = rows
+            self._first_refs[first_row : len(self.texts)] = first_refs
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def rows_of(self, refs: Ints) -> list[int]:
+        rows: list[int] = self._rows[np.searchsorted(self._refs, refs.astype(self._refs.dtype))].tolist()
+        return rows
+
+    def refs_of(self, row: int) -> tuple[int, ...]:
+        return int(self._first_refs[row]), *self._repeats.get(row, ())
+
+    def verified(self, row: int) -> bool:
+        """Whether the checkout holds the row's very text."""
+        return self.statuses[row] in (Status.EXACT, Status.MOVED)
+
+    def alike(self, text: str, function: str | None, *, listed: bool = False) -> list[int]:
+        """The rows of `function` that have `text`; with `listed`, by the producer's idea of functions."""
+        functions, rows = self.listed_functions if listed else self.functions, self.same.get(text, [])
+        if len(rows) <= NEAR:
+            return [row for row in rows if functions[row] == function]
+        if (text, listed) not in self._alike:
+            grouped = self._alike[text, listed] = {}
+            for row in rows:
+                grouped.setdefault(functions[row], []).append(row)
+        return self._alike[text, listed].get(function, [])
+
+    def tag(self, row: int) -> str:
+        return f"{zlib.crc32(self.texts[row].encode()) & 0xFFFF:04x}"
+
+    def near(self, row: int) -> tuple[str, str]:
+        """The tags of the rows before `row` and of those after it, nearest first."""
+        tags = self._tags
+        return "".join(reversed(tags[max(row - NEAR, 0) : row])), "".join(tags[row + 1 : row + 1 + NEAR])
+
+    def entry(self, row: int, mark: Mark, note: str | None) -> Entry:
+        text, function, listed = self.texts[row], self.functions[row], self.listed_functions[row]
+        alike, same = self.alike(text, function), self.same[text]
+        counts = bisect_left(alike, row) + 1, len(alike), bisect_left(same, row) + 1, len(same)
+        context = None if listed == function else listed, len(self.texts), *self.near(row)
+        return Entry(self.place, function, text, *counts, *context, self.verified(row), not self.complete, mark, note)
+
+    @cached_property
+    def _tags(self) -> list[str]:
+        return [self.tag(row) for row in self._every_row()]
+
+    @cached_property
+    def by_tag(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row in self._every_row():
+            rows.setdefault(self._tags[row], []).append(row)
+        return rows
+
+    @cached_property
+    def by_function(self) -> dict[str | None, list[int]]:
+        """The rows of each function, under the checkout's name for it and under the producer's."""
+        rows: dict[str | None, list[int]] = {}
+        for row in self._every_row():
+            for name in {self.functions[row], self.listed_functions[row] or self.functions[row]}:
+                rows.setdefault(name, []).append(row)
+        return rows
+
+    @cached_property
+    def knows_functions(self) -> bool:
+        return any(self.functions)
+
+    def _every_row(self) -> Iterator[int]:
+        for start in range(0, len(self), SLICE):
+            self._pace.breathe()
+            yield from range(start, min(start + SLICE, len(self)))
+
+
+class Sheets:
+    """The sheets of an index, each made on demand and kept for as long as it is true."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._pace = Pace()
+        self._members = Members(np.zeros(0, np.int32), np.zeros(1, np.int64))
+        self._kept: dict[int, tuple[Sheet, int, tuple[object, ...]]] = {}  # with the index's version, and a stamp
+
+    def refs(self, file: int) -> Ints:
+        if len(self._members.refs) != self._index.count or file >= len(self._members.bounds) - 1:
+            self._members = self._index.by_file()
+        return self._members.of(file)
+
+    def fresh(self, file: int) -> Sheet:
+        """A sheet that is not kept."""
+        complete = self._index.listing_of(file).complete  # read first: the rows can only be more by then
+        return Sheet(self._index, file, self.refs(file), complete, self._pace)
+
+    def __getitem__(self, file: int) -> Sheet:
+        index = self._index
+        version, complete = index.version, index.listing_of(file).complete
+        sheet, checked, stamp = self._kept.get(file, (None, -1, ()))
+        if sheet is not None and checked == version and sheet.complete == complete:
+            return sheet
+        refs = self.refs(file)
+        now = (complete, index.best_path(file), index.placed_function[refs].tobytes(), index.status[refs].tobytes())
+        if sheet is None or now != stamp:
+            sheet = self.fresh(file)
+        self._kept[file] = sheet, version, now
+        return sheet
