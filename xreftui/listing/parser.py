@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from xreftui.batch import Batch
+from xreftui.listing.bulk.reader import BulkReader
 from xreftui.listing.decoding import Decoder
 from xreftui.listing.diagnosis import likely_cause
 from xreftui.listing.formats import NAMES
@@ -21,6 +22,7 @@ class Parser:
         self._decoder = Decoder()
         self._sink = Sink()
         self._reader = Reader(self._sink, format)
+        self._bulk = BulkReader(self._reader, self._sink)
         self._error: ListingError | None = None
         self.report = self._sink.report
 
@@ -57,8 +59,7 @@ class Parser:
                 raise
             if block is None:
                 break
-            for raw in block.split(b"\n")[:-1]:
-                self._reader.push(raw)
+            self._bulk.read(block, batches)
         if final:
             self._reader.finish()
             sink = self._sink

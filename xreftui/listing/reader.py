@@ -51,6 +51,17 @@ class Reader:
         else:
             report.other_lines += 1
 
+    def push_all(self, lines: bytes) -> None:
+        """Push each of the newline-terminated `lines`."""
+        if lines.isspace():
+            blank = lines.count(b"\n")
+            self._sink.report.line_count += blank
+            self._sink.report.other_lines += blank
+            self._after_blank = True
+            return
+        for raw in lines.split(b"\n")[:-1]:
+            self.push(raw)
+
     def count(self, references: int, others: int) -> None:
         """Account for non-blank lines that were read in bulk."""
         report = self._sink.report

@@ -24,7 +24,8 @@ PATH_BYTES = 1024
 EVIDENCE_BYTES = 400  # heuristics read no further into a text, which bounds their cost
 
 _EXTENSION = pattern(rb"\.[A-Za-z][\w+-]{0,15}\Z")
-_SIMPLE_PATH = pattern(rb"[\d./_-]*+[A-Za-z\x80-\xff][\w./\\+@~,\x80-\xff-]*+")
+_SOURCE_FILE = pattern(rb"\.(?i:[chlyms]|[ch](?:c|h|pp|xx|\+\+)|in[cl]|java|py|go|rs|js|ts|php|cu)\Z")
+_SIMPLE_PATH = pattern(rb"(?!\xef\xbb\xbf)[\d./\\+@~,_-]*+[A-Za-z\x80-\xff][\w./\\+@~,\x80-\xff-]*+")
 _NEVER_IN_PATH = pattern(rb'[\x00-\x1f"<>|*?;]|:\s|\d\d:\d\d|://|\.[A-Za-z]\w*:|\s\s|\s\Z')
 _CODE = pattern(
     rb"[;{}]\s*(?:/[/*].*)?\Z|\w\(|\w\[|->|::|\w_\w|[a-z]{2}[A-Z][a-z]|\s[-+*/|&!=<>:]?=\s|&&|\|\|"
@@ -34,6 +35,11 @@ _CODE = pattern(
 
 def has_extension(path: bytes) -> bool:
     return bool(_EXTENSION.search(path[-17:]))
+
+
+def is_source_file(path: str | None) -> bool:
+    """Whether `path` is in a language that cscope, global or ctags commonly index."""
+    return bool(path and _SOURCE_FILE.search(path[-8:].encode(errors="replace")))
 
 
 def is_simple_path(text: bytes) -> bool:

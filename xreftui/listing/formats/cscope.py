@@ -14,6 +14,7 @@ from xreftui.listing.shapes import (
     could_be_path,
     has_extension,
     is_simple_path,
+    is_source_file,
     looks_like_code,
     path_of,
     pattern,
@@ -23,9 +24,9 @@ from xreftui.reference import Row, decode
 NO_FUNCTION = (b"<global>", b"<unknown>")
 _ROW = pattern(rb"([^\t]{1,1024}?) (operator [^ \d]++|[^ ]++) (%s)(?: (.*))?\Z" % NUMBER)
 _NAME = pattern(rb"[A-Za-z_~$\x80-\xff][\w:~$.\x80-\xff]*+\Z|operator|<(?:global|unknown)>\Z")
-_SOURCE = pattern(rb"\.(?i:[chlyms]|[ch](?:c|h|pp|xx|\+\+)|in[cl]|java|py|go|rs|js|ts|php|cu)\Z")
 _PROMPT = pattern(rb">>\Z|(?:>> )?(?:cscope: (\d++) lines?\Z|Unable to search database)")
 _BEFORE_DEFINED_NAME = pattern(rb"(?!(?:return|else|new|throw|case|do|delete)\b)\w[\w:<>,*&~\s]*+\Z")
+_WORD = pattern(rb"\w++")
 _ROWS_WEIGHED = 12
 
 
@@ -40,7 +41,7 @@ class Cscope(Format):
             return False
         return (
             row[2] in NO_FUNCTION
-            or bool(_SOURCE.search(row[1]))
+            or is_source_file(path_of(row[1]))
             or (has_extension(row[1]) and looks_like_code(row[4] or b""))
         )
 
@@ -109,5 +110,4 @@ def _defines(text: bytes, name: bytes) -> bool:
     return before.endswith((b" ", b"*", b"&", b"::")) and not before.endswith((b", ", b"&& ", b"<< ", b" > ", b" < "))
 
 
-_WORD = pattern(rb"\w++")
 FORMAT = Cscope

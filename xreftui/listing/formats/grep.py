@@ -92,6 +92,11 @@ class Grep(Format):
         return best
 
 
+def is_unambiguous_path(field: bytes) -> bool:
+    """Whether `field`, then `:12:`, can be read in one way only."""
+    return is_simple_path(field) and not _SEPARATOR.search(field) and not field[-1:].isdigit()
+
+
 def _starts_code(rest: bytes) -> bool:
     """Whether `rest` starts as no remainder of a file's name would."""
     return rest[:1] in (b" ", b"\t", b"#", b"/", b"*")

@@ -35,9 +35,13 @@ def file_of(field: bytes) -> str | None:
 def note_binary_match(text: bytes, sink: Sink) -> bool:
     """Whether `text` says that a binary file matched, whose lines the listing then lacks."""
     if binary := b"inary file" in text and _BINARY.match(text[: 4 * EVIDENCE_BYTES]):
-        sink.warn(f"The binary file {path_of(binary[1] or binary[2])} matches, and its lines are not listed.")
-        sink.cause = "no references: only binary files matched; add -a to search them as text"
+        warn_of_binary(path_of(binary[1] or binary[2]), sink)
     return bool(binary)
+
+
+def warn_of_binary(path: str, sink: Sink) -> None:
+    sink.warn(f"The binary file {path} matches, and its lines may be missing.")
+    sink.cause = "no references: only binary files matched; add -a to search them as text"
 
 
 class Columns:

@@ -6,9 +6,10 @@ from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, looks_like_code, pattern
 
 ROW = pattern(rb"(%s)(?: (.*))?\Z" % NUMBER)
-SCOPE_NAME = rb"operator ?[^\s()]{0,40}(?: [^\s()]{1,40}){0,3}|operator ?\(\)|[^\s()]{1,400}"
+SCOPE_BYTES = 200
 
-_SCOPED = pattern(rb"(?:  |[;{}] )in (?:%s)\(\)(?:  ?[a-z]+(?: in \S+)?)?\Z" % SCOPE_NAME)
+_SCOPE_NAME = pattern(rb"[^ ]{1,%d}|operator(?: [^ ]{1,40}){1,4}" % SCOPE_BYTES)
+_SCOPED = pattern(rb"(?:  |[;{}] )in (?:operator )?[^ ]{1,200}\(\)(?:  ?[a-z]+(?: in \S+)?)?\Z")
 _DATE_OR_CLOCK = pattern(rb"[\w ,/-]{0,16}\d\d:\d\d:\d\d")
 _LONGEST_FILE = 5_000_000  # a greater number is a timestamp or an identifier
 
@@ -16,6 +17,13 @@ _LONGEST_FILE = 5_000_000  # a greater number is a timestamp or an identifier
 def has_scope(text: bytes) -> bool:
     """Whether `text` ends in what can only be an OpenGrok scope."""
     return b"()" in text and bool(_SCOPED.search(text[-600:]))
+
+
+def cut_scope(text: bytes) -> tuple[bytes, bytes | None]:
+    """`text` less what may be a scope and one space, and the name in that scope."""
+    text = text.removesuffix(b" ")
+    code, found, name = text[:-2].rpartition(b" in ") if text.endswith(b"()") else (b"", b"", b"")
+    return (code, name) if found and _SCOPE_NAME.fullmatch(name) else (text, None)
 
 
 def code_rows(first: Line, window: Window) -> list[Line]:

@@ -6,23 +6,22 @@ comments can imitate, so a narrow gap counts only where the line or its page bea
 
 from xreftui.listing.formats import opengrok_page as page
 from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.numbered import ROW, SCOPE_NAME, code_rows
+from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import could_be_path, path_of, pattern
 from xreftui.reference import Row, decode
 
 TAGS = frozenset(
-    b"alias annotation argument class const constant constructor enum enumConstant enumerator externvar field func "  # noqa: SIM905
+    b"alias annotation argument class const constant constructor enum enumConstant enumerator externvar field func "
     b"function header implementation interface label local macro macroparam member method module namespace package "
     b"parameter property prototype struct subroutine trait type typedef union var variable".split()
 )
 _TAIL_BYTES = 1000  # a scope and a tag fit in this
-_SCOPE = pattern(rb" in (%s)\(\)\Z" % SCOPE_NAME)
 _TAG = pattern(rb" ([a-zA-Z]++)(?: in [^\s()]++)?\Z")
 _COMMENT = pattern(rb"\A\s*+(?:\*[\s/]|\*\Z|#\s|--)|//|/\*(?!.*\*/)")
 _FOR = pattern(rb"\bfor\b[^;]*\Z")
-_DEFINES = pattern(rb"\s*+(?:#\s*+define\s|(?:async )?def\s.*:\Z|class\s.*:\Z)")
+_DEFINES = pattern(rb"\s*+(?:(#\s*+define\s)|(?:async def|def|class)\s.*:\Z)")
 _UNSCOPED = (".py", ".go", ".php", ".js", ".ts", ".rb", ".md", ".rst", ".txt")
 
 _XREF = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision [^)]*+\))?\Z")
@@ -99,7 +98,7 @@ class OpenGrok(Format):
         self._start(path_of((self.folder or b"") + file[1]), self.folder or b"")
         self.gap = 1
         if not file[2]:
-            self.sink.incomplete(f"{self.path} matched, but the page shows no line of it.")
+            page.note_no_line(self.path, self.sink)
         return not file[2] or self._hit(file[2], window)
 
     def _hit(self, text: bytes, window: Window) -> bool:
@@ -115,17 +114,17 @@ class OpenGrok(Format):
             self._start(None, None)
         self.last_line = number
         self.sink.add(
-            Row(self.path, number, code[1:].rstrip(), function and decode(function) or None, page.kind_of(tag))
+            Row(self.path, number, code[1:].rstrip(), (function and decode(function)) or None, page.kind_of(tag))
         )
         return True
 
     def _split(self, text: bytes, window: Window) -> tuple[bytes, bytes | None, bytes | None]:
         """The code, the scope's name and the tag."""
         untagged, tag = _cut_tag(text)
-        code, function = _cut_scope(untagged)
+        code, function = cut_scope(untagged)
         if function and self._is_scope(code, window):
             return code, function, tag
-        if tag and (_is_wide(untagged) or (self.gap != 2 and _ends_definition(untagged))):
+        if tag and (_is_wide(untagged) or (self.gap != 2 and _ends_definition(untagged, tag))):
             return untagged, None, tag
         return text, None, None
 
@@ -134,7 +133,7 @@ class OpenGrok(Format):
         if gap != 2 and self.path and self.path.endswith(_UNSCOPED):
             return False
         if not gap and not self.gap:
-            later = (_cut_scope(_cut_tag(line.text)[0]) for line in window.ahead())
+            later = (cut_scope(_cut_tag(line.text)[0]) for line in window.ahead())
             gap = next((shown for text, function in later if function and (shown := _gap_shown(text))), 0)
             if not gap:
                 return not _COMMENT.search(code[:_TAIL_BYTES]) and not _FOR.search(code[-_TAIL_BYTES:])
@@ -147,13 +146,6 @@ def _cut_tag(text: bytes) -> tuple[bytes, bytes | None]:
     """`text` less what may be a tag and one space."""
     tag = _TAG.search(text, max(0, len(text) - _TAIL_BYTES))
     return (text[: tag.start()], tag[1]) if tag and tag[1] in TAGS else (text, None)
-
-
-def _cut_scope(text: bytes) -> tuple[bytes, bytes | None]:
-    """`text` less what may be a scope and one space."""
-    text = text.removesuffix(b" ")
-    scope = _SCOPE.search(text, max(0, len(text) - _TAIL_BYTES)) if text.endswith(b"()") else None
-    return (text[: scope.start()], scope[1]) if scope else (text, None)
 
 
 def _gap_shown(code: bytes) -> int:
@@ -169,14 +161,11 @@ def _is_wide(code: bytes) -> bool:
     return code.endswith(b" ") and not code.endswith(b"  ")
 
 
-def _ends_definition(code: bytes) -> bool:
-    """Whether a word after `code` and one space can hardly be more code."""
-    return (
-        _gap_shown(code) == 1
-        and not code.endswith(b",")
-        or bool(_DEFINES.match(code) and len(code.split()) > 2)
-        or (code.endswith(b":") and bool(_DEFINES.match(code)))
-    )
+def _ends_definition(code: bytes, tag: bytes) -> bool:
+    """Whether `tag`, after `code` and one space, can hardly be more code."""
+    if defines := _DEFINES.match(code):
+        return not defines[1] or tag == b"macro"
+    return _gap_shown(code) == 1 and not code.endswith(b",")
 
 
 FORMAT = OpenGrok

@@ -1,11 +1,15 @@
 """What an OpenGrok page says about itself, in any of its forms: the query, the tags, and what it leaves out."""
 
+import re
+
 from xreftui.listing.shapes import pattern
 from xreftui.listing.sink import Sink
-from xreftui.reference import Kind
+from xreftui.reference import Kind, decode
 
 _TERM = pattern(rb'(?<![\w-])(?:refs|defs|full|symbol):"?([A-Za-z_~$\x80-\xff][\w$\x80-\xff]*+)(?![*?~.:])')
 _RESULTS = pattern(rb"\(Results\s++(\d{1,9})\D{1,9}?(\d{1,9})\s++of\s++(\d[\d,]{0,11})\)")
+_SURROGATES = pattern(rb"&#(5[56]\d{3});&#(5[67]\d{3});")
+_ENDLESS_REFERENCE = pattern(rb"&#\d{100,}")  # more digits than int() takes
 NO_HITS = pattern(rb"Your search .{0,400}did not match any files")
 
 
@@ -31,3 +35,25 @@ def note_files(shown: int, total: int, sink: Sink) -> None:
 
 def note_more_hits(path: str | None, sink: Sink) -> None:
     sink.incomplete(f"{path or 'A file'} has more hits than the page shows.")
+
+
+def note_no_line(path: str | None, sink: Sink) -> None:
+    sink.incomplete(f"{path} matched, but not every line of it is shown.")
+    sink.cause = "no references: the page names files but shows none of their lines; search for a symbol"
+
+
+def join_surrogates(markup: bytes) -> bytes:
+    """OpenGrok escapes each UTF-16 unit apart, which HTML parsers reject. Make each pair one reference."""
+
+    def joined(pair: re.Match[bytes]) -> bytes:
+        high, low = int(pair[1]) - 0xD800, int(pair[2]) - 0xDC00
+        return b"&#%d;" % (0x10000 + (high << 10) + low) if 0 <= high < 1024 and 0 <= low < 1024 else pair[0]
+
+    return _SURROGATES.sub(joined, markup)
+
+
+def unescape(markup: bytes) -> bytes:
+    import html
+
+    markup = _ENDLESS_REFERENCE.sub(b"?", join_surrogates(markup))
+    return html.unescape(decode(markup)).encode()

@@ -1,0 +1,122 @@
+"""A format's reading of a whole block, as columns with one entry a line."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from xreftui.batch import Batch
+from xreftui.listing.bulk.block import REACH, Block
+from xreftui.listing.bulk.grouping import group_rows
+from xreftui.reference import Row
+from xreftui.spans import Bools, Ints
+
+
+class Scan:
+    """Subclasses fill the columns. They need to be right only for `regular` lines, and only while `fits` holds."""
+
+    regular: Bools  # the lines that the scan can read; the others go to the line reader
+    is_row: Bools  # the regular lines that are references rather than furniture
+    line: Ints
+    text_start: Ints
+    text_end: Ints
+    path: Ints  # places in `paths`
+    names: tuple[Ints, Ints] | None = None  # start and length; None for a format that has no functions
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.paths: dict[str | None, int] = {}
+        self._kind: Ints | None = None
+
+    def fits(self, at: int) -> bool:
+        """Whether the format, as it stands, would read the regular lines from `at` on as the scan has."""
+        raise NotImplementedError
+
+    def advance(self, first: int, stop: int) -> None:
+        """Leave the format as if it had read these regular lines."""
+
+    def number_paths(self, paths: Sequence[str | None]) -> Ints:
+        return np.array([self.paths.setdefault(path, len(self.paths)) for path in paths], np.int32)
+
+    def leading_paths(self, separator: bytes, read: Callable[[bytes], list[str | None]]) -> tuple[Ints, Bools]:
+        """Fill `path` from each line's first field. Returns where the next field starts, and where all is well.
+
+        `read` gets one field for each run of equal ones, newline-terminated, and gives None for any it refuses.
+        """
+        block = self.block
+        window = block.window(block.start, 64)
+        length = block.distance(block.start, separator, window)
+        np.minimum(length, block.end - block.start, out=length)
+        runs = np.flatnonzero(block.changes(block.start, length, window))
+        paths = read(block.texts(block.start[runs], block.start[runs] + length[runs]))
+        self.path = np.repeat(self.number_paths(paths), np.diff(runs, append=len(block)))
+        return block.start + length + 1, block.clean & (length < REACH) & (self.path != self.paths.get(None, -1))
+
+    def batch(self, taken: Bools, patches: Sequence[tuple[int, Row]]) -> Batch | None:
+        """The rows among the `taken` lines, with the rows that the line reader made of lines between them."""
+        keep = taken & self.is_row
+        data = self._patch(patches, keep) if patches else self.block.data
+        if not keep.any():
+            return None
+        rows = slice(None) if keep.all() else np.flatnonzero(keep)
+        path = self.path[rows]
+        if self.names:
+            start, length = self.names[0][rows], self.names[1][rows]
+            group, first = group_rows(self.block, path, start, length)
+            group_path, first_groups = _by_first_appearance(path[first])
+            start, length, used = start[first], length[first], path[first[first_groups]]
+        else:
+            group, first = _by_first_appearance(path)
+            group_path, used = np.arange(len(first), dtype=np.int32), path[first]
+            start = length = np.zeros(len(first), np.int32)
+        paths = list(self.paths)
+        return Batch(
+            data=data,
+            text_start=self.text_start[rows].astype(np.int32),
+            text_end=self.text_end[rows].astype(np.int32),
+            line=self.line[rows],
+            group=group,
+            group_path=group_path,
+            names=self.block.gather(start, start + length),
+            name_length=length.astype(np.int32),
+            paths=[paths[number] for number in used.tolist()],
+            kind=None if self._kind is None else self._kind[rows],
+        )
+
+    def _patch(self, patches: Sequence[tuple[int, Row]], keep: Bools) -> bytes:
+        """Write the rows into the columns. Returns the data, copied only if some text had been rewritten."""
+        block = self.block
+        lines, rows = np.array([at for at, _ in patches]), [row for _, row in patches]
+        rewritten: bytearray | None = None
+        starts = []
+        for row, start, stop in zip(rows, block.start[lines].tolist(), block.newline[lines].tolist(), strict=True):
+            found = block.data.rfind(row.text, start, stop) if stop - start < 4 * REACH else -1
+            if found < 0:
+                # Cleaning only ever shortens a line, so its text fits where the line was.
+                rewritten = rewritten or bytearray(block.data)
+                rewritten[start : start + len(row.text)] = row.text
+            starts.append(max(found, start))
+        keep[lines] = True
+        self.text_start[lines] = starts
+        self.text_end[lines] = self.text_start[lines] + [len(row.text) for row in rows]
+        self.line[lines] = [row.line for row in rows]
+        self.path[lines] = self.number_paths([row.path for row in rows])
+        if any(row.kind for row in rows):
+            self._kind = np.zeros(len(block), np.uint8)
+            self._kind[lines] = [row.kind for row in rows]
+        names = [(row.function or "").encode() for row in rows]
+        if self.names is None and any(names):
+            self.names = np.zeros(len(block), np.intp), np.zeros(len(block), np.intp)
+        if self.names:
+            lengths = np.array([len(name) for name in names])
+            self.names[0][lines] = block.append(b"".join(names)) + np.cumsum(lengths) - lengths
+            self.names[1][lines] = lengths
+        return block.data if rewritten is None else bytes(rewritten)
+
+
+def _by_first_appearance(values: Ints) -> tuple[Ints, Ints]:
+    """`values` renumbered from 0 in order of first appearance, and where each first appears. Fast on long runs."""
+    runs = np.flatnonzero(np.concatenate(([True], values[1:] != values[:-1])))
+    _, first, run_value = np.unique(values[runs], return_index=True, return_inverse=True)
+    order = first.argsort()
+    rank = order.argsort().astype(np.int32)
+    return np.repeat(rank[run_value], np.diff(runs, append=len(values))), runs[first[order]]
