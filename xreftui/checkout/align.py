@@ -21,8 +21,8 @@ _JUMP = 8.0  # the most that a change costs, since code is also moved about in b
 _LEFT_OUT = 10.0  # more than one jump and less than two: a lone twin far from its neighbours is another line
 _REINDENTED = 3.0
 _DRIFT_LINES = 10  # over this many lines, a shift is expected to change by about one
-_BEAM = 12
-_REACH = 3  # twins tried after the last one taken, and on each side of where a neighbour's shift points
+_WORK = 60_000  # readings kept in all, over one file's rows
+_WIDEST, _NARROWEST = 200, 6
 
 
 class Open(NamedTuple):
@@ -40,7 +40,14 @@ class Choice(NamedTuple):
     likeliest: int  # the best of the twins, even where none is better
 
 
-def align(rows: Sequence[Open], before: Pair, after: Pair | None, indentation_at: Callable[[int], int]) -> list[Choice]:
+def beam_for(rows: int) -> int:
+    """How many readings to keep in a file with so many open rows. Ordinary files get a nearly exhaustive search."""
+    return min(max(_WORK // (rows + 1), _NARROWEST), _WIDEST)
+
+
+def align(
+    rows: Sequence[Open], before: Pair, after: Pair | None, beam: int, indentation_at: Callable[[int], int]
+) -> list[Choice]:
     """A choice for each of `rows`, which are in line order and lie between the placed rows `before` and `after`."""
     functions = {row.line: row.function for row in rows}
     layers = []
@@ -49,14 +56,14 @@ def align(rows: Sequence[Open], before: Pair, after: Pair | None, indentation_at
         steps = []
         for last in reached:
             free = last == before or (row.function is not None and functions[last[0]] != row.function)
-            for twin in _tried(row, last, after, free):
+            for twin in _tried(row, last, after, free, reach=2 + beam // 25):
                 reindented = row.indentation not in (None, indentation_at(twin))
                 steps.append((last, (row.line, twin), _cost(last, (row.line, twin)) + _REINDENTED * reindented))
             steps.append((last, last, _LEFT_OUT * (2 if row.function else 1)))
         costs: dict[Pair, float] = {}
         for last, pair, cost in steps:
             costs[pair] = min(costs.get(pair, inf), reached[last] + cost)
-        kept = {pair: costs[pair] for pair in nsmallest(_BEAM, costs, key=costs.__getitem__)}
+        kept = {pair: costs[pair] for pair in nsmallest(beam, costs, key=costs.__getitem__)}
         layers.append((reached, [step for step in steps if step[1] in kept]))
         reached = kept
 
@@ -77,13 +84,14 @@ def align(rows: Sequence[Open], before: Pair, after: Pair | None, indentation_at
     return choices[::-1]
 
 
-def _tried(row: Open, last: Pair, after: Pair | None, free: bool) -> set[int]:
+def _tried(row: Open, last: Pair, after: Pair | None, free: bool, reach: int) -> set[int]:
+    """The next few twins, and those around where each neighbour's shift points. Only a `free` row may go back."""
     twins = row.twins
     following = bisect_right(twins, last[1])
-    tried = set(twins[following : following + _REACH])
+    tried = set(twins[following : following + reach])
     for listed, now in (last, after or last):
         pointed = bisect_left(twins, row.line + now - listed)
-        tried.update(twins[max(pointed - _REACH, 0 if free else following) : pointed + _REACH])
+        tried.update(twins[max(pointed - reach, 0 if free else following) : pointed + reach])
     return tried
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from xreftui.checkout.align import START, Open, Pair, align
+from xreftui.checkout.align import START, Open, Pair, align, beam_for
 from xreftui.checkout.quotes import SourceLines, indentation, is_indented, squeeze
 from xreftui.checkout.scopes import WORD, Scopes, Span, bare, within
 from xreftui.checkout.syntax.facts import Facts
@@ -156,11 +156,12 @@ class _Anchoring:
                 twins = self._free(group[0].twins)
                 for hit in group:
                     hit.twins, hit.guess = twins, None
+        beam = beam_for(sum(not hit.now and bool(hit.twins) for hit in self._hits))
         indented = any(is_indented(hit.text) for hit in self._hits)
         for before, run, after in list(self._runs()):
             run = [hit for hit in run if hit.twins]
             rows = [Open(hit.line, hit.twins, hit.function, indentation(hit.text) if indented else None) for hit in run]
-            choices = align(rows, before, after, self._lines.indentation)
+            choices = align(rows, before, after, beam, self._lines.indentation)
             for hit, choice in zip(run, choices, strict=True):
                 if choice.sure and choice.line and choice.line not in self._taken:
                     self._settle(hit, choice.line)

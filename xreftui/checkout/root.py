@@ -4,17 +4,15 @@ Nothing outside the root is ever read through a `Checkout`, whatever a listing's
 """
 
 import os
-import re
 import stat
 import threading
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
-Parts = tuple[str, ...]
+from xreftui.checkout.prefixes import Parts, Prefixes, Rewrite, split
 
 _REPOSITORY_MARKS = (".git", ".hg", ".jj", ".svn")
-_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 _SAMPLE = 200  # paths that one call of `learn` weighs
 
 
@@ -24,9 +22,10 @@ class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._prefix = os.path.join(self.root, "")
-        self._bases = _bases(self.root)
-        # Each rewrite drops a prefix from a listed path and puts a folder of the checkout in its place.
-        self._rewrites: tuple[tuple[Parts, Parts], ...] = ()
+        # Remembered only for resolving: a read always looks afresh at where its path leads.
+        self._real_folder = cache(os.path.realpath)
+        self._prefixes = Prefixes(self.root, _bases(self.root), self._relative)
+        self._rewrites: tuple[Rewrite, ...] | None = None
         self._learning = threading.Lock()
 
     def absolute(self, relative: str) -> Path | None:
@@ -57,79 +56,28 @@ class Checkout:
 
     def learn(self, paths: Iterable[str]) -> None:
         """Find how a listing's paths map to the checkout. Call it with each new lot of paths, before `resolve`."""
+        foreign = [path for path in dict.fromkeys(paths) if not path.startswith(self._prefix)]
+        sample = [split(path) for path in foreign[:: len(foreign) // _SAMPLE + 1]]
         with self._learning:
-            distinct = list(dict.fromkeys(paths))
-            sample = distinct[:: len(distinct) // _SAMPLE + 1]
-            self._rewrites += self._new_rewrites([_parts(path) for path in sample])
+            self._rewrites = self._prefixes.learn(sample, self._rewrites or ())
 
     def resolve(self, listed: str) -> str | None:
         """The file that a listing calls `listed`, relative to the root; None if the checkout lacks it."""
-        parts = _parts(listed)
-        rewritten = [base + parts[len(drop) :] for drop, base in self._rewrites if parts[: len(drop)] == drop]
-        literal = listed.replace(os.sep, "/")
-        for path in (*map("/".join, rewritten), literal, *(() if rewritten else self._plain_readings(parts))):
-            if found := self._relative(path):
-                return found
-        return None
-
-    def _plain_readings(self, parts: Parts) -> list[str]:
-        """Readings that need no evidence: a foreign spelling, a revision's prefix, or the current directory."""
-        spellings = [parts, parts[1:]] if parts[:1] and parts[0].endswith(":") else [parts]
-        return ["/".join(base + spelling) for spelling in spellings for base in self._bases]
-
-    def _new_rewrites(self, paths: list[Parts]) -> tuple[tuple[Parts, Parts], ...]:
-        """Rewrites for the paths that no known one covers, the one that finds the most files first."""
-        learnt: list[tuple[Parts, Parts]] = []
-        paths = [path for path in paths if not any(self._covers(known, path) for known in self._rewrites)]
-        votes = {path: self._readings(path) for path in paths}
-        while tally := Counter(rewrite for path in paths for rewrite in votes[path]):
-            best = max(tally, key=lambda rewrite: (tally[rewrite], -len(rewrite[0])))
-            if self._believable(best, tally[best], paths):
-                learnt.append(best)
-                paths = [path for path in paths if not self._covers(best, path)]
-            else:
-                votes = {path: [other for other in votes[path] if other != best] for path in paths}
-        return tuple(learnt)
-
-    def _covers(self, rewrite: tuple[Parts, Parts], path: Parts) -> bool:
-        """Whether `rewrite` speaks for `path`, even if the file is gone."""
-        drop, base = rewrite
-        if drop:
-            return path[: len(drop)] == drop
-        # With nothing dropped, only a first folder in common shows that the path is of the same listing.
-        return bool(path) and not _is_origin(path[0]) and os.path.lexists(self.root.joinpath(*base, path[0]))
-
-    def _readings(self, path: Parts) -> list[tuple[Parts, Parts]]:
-        """Every rewrite under which `path` is a file."""
-        return [
-            (path[:cut], base)
-            for cut in range(len(path))
-            for base in self._bases
-            if self._real("/".join(base + path[cut:]))
-        ]
-
-    def _believable(self, rewrite: tuple[Parts, Parts], found: int, paths: list[Parts]) -> bool:
-        """Whether more than a shared base name speaks for `rewrite`."""
-        drop, base = rewrite
-        folders = [part for part in drop if not _is_origin(part)]
-        here = self.root.joinpath(*base)
-        if not folders or folders[-1] == here.name:
-            return True
-        if any(os.path.isdir(here / folder) for folder in folders) and not self._prefix.startswith("/".join(drop)):
-            # The prefix reaches into the checkout, so a longer tail may be the real one, and its file deleted.
-            return found > 1 and found * 2 > len(paths)
-        covered = [path for path in paths if path[: len(drop)] == drop]
-        if found * 2 < len(covered):
-            return False
-        has_folder = any(len(path) > len(drop) + 1 for path in covered)
-        # A server's `/project/a.c`, or a Windows `C:\src\a.c`, has no other reading.
-        return found > 1 or has_folder or (len(folders) == 1 and _is_origin(drop[0]))
+        if listed.startswith(self._prefix):
+            return self._relative(listed)
+        # A colon or a backslash may be part of the name.
+        if (":" in listed or "\\" in listed) and (found := self._relative(listed)):
+            return found
+        path = split(listed)
+        rewrites = self._prefixes.learn([path], ()) if self._rewrites is None else self._rewrites
+        readings = [rewrite.of(path) for rewrite in rewrites if rewrite.applies_to(path)]
+        return next(filter(None, map(self._relative, readings or [listed])), None)
 
     def _relative(self, path: str) -> str | None:
-        real = self._real(path)
+        real = self._real(path, self._real_folder)
         return None if real is None else real[len(self._prefix) :].replace(os.sep, "/")
 
-    def _real(self, path: str) -> str | None:
+    def _real(self, path: str, real_folder: Callable[[str], str] = os.path.realpath) -> str | None:
         """Where `path` leads, if that is a regular file inside the root."""
         joined = os.path.join(self._prefix, path)
         try:
@@ -139,7 +87,7 @@ class Checkout:
                 mode = os.stat(real).st_mode
             else:
                 folder, name = os.path.split(joined)
-                real = os.path.join(os.path.realpath(folder), name)
+                real = os.path.join(real_folder(folder), name)
         except (OSError, ValueError):
             return None
         return real if stat.S_ISREG(mode) and real.startswith(self._prefix) else None
@@ -154,7 +102,7 @@ def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | No
     top = _repository_top(here) if here else None
     if not paths:
         return top
-    best, most = None, 0
+    best, most = None, len(paths) // 10  # a stray `Makefile` does not make a checkout
     for folder in dict.fromkeys(folder for folder in (here, top, listing_folder) if folder):
         checkout = Checkout(folder)
         checkout.learn(paths)
@@ -163,21 +111,6 @@ def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | No
         if found > most:
             best, most = checkout.root, found
     return best
-
-
-def _parts(listed: str) -> Parts:
-    """`listed` cut at its separators. The first part is "" for a leading slash, or a drive or revision: `HEAD:`."""
-    if _DRIVE.match(listed) or "/" not in listed or listed.startswith(("\\\\", ".\\")):
-        listed = listed.replace("\\", "/")
-    revision, colon, rest = listed.partition(":")
-    origin = (revision + colon,) if colon and not listed.startswith("/") else ()
-    first, *others = (rest.lstrip("/") if origin else listed).split("/")
-    return (*origin, *(() if first == "." else (first,)), *(part for part in others if part not in ("", ".")))
-
-
-def _is_origin(part: str) -> bool:
-    """Whether `part` says where a path starts, and names no folder."""
-    return part in ("", "..") or part.endswith(":")
 
 
 def _bases(root: Path) -> list[Parts]:
