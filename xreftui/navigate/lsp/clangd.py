@@ -11,8 +11,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from xreftui.navigate.lsp.connection import Json
-from xreftui.navigate.lsp.positions import Spot
-from xreftui.navigate.lsp.programs import CLANGD, compile_commands_folder
+from xreftui.navigate.lsp.database import database_folder
+from xreftui.navigate.lsp.positions import Spot, occurrences
+from xreftui.navigate.lsp.programs import CLANGD
 from xreftui.navigate.lsp.relations import Found, Relations, Subject, count, labelled, name_parts
 from xreftui.navigate.question import Relation
 from xreftui.reference import Kind
@@ -32,7 +33,7 @@ def added_flags(command: Sequence[str], root: Path) -> list[str]:
     """What to add to `command` if it runs clangd. A flag that it already has is left to it."""
     if not command or not CLANGD.fullmatch(os.path.basename(command[0])):
         return []
-    folder = compile_commands_folder(root)
+    folder = database_folder(root)
     flags = [*_FLAGS, *([f"--compile-commands-dir={folder}"] if folder else [])]
     given = set(map(_flag_name, command[1:]))
     return [flag for flag in flags if _flag_name(flag) not in given]
@@ -49,8 +50,8 @@ def _flag_name(flag: str) -> str:
 
 class ClangdRelations(Relations):
     def find(self, subject: Subject, relation: Relation) -> Found:
-        # In a comment or a branch that is compiled out, clangd would guess from the spelling.
-        if not self._infos(subject):
+        # In a comment or a branch that is compiled out clangd would guess, and at a keyword pick a neighbour.
+        if not any(occurrences(info["name"], subject.name) for info in self._infos(subject)):
             raise self._unknown(subject)
         for uri, complaint in list(self.session.missing_headers.items()):
             if complaint and self.positions.path_of(uri) == subject.spot.path:
@@ -79,7 +80,8 @@ class ClangdRelations(Relations):
         definitions = self._definitions(subject)
         others = self._declared_method(subject) if self._is_overridden(subject) else self._introduced(subject)
         # One name may be defined once in each program, or each configuration, of a checkout.
-        definitions |= {spot for spot in others - definitions if self._syntax_defines(spot, subject.name)}
+        unsure = others - definitions - self._ranges(subject, "declarationRange")
+        definitions |= {spot for spot in unsure if self._syntax_defines(spot, subject.name)}
         return labelled(definitions, Kind.DEFINITION) + labelled(others - definitions, Kind.DECLARATION)
 
     def _uses(self, subject: Subject) -> set[Spot]:
