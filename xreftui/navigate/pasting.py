@@ -26,8 +26,8 @@ def pasted(checkout: Checkout, names: Mapping[str, set[str]], inquiry: Inquiry) 
     for path in names:
         text = decode(checkout.read(path) or b"")
         _learn(macros, text)
-        found = {(match[1], frozenset(_WORD.findall(match[2]))) for match in _CALL.finditer(text)}
-        calls[path] = {call for call in found if _is_relevant(call, macros, names[path])}
+        found = {(call[1], _words_passed(call)) for call in _CALL.finditer(text) if _may_be_macro(call, macros)}
+        calls[path] = {call for call in found if _is_relevant(call[1], names[path])}
     built: set[str] = set()
     sought: set[str] = set()
     for _ in range(_DEPTH):
@@ -40,9 +40,14 @@ def pasted(checkout: Checkout, names: Mapping[str, set[str]], inquiry: Inquiry) 
             inner: set[_Call] = set()
             for macro, arguments in some:
                 for parameters, body in macros.get(macro, ()):
-                    built |= _built(_WORD.findall(parameters), body, arguments, names[path])
-                    inner |= {(m[1], arguments.union(_WORD.findall(m[2]))) for m in _CALL.finditer(body)}
-            calls[path] = {call for call in inner if _is_relevant(call, macros, names[path] - built)}
+                    slots = _WORD.findall(parameters.replace("...", " __VA_ARGS__"))
+                    built |= _built(slots, body, arguments, names[path])
+                    inner |= {
+                        (call[1], arguments | passed)
+                        for call in _CALL.finditer(body)
+                        if _may_be_macro(call, macros) and not (passed := _words_passed(call)).isdisjoint(slots)
+                    }
+            calls[path] = {call for call in inner if _is_relevant(call[1], names[path] - built)}
     return built
 
 
@@ -52,11 +57,20 @@ def _learn(macros: _Macros, text: str, only: set[str] | None = None) -> None:
             macros[name].add((parameters, body))
 
 
-def _is_relevant(call: _Call, macros: _Macros, names: set[str]) -> bool:
-    """Whether this may be a macro, with an argument that is a whole part of one of `names`."""
-    macro, arguments = call
-    return (macro in macros or macro.isupper()) and any(
-        word in name and re.search(rf"(?:\A|_|(?=[A-Z\d])){word}(?![a-z])", name)
+def _may_be_macro(call: re.Match[str], macros: _Macros) -> bool:
+    """Known as one, spelled as one, or in the first column, where no function is called."""
+    return call[1] in macros or call[1].isupper() or call.string[call.start() - 1] == "\n"
+
+
+def _words_passed(call: re.Match[str]) -> frozenset[str]:
+    """The arguments that are single words: an expression is not pasted into a name."""
+    return frozenset(word for part in call[2].split(",") if _WORD.fullmatch(word := part.strip("\\ \t\r\n")))
+
+
+def _is_relevant(arguments: frozenset[str], names: set[str]) -> bool:
+    """Whether an argument is a whole part of one of `names`."""
+    return any(
+        word in name and word != name and re.search(rf"(?:\A|_|(?=[A-Z\d])){word}(?![a-z])", name)
         for name in names
         for word in arguments
     )

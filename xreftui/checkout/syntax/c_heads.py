@@ -9,7 +9,7 @@ from xreftui.checkout.syntax.reader import Span
 _BRACE = re.compile(rb"[{}]")
 _OPENS_BLOCK = re.compile(
     rb"""(?:\)(?:[\s&]|\[\[[^\]]*+\]\]|\b(?:const|volatile|override|final|noexcept|try|mutable|%b)\b)*+
-    (?:(?:->|requires\b)[^;{}=]*+)?|=)\Z"""
+    (?:(?:->|requires\b)[^;{}=]*+)?|=|\)\s*+:[^;{}]*,)\Z"""
     % MACRO,
     re.VERBOSE,
 )
@@ -28,6 +28,7 @@ _CALL = re.compile(
 )
 _NOT_A_NAME = re.compile(rb"decltype|(?:__)?typeof(?:__)?|alignas|explicit|requires|sizeof|noexcept|void|int|char")
 _STATEMENT = re.compile(rb"if|for|while|switch|return")
+_CONTINUATION = re.compile(rb"\s*+(?:catch\b|:(?!:))")
 _IS_MACRO = re.compile(MACRO)
 
 
@@ -114,3 +115,8 @@ def _in_template(code: bytes, start: int, offset: int) -> bool:
 def is_stray_statement(head: bytes) -> bool:
     """Whether `head` is a statement that belongs in a function, so that a body must have ended too early."""
     return bool(re.match(rb"(?:else\s+)?(?:if|for|while|switch)\s*\(", head))
+
+
+def continues_function(code: bytes, end: int) -> bool:
+    """Whether a handler, or the initialisers of an `#else` branch, follow the body that stops at `end`."""
+    return bool(_CONTINUATION.match(code, end))

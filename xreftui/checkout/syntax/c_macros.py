@@ -28,8 +28,9 @@ _RULES = (
     # Statements with no semicolon, each ending a line: `REGISTER(a, b)`, `module_init(f)`, `BEGIN_DECLS`.
     _pattern(
         rb"""(?:[;{}]|:(?<!::)|\A)((?:\s*+(?:
-            %(macro)b\s*+%(arguments)b(?=[ \t\r]*+(?:\n\s*+(?:[\w~}\[]|\Z)|\Z|%(macro)b\s*+\())(?!\s*+%(qualifier)b)
-            |(?!decltype|typeof|explicit)\w++%(arguments)b(?=[ \t\r]*+\n(?:\s*\n)?\w)(?!\s*+(?:%(qualifier)b|__))
+            %(macro)b\s*+%(arguments)b(?=[ \t\r]*+(?:\n\s*+(?:[\w~}\[]|\Z)|\Z|%(macro)b\s*+\())
+                (?!\s*+(?:%(qualifier)b(?!\s*+\w++[\s*&]++\w)|(?!%(macro)b)\w++\s*+\())
+            |(?!decltype|typeof|explicit|%(macro)b)\w++%(arguments)b(?=[ \t\r]*+\n(?:\s*\n)?\w)(?!\s*+(?:%(qualifier)b|__))
             |%(macro)b(?=[ \t\r]*+(?:\n\s*+(?:[\w~}\[]|\Z)|\Z))(?![ \t\r]*+\n[ \t]*+[\w:]++\s*+[(;=,\[])
         ))++)"""
     ),
@@ -37,8 +38,10 @@ _RULES = (
     _pattern(rb"""\b(%(macro)b[ \t]*+\([\d"][\d\s,"]*+\))(?!\s*+[{(])"""),
     # After the parameters: `__acquires(lock)`, `NOTHROW`.
     _pattern(rb"\)(?:\s*+%(qualifier)b)*+((?:\s*+%(use)b)++)\s*+(?=[{;=]|:(?!:)|%(qualifier)b)"),
-    # Before a declaration: `DEPRECATED(why) int f()`, `API ~Pool()`.
-    _pattern(rb"\b(%(macro)b(?:[ \t]*+%(arguments)b(?=\s*+\w)(?!\s*+%(qualifier)b)|(?=\s++(?:~|operator\s+\w))))"),
+    # `EXPORT(int) f()` and `DEPRECATED(why) int f()` lose their arguments, and leave a type or a surplus word.
+    _pattern(rb"\b(?:%(macro)b|[A-Z]\w*_[A-Z]++)[ \t]*+(%(arguments)b)(?=\s*+[\w*])(?!\s*+%(qualifier)b(?!\s*+[\w*]))"),
+    # `API ~Pool()`, `API operator bool()`
+    _pattern(rb"\b(%(macro)b)\s++(?:~|operator\s++\w)"),
 )
 _HAS_MACRO = re.compile(rb"\b" + MACRO)
 _WORD = re.compile(rb"\w++(?:::~?\w++)*+")
@@ -51,8 +54,11 @@ _TAGS = frozenset(b"struct class union enum typename".split())
 _BUILT_IN = frozenset(b"void char short int long float double signed unsigned bool auto".split())
 
 
-def blank_macros(code: bytearray) -> None:
-    """`code` has no comments, directives or function bodies."""
+def without_macros(text: bytes) -> bytearray:
+    """`text` lies between two function bodies, and has no comments or directives."""
+    code = bytearray(text)
+    if text.count(b"(") < 2 and not _HAS_MACRO.search(text):
+        return code
     for rule in _RULES:
         for match in rule.finditer(bytes(code)):
             blank(code, *match.span(1))
@@ -60,6 +66,7 @@ def blank_macros(code: bytearray) -> None:
     for match in _WORDS.finditer(before):
         if _HAS_MACRO.search(match[1]):
             _blank_surplus(code, before, match)
+    return code
 
 
 def _blank_surplus(code: bytearray, before: bytes, run: re.Match[bytes]) -> None:

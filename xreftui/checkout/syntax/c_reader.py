@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from xreftui.checkout.syntax import c_heads
 from xreftui.checkout.syntax.c_heads import Head
-from xreftui.checkout.syntax.c_macros import ARGUMENTS, blank_macros
-from xreftui.checkout.syntax.c_text import CText, Spans, blank
+from xreftui.checkout.syntax.c_macros import ARGUMENTS, without_macros
+from xreftui.checkout.syntax.c_text import CText, Spans
 from xreftui.checkout.syntax.facts import Mention
 from xreftui.checkout.syntax.languages import CPP, Language
 from xreftui.checkout.syntax.reader import Found, Reader, Span, ancestors
@@ -26,6 +26,7 @@ _CANNOT_DECLARE = re.compile(rb"(?:[.;{}(=!?+|<)]|->|\breturn)\s*\Z")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _NOT_A_TYPE = re.compile(rb"(?:\s++|(?:static|inline|extern)\b)*+")
 _CAPITALS = re.compile(r"_*[A-Z][A-Z0-9]*(?:_\w*|[A-Z0-9]+)")
+_MANY_BODIES = 2000  # the parser scans its list of ranges at each step back; past this, reading blanks is quicker
 _DECLARING = ("declaration", "field_declaration", "function_definition")
 _WRAPPING = ("pointer_declarator", "reference_declarator", "array_declarator", "function_declarator")
 
@@ -36,12 +37,17 @@ class CReader(Reader):
         self._text = CText(data)
         self._dropped = Spans(sorted(self._text.dropped, key=lambda span: span[1]))
         self._blocks = Spans(c_heads.find_blocks(self._text.code))
-        outline = bytearray(self._text.code)
-        for start, end in self._blocks.spans:
-            blank(outline, start + 1, end - 1)
-        blank_macros(outline)
+        edges = [
+            0,
+            *(edge for start, end in self._blocks.spans for edge in (start + 1, max(start + 1, end - 1))),
+            len(data),
+        ]
+        between = list(zip(edges[::2], edges[1::2], strict=True))
+        outline = bytearray(b" " * len(data))
+        for start, end in between:
+            outline[start:end] = without_macros(self._text.code[start:end])
         self._outline = bytes(outline)
-        self._root, self._end = self.parse(self._outline)
+        self._root, self._end = self.parse(self._outline, between if len(between) < _MANY_BODIES else [(0, len(data))])
         self._bodies: dict[Span, Node | None] = {}
         self._owners: dict[Span, Found] = {}  # body -> its function
         self._heads: dict[int, tuple[Head, bool]] = {}  # the end of a function's name -> (its head, named by a macro)
@@ -54,13 +60,20 @@ class CReader(Reader):
         for node, body in self._definitions(self._root, self._outline):
             if head := self._parsed_head(node, body):
                 parsed[body.start_byte] = head, body.end_byte
+        previous, place = None, 0  # the last outer function, and where it is in `functions`
         for block in self._blocks.spans:
             start, end = block
             head, last = parsed.pop(start, (None, end))
             if self._outline[end - 1] != ord("}"):
                 self.broken.append((c_heads.head_start(self._outline, start), end))
+            elif not head and previous and c_heads.continues_function(self._outline, previous.end):
+                previous = self._owners[block] = previous._replace(end=end)
+                self.functions[place] = previous
             elif head := head or self._written_head(block):
-                self._owners[block] = self._add(self._outline, head, max(last, end), self._scope_at(head.name))
+                place = len(self.functions)
+                previous = self._owners[block] = self._add(
+                    self._outline, head, max(last, end), self._scope_at(head.name)
+                )
                 self._find_local_functions(block)
         for head, end in parsed.values():
             self._add(self._outline, head, end, self._scope_at(head.name))
@@ -105,7 +118,11 @@ class CReader(Reader):
         while node and node.type.endswith("declarator"):
             has_parameters |= node.type == "function_declarator"
             node = node.child_by_field_name("declarator") or next(iter(node.named_children), None)
-        if not node or not has_parameters:
+        if (
+            not node
+            or not has_parameters
+            or b"operator" in self.data[definition.start_byte : node.start_byte].replace(b":", b" ").split()
+        ):
             return None
         name = node
         while inner := name.child_by_field_name("name"):
@@ -149,7 +166,7 @@ class CReader(Reader):
 
     def _body(self, block: Span) -> Node | None:
         if block not in self._bodies:
-            root, end = self.parse(self._text.code, *block)
+            root, end = self.parse(self._text.code, [block])
             self._bodies[block] = root if end == block[1] else None
         return self._bodies[block]
 
@@ -241,7 +258,9 @@ class CReader(Reader):
             return Kind.DECLARATION if is_extern and passed[-1].type != "init_declarator" else Kind.DEFINITION
         if parent.type == "function_definition":  # with no body: `= default`, `= delete`, `= 0`
             last = parent.named_children[-1].type
-            return {"pure_virtual_clause": Kind.DECLARATION, "compound_statement": None}.get(last, Kind.DEFINITION)
+            if last == "compound_statement":
+                return None if block else Kind.DECLARATION  # a real definition has a head; this ran into other code
+            return Kind.DEFINITION if last.endswith("method_clause") else Kind.DECLARATION
         name = self.text(passed[0])
         if (
             not type_

@@ -66,10 +66,9 @@ class Reader(ABC):
     def mention(self, name: str, start: int, end: int) -> Mention:
         """What the occurrence of `name` between the offsets does."""
 
-    def parse(self, code: bytes, start: int = 0, end: int | None = None) -> tuple[Node, int]:
-        """The tree of `code[start:end]`, with offsets into `code`, and where it ends: early, if time ran out."""
-        stop = len(code) if end is None else end
-        reached = start
+    def parse(self, code: bytes, spans: list[Span]) -> tuple[Node, int]:
+        """The tree of those parts of `code`, and the offset at which it ends: early, if time ran out."""
+        reached, stop = spans[0][0], spans[-1][1]
         deadline = time.thread_time() + self._seconds_left
 
         # Reading in chunks also lets other threads run, as the parser holds the interpreter lock.
@@ -81,9 +80,8 @@ class Reader(ABC):
             reached = max(reached, offset + len(chunk))
             return chunk
 
-        parser = tree_sitter.Parser(grammar_of(self.language))
-        if start:
-            parser.included_ranges = [tree_sitter.Range((0, 0), (0, stop - start), start, stop)]
+        ranges = [tree_sitter.Range((0, start), (0, end), start, end) for start, end in spans]
+        parser = tree_sitter.Parser(grammar_of(self.language), included_ranges=ranges)
         root = parser.parse(read).root_node
         self._seconds_left = deadline - time.thread_time()
         return root, stop

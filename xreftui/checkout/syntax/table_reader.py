@@ -28,7 +28,7 @@ def _query(language: Language) -> Query:
 class TableReader(Reader):
     def __init__(self, language: Language, data: bytes) -> None:
         super().__init__(language, data)
-        self._root, self._end = self.parse(data)
+        self._root, self._end = self.parse(data, [(0, len(data))])
         captures = QueryCursor(_query(language)).captures(self._root)
         self.broken = [(node.start_byte, node.end_byte) for node in captures.get("error", [])]
         if self._end < len(data):
@@ -97,8 +97,8 @@ class TableReader(Reader):
             return Mention(name, Kind.COMMENT)
         if _QUOTED.search(node.type):
             return Mention(name, Kind.STRING)
-        if node.named_child_count or not node.type.endswith(("identifier", "identifier_pattern")):
-            return Mention(name, Kind.REFERENCE)  # a keyword, or more than a name
+        if name not in (text := self.text(node), text.removeprefix("#")) or "identifier" not in node.type:
+            return Mention(name, Kind.REFERENCE)  # a keyword, or a part of `$name`
         passed, parent, slot = self.climb(node)
         if node in self._bound:
             return self._defined(name, Kind.DEFINITION, node, self._bound[node])
