@@ -268,3 +268,11 @@ def test_removing_references_never_makes_another_one_done(tmp_path_factory, case
     add(index, [spec for spec, _ in kept])
     for (spec, done), found in zip(kept, shown(index, path), strict=True):
         assert found in (".?" if spec in thinned else ".x"[done])
+
+
+def test_an_older_verdict_on_a_row_adds_only_its_note(tmp_path, path):
+    mark(load(["a.c:f:get(x);"] * 2), tmp_path / "old", ".!", "racy")
+    mark(load(["a.c:f:get(x);"]), tmp_path / "new", "x")
+    path.write_bytes((tmp_path / "new").read_bytes() + (tmp_path / "old").read_bytes())
+    index = load(["a.c:f:get(x);"])
+    assert (shown(index, path), index.notes) == ("x", {0: "racy"})

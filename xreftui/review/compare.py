@@ -11,12 +11,14 @@ import numpy as np
 from xreftui.batch import Batch
 from xreftui.index.index import Index
 from xreftui.index.listing import Listing
-from xreftui.pace import Pace
 from xreftui.reference import Change, Kind, Row
 from xreftui.review.matching import REACH, fit
+from xreftui.review.pacing import BulkPace
 from xreftui.review.routes import Routes
-from xreftui.review.sheet import SLICE, Sheet, Sheets, best_functions, function_name, place_of
+from xreftui.review.sheet import SLICE, Sheet, Sheets, best_functions, function_names, place_of
 from xreftui.spans import Bools, Ints
+
+BREATH = 32  # texts paired between breaths
 
 
 def compare(index: Index, earlier: Index) -> None:
@@ -25,7 +27,7 @@ def compare(index: Index, earlier: Index) -> None:
     References cannot be removed. So if a later call finds that one appended as fixed is there after all, its change
     becomes UNKNOWN, and it should no longer be shown.
     """
-    pace = Pace()
+    pace = BulkPace()
     with index.lock:
         count, files = index.count, range(len(index.paths))
     own = [file for file in files if not index.listing_of(file).earlier]
@@ -42,7 +44,7 @@ def _refs_of(index: Index, listing: Listing, count: int) -> Ints:
     return np.flatnonzero(index.file_listing[index.functions.file[index.listed_function[:count]]] == listing.id)
 
 
-def _pair_files(index: Index, earlier: Index, files: list[int], count: int, pace: Pace) -> tuple[Bools, Bools]:
+def _pair_files(index: Index, earlier: Index, files: list[int], count: int, pace: BulkPace) -> tuple[Bools, Bools]:
     """Which of the first `count` references are in `earlier`, and which of `earlier`'s are in `index`."""
     remaining, survives = np.zeros(count, np.bool_), np.zeros(earlier.count, np.bool_)
     now, then, routes = Sheets(index), Sheets(earlier), Routes(index)
@@ -59,29 +61,33 @@ def _pair_files(index: Index, earlier: Index, files: list[int], count: int, pace
             if route.sure and _unchanged(earlier, old_refs, index, new_refs, pace):
                 survives[old_refs] = remaining[new_refs[new_refs < count]] = True
                 continue
-            before, after = old_sheet(old), new_sheet(new)
-            for text in min(before.same, after.same, key=len):
-                pace.breathe()
-                old_rows, new_rows = before.same.get(text, []), after.same.get(text, [])
-                if not route.sure:
-                    old_rows, new_rows = _unpaired(before, old_rows, survives), _unpaired(after, new_rows, remaining)
-                for old_row, new_row in _pair_rows(before, old_rows, after, new_rows, pace):
-                    _note(survives, before.refs_of(old_row))
-                    _note(remaining, after.refs_of(new_row))
+            paired_old, paired_new = _pair_sheets(
+                old_sheet(old), new_sheet(new), None if route.sure else (survives, remaining), pace
+            )
+            survives[paired_old] = True
+            remaining[paired_new[paired_new < count]] = True  # any that arrived meanwhile are left to the next call
     return remaining, survives
 
 
-def _note(paired: Bools, refs: tuple[int, ...]) -> None:
-    for ref in refs:
-        if ref < len(paired):  # else it arrived meanwhile, and is left to the next call
-            paired[ref] = True
+def _pair_sheets(old: Sheet, new: Sheet, spent: tuple[Bools, Bools] | None, pace: BulkPace) -> tuple[Ints, Ints]:
+    """The references of each side that have a partner in the other, leaving out those that are `spent`."""
+    old_paired, new_paired = bytearray(len(old)), bytearray(len(new))
+    for at, text in enumerate(old.same if len(old) < len(new) else new.same):
+        if not at % BREATH:
+            pace.breathe()
+        old_rows, new_rows = old.same.get(text, []), new.same.get(text, [])
+        if spent and old_rows and new_rows:
+            old_rows, new_rows = _unpaired(old, old_rows, spent[0]), _unpaired(new, new_rows, spent[1])
+        for old_row, new_row in _pair_rows(old, old_rows, new, new_rows, pace):
+            old_paired[old_row] = new_paired[new_row] = True
+    return old.refs_where(old_paired), new.refs_where(new_paired)
 
 
 def _unpaired(sheet: Sheet, rows: list[int], paired: Bools) -> list[int]:
     return [row for row in rows if (ref := sheet.refs_of(row)[0]) >= len(paired) or not paired[ref]]
 
 
-def _unchanged(earlier: Index, old_refs: Ints, index: Index, new_refs: Ints, pace: Pace) -> bool:
+def _unchanged(earlier: Index, old_refs: Ints, index: Index, new_refs: Ints, pace: BulkPace) -> bool:
     """The quick case: the same texts in the same order, in no functions that are known to differ."""
     if len(old_refs) != len(new_refs):
         return False
@@ -90,18 +96,26 @@ def _unchanged(earlier: Index, old_refs: Ints, index: Index, new_refs: Ints, pac
         old, new = old_refs[start : start + SLICE], new_refs[start : start + SLICE]
         if earlier.texts.many(old) != index.texts.many(new):
             return False
-        for was, now in set(zip(best_functions(earlier, old), best_functions(index, new), strict=True)):
-            if (name := function_name(earlier, was)) and function_name(index, now) not in (name, None):
-                return False
+        were = function_names(earlier, best_functions(earlier, old))
+        if any(were) and not all(map(_compatible, were, function_names(index, best_functions(index, new)))):
+            return False
     return True
 
 
-def _pair_rows(old: Sheet, old_rows: list[int], new: Sheet, new_rows: list[int], pace: Pace) -> list[tuple[int, int]]:
+def _compatible(function: str | None, other: str | None) -> bool:
+    return function == other or function is None or other is None
+
+
+def _pair_rows(
+    old: Sheet, old_rows: list[int], new: Sheet, new_rows: list[int], pace: BulkPace
+) -> list[tuple[int, int]]:
     """Pair rows of one text: by function, then by the producer's function, then where one side knows none."""
     if not old_rows or not new_rows:
         return []
-    if len(old_rows) == len(new_rows) == 1 and old.functions[old_rows[0]] == new.functions[new_rows[0]]:
-        return [(old_rows[0], new_rows[0])]
+    if len(old_rows) == len(new_rows):
+        in_order = list(zip(old_rows, new_rows, strict=True))
+        if all(_compatible(old.functions[was], new.functions[now]) for was, now in in_order):
+            return in_order
     pairs: dict[int, int] = {}
     taken: set[int] = set()
 
@@ -129,7 +143,7 @@ def _pair_rows(old: Sheet, old_rows: list[int], new: Sheet, new_rows: list[int],
     return list(pairs.items())
 
 
-def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: Pace) -> Iterator[tuple[int, int]]:
+def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: BulkPace) -> Iterator[tuple[int, int]]:
     """Pair identical rows in order. Where one side has more, their neighbours tell which are left over."""
     if len(olds) == len(news):
         yield from zip(olds, news, strict=True)
@@ -145,7 +159,7 @@ def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: Pace)
         yield (many[at + skipped], row) if shrank else (row, many[at + skipped])
 
 
-def _list_fixed(index: Index, earlier: Index, source: Listing, survives: Bools, changes: Ints, pace: Pace) -> bool:
+def _list_fixed(index: Index, earlier: Index, source: Listing, survives: Bools, changes: Ints, pace: BulkPace) -> bool:
     """Append the fixed references of `source` that are not there yet, and put those that are in `changes`."""
     listing = next((listing for listing in index.listings if listing.earlier and listing.name == source.name), None)
     listed: dict[tuple[str | None, int, bytes], list[int]] = {}
@@ -178,7 +192,7 @@ def _list_fixed(index: Index, earlier: Index, source: Listing, survives: Bools, 
 
 
 def _rows(index: Index, refs: Ints) -> Iterator[Row]:
-    functions = best_functions(index, refs)
+    functions = best_functions(index, refs).tolist()
     names = {function: index.functions.bare_name(function) for function in set(functions)}
     files = index.functions.file[index.listed_function[refs]]
     columns = (files.tolist(), index.line[refs].tolist(), index.kind[refs].tolist(), index.repeats[refs].tolist())

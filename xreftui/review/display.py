@@ -7,8 +7,8 @@ import numpy as np
 
 from xreftui.index.column import Column
 from xreftui.index.index import Index
-from xreftui.pace import Pace
 from xreftui.review.matching import UNMARKED, Binding
+from xreftui.review.pacing import BulkPace
 from xreftui.review.sheet import SLICE
 
 
@@ -17,7 +17,7 @@ class Display:
         self._index = index
         self.bindings: dict[int, dict[int, Binding]] = {}  # by file, then by reference
         self._edited = Column(np.bool_)  # by the user, since `settle`
-        self._pace = Pace()
+        self._pace = BulkPace()
 
     def binding(self, file: int, ref: int) -> Binding:
         return self.bindings.get(file, {}).get(ref, UNMARKED)

@@ -19,8 +19,8 @@ from io import BytesIO
 from pathlib import Path
 
 from xreftui.errors import XreftuiError, reason
-from xreftui.pace import Pace
 from xreftui.review.entry import LINE_START, Entry, Key, Place
+from xreftui.review.pacing import BulkPace
 
 VERSION = 1
 HEADER = b'{"xreftui-marks": %d}\n' % VERSION
@@ -192,7 +192,7 @@ class Journal:
         return LINE_START.startswith(tail[: len(LINE_START)])
 
     def _apply(self, entries: Iterable[Entry]) -> None:
-        pace = Pace()
+        pace = BulkPace()
         for entry in entries:
             pace.breathe()
             self.revisions[entry.place] += 1
@@ -220,7 +220,7 @@ def _lock(fd: int, path: Path) -> bool:
 
 def _write(fd: int, opening: bytes, entries: Iterable[Entry], digest: int) -> tuple[int, int]:
     """Write through to the disk. Returns the number of bytes, and `digest` carried on over them."""
-    pace, pending, size = Pace(), bytearray(opening), 0
+    pace, pending, size = BulkPace(), bytearray(opening), 0
 
     def drain() -> None:
         nonlocal size, digest

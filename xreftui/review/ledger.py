@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from xreftui.index.index import Index
-from xreftui.pace import Pace
 from xreftui.review.display import Display
 from xreftui.review.entry import Entry, Key, Place
 from xreftui.review.journal import Journal
 from xreftui.review.matching import Binding, match, rows_with_text
+from xreftui.review.pacing import BulkPace
 from xreftui.review.routes import Route, Routes
 from xreftui.review.sheet import Sheets, place_of
 
@@ -22,7 +22,7 @@ class Ledger:
     def __init__(self, index: Index, sheets: Sheets, display: Display, path: Path | None) -> None:
         self.journal = Journal(path)
         self._index, self._sheets, self._display = index, sheets, display
-        self._pace = Pace()
+        self._pace = BulkPace()
         self.serve(())
 
     def serve(self, listings: Collection[int]) -> None:
@@ -30,6 +30,7 @@ class Ledger:
         self._listings = list(listings)
         self._routes = Routes(self._index)
         self._readings = -1  # of the journal, when it was last surveyed
+        self._began_empty = False  # the journal had no entries then
         self._files: dict[Place, list[int]] = {}
         self._places: dict[int, dict[Place, set[Key] | None]] = {}  # None: all of the place's entries
         self._matched: dict[int, object] = {}  # per file: what its bindings were made from
@@ -42,17 +43,22 @@ class Ledger:
     def attach(self) -> None:
         """Show the journal's marks on every loaded file."""
         self._readings = self.journal.readings
-        if self.journal.places:
-            self._survey()
-        else:
+        self._began_empty = not self.journal.places
+        if self._began_empty:
             self._files, self._places = {}, {}
+        else:
+            self._survey()
         marked = [file for file in self._display.bindings if self._index.file_listing[file] in self._listings]
         for file in {*marked, *self._places}:
             self._bind(file, edit=False)
 
     def prepare(self, files: Collection[int]) -> None:
         """Bring `files` up to date, so that an edit knows which entries it replaces."""
-        if any(self._routes.places.get(file) != place_of(self._index, file) for file in files):
+        known = self._routes.places
+        stale = [file for file in files if known.get(file) != place_of(self._index, file)]
+        if self._began_empty and len(self._listings) == 1 and known.keys().isdisjoint(stale):
+            self._routes.see(stale)  # every entry was made here from another file, so none is theirs
+        elif stale:
             self._survey()
         for file in files:
             self._bind(file, edit=False)
@@ -84,7 +90,11 @@ class Ledger:
                 self._pace.breathe()
                 for entry in binding.entries:
                     shown.setdefault(entry.place, set()).add(entry.key)
-        return sum(len(entries.keys() - shown.get(place, ())) for place, entries in self.journal.places.items())
+        absent = 0
+        for place, entries in self.journal.places.items():
+            self._pace.breathe()
+            absent += len(entries.keys() - shown.get(place, ()))
+        return absent
 
     def _survey(self) -> None:
         index = self._index

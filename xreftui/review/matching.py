@@ -44,11 +44,9 @@ def match(sheet: Sheet, entries: Iterable[Entry], elsewhere: Callable[[Entry], b
         bindings[row] = _joined(sheet, bindings[row], found) if row in bindings else found
     exact = set(bindings)
     for row, entry in _doubtful_rows(sheet, lost, exact, elsewhere, pace):
-        if row in exact:  # it has a verdict on today's code, which stands
-            bindings[row] = bindings[row]._replace(entries=(*bindings[row].entries, entry))
-        else:
-            found = Binding(Mark.RECHECK, entry.note, (entry,))
-            bindings[row] = _joined(sheet, bindings[row], found) if row in bindings else found
+        # A verdict on today's code stands, and only gains the note.
+        found = Binding(bindings[row].mark if row in exact else Mark.RECHECK, entry.note, (entry,))
+        bindings[row] = _joined(sheet, bindings[row], found) if row in bindings else found
     return bindings
 
 

@@ -14,12 +14,12 @@ import numpy as np
 from xreftui.errors import XreftuiError
 from xreftui.index.index import Index
 from xreftui.index.listing import Listing
-from xreftui.pace import Pace
 from xreftui.reference import Mark
 from xreftui.review.display import Display
 from xreftui.review.entry import Entry
 from xreftui.review.ledger import Ledger
 from xreftui.review.matching import UNMARKED, Binding
+from xreftui.review.pacing import BulkPace
 from xreftui.review.sheet import SLICE, Sheet, Sheets
 from xreftui.spans import Ints
 
@@ -39,7 +39,7 @@ class Review:
         self._history: list[tuple[Ints, Plan]] = []  # per edit: its references, and how to take it back
         self._early: dict[int, set[int]] = {}  # by file: references marked while their listing was being read
         self._early_sheets: dict[int, Sheet] = {}  # what those were last stored from
-        self._pace = Pace()
+        self._pace = BulkPace()
 
     def attach(self) -> None:
         """Show the stored marks on the references loaded now.

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xreftui.index.index import Index
-from xreftui.pace import Pace
 from xreftui.review.entry import Place
+from xreftui.review.pacing import BulkPace
 from xreftui.review.sheet import place_of
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -31,20 +31,19 @@ class Routes:
 
     def see(self, files: Iterable[int]) -> None:
         """Take note of `files` as they are named now."""
-        pace = Pace()
+        pace = BulkPace()
         for file in files:
             pace.breathe()
-            place, known = place_of(self._index, file), self.places.get(file)
-            if place == known:
+            if file in self.places and self.places[file].path == self._index.best_path(file):
                 continue
-            self.places[file] = place
+            place = self.places[file] = place_of(self._index, file)
             for name in {_slashed(place.path), _slashed(place.listed or place.path)}:
                 self._named[name] = (*self._named.get(name, ()), file)
             for _, tail in _splits(_slashed(place.path)):
                 self._ending[tail] = (*self._ending.get(tail, ()), file)
 
     def route_all(self, places: Iterable[Place]) -> dict[Place, Route]:
-        pace, places = Pace(), list(places)
+        pace, places = BulkPace(), list(places)
         for place in places:
             pace.breathe()
             self._roots.update(root for _, root in self._by_tail(place))

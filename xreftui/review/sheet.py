@@ -11,9 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from xreftui.index.index import Index, Members
-from xreftui.pace import Pace
 from xreftui.reference import Mark, Status, decode
 from xreftui.review.entry import Entry, Place
+from xreftui.review.pacing import BulkPace
 from xreftui.spans import Ints
 
 NEAR = 4  # rows on each side that an entry remembers
@@ -30,18 +30,24 @@ def squeeze(text: bytes) -> str:
     return squeezed
 
 
-def function_name(index: Index, function: int) -> str | None:
-    """The bare name, spelled alike whoever told it: `operator ==` and `Pool::operator==` are `operator==`."""
-    name = "".join((index.functions.bare_name(function) or "").split())
-    if "::" in name:
-        scope, operator, rest = name.partition("operator")
-        name = scope.rpartition("::")[2] + operator + rest.rpartition("::")[2]
-    return name or None
+def function_names(index: Index, functions: Ints) -> list[str | None]:
+    """Bare names, spelled alike whoever told them: `operator ==` and `Pool::operator==` are `operator==`."""
+    table, ids = index.functions, functions.tolist()
+    distinct = np.fromiter(set(ids), np.int64)
+    starts, ends = table.bounds[distinct] + table.qualifier[distinct], table.bounds[distinct + 1]
+    tape, names = table.tape.data.data, {}
+    for function, start, end in zip(distinct.tolist(), starts.tolist(), ends.tolist(), strict=True):
+        name = squeeze(tape[start:end].tobytes())
+        if "::" in name:
+            scope, operator, rest = name.partition("operator")
+            name = scope.rpartition("::")[2] + operator + rest.rpartition("::")[2]
+        names[function] = name or None
+    return [names[function] for function in ids]
 
 
-def best_functions(index: Index, refs: Ints) -> list[int]:
+def best_functions(index: Index, refs: Ints) -> Ints:
     placed = index.placed_function[refs]
-    functions: list[int] = np.where(placed, placed - 1, index.listed_function[refs]).tolist()
+    functions: Ints = np.where(placed, placed - 1, index.listed_function[refs])
     return functions
 
 
@@ -59,7 +65,7 @@ def split_tags(tags: str) -> list[str]:
 class Sheet:
     """A snapshot: `Sheets` makes another when the file's rows or their places change."""
 
-    def __init__(self, index: Index, file: int, refs: Ints, complete: bool, pace: Pace) -> None:
+    def __init__(self, index: Index, file: int, refs: Ints, complete: bool, pace: BulkPace) -> None:
         self.place = place_of(index, file)
         self.listing = index.listing_of(file)
         self.complete = complete
@@ -79,15 +85,15 @@ class Sheet:
     def _read(self, index: Index) -> None:
         # Listed lines give the order, since they are the same with a checkout and without.
         by_line = np.argsort(index.line[self._refs], kind="stable")
-        names: dict[int, str | None] = {}
         on_line: dict[str, int] = {}
         last_line = -1
         for start in range(0, len(by_line), SLICE):
             self._pace.breathe()
             part = by_line[start : start + SLICE]
             refs, first_row = self._refs[part], len(self.texts)
-            listed, best = index.listed_function[refs].tolist(), best_functions(index, refs)
-            names.update((at, function_name(index, at)) for at in {*best, *listed} if at not in names)
+            listed = best = function_names(index, index.listed_function[refs])
+            if index.placed_function.written:
+                best = function_names(index, best_functions(index, refs))
             rows, first_refs = [], []
             columns = (refs.tolist(), index.line[refs].tolist(), listed, best, index.status[refs].tolist())
             for raw, ref, line, listed_as, function, status in zip(index.texts.many(refs), *columns, strict=True):
@@ -103,8 +109,8 @@ class Sheet:
                 first_refs.append(ref)
                 self.same.setdefault(text, []).append(row)
                 self.texts.append(text)
-                self.functions.append(names[function])
-                self.listed_functions.append(names[listed_as])
+                self.functions.append(function)
+                self.listed_functions.append(listed_as)
                 self.statuses.append(status)
             self._rows[part] = rows
             self._first_refs[first_row : len(self.texts)] = first_refs
@@ -118,6 +124,10 @@ class Sheet:
 
     def refs_of(self, row: int) -> tuple[int, ...]:
         return int(self._first_refs[row]), *self._repeats.get(row, ())
+
+    def refs_where(self, rows: bytearray) -> Ints:
+        """The references of the rows whose byte is set."""
+        return self._refs[np.frombuffer(rows, np.bool_)[self._rows]]
 
     def verified(self, row: int) -> bool:
         """Whether the checkout holds the row's very text."""
@@ -184,7 +194,7 @@ class Sheets:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._pace = Pace()
+        self._pace = BulkPace()
         self._members = Members(np.zeros(0, np.int32), np.zeros(1, np.int64))
         self._kept: dict[int, tuple[Sheet, int, tuple[object, ...]]] = {}  # with the index's version, and a stamp
 
