@@ -93,6 +93,33 @@ class Placement(NamedTuple):
     scoped: bool = False
 
 
+class Reference(NamedTuple):
+    """One reference, made for output or for a visible row."""
+
+    listing: str
+    path: str | None
+    line: int
+    text: str
+    function: str | None
+    qualified_function: str | None
+    occurrences: int
+    kind: Kind
+    status: Status
+    current_path: str | None  # its file in the checkout, even if the line is gone
+    current_line: int | None
+    mark: Mark
+    note: str | None
+    change: Change
+
+    @property
+    def best_path(self) -> str | None:
+        return self.current_path or self.path
+
+    @property
+    def best_line(self) -> int:
+        return self.current_line or self.line
+
+
 def _as_latin1(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
     return error.object[error.start : error.end].decode("latin-1"), error.end

@@ -1,1 +1,4 @@
 """The forms of --print and of export."""
+
+# Each form's file ending. Kept apart from the writers so that --help need not import them.
+FORMS = {"json": "jsonl", "functions": "tsv", "quickfix": "qf", "csv": "csv", "markdown": "md"}

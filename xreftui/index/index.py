@@ -6,7 +6,7 @@ References are only ever appended, so a reader that notes `count` may read below
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,35 +17,10 @@ from xreftui.index.column import Column
 from xreftui.index.functions import Functions
 from xreftui.index.listing import Listing
 from xreftui.index.texts import Texts
-from xreftui.reference import Change, Function, Kind, Mark, Placement, Row, Status, decode
+from xreftui.reference import Change, Function, Kind, Mark, Placement, Reference, Row, Status, decode
 from xreftui.spans import Ints, offsets
 
-
-class Reference(NamedTuple):
-    """One reference, made for output or for a visible row. The fields are those of `--print json`."""
-
-    listing: str
-    path: str | None
-    line: int
-    text: str
-    function: str | None
-    qualified_function: str | None
-    occurrences: int
-    kind: Kind
-    status: Status
-    current_path: str | None
-    current_line: int | None
-    mark: Mark
-    note: str | None
-    change: Change
-
-    @property
-    def best_path(self) -> str | None:
-        return self.current_path or self.path
-
-    @property
-    def best_line(self) -> int:
-        return self.current_line or self.line
+_KINDS, _STATUSES, _MARKS, _CHANGES = list(Kind), list(Status), list(Mark), list(Change)
 
 
 class Members(NamedTuple):
@@ -224,6 +199,11 @@ class Index:
             count, files = self.count, len(self.paths)
         return Members.by(self.functions.file[self.listed_function[:count]], files)
 
+    def refs_of_file(self, file: int) -> Ints:
+        with self.lock:
+            count, functions = self.count, self.functions.count
+        return np.flatnonzero((self.functions.file[:functions] == file)[self.listed_function[:count]])
+
     def rows(self, refs: Ints) -> list[Row]:
         """`refs`, all of one file, as their listing states them."""
         functions = self.listed_function[refs].tolist()
@@ -233,21 +213,44 @@ class Index:
         return [Row(path, line, text, names[function]) for line, text, function in columns]
 
     def reference(self, ref: int) -> Reference:
-        file, function = self.file_of(ref), self.function_of(ref)
-        current_line = int(self.current_line[ref]) or None
-        return Reference(
-            listing=self.listing_of(file).name,
-            path=self.paths[file],
-            line=int(self.line[ref]),
-            text=decode(self.texts[ref]),
-            function=self.functions.bare_name(function),
-            qualified_function=self.functions.name(function) or None,
-            occurrences=int(self.repeats[ref]) + 1,
-            kind=Kind(self.kind[ref]),
-            status=Status(self.status[ref]),
-            current_path=self.current_paths.get(file) if current_line else None,
-            current_line=current_line,
-            mark=Mark(self.mark[ref]),
-            note=self.notes.get(ref),
-            change=Change(self.change[ref]),
-        )
+        return self._references(np.array([ref]))[0]
+
+    def references(self, refs: Ints) -> Iterator[Reference]:
+        for at in range(0, len(refs), 1024):
+            yield from self._references(refs[at : at + 1024])
+
+    def _references(self, refs: Ints) -> list[Reference]:
+        placed = self.placed_function[refs]
+        functions = np.where(placed, placed - 1, self.listed_function[refs]).tolist()
+        owners = {
+            function: (
+                int(self.functions.file[function]),
+                self.functions.bare_name(function),
+                self.functions.name(function),
+            )
+            for function in set(functions)
+        }
+        columns = (self.line, self.repeats, self.kind, self.status, self.current_line, self.mark, self.change)
+        values = zip(refs.tolist(), functions, self.texts.many(refs), *(c[refs].tolist() for c in columns), strict=True)
+        made = []
+        for ref, function, text, line, repeats, kind, status, current_line, mark, change in values:
+            file, bare, qualified = owners[function]
+            made.append(
+                Reference(
+                    self.listing_of(file).name,
+                    self.paths[file],
+                    line,
+                    decode(text),
+                    bare,
+                    qualified or None,
+                    repeats + 1,
+                    _KINDS[kind],
+                    _STATUSES[status],
+                    self.current_paths.get(file),
+                    current_line or None,
+                    _MARKS[mark],
+                    self.notes.get(ref),
+                    _CHANGES[change],
+                )
+            )
+        return made

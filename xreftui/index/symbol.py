@@ -11,7 +11,8 @@ ENOUGH = 0.9
 # Rows can share a keyword by chance, so one is the symbol only if nothing else is shared.
 KEYWORDS = frozenset(
     "auto bool break case char class const def define else fn for func function if import in include int let "  # noqa: SIM905
-    "long new nullptr override private pub public return self static struct this unsigned var virtual void while".split()
+    "long new nullptr override private pub public return self static struct this unsigned var virtual void "
+    "while".split()
 )
 
 

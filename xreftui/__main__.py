@@ -1,0 +1,3 @@
+from xreftui.cli import run
+
+run()

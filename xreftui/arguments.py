@@ -1,0 +1,83 @@
+"""The command line's shape. Imports nothing heavy, so that --help is instant."""
+
+import argparse
+from typing import NoReturn
+
+from xreftui import __version__
+from xreftui.errors import XreftuiError
+from xreftui.export import FORMS
+from xreftui.listing.formats import NAMES
+
+RELATIONS = ("references", "definitions", "declarations", "derived", "overrides")
+
+_EXAMPLES = """\
+examples:
+  xreftui --demo
+  rg -n old_api | xreftui
+  xreftui -s mutex_lock -s mutex_unlock -q 'has:mutex_lock !has:mutex_unlock'
+  xreftui --command 'rg -n old_api' --print markdown -q is:todo
+
+exit status: 0 found; 1 nothing found; 2 an error; 130 interrupted, or nothing picked"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise XreftuiError(f"{message} (see --help)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="xreftui",
+        usage="xreftui [LISTING ...] [options]",
+        description="Browse and work through code cross-references. Press ? inside for the keys.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"xreftui {__version__}")
+
+    add = parser.add_argument_group("listings").add_argument
+    add("listings", nargs="*", metavar="LISTING", help="files, folders of listings, or -; a pipe needs no argument")
+    add("--demo", action="store_true", help="a temporary copy of the demo, with its sources as the root")
+    add("--command", metavar="CMD", help="read what CMD prints; R runs it again")
+    add("--follow", action="store_true", help="keep reading a growing file")
+    add("--format", metavar="NAME", choices=list(NAMES), help=f"override detection: {', '.join(NAMES)}")
+    add("--highlight", metavar="NAME", help="the listing's symbol, where it is inferred wrongly")
+    add("--since", metavar="LISTING", help="compare with an earlier listing")
+
+    group = parser.add_argument_group("checkout")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--root", metavar="DIR", help="the checkout (default: where the listing's paths are found)")
+    add("--no-root", action="store_true", help="use no checkout")
+    add = group.add_argument
+    add("--file", metavar="PATH", help="the source file of a listing that names none")
+    add("-s", "--symbol", metavar="NAME", action="append", default=[], help="search the checkout; repeatable")
+    add("--at", metavar="PATH:LINE:COLUMN", help="the same for the symbol at that place, counted from 1")
+    add("--relation", metavar="NAME", choices=RELATIONS, help=f"for -s and --at: {', '.join(RELATIONS)}")
+    add("--unreferenced", metavar="PATH", nargs="?", const="", help="functions under PATH that nothing names")
+
+    add = parser.add_argument_group("filter and output").add_argument
+    add("-q", "--query", metavar="TEXT", default="", help="start with this filter; it also filters --print")
+    add("--print", metavar="FORM", choices=list(FORMS), help=f"no UI: {', '.join(FORMS)}")
+    add("--pick", action="store_true", help="Enter prints path:line on standard output and quits")
+    add("--marks", metavar="FILE", help="where marks and notes are kept")
+    add("--mark", metavar="STATE", choices=("done", "flagged", "todo"), help="no UI: set done, flagged or todo")
+    return parser
+
+
+def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    arguments = parser.parse_args(argv) if argv and "--" in argv else parser.parse_intermixed_args(argv)
+    arguments.headless = bool(arguments.print or arguments.mark)
+    searches = bool(arguments.symbol) + (arguments.at is not None) + (arguments.unreferenced is not None)
+    for fault, message in (
+        (searches > 1, "give only one of -s, --at and --unreferenced"),
+        (searches and arguments.no_root, "a search needs a checkout, so --no-root cannot go with it"),
+        (arguments.relation and not (arguments.symbol or arguments.at), "--relation needs -s or --at"),
+        (not all(name.strip() for name in arguments.symbol), "-s needs a name"),
+        (arguments.headless and arguments.pick, "--pick needs the screen, so it cannot go with --print or --mark"),
+        (arguments.headless and arguments.follow, "--follow never ends, so it cannot go with --print or --mark"),
+    ):
+        if fault:
+            parser.error(message)
+    return arguments

@@ -1,0 +1,42 @@
+"""A source file as numbered lines, decoded only as they are asked for."""
+
+import numpy as np
+
+from xreftui.checkout.root import Checkout
+from xreftui.checkout.words import plain_text
+from xreftui.errors import XreftuiError
+from xreftui.reference import decode
+from xreftui.spans import as_array
+
+LARGEST_FILE = 64 << 20
+LONGEST_LINE = 1 << 16  # bytes; the rest of a longer line is left out
+
+
+class Lines:
+    """Indexed from 1."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data if data.endswith(b"\n") or not data else data + b"\n"
+        self._ends = np.flatnonzero(as_array(self._data) == ord("\n"))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lines) and self._data == other._data
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def __getitem__(self, line: int) -> str:
+        start = int(self._ends[line - 2]) + 1 if line > 1 else 0
+        return decode(self._data[start : min(int(self._ends[line - 1]), start + LONGEST_LINE)].rstrip())
+
+
+def source_lines(checkout: Checkout, relative: str) -> Lines:
+    """Raises XreftuiError for a file that is missing, binary or huge."""
+    path = checkout.absolute(relative)
+    if path and path.stat().st_size > LARGEST_FILE:
+        raise XreftuiError(f"{relative} is over {LARGEST_FILE >> 20} MB, too large to show")
+    if (data := checkout.read(relative)) is None:
+        raise XreftuiError(f"{relative} cannot be read")
+    if b"\0" in (data := plain_text(data)):
+        raise XreftuiError(f"{relative} is a binary file")
+    return Lines(data)

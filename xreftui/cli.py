@@ -1,0 +1,145 @@
+"""The entry point, and the one place where outcomes become exit codes."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, NoReturn
+
+from xreftui.arguments import parse_arguments
+from xreftui.errors import XreftuiError, reason
+from xreftui.printable import printable
+
+if TYPE_CHECKING:
+    from xreftui.launch import Launch
+    from xreftui.session.session import Session
+
+FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
+
+
+def run() -> NoReturn:
+    """The `xreftui` command."""
+    gc.disable()  # imports make many objects and no garbage; the screen turns it back on
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, frame: sys.exit(128 + received))
+    status = main()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, AttributeError):
+            stream.flush()
+    os._exit(status)  # without waiting for a producer, or freeing gigabytes piece by piece
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+        _import_numpy()
+        from xreftui.launch import Launch
+
+        with ExitStack() as cleanup:
+            launch = Launch(arguments, cleanup)
+            return _print(launch) if arguments.headless else _browse(launch)
+    except XreftuiError as error:
+        _say(str(error))
+        return ERROR
+    except BrokenPipeError:  # the reader has all it wants
+        return FOUND
+    except OSError as error:
+        _say(f"{error.filename or 'cannot write the output'}: {reason(error)}")
+        return ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except SystemExit as request:
+        return request.code if isinstance(request.code, int) else ERROR
+
+
+def _import_numpy() -> None:
+    """Without its pool of linear-algebra threads, which is never used here and is slow to start."""
+    ours = "OPENBLAS_NUM_THREADS" not in os.environ
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    import numpy  # noqa: F401
+
+    if ours:
+        del os.environ["OPENBLAS_NUM_THREADS"]
+
+
+def _say(message: str) -> None:
+    print(f"xreftui: {printable(message)}", file=sys.stderr)
+
+
+def _explain_emptiness(session: "Session") -> int:
+    if errors := session.errors:
+        raise XreftuiError(errors[0])
+    _say("; ".join([session.why_empty, *session.warnings[:1]]))
+    return NOTHING
+
+
+def _print(launch: "Launch") -> int:
+    import numpy as np
+
+    from xreftui.export.forms import write
+    from xreftui.outline.view import Criteria
+    from xreftui.query.language import parse
+    from xreftui.reference import Mark
+
+    gc.enable()
+    arguments = launch.arguments
+    query = parse(arguments.query)
+    if query.problems:
+        raise XreftuiError(query.problems[0])
+    session = launch.session().start()
+    launch.cleanup.callback(session.close)
+    session.wait()
+    if not session.index.count:
+        return _explain_emptiness(session)
+    near_misses = arguments.print == "functions" and not arguments.mark
+    outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
+    for warning in session.warnings + outline.selection.remarks:
+        _say(warning)
+    if arguments.mark and not session.errors:
+        refs = np.flatnonzero(outline.kept)
+        session.marking.require_files()
+        mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
+        session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
+    if arguments.print and outline.total:
+        with open(sys.stdout.fileno(), "w", 1 << 16, "utf-8", "replace", "", closefd=False) as out:
+            write(arguments.print, outline, session.root, out)
+        if arguments.print == "functions" and not outline.groups.snapshot.named[outline.leaves].any():
+            _say("none of these references is in a known function; a checkout (--root) may give them")
+    for error in session.errors:
+        _say(error)
+    return ERROR if session.errors else FOUND if outline.total else NOTHING
+
+
+def _browse(launch: "Launch") -> int:
+    from xreftui.ui.step import Step
+    from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
+
+    arguments = launch.arguments
+    prepare_interpreter()
+    session = launch.session().start()  # it reads while Textual is imported
+    launch.cleanup.callback(session.close)
+    if not any(feed.streams for feed in session.intakes):
+        session.wait(lambda: session.index.count > 0, timeout=1)
+    try:
+        terminal = Terminal()
+    except XreftuiError:
+        session.wait(lambda: session.index.count > 0, timeout=0.5)  # bad input is the more useful news
+        if not session.came_to_nothing:
+            raise
+    if session.came_to_nothing:
+        return _explain_emptiness(session)
+    step = Step(session, arguments.query)
+    import_textual()
+    from xreftui.ui.app import Browser
+
+    browser = Browser(step, launch)
+    launch.cleanup.callback(browser.close)
+    with terminal:
+        browser.run()
+    if browser.picked is not None:
+        os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
+        return FOUND
+    if browser.came_to_nothing:
+        return _explain_emptiness(session)
+    return ERROR if browser.return_code == 1 else browser.return_code or (INTERRUPTED if arguments.pick else FOUND)

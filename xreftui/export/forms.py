@@ -1,0 +1,145 @@
+"""Writing an outline as text. In every form but JSON, which escapes them, controls are made visible."""
+
+import csv
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import TextIO
+
+from xreftui.errors import XreftuiError
+from xreftui.outline.groups import NO_FUNCTION, NO_PATH
+from xreftui.outline.outline import Outline
+from xreftui.pace import Pace
+from xreftui.printable import printable
+from xreftui.reference import Change, Mark, Reference, Status
+
+FIELDS = (
+    *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
+    *("status", "current_path", "current_line", "mark", "note", "change"),
+)
+UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
+# Vim's default 'errorformat' tries `"file" line: message` first, anywhere in the row.
+_VIM_DECOY = re.compile(r"(?<=\d:) ")
+
+
+def write(form: str, outline: Outline, root: Path | None, out: TextIO) -> None:
+    """`outline` must be grouped by function for the form "functions"."""
+    _WRITERS[form](outline, root, out)
+
+
+def reachable_path(reference: Reference, root: Path | None) -> str | None:
+    """A path that opens the reference's file from the current directory, as far as that is known."""
+    if root is None or reference.current_path is None:
+        return reference.best_path
+    whole = os.path.join(root, reference.current_path)
+    try:
+        return whole.removeprefix(os.path.join(os.getcwd(), ""))
+    except OSError:
+        return whole
+
+
+def _values(reference: Reference) -> tuple[str | int | None, ...]:
+    return (
+        *reference[:7],
+        reference.kind.label,
+        reference.status.label,
+        reference.current_path if reference.current_line else None,
+        reference.current_line,
+        reference.mark.label,
+        reference.note,
+        reference.change.label,
+    )
+
+
+def _paced(references: Iterator[Reference]) -> Iterator[Reference]:
+    pace = Pace()
+    for reference in references:
+        yield reference
+        pace.breathe()
+
+
+def _as_listed(outline: Outline) -> Iterator[Reference]:
+    return _paced(outline.index.references(outline.in_listing_order()))
+
+
+def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
+    for reference in _as_listed(outline):
+        out.write(json.dumps(dict(zip(FIELDS, _values(reference), strict=True))) + "\n")
+
+
+def _functions(outline: Outline, root: Path | None, out: TextIO) -> None:
+    index, pace = outline.index, Pace()
+    for function in outline.by_merit.tolist():
+        if name := index.functions.bare_name(function):
+            file = int(index.functions.file[function])
+            path = index.paths[file] or index.best_path(file) or ""
+            out.write(f"{outline.leaf_count(function)}\t{printable(path)}\t{printable(name)}\n")
+        pace.breathe()
+
+
+def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
+    index = outline.index
+    for file in range(len(index.paths)):
+        if index.best_path(file) is None and outline.kept[index.refs_of_file(file)].any():
+            name = index.listing_of(file).name
+            raise XreftuiError(f"{name} names no file, and a quickfix list needs one; give it with --file")
+    for reference in _as_listed(outline):
+        text = printable(reference.text, "\t")
+        if '"' in text:
+            text = _VIM_DECOY.sub("\t", text)
+        doubt = f"[{reference.status.label}] " if reference.status in UNSURE else ""
+        out.write(f"{printable(reachable_path(reference, root) or '')}:{reference.best_line}:1:{doubt}{text}\n")
+
+
+def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
+    def cell(value: str | int | None) -> str | int | None:
+        if not isinstance(value, str):
+            return value
+        text = printable(value, "\t")
+        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text  # a spreadsheet would run it
+
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(FIELDS)
+    writer.writerows(map(cell, _values(reference)) for reference in _as_listed(outline))
+
+
+def _markdown(outline: Outline, root: Path | None, out: TextIO) -> None:
+    references = _paced(outline.index.references(outline.refs(0, len(outline.leaves))))
+    for listing, of_listing in groupby(references, lambda reference: reference.listing):
+        out.write(f"# {_code(listing)}\n\n")
+        for path, of_file in groupby(of_listing, lambda reference: reference.best_path):
+            out.write(f"## {_code(path) if path else NO_PATH}\n\n")
+            for function, of_function in groupby(of_file, lambda reference: reference.qualified_function):
+                out.write(f"### {_code(function) if function else NO_FUNCTION}\n\n")
+                out.writelines(map(_checklist_item, of_function))
+                out.write("\n")
+
+
+def _checklist_item(reference: Reference) -> str:
+    tick = "x" if reference.mark is Mark.DONE or reference.change is Change.FIXED else " "
+    states = [state for state in (reference.mark, reference.status, reference.change) if state]
+    labels = "".join(f" **{state.label}**" for state in states if state.label not in ("done", "exact", "remaining"))
+    note = f"  - {_prose(reference.note)}\n" if reference.note else ""
+    return f"- [{tick}] {reference.best_line}: {_code(reference.text.strip())}{labels}\n{note}"
+
+
+def _code(text: str) -> str:
+    text = printable(text) or " "
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&#!|~$@]|^[-+=]|(?<=\d)[.)](?= |$)", r"\\\g<0>", printable(text).strip())
+
+
+_WRITERS: dict[str, Callable[[Outline, Path | None, TextIO], None]] = {
+    "json": _json,
+    "functions": _functions,
+    "quickfix": _quickfix,
+    "csv": _csv,
+    "markdown": _markdown,
+}

@@ -1,0 +1,122 @@
+"""Sorting every reference into a leaf, and every leaf into a branch of a listing. No filter applies here."""
+
+import posixpath
+from enum import StrEnum
+
+import numpy as np
+
+from xreftui.index.index import Members
+from xreftui.index.snapshot import Snapshot
+from xreftui.pace import Pace
+from xreftui.reference import decode
+from xreftui.spans import Ints, offsets
+
+NO_FUNCTION = "(no function)"
+NO_PATH = "(file not named)"
+
+
+class Grouping(StrEnum):
+    FUNCTION = "function"  # files, then functions
+    FILE = "file"
+    DIRECTORY = "directory"  # directories, then files
+    TEXT = "text"  # lines that are the same but for white space
+
+
+def stable_order(keys: Ints) -> Ints:
+    """A stable argsort of keys in `[0, 2**31)`. Sorting key and place as one number is several times faster."""
+    packed = keys.astype(np.int64)
+    packed <<= 32
+    packed |= np.arange(len(keys), dtype=np.int32)
+    packed.sort()
+    return packed.astype(np.int32)
+
+
+class Groups:
+    def __init__(self, snapshot: Snapshot, grouping: Grouping, earlier: "Groups | None" = None) -> None:
+        """`earlier`, made from an older snapshot of the same index, saves work."""
+        self.snapshot = snapshot
+        self.grouping = grouping
+        if earlier and earlier.grouping is not grouping:
+            earlier = None
+        self.leaf_of: Ints  # per reference
+        self.leaf_branch: Ints
+        self.branch_listing: Ints
+        self._directories: dict[tuple[int, str], int] = {}
+        self._text_ids: dict[tuple[int, bytes], int] = earlier._text_ids if earlier else {}
+        if grouping is Grouping.FUNCTION:
+            self.leaf_of, self.leaf_branch = snapshot.function, snapshot.function_file
+            self.branch_listing = snapshot.file_listing
+        elif grouping is Grouping.DIRECTORY:
+            self._by_directory()
+        else:
+            self.branch_listing = np.arange(len(snapshot.listings))
+            if grouping is Grouping.TEXT:
+                self._by_text(earlier)
+            else:
+                self.leaf_of, self.leaf_branch = snapshot.function_file[snapshot.function], snapshot.file_listing
+        self._directory_names = [name for _, name in self._directories]
+        only_grew = earlier is not None and not (snapshot.placed and grouping is Grouping.FUNCTION)
+        self.members: Members = self._members(earlier.members if earlier and only_grew else None)
+        self.counts: Ints = np.diff(self.members.bounds)
+        self.in_place_order = self._place_order()
+
+    def _by_directory(self) -> None:
+        snapshot, known = self.snapshot, self._directories
+        keys = (
+            (listing, posixpath.dirname((snapshot.index.best_path(file) or "").replace("\\", "/")))
+            for file, listing in enumerate(snapshot.file_listing.tolist())
+        )
+        self.leaf_of = snapshot.function_file[snapshot.function]
+        self.leaf_branch = np.array([known.setdefault(key, len(known)) for key in keys], np.int32)
+        self.branch_listing = np.array([listing for listing, _ in known], np.int32)
+
+    def _by_text(self, earlier: "Groups | None") -> None:
+        snapshot, known, pace = self.snapshot, self._text_ids, Pace()
+        parts = [earlier.leaf_of if earlier else np.zeros(0, np.int32)]
+        listing_of = snapshot.file_listing[snapshot.function_file[snapshot.function]]
+        for low in range(len(parts[0]), snapshot.count, 1024):
+            refs = np.arange(low, min(low + 1024, snapshot.count))
+            texts = (b"".join(text.split()) for text in snapshot.index.texts.many(refs))
+            keys = zip(listing_of[refs].tolist(), texts, strict=True)
+            parts.append(np.array([known.setdefault(key, len(known)) for key in keys], np.int32))
+            pace.breathe()
+        self.leaf_of = np.concatenate(parts)
+        self.leaf_branch = np.zeros(len(known), np.int32)
+        self.leaf_branch[self.leaf_of] = listing_of
+
+    def _members(self, earlier: Members | None) -> Members:
+        """New references mostly fall in new leaves, so only the tail of `earlier` is sorted again."""
+        old = earlier or Members(np.zeros(0, np.int32), np.zeros(1, np.int64))
+        seen = len(old.refs)
+        first = int(self.leaf_of[seen:].min(initial=len(old.bounds) - 1))
+        settled = old.bounds[first]
+        tail = np.concatenate([old.refs[settled:], np.arange(seen, len(self.leaf_of), dtype=np.int32)])
+        leaves = self.leaf_of.take(tail) - first
+        bounds = offsets(np.bincount(leaves, minlength=len(self.leaf_branch) - first)) + settled
+        refs = np.concatenate([old.refs[:settled], tail.take(stable_order(leaves))])
+        return Members(refs, np.concatenate([old.bounds[:first], bounds], dtype=np.int32))
+
+    def _place_order(self) -> Ints:
+        """The leaves that hold references: branches as listed, and a file's functions from its top down."""
+        leaves = np.flatnonzero(self.counts).astype(np.int32)
+        key = self.leaf_branch.take(leaves).astype(np.int64)
+        key <<= 32
+        if self.grouping is Grouping.FUNCTION:
+            key |= self.snapshot.index.line.data.take(self.members.refs.take(self.members.bounds.take(leaves)))
+        return leaves.take(np.argsort(key, kind="stable"))
+
+    def first_ref(self, leaf: int) -> int:
+        return int(self.members.refs[self.members.bounds[leaf]])
+
+    def leaf_label(self, leaf: int) -> str:
+        index = self.snapshot.index
+        if self.grouping is Grouping.FUNCTION:
+            return index.functions.name(leaf) or NO_FUNCTION
+        if self.grouping is Grouping.TEXT:
+            return decode(index.texts[self.first_ref(leaf)].strip()[:1000])
+        return index.best_path(leaf) or NO_PATH
+
+    def branch_label(self, branch: int) -> str:
+        if self.grouping is Grouping.FUNCTION:
+            return self.snapshot.index.best_path(branch) or NO_PATH
+        return (self._directory_names[branch] or ".") + "/" if self.grouping is Grouping.DIRECTORY else ""

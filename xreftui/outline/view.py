@@ -1,0 +1,89 @@
+"""From an index and the user's criteria to what is shown. The screen and --print both come through here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from xreftui.index.index import Index
+from xreftui.index.snapshot import Snapshot
+from xreftui.outline.groups import Grouping, Groups
+from xreftui.outline.outline import Order, Outline
+from xreftui.query.evaluation import Evaluation, Searches, twins
+from xreftui.query.language import Query
+from xreftui.reference import Change, Mark, Status
+
+
+@dataclass(frozen=True)
+class Criteria:
+    query: Query = Query()  # noqa: RUF009 (a tuple)
+    grouping: Grouping = Grouping.FUNCTION
+    order: Order = Order.MATCH
+    hide_done: bool = False
+    near_misses: bool = False
+
+
+class Tally:
+    """How many references have each mark, status and change: in all, and marks also per node of an outline."""
+
+    def __init__(self, outline: Outline) -> None:
+        index, count = outline.index, outline.groups.snapshot.count
+        self._positions = {}
+        self.totals: dict[str, int] = {}  # by label; only those that occur
+        for column, values in ((index.mark, Mark), (index.status, Status), (index.change, Change)):
+            for value in list(values)[1:] if column.written else ():
+                having = column[:count] == np.uint8(value)
+                if total := int(np.count_nonzero(having)):
+                    self.totals[value.name.lower()] = total
+                    if isinstance(value, Mark):
+                        self._positions[value] = outline.positions(np.flatnonzero(having))
+
+    def marked(self, mark: Mark, low: int, high: int) -> int:
+        if (positions := self._positions.get(mark)) is None:
+            return 0
+        first, last = positions.searchsorted(np.array([low, high], positions.dtype))
+        return int(last - first)
+
+
+@dataclass(frozen=True)
+class View:
+    criteria: Criteria
+    outline: Outline
+    tally: Tally
+    twins: dict[int, list[int]]  # per function that several listings hold: its ids in all of them
+
+
+class Viewer:
+    """Makes views of one index, reusing what it can of the last. Not for two threads at once."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._searches = Searches(index)
+        self._groups: Groups | None = None
+        self._twins: dict[int, list[int]] = {}
+        self._last: tuple[object, Outline] | None = None
+
+    def view(
+        self, criteria: Criteria, functions_pending: bool = False, check: Callable[[], None] = lambda: None
+    ) -> View:
+        """`check` is called now and then, and may raise to abandon the work."""
+        groups = self._groups
+        if not groups or groups.snapshot.version != self._index.version or groups.grouping != criteria.grouping:
+            groups = self._groups = Groups(Snapshot(self._index), criteria.grouping, groups)
+            several = len({listing.symbols for listing in groups.snapshot.listings if listing.count}) > 1
+            self._twins = {function: ids for ids in (twins(groups.snapshot) if several else ()) for function in ids}
+        key = groups, criteria, functions_pending
+        if not self._last or self._last[0] != key:
+            evaluation = Evaluation(groups.snapshot, self._searches, criteria.near_misses, functions_pending, check)
+            selection = evaluation.select(criteria.query)
+            if criteria.hide_done:
+                left = self._index.settled_mark[: groups.snapshot.count] != np.uint8(Mark.DONE)
+                selection.refs = left if selection.refs is None else selection.refs & left
+            check()
+            self._last = key, Outline(groups, selection, criteria.order)
+        outline = self._last[1]
+        return View(criteria, outline, Tally(outline), self._twins)
+
+    def prepare(self, check: Callable[[], None]) -> None:
+        """Do ahead of time what the first query would have to."""
+        self._searches.names.prepare(self._index.functions.count, check)

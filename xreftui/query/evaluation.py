@@ -1,0 +1,199 @@
+"""Applying a query to a snapshot.
+
+A term selects whole functions or single references. Selections stay per function for as long as they can, since
+there are several times fewer of those.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from xreftui.index.index import Index
+from xreftui.index.snapshot import Snapshot
+from xreftui.pace import Pace
+from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
+from xreftui.query.names import Matches, Names, holds
+from xreftui.query.text import Needle, TextSearch
+from xreftui.reference import Change, Mark, decode
+from xreftui.spans import Bools, Ints
+
+UNRANKED = 40  # the penalty of a function that a clause keeps for something other than its name
+
+
+@dataclass
+class Selection:
+    """A reference is kept if both masks keep it; None keeps all."""
+
+    functions: Bools | None = None
+    refs: Bools | None = None
+    penalty: Ints | None = None  # per function, where names were matched: the best has the least
+    near: bool = False  # a term matched nothing, and near misses stand in
+    by_text: bool = False  # bare terms matched the text, for want of functions
+
+    @property
+    def remarks(self) -> list[str]:
+        """How the query was read, where that is not as written."""
+        near = ["no name matches, so these are near misses"] * self.near
+        return near + ["no functions here, so the filter matches the text"] * self.by_text
+
+    def mask(self, snapshot: Snapshot) -> Bools:
+        """Per reference: whether it is kept."""
+        kept = np.ones(snapshot.count, np.bool_) if self.functions is None else self.functions[snapshot.function]
+        return kept if self.refs is None else kept & self.refs
+
+
+class _Kept(NamedTuple):
+    mask: Bools
+    per_ref: bool = False
+    matches: Matches | None = None
+
+
+class Searches:
+    """What evaluation keeps from one query to the next."""
+
+    def __init__(self, index: Index) -> None:
+        self.names = Names(index.functions)
+        self.texts = TextSearch(index.texts)
+        self.lower_paths: list[str] = []
+
+
+def to_do(index: Index, refs: Ints | slice, marks: Ints) -> Bools:
+    """Which of `refs`, with `marks`, are still to be dealt with."""
+    return np.asarray(((marks == Mark.NONE) | (marks == Mark.RECHECK)) & (index.change[refs] != Change.FIXED))
+
+
+@dataclass
+class Evaluation:
+    snapshot: Snapshot
+    searches: Searches
+    near_misses: bool = False
+    functions_pending: bool = False  # a checkout may yet give functions to listings that have none
+    check: Callable[[], None] = lambda: None  # raises to abandon the work
+
+    def select(self, query: Query) -> Selection:
+        selection = Selection()
+        for clause in query.clauses:
+            parts = [self._term(term, selection) for term in clause]
+            if self.near_misses and not any(part.mask.any() for part in parts):
+                parts = [self._near(term) or part for term, part in zip(clause, parts, strict=True)]
+                selection.near |= any(part.mask.any() for part in parts)
+            self._rank(selection, [part.matches for part in parts if part.matches])
+            kept = reduce(self._either, parts)
+            if kept.per_ref:
+                selection.refs = kept.mask if selection.refs is None else selection.refs & kept.mask
+            else:
+                selection.functions = kept.mask if selection.functions is None else selection.functions & kept.mask
+        return selection
+
+    def _rank(self, selection: Selection, found: list[Matches]) -> None:
+        if found:
+            penalty = np.full(len(self.snapshot.function_file), UNRANKED, np.int32)
+            for ids, penalties in found:
+                penalty[ids] = np.minimum(penalty[ids], penalties) if len(found) > 1 else penalties
+            selection.penalty = penalty if selection.penalty is None else selection.penalty + penalty
+
+    def _either(self, one: _Kept, other: _Kept) -> _Kept:
+        if one.per_ref == other.per_ref:
+            return _Kept(one.mask | other.mask, one.per_ref)
+        return _Kept(self._per_ref(one) | self._per_ref(other), True)
+
+    def _per_ref(self, kept: _Kept) -> Bools:
+        return kept.mask if kept.per_ref else kept.mask[self.snapshot.function]
+
+    def _term(self, term: Term, selection: Selection) -> _Kept:
+        snapshot = self.snapshot
+        if term.test is Test.HAS:
+            having = self._having(term)
+            return _Kept((~having if term.negated else having) & snapshot.named)
+        if term.test in NAME_TESTS:
+            kept = self._named(term, selection)
+        elif term.test is Test.PATH:
+            kept = _Kept(self._in_path(term)[snapshot.function_file])
+        elif term.test is Test.TEXT:
+            kept = _Kept(self._holding(Needle(term.value, term.ignores_case)), True)
+        elif term.test is Test.KIND:
+            kept = _Kept(snapshot.index.kind[: snapshot.count] == KINDS[term.value], True)
+        else:
+            kept = _Kept(self._in_state(term.value), True)
+        return _Kept(~kept.mask, kept.per_ref) if term.negated else kept
+
+    def _holding(self, needle: Needle) -> Bools:
+        return self.searches.texts.holding(needle, self.snapshot.count, self.check)
+
+    def _of(self, matches: Matches) -> _Kept:
+        mask = np.zeros(len(self.snapshot.function_file), np.bool_)
+        mask[matches.ids] = True
+        return _Kept(mask, matches=matches)
+
+    def _near(self, term: Term) -> _Kept | None:
+        if term.test is not Test.FUZZY or term.negated:
+            return None
+        return self._of(self.searches.names.near_misses(term, len(self.snapshot.function_file), self.check))
+
+    def _named(self, term: Term, selection: Selection) -> _Kept:
+        snapshot = self.snapshot
+        kept = self._of(self.searches.names.search(term, len(snapshot.function_file), self.check))
+        bare = ~snapshot.has_functions & np.array([listing.count > 0 for listing in snapshot.listings], np.bool_)
+        if self.functions_pending or not bare.any():
+            return kept
+        selection.by_text = True
+        in_text = self._holding(Needle(term.value, term.ignores_case)) & snapshot.of_listings(bare)[snapshot.function]
+        if term.test not in (Test.FUZZY, Test.SUBSTRING):
+            pace = Pace()
+            for ref in np.flatnonzero(in_text).tolist():
+                text = decode(snapshot.index.texts[ref]).strip()
+                in_text[ref] = holds(term.test, term.value, text.lower() if term.ignores_case else text)
+                pace.breathe()
+        return _Kept(self._per_ref(kept) | in_text, True, kept.matches)
+
+    def _in_path(self, term: Term) -> Bools:
+        paths, lower = self.snapshot.index.paths[: len(self.snapshot.file_listing)], self.searches.lower_paths
+        lower += [(path or "").lower() for path in paths[len(lower) :]]
+        value = term.value
+        found = np.array([value in (path or "") for path in (lower if term.ignores_case else paths)], np.bool_)
+        for file, path in self.snapshot.current_paths.items():
+            if path != paths[file] and value in (path.lower() if term.ignores_case else path):
+                found[file] = True
+        return found
+
+    def _in_state(self, state: str) -> Bools:
+        index, refs = self.snapshot.index, slice(self.snapshot.count)
+        if state in STATUSES:
+            return np.asarray(index.status[refs] == STATUSES[state])
+        if state in CHANGES:
+            return np.asarray(index.change[refs] == CHANGES[state])
+        if state == "noted":
+            return np.isin(np.arange(self.snapshot.count), list(index.notes))
+        if state == "todo":
+            return to_do(index, refs, index.settled_mark[refs])
+        return np.asarray(index.settled_mark[refs] == Mark[state.upper()])
+
+    def _having(self, term: Term) -> Bools:
+        """Per function: whether it, or the same function in another listing, has a reference with the word."""
+        snapshot = self.snapshot
+        having = np.zeros(len(snapshot.function_file), np.bool_)
+        having[snapshot.function[self._holding(Needle(term.value, term.ignores_case, whole_word=True))]] = True
+        if len(snapshot.listings) > 1:
+            for namesakes in twins(snapshot):
+                having[namesakes] = having[namesakes].any()
+        return having
+
+
+def twins(snapshot: Snapshot) -> list[list[int]]:
+    """The sets of ids that stand for one function of one file, seen in different listings."""
+    index, pace = snapshot.index, Pace()
+    by_path: dict[str | None, list[int]] = {}
+    for file in range(len(snapshot.file_listing)):
+        by_path.setdefault(index.best_path(file), []).append(file)
+    shared = np.zeros(len(snapshot.file_listing), np.bool_)
+    shared[[file for files in by_path.values() if len(files) > 1 for file in files]] = True
+    functions = index.functions
+    same: dict[tuple[str | None, str | None, int], list[int]] = {}
+    for function in np.flatnonzero(shared[snapshot.function_file] & snapshot.named).tolist():
+        path = index.best_path(int(snapshot.function_file[function]))
+        same.setdefault((path, functions.bare_name(function), int(functions.line[function])), []).append(function)
+        pace.breathe()
+    return [ids for ids in same.values() if len(ids) > 1]

@@ -1,0 +1,101 @@
+"""The query language: text in, terms out. Any text parses; what makes no sense is listed in `problems`."""
+
+import re
+from enum import Enum
+from typing import NamedTuple
+
+from xreftui.reference import Change, Kind, Status
+
+KINDS = {kind.name.lower(): kind for kind in Kind if kind}
+STATUSES = {status.name.lower(): status for status in Status if status}
+CHANGES = {change.name.lower(): change for change in Change if change}
+STATES = ("todo", "done", "flagged", "recheck", "noted", *STATUSES, *CHANGES)
+
+# Quotes count only around a whole value, so `text:puts("x")` needs no escaping.
+_TERM = re.compile(
+    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|is):(?!:)|(?P<operator>['^]))?
+        (?:"(?P<quoted>.*?)(?:"(?P<dollar>\$?)(?=\s|\Z)|\Z)|(?P<plain>\S*))""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Test(Enum):
+    """What a term asks of a reference."""
+
+    FUZZY = "fuzzy"
+    SUBSTRING = "substring"
+    PREFIX = "prefix"
+    SUFFIX = "suffix"
+    WHOLE = "whole"
+    PATH = "path"
+    TEXT = "text"
+    KIND = "kind"
+    HAS = "has"
+    IS = "is"
+
+
+NAME_TESTS = frozenset({Test.FUZZY, Test.SUBSTRING, Test.PREFIX, Test.SUFFIX, Test.WHOLE})
+
+
+class Term(NamedTuple):
+    test: Test
+    value: str
+    negated: bool = False
+
+    @property
+    def ignores_case(self) -> bool:
+        return self.value == self.value.lower()
+
+
+class Query(NamedTuple):
+    """Every clause must hold; a clause holds if any of its terms does."""
+
+    clauses: tuple[tuple[Term, ...], ...] = ()
+    problems: tuple[str, ...] = ()
+
+    def wanted(self, *tests: Test) -> list[Term]:
+        """The terms with one of `tests` that are not negated: those worth highlighting."""
+        return [term for clause in self.clauses for term in clause if term.test in tests and not term.negated]
+
+
+def parse(text: str) -> Query:
+    clauses: list[list[Term]] = []
+    problems = []
+    joined = False
+    for match in _TERM.finditer(text):
+        if match[0] == "|":
+            joined = bool(clauses)
+        elif term := _term(match):
+            if problem := _problem(term):
+                problems.append(problem)
+            elif joined:
+                clauses[-1].append(term)
+            else:
+                clauses.append([term])
+            joined = False
+    return Query(tuple(map(tuple, clauses)), tuple(problems))
+
+
+def _term(match: re.Match[str]) -> Term | None:
+    negated, value = bool(match["bang"]), match["quoted"] or match["plain"] or ""
+    anchored = bool(match["dollar"])
+    if match["field"]:
+        test = Test(match["field"])
+        return Term(test, value.lower() if test in (Test.KIND, Test.IS) else value, negated) if value else None
+    if match["plain"] and len(value) > 1 and value.endswith("$"):
+        value, anchored = value[:-1], True
+    if match["operator"] == "^":
+        test = Test.WHOLE if anchored else Test.PREFIX
+    elif anchored:
+        test = Test.SUFFIX
+    else:  # as in fzf, `!` and `'` each flip between fuzzy and exact
+        test = Test.SUBSTRING if negated != bool(match["operator"]) else Test.FUZZY
+    return Term(test, value, negated) if value else None
+
+
+def _problem(term: Term) -> str | None:
+    known = {Test.KIND: tuple(KINDS), Test.IS: STATES}.get(term.test)
+    if known and term.value not in known:
+        likely = [value for value in known if value.startswith(term.value)] or known
+        return f"{term.test.value}:{term.value} is not known; try {', '.join(likely)}"
+    return None

@@ -1,0 +1,111 @@
+"""Finding a string in the references' texts.
+
+Whole blocks of bytes are compared in numpy, which leaves the interpreter free for the screen. Texts never change,
+so an answer is kept and only extended as references arrive.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from xreftui.index.texts import Texts
+from xreftui.pace import Pace
+from xreftui.reference import decode
+from xreftui.spans import Bools, Bytes, Ints, as_array
+
+KEPT_ANSWERS = 8
+FEW = 5000  # references; so few are quicker to recheck one by one than all the bytes are to scan
+_COMMON_FIRST = b" \tetsrciaun_odlpm*,;()f"  # in source code; comparing a needle's rarest bytes first saves work
+_WORD_BYTES = np.array([chr(byte).isalnum() or byte == ord("_") or byte > 127 for byte in range(256)])
+
+
+class Needle(NamedTuple):
+    value: str
+    ignore_case: bool
+    whole_word: bool = False
+
+    def pattern(self) -> re.Pattern[str]:
+        """The plain form of the search."""
+        edges = (r"(?<!\w)", r"(?!\w)") if self.whole_word else ("", "")
+        flags = re.IGNORECASE if self.ignore_case else 0
+        return re.compile(edges[0] + re.escape(self.value) + edges[1], flags)
+
+    def narrows(self, other: "Needle") -> bool:
+        return other.value in self.value and not other.whole_word and other.ignore_case >= self.ignore_case
+
+
+class TextSearch:
+    """Searches over one index's texts. Not for two threads at once."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._texts = texts
+        self._answers: dict[Needle, Bools] = {}
+
+    def holding(self, needle: Needle, count: int, check: Callable[[], None]) -> Bools:
+        """Which of the first `count` references hold `needle`. The result must not be changed."""
+        known = self._answers.get(needle)
+        if known is None:
+            known = self._narrowed(needle)
+        parts = [known]
+        for block, refs in self._texts.blocks(len(known), count):
+            check()
+            parts.append(self._scan(needle, as_array(block), refs))
+        self._answers.pop(needle, None)
+        self._answers[needle] = found = np.concatenate(parts) if len(parts) > 1 else known
+        if len(self._answers) > KEPT_ANSWERS:
+            del self._answers[next(iter(self._answers))]
+        return found[:count]
+
+    def _narrowed(self, needle: Needle) -> Bools:
+        for earlier, found in reversed(self._answers.items()):
+            if needle.narrows(earlier) and np.count_nonzero(found) <= FEW:
+                return self._recheck(needle, found.copy(), found, 0)
+        return np.zeros(0, np.bool_)
+
+    def _recheck(self, needle: Needle, found: Bools, unsure: Bools, first: int) -> Bools:
+        search, pace, refs = needle.pattern().search, Pace(), np.flatnonzero(unsure)
+        for at, text in zip(refs.tolist(), self._texts.many(refs + first), strict=True):
+            found[at] = search(decode(text)) is not None
+            pace.breathe()
+        return found
+
+    def _scan(self, needle: Needle, data: Bytes, refs: slice) -> Bools:
+        starts, ends = self._texts.start[refs], self._texts.end[refs]
+
+        def holding(places: Ints, length: int) -> Bools:
+            following = np.append(places, len(data) + 1)[np.searchsorted(places, starts)]
+            return np.asarray(following + length <= ends)
+
+        if not needle.value.isascii():
+            unsure = holding(np.flatnonzero(data > 127), 1)
+            return self._recheck(needle, unsure.copy(), unsure, refs.start)
+        value = needle.value.encode()
+        places = _find(data, value, needle.ignore_case)
+        if not needle.whole_word:
+            return holding(places, len(value))
+        before, after = data[places - 1], data.take(places + len(value), mode="clip")
+        edged = ~_WORD_BYTES[before] & ~_WORD_BYTES[after]
+        # What lies outside a text is no neighbour, and a byte past ASCII may or may not be part of a letter.
+        at_edge = np.isin(places, starts, kind="table") | np.isin(places + len(value), ends, kind="table")
+        odd = ~edged & (at_edge | (before > 127) | (after > 127))
+        found = holding(places[edged], len(value))
+        return self._recheck(needle, found, holding(places[odd], len(value)) & ~found, refs.start)
+
+
+def _find(data: Bytes, value: bytes, ignore_case: bool) -> Ints:
+    """Every place in `data` where `value` begins."""
+
+    def equal(some: Bytes, byte: int) -> Bools:
+        return np.asarray((some | np.uint8(32) if ignore_case and chr(byte).islower() else some) == byte)
+
+    room = max(len(data) - len(value) + 1, 0)
+    order = sorted(range(len(value)), key=lambda at: _COMMON_FIRST.find(value[at]) % 256, reverse=True)
+    likely = equal(data[order[0] :][:room], value[order[0]])
+    for at in order[1:2]:
+        likely &= equal(data[at:][:room], value[at])
+    places = np.flatnonzero(likely)
+    for at in order[2:]:
+        places = places[equal(data[at:].take(places), value[at])]
+    return places

@@ -1,0 +1,1 @@
+"""The headless object that composes the layers. Both the screen and --print use it."""

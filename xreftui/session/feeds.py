@@ -1,0 +1,105 @@
+"""What fills a session's index: a listing's bytes, or the answer to a question."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from xreftui.batch import Batch
+from xreftui.errors import XreftuiError, reason
+from xreftui.index.index import Index
+from xreftui.index.listing import Listing
+from xreftui.index.symbol import infer_symbol, shared_words
+from xreftui.listing.parser import Parser
+from xreftui.listing.sources import Reading, Source
+from xreftui.navigate.question import Question
+from xreftui.reference import decode
+
+SAMPLE = 200  # rows from which a symbol is inferred
+
+
+@dataclass
+class Intake:
+    """One run of a feed: where its rows go, and what it has to tell."""
+
+    index: Index
+    listings: list[Listing]
+    reading: Reading
+    changed: Callable[[], None]
+    patient: bool
+    activity: str = ""
+    fraction: float | None = None
+    caught_up: bool = False
+    answered: str = ""  # completes "answered ...", for a question
+    warnings: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+class Feed:
+    name: str
+    file: Path | None = None
+    question: Question | None = None
+    sections: tuple[str, ...] = ()  # the names of its listings, if it has several
+    streams = True
+    rereads = True
+    optional = False
+    may_be_empty = True  # finding nothing is an answer worth showing
+
+    def why_empty(self, intake: Intake) -> str:
+        return f"{self.name}: empty, with no references"
+
+    def run(self, intake: Intake) -> None:
+        """Block until all is read. Raises XreftuiError if it cannot be."""
+        raise NotImplementedError
+
+
+class ListingFeed(Feed):
+    def __init__(self, source: Source, format: str | None = None, highlight: str | None = None) -> None:
+        self._source, self._format, self._highlight = source, format, highlight
+        self.name, self.file = source.name, source.file
+        self.streams, self.rereads, self.optional = source.streams, source.rereads, source.optional
+        self.may_be_empty = source.streams and source.file is not None  # it is followed
+
+    def run(self, intake: Intake) -> None:
+        (listing,) = intake.listings
+        parser = Parser(self._format)
+        listing.report = parser.report
+        intake.activity = "reading"
+        sample: list[str] = []
+        named_at = 0
+        try:
+            for batch in self._batches(parser, intake):
+                new = intake.index.append(listing, batch)
+                if len(sample) < SAMPLE or listing.count >= 2 * named_at:
+                    refs = np.arange(new.start, new.stop, len(new) // SAMPLE + 1)
+                    sample += [decode(text[:4000]) for text in intake.index.texts.many(refs)]
+                    named_at = listing.count
+                    self._name_symbols(listing, sample if batch.quotes_source else [])
+                intake.changed()
+        except OSError as error:
+            raise XreftuiError(f"{self.name}: {reason(error)}") from error
+        except XreftuiError as error:
+            raise XreftuiError(f"{self.name}: {error}") from error
+        if listing.report.symbols or not sample:
+            self._name_symbols(listing, [])
+
+    def _batches(self, parser: Parser, intake: Intake) -> Iterator[Batch]:
+        read = 0
+        for chunk in self._source.chunks(intake.reading):
+            read += len(chunk)
+            intake.fraction = min(read / self._source.size, 1) if self._source.size else None
+            intake.caught_up = intake.listings[0].complete = not chunk
+            if chunk:
+                yield from parser.feed(chunk)
+            else:
+                intake.changed()
+        if not intake.reading.stop.is_set():
+            yield from parser.finish()
+
+    def _name_symbols(self, listing: Listing, sample: list[str]) -> None:
+        report = listing.report
+        stated = [self._highlight] if self._highlight else report.symbols or report.matches[: len(report.matches) == 1]
+        listing.shared_words = tuple(shared_words(sample))
+        guess = infer_symbol(listing.shared_words, listing.count, self.name)
+        listing.symbols, listing.inferred = tuple(stated or ([guess] if guess else [])), not stated

@@ -1,0 +1,78 @@
+"""A session's marks. Reads and writes take turns on one thread, in the order they were asked for."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from xreftui.errors import XreftuiError
+from xreftui.index.index import Index
+from xreftui.index.listing import Listing
+
+if TYPE_CHECKING:
+    from xreftui.review.review import Review
+
+Result = TypeVar("Result")
+NO_FILE = "no symbol can be told, so marks are not saved; give --marks FILE"
+
+
+class Marking:
+    def __init__(
+        self, index: Index, file: Path | None, root: Callable[[], Path | None], changed: Callable[[], None]
+    ) -> None:
+        self._index, self._file, self._root, self._changed = index, file, root, changed
+        self._turns = ThreadPoolExecutor(1, "marks")
+        self._known: dict[object, Path | None] = {}
+        self.attached = False
+
+    @cached_property
+    def _review(self) -> "Review":
+        from xreftui.review.review import Review
+
+        return Review(self._index, self.file_for)
+
+    def file_for(self, listing: Listing) -> Path | None:
+        """Where `listing`'s marks are kept; None if no symbol can be told to name a file after."""
+        from xreftui.review.location import default_marks_file
+
+        return self._file or default_marks_file(self._index, listing, self._root())
+
+    def known_file(self, listing: Listing) -> Path | None:
+        """The same, without touching the disk again."""
+        key = listing.id, listing.symbols, listing.shared_words, self._root()
+        if key not in self._known:
+            self._known[key] = self.file_for(listing)
+        return self._known[key]
+
+    def require_files(self) -> None:
+        """Raises XreftuiError if some listing's marks could not be saved."""
+        for listing in self._index.listings:
+            if listing.count and not listing.earlier and self.file_for(listing) is None:
+                raise XreftuiError(f"{listing.name}: {NO_FILE}")
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._review.problems) if self.attached else []
+
+    def attach(self) -> None:
+        """Show the stored marks on the references loaded so far. Blocks."""
+        self.submit(lambda review: review.attach()).result()
+        self.attached = True
+
+    def settle(self) -> None:
+        """Let filters see the marks made since they last looked."""
+        if self.attached:
+            self._review.settle()
+
+    def submit(self, change: Callable[["Review"], Result]) -> Future[Result]:
+        future = self._turns.submit(lambda: change(self._review))
+        future.add_done_callback(lambda _: self._changed())
+        return future
+
+    def close(self) -> None:
+        self._turns.shutdown()
+        if self.attached:
+            with suppress(XreftuiError):  # only tidying: every mark is already saved
+                self._review.close()

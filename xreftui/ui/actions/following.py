@@ -1,0 +1,143 @@
+"""Following a symbol. Each answer is a new step, in the same two panes."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+
+from xreftui.checkout.root import Checkout, default_root
+from xreftui.errors import XreftuiError
+from xreftui.index.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
+from xreftui.navigate.question import Answerer, Place, Question, Relation
+from xreftui.outline.groups import Grouping
+from xreftui.reference import Kind, Status
+from xreftui.session.session import Session
+from xreftui.ui.actions.base import Actions
+from xreftui.ui.highlights import word_pattern
+from xreftui.ui.prompt import Prompt
+from xreftui.ui.step import Step
+
+Target = tuple[str, Place | None]
+
+
+class Following(Actions):
+    _arriving: Step | None = None  # an answer whose cursor has yet to be put on its first caller
+
+    def _words(self) -> tuple[str, list[tuple[int, int]], int]:
+        """The current row's text, its identifiers, and which of them is meant until the user steps."""
+        index = self.step.session.index
+        text, symbols = index.reference(self.ref).text, index.listing_of(index.file_of(self.ref)).symbols
+        words = [
+            word for word in IDENTIFIER.finditer(text, 0, LONGEST_TEXT) if word[0] in symbols or word[0] not in KEYWORDS
+        ]
+        if not words:
+            raise XreftuiError("this row has no identifier")
+        meant = next((at for at, word in enumerate(words) if word[0] in symbols), 0)
+        return text, [word.span() for word in words], meant
+
+    def do_word(self) -> None:
+        step = self.step
+        _, words, meant = self._words()
+        step.word = words[(words.index(step.word) + 1) % len(words) if step.word in words else meant]
+        step.in_pane, step.sideways = True, 0
+
+    def _target(self) -> Target:
+        step, index = self.step, self.step.session.index
+        file = index.file_of(self.ref)
+        if not step.in_pane and (function := step.function) is not None:
+            name, line = index.functions.bare_name(function) or "", int(index.functions.line[function])
+            return index.functions.name(function), self._place(file, line, name, 0)
+        text, words, meant = self._words()
+        start, end = step.word or words[meant]
+        name = text[start:end]
+        if not step.in_pane and name not in step.symbols:
+            raise XreftuiError(f"choose a function, or an identifier with {self.browser.keymap.first('word')}")
+        line = int(index.current_line[self.ref]) if index.status[self.ref] != Status.AMBIGUOUS else 0
+        return name, self._place(file, line, name, len(word_pattern(name).findall(text, 0, start)))
+
+    def _place(self, file: int, line: int, name: str, ordinal: int) -> Place | None:
+        """Where the `ordinal`th `name` on a line stands in the source, whose spacing may not be the listing's."""
+        from xreftui.checkout.lines import source_lines
+
+        session = self.step.session
+        if session.checkout and line and (path := session.index.current_paths.get(file)):
+            with contextlib.suppress(XreftuiError, IndexError):
+                found = list(word_pattern(name).finditer(source_lines(session.checkout, path)[line]))
+                return Place(path, line, found[min(ordinal, len(found) - 1)].start() + 1)
+        return None
+
+    def do_definition(self) -> None:
+        self._follow(Relation.DEFINITIONS)
+
+    def do_references(self) -> None:
+        self._follow(Relation.RELATED)
+
+    def _follow(self, relation: Relation) -> None:
+        self.browser.freshen()
+        name, place = self._target()
+        question = Question((name,), relation, place)
+        self._push(question, self._server_for(question) if place else None)
+
+    def do_search(self) -> None:
+        def accept(text: str) -> None:
+            if text.strip():
+                self._push(Question((text.strip(),), Relation.RELATED), None)
+
+        self.browser.prompt = Prompt("search for:", "", accept, placeholder="a name, such as grow or Pool::grow")
+
+    def _server_for(self, question: Question) -> Answerer | None:
+        checkout = self.step.session.checkout
+        path = question.place.path if question.place else None
+        return self.browser.launch.server_for(checkout, path) if checkout else None
+
+    @property
+    def can_ask_other(self) -> bool:
+        feed = self.step.feed
+        return bool(feed and feed.question and self.browser.launch.servers_used)
+
+    def do_other_answer(self) -> None:
+        feed = self.step.feed
+        if not (feed and feed.question):
+            raise XreftuiError("this is a listing, not an answer, so there is no other way to ask")
+        server = self._server_for(feed.question)
+        if server is None:
+            raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
+        answered = self.step.session.intakes[feed].answered
+        self.browser.replace_step(self._ask(feed.question, None if answered == server.label else server))
+
+    def _push(self, question: Question, server: Answerer | None) -> None:
+        self.browser.push_step(self._ask(question, server))
+
+    def _ask(self, question: Question, server: Answerer | None) -> Step:
+        from xreftui.session.answers import CheckoutFeed, LoadedFeed
+
+        session, first = self.step.session, self.browser.steps[0].session
+        checkout = session.checkout
+        if checkout is None and not first.index.count and first.options.find_root:
+            checkout = Checkout(default_root([], None) or Path.cwd())
+        feed = CheckoutFeed(question, checkout, server) if checkout else LoadedFeed(question, first.index)
+        options = replace(first.options, checkout=checkout, find_root=False, file=None, since=())
+        step = self._arriving = Step(Session([feed], options).start())
+        return step
+
+    def arrive(self) -> None:
+        """As an answer comes in, put the cursor where the next key is wanted: on a definition, or on a caller."""
+        from xreftui.session.answers import USES
+
+        step = self._arriving
+        if step is not self.step or step is None or not (step.excerpt and step.feed and step.feed.question):
+            return
+        index, outline = step.session.index, step.outline
+        if step.untouched and step.feed.question.relation is Relation.DEFINITIONS:
+            step.in_pane = True
+        elif step.untouched and outline.groups.grouping is Grouping.FUNCTION:
+            snapshot = outline.groups.snapshot
+            uses = snapshot.file_listing[snapshot.function_file[snapshot.function]] == step.feed.sections.index(USES)
+            calls = uses & snapshot.named[snapshot.function] & (index.kind[: snapshot.count] != Kind.COMMENT)
+            if not calls.any():
+                return
+            step.reveal(int(calls.argmax()))
+        self._arriving = None
+
+    def do_back(self) -> None:
+        if len(self.browser.steps) > 1:
+            self.browser.pop_step()

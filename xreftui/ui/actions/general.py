@@ -1,0 +1,34 @@
+"""Help, warnings, theme and leaving."""
+
+from xreftui.ui.actions.base import Actions
+from xreftui.ui.pages import help_page, warnings_page
+
+INTERRUPTED = 130
+
+
+class General(Actions):
+    def do_help(self) -> None:
+        browser = self.browser
+        browser.dialog.open("Help", *help_page(browser.keymap, browser.palette, browser.size.width))
+
+    def do_warnings(self) -> None:
+        browser = self.browser
+        width = max(min(browser.size.width - 8, 120), 10)
+        browser.dialog.open("Warnings", warnings_page(self.step.session, browser.palette, width), width)
+
+    def do_theme(self) -> None:
+        browser = self.browser
+        own = browser.launch.config.theme
+        to_dark = not browser.current_theme.dark
+        browser.use_theme(
+            own if own and browser.available_themes[own].dark == to_dark else "dark" if to_dark else "light"
+        )
+
+    def do_quit(self) -> None:
+        self.browser.exit()
+
+    def do_interrupt(self) -> None:
+        self.browser.exit(return_code=INTERRUPTED)
+
+    def do_suspend(self) -> None:
+        self.browser.action_suspend_process()

@@ -1,0 +1,82 @@
+"""Changing what is loaded: reloading, pasting, and saying which file a listing means."""
+
+import asyncio
+from dataclasses import replace
+
+from xreftui.errors import XreftuiError
+from xreftui.listing.sources import TextSource
+from xreftui.session.feeds import ListingFeed
+from xreftui.session.session import Session
+from xreftui.ui.actions.base import Actions
+from xreftui.ui.bookmark import Bookmark
+from xreftui.ui.lines import plain, width_of
+from xreftui.ui.step import Step
+
+PATIENCE_SECONDS = 0.4  # the old rows stay this long, so that a quick reload does not flash an empty screen
+
+
+class Loading(Actions):
+    bookmark: tuple[Step, Bookmark] | None = None  # still being looked for; forgotten when the user moves
+    pasted = 0
+    _offered: object = None
+
+    async def do_reload(self) -> None:
+        old = self.step
+        feeds = list(old.session.intakes)
+        if not any(feed.rereads for feed in feeds):
+            raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
+        await asyncio.wrap_future(old.session.marking.submit(lambda review: None))  # marks just made are read back
+        session = Session(feeds, replace(old.session.options, checkout=old.session.checkout)).start()
+        await asyncio.to_thread(session.wait, timeout=PATIENCE_SECONDS)
+        if session.came_to_nothing and session.errors and not old.session.restarted:
+            session.close()
+            raise XreftuiError(f"not reloaded: {session.errors[0]}")
+        step = Step(session, old.query_text, old.criteria)
+        self.bookmark = step, self.bookmark[1] if self.bookmark else Bookmark(old)
+        self.browser.replace_step(step)
+        self.browser.say("the file began anew, and was read again" if old.session.restarted else "reloaded")
+        self.arrive()
+
+    def arrive(self) -> None:
+        """Called with each new view."""
+        step, session = self.step, self.step.session
+        if self.bookmark and self.bookmark[0] is step:
+            self.bookmark[1].restore(step)
+            if session.settled and step.outline.groups.snapshot.version == session.index.version:
+                self.bookmark = None
+
+    def paste(self, text: str) -> None:
+        if not text.strip():
+            return
+        while len(self.browser.steps) > 1:
+            self.browser.pop_step()
+        self.pasted += 1
+        name = "paste" if self.pasted == 1 else f"paste {self.pasted}"
+        self.step.session.add(ListingFeed(TextSource(name, text)))
+
+    def offer_files(self) -> None:
+        """Ask which file is meant, once, as soon as there is a choice."""
+        joiner = self.step.session.joiner
+        if (
+            joiner
+            and joiner.choices
+            and self._offered is not joiner
+            and not (self.browser.prompt or self.browser.dialog.display)
+        ):
+            self._offered = joiner
+            self.do_choose_file()
+
+    def do_choose_file(self) -> None:
+        session, palette = self.step.session, self.browser.palette
+        if not (session.joiner and session.joiner.choices):
+            raise XreftuiError("there is no file to choose")
+        choices, here = session.joiner.choices, session.index.file_of(self.step.ref or 0)
+        file = here if here in choices else next(iter(choices))
+        fits = choices[file]
+        rows = [
+            plain(f"{fit.found:>4}/{fit.total} rows  ", palette.muted) + plain(fit.path, palette.text) for fit in fits
+        ]
+        title = f"Which file is {session.index.listing_of(file).name} about?"
+        self.browser.dialog.open(
+            title, rows, max(map(width_of, rows)), lambda at: session.choose_file(file, fits[at].path)
+        )

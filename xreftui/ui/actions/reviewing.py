@@ -1,0 +1,133 @@
+"""Marks, notes, and going to what is left. A mark shows only once it is saved."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from xreftui.errors import XreftuiError
+from xreftui.printable import plural
+from xreftui.query.evaluation import to_do
+from xreftui.reference import Change, Mark
+from xreftui.session.marking import NO_FILE
+from xreftui.session.session import describe
+from xreftui.spans import Ints
+from xreftui.ui.actions.base import Actions
+from xreftui.ui.prompt import Prompt
+
+if TYPE_CHECKING:
+    from xreftui.review.review import Review
+
+Result = TypeVar("Result")
+
+
+class Reviewing(Actions):
+    def _chosen(self) -> Ints:
+        index = self.step.session.index
+        refs = self.step.chosen()
+        if index.change.written:
+            refs = refs[index.change[refs] != Change.FIXED]
+        if not len(refs):
+            raise XreftuiError("nothing here can be marked")
+        return refs
+
+    def _save(self, change: Callable[["Review"], Result], then: Callable[[Result], None]) -> None:
+        def finish(future: Future[Result]) -> None:
+            if isinstance(error := future.exception(), Exception):
+                self.browser.say(describe(error), error=True)
+            else:
+                then(future.result())
+            self.browser.refresh_view(urgent=True)
+
+        self.step.session.marking.submit(change).add_done_callback(lambda done: self.browser.call_later(finish, done))
+
+    def _toggle(self, mark: Mark) -> None:
+        session, refs = self.step.session, self._chosen()
+        index = session.index
+
+        def change(review: "Review") -> tuple[Mark, int, int]:
+            marks = index.mark[refs]  # read here, after the marks that were asked for earlier
+            new = Mark.NONE if (marks == mark).all() else mark
+            wanted = marks != new
+            # Finishing off a function or file leaves its flags, unless they are all that is left.
+            spared = wanted & (marks == Mark.FLAGGED) if new is Mark.DONE else np.zeros_like(wanted)
+            spared &= (wanted & ~spared).any()
+            review.set_mark(refs[wanted & ~spared], new)
+            return new, int(np.count_nonzero(wanted & ~spared)), int(np.count_nonzero(spared))
+
+        def tell(result: tuple[Mark, int, int]) -> None:
+            new, count, spared = result
+            if session.marking.known_file(index.listing_of(index.file_of(int(refs[0])))) is None:
+                self.browser.say(NO_FILE, error=True)
+            elif len(refs) > 1:
+                kept = f", {spared:,} left flagged" if spared else ""
+                undo = self.browser.keymap.first("undo")
+                self.browser.say(f"{plural(count, 'reference')} {new.label or 'to do again'}{kept}; {undo} undoes")
+
+        self._save(change, tell)
+
+    def do_done(self) -> None:
+        self._toggle(Mark.DONE)
+        step = self.step
+        assert step.node and step.excerpt
+        if step.in_pane and step.pane_cursor.row + 1 < len(step.excerpt):
+            step.point(step.pane_cursor.row + 1)
+        elif step.node.high < len(step.outline.leaves):
+            step.select(step.tree.row_at(step.node.level, step.node.high))
+
+    def do_flag(self) -> None:
+        self._toggle(Mark.FLAGGED)
+
+    def do_note(self) -> None:
+        refs, notes = self._chosen(), self.step.session.index.notes
+        shared = {notes.get(ref) for ref in refs[:1000].tolist()}
+        before = (shared.pop() or "") if len(shared) == 1 else ""
+
+        def accept(text: str) -> None:
+            if text.strip() != before:
+                self._save(lambda review: review.set_note(refs, text.strip() or None), lambda _: None)
+
+        self.browser.prompt = Prompt("note:" if len(refs) == 1 else f"note on {len(refs):,}:", before, accept)
+
+    def do_undo(self) -> None:
+        step, at = self.step, self.step.ref
+
+        def tell(refs: Ints | None) -> None:
+            self.browser.say("nothing to undo" if refs is None else f"undone on {plural(len(refs), 'reference')}")
+            if (
+                refs is not None
+                and step.ref == at
+                and len(np.unique(step.session.index.listed_function[refs[:999]])) == 1
+            ):
+                step.reveal(int(refs[0]))
+
+        self._save(lambda review: review.undo(), tell)
+
+    async def do_next_todo(self) -> None:
+        await self._to_todo(1)
+
+    async def do_previous_todo(self) -> None:
+        await self._to_todo(-1)
+
+    async def _to_todo(self, by: int) -> None:
+        import asyncio
+
+        step, index = self.step, self.step.session.index
+        if not step.excerpt:
+            raise XreftuiError("nothing left to do here")
+        await asyncio.wrap_future(step.session.marking.submit(lambda review: None))  # marks just made count
+        position = step.excerpt.entry(step.pane_cursor.row).position
+        after = step.ref if step.in_pane or by < 0 else None
+        ref = step.outline.next_where(lambda refs: to_do(index, refs, index.mark[refs]), position, after, by)
+        if ref is None:
+            self.browser.say("nothing left to do here")
+        else:
+            step.reveal(ref)
+            step.in_pane = True
+
+    def do_hide_done(self) -> None:
+        step = self.step
+        step.session.marking.settle()
+        step.criteria = replace(step.criteria, hide_done=not step.criteria.hide_done)

@@ -1,0 +1,320 @@
+"""The application: holds the steps, hands each key to its action in order, and redraws.
+
+No widget takes the focus. Every key comes through `on_event`, so what a key means never depends on how soon it
+follows the one before.
+"""
+
+import asyncio
+import gc
+import inspect
+import time
+
+from rich.style import Style
+from textual import events
+from textual.app import App, ComposeResult
+from textual.widget import Widget
+
+from xreftui.config import unknown
+from xreftui.errors import XreftuiError
+from xreftui.launch import Launch
+from xreftui.ui.actions.following import Following
+from xreftui.ui.actions.general import General
+from xreftui.ui.actions.loading import Loading
+from xreftui.ui.actions.moving import Moving, distance
+from xreftui.ui.actions.opening import Opening
+from xreftui.ui.actions.reviewing import Reviewing
+from xreftui.ui.bars import KeyBar, PromptBar, StatusBar, TitleBar
+from xreftui.ui.dialog import Dialog
+from xreftui.ui.keys import ACTIONS, Action, Keymap
+from xreftui.ui.palette import DARK, LIGHT, Palette
+from xreftui.ui.preview import Preview
+from xreftui.ui.prompt import Prompt
+from xreftui.ui.reference_pane import ReferencePane
+from xreftui.ui.refresher import Refresher
+from xreftui.ui.rows import RowList
+from xreftui.ui.step import Step
+from xreftui.ui.tree_pane import TreePane
+
+TICK_SECONDS = 0.1  # between redraws that only background work asks for
+SLOW_SECONDS = 0.25  # a view that takes longer is said to be on its way
+INSTANT_REFS = 50_000  # up to here a view takes no time, so every key may wait for it
+
+
+class Browser(App[None], inherit_bindings=False):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, step: Step, launch: Launch) -> None:
+        super().__init__()
+        self.steps, self.launch = [step], launch
+        self.keymap = Keymap(launch.config.keys)
+        self.picking: bool = launch.arguments.pick
+        self.picked: str | None = None
+        self.came_to_nothing = False
+        self.prompt: Prompt | None = None
+        self.message, self.message_is_error = "", False
+        self.wants_preview = True
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.use_theme(launch.config.theme or "dark")
+        self.tree_pane, self.pane, self.preview, self.dialog = TreePane(), ReferencePane(), Preview(), Dialog()
+        self._bars = TitleBar(), PromptBar(), StatusBar(), KeyBar()
+        self.moving, self.following, self.loading = Moving(self), Following(self), Loading(self)
+        self._doers = self.moving, self.following, self.loading, Reviewing(self), Opening(self), General(self)
+        self._refresher = Refresher(self._view_made)
+        self._first_session = step.session
+        self._asked = step.criteria
+        self._asked_at = self._ticked_at = 0.0
+        self._tick_due = self._redraw_due = self._was_loaded = False
+
+    def compose(self) -> ComposeResult:
+        self.preview.display = self.step.session.checkout is not None
+        yield self._bars[0]
+        yield Widget(self.tree_pane, Widget(self.pane, self.preview, id="right"), id="panes")
+        yield from self._bars[1:]
+        yield self.dialog
+
+    def on_ready(self) -> None:
+        gc.freeze()  # what start-up made lives for good, and need never be scanned
+        gc.enable()
+        self._watch()
+
+    def on_resize(self) -> None:
+        if self.dialog.display:
+            self.dialog.centre()
+
+    def close(self) -> None:
+        self._refresher.close()
+        for step in self.steps:
+            step.session.close()
+
+    # What widgets and actions may ask.
+
+    @property
+    def step(self) -> Step:
+        return self.steps[-1]
+
+    @property
+    def slow(self) -> bool:
+        return time.monotonic() - self._asked_at > SLOW_SECONDS
+
+    def symbol_style(self, symbol: str) -> Style:
+        symbols = self.step.symbols
+        return self.palette.symbol(symbols.index(symbol) if symbol in symbols else 0)
+
+    def use_theme(self, name: str) -> None:
+        known = [each for each in self.available_themes if "ansi" not in each]
+        if name not in known:
+            raise unknown("theme", name, known)
+        self.theme = name
+        self.palette = Palette(self.current_theme, self.no_color)
+
+    def say(self, message: str, error: bool = False) -> None:
+        """Show `message` until the next key."""
+        self.message, self.message_is_error = message, error
+
+    def announce(self, message: str, error: bool) -> None:
+        """The same, for news that no key brought."""
+        self.say(message, error)
+        self.redraw()
+
+    def push_step(self, step: Step) -> None:
+        self.steps.append(step)
+        self._watch()
+
+    def pop_step(self) -> None:
+        self.steps.pop().session.close()
+        self.step.session.marking.submit(lambda review: review.attach())  # the later step may share its marks file
+        self._watch()
+
+    def replace_step(self, step: Step) -> None:
+        self.steps.pop().session.close()
+        self.push_step(step)
+
+    def freshen(self) -> None:
+        """Re-anchor the current reference's file now, if it has changed on disk."""
+        if (ref := self.step.current) is not None:
+            self.step.session.freshen(self.step.session.index.file_of(ref))
+
+    # From background work to the screen.
+
+    def _watch(self) -> None:
+        self.step.session.on_change = self._changed
+        self._was_loaded = False
+        self._tick()
+
+    def _changed(self) -> None:
+        """Called from any thread, as often as anything happens."""
+        if not self._tick_due or (self.step.session.loaded and not self._was_loaded):
+            self._tick_due = True
+            self.call_later(self._tick_soon)
+
+    def _tick_soon(self) -> None:
+        wait = self._ticked_at + TICK_SECONDS - time.monotonic()
+        if wait > 0 and self.step.session.loaded == self._was_loaded:
+            self.set_timer(wait, self._tick)
+        else:
+            self._tick()
+
+    def _tick(self) -> None:
+        self._tick_due, self._ticked_at = False, time.monotonic()
+        step, session = self.step, self.step.session
+        if session is self._first_session and session.came_to_nothing and not self.loading.pasted:
+            self.came_to_nothing = True
+            self.exit()
+        if session.restarted:
+            self.call_later(self._act, ACTIONS["reload"])
+        just_loaded, self._was_loaded = session.loaded and not self._was_loaded, session.loaded
+        self.loading.offer_files()
+        if self.launch.indexing:
+            self.set_timer(5 * TICK_SECONDS, self._changed)
+        self.refresh_view(urgent=just_loaded or session.settled or not step.outline.total)
+
+    def refresh_view(self, urgent: bool) -> None:
+        step = self.step
+        if step.criteria != self._asked:
+            self._asked, self._asked_at, urgent = step.criteria, time.monotonic(), True
+            if step.session.index.count > INSTANT_REFS:
+                self.set_timer(SLOW_SECONDS + 0.01, self.redraw)
+        self._refresher.request(step.session, step.criteria, urgent)
+        self.redraw()
+
+    def _view_made(self) -> None:
+        self.call_later(self._take_view)
+
+    def _take_view(self) -> None:
+        session, made = self._refresher.take() or (None, "")
+        if session is not self.step.session:
+            return
+        if isinstance(made, str):
+            self.step.criteria = self.step.view.criteria
+            self.say(made, error=True)
+        else:
+            self.step.adopt(made)
+            self.following.arrive()
+            self.loading.arrive()
+        self.redraw()
+
+    async def await_view(self) -> None:
+        """Until the rows are those that the filter, as typed so far, keeps."""
+        while self.step.view.criteria != self.step.criteria:
+            await asyncio.sleep(0.001)
+            self._take_view()
+
+    def redraw(self) -> None:
+        """Once, after the keys that are already waiting."""
+        if not self._redraw_due:
+            self._redraw_due = True
+            self.call_later(self._redraw)
+
+    def _redraw(self) -> None:
+        self._redraw_due = False
+        step = self.step
+        self.preview.display = self.wants_preview and step.session.checkout is not None
+        for canvas in (self.tree_pane, self.pane, self.preview, self.dialog, *self._bars):
+            canvas.redraw()
+        if (joiner := step.session.joiner) and joiner.activity:
+            joiner.visible = step.visible_files(self.tree_pane.page)
+
+    # From keys and the mouse to actions.
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
+            typed = event.character if event.is_printable and not event.key.startswith(("ctrl+", "alt+")) else None
+            await self._press("space" if typed == " " else typed or event.key)
+        elif isinstance(event, events.Paste):
+            if self.prompt:
+                self.prompt.insert(" ".join(event.text.splitlines()))
+            else:
+                self.loading.paste(event.text)
+            self._after_input()
+        else:
+            await super().on_event(event)
+
+    async def _press(self, key: str) -> None:
+        self.message = ""
+        action = self.keymap.action(key)
+        if action is None and key[:-1] == "alt+":  # how a terminal reports esc with a key hard on its heels
+            await self._press("escape")
+            await self._press(key[-1])
+        elif self.prompt and self.prompt.press(key):
+            self._after_input()
+        elif self.prompt and key in ("enter", "escape"):
+            await self._act(ACTIONS[key])
+        elif action:
+            await self._act(action)
+
+    async def _act(self, action: Action) -> None:
+        try:
+            if action.name in ("interrupt", "suspend"):
+                await self._do(action)
+            elif self.dialog.display:
+                self._in_dialog(action.name)
+            elif self.prompt and action.name in ("enter", "escape"):
+                prompt, self.prompt = self.prompt, None
+                prompt.accept(prompt.text) if action.name == "enter" else prompt.cancel()
+            elif not self.prompt or (self.prompt.moves_rows and distance(action.name, 1)):
+                await self._do(action)
+            elif self.prompt.moves_rows and action.name == "switch":
+                self.prompt = None
+                await self._do(action)
+        except XreftuiError as error:
+            self.say(str(error), error=True)
+        self._after_input()
+
+    async def _do(self, action: Action) -> None:
+        if action.on_rows or self.step.session.index.count <= INSTANT_REFS:
+            await self.await_view()
+        rows = distance(action.name, (self.pane if self.step.in_pane else self.tree_pane).page)
+        if rows or action.on_rows or action.name in ("left", "right", "next_function", "previous_function", "switch"):
+            self._take_over()
+        if rows:
+            self.moving.move(rows)
+            return
+        method = next(method for doer in self._doers if (method := getattr(doer, f"do_{action.name}", None)))
+        if inspect.isawaitable(result := method()):
+            await result
+
+    def _take_over(self) -> None:
+        """The user has moved, so from now on nothing else moves the cursor."""
+        self.step.untouched, self.loading.bookmark = False, None
+
+    def _in_dialog(self, name: str) -> None:
+        if rows := distance(name, self.dialog.page):
+            self.dialog.move(rows)
+        elif name in ("enter", "escape", "quit", "help", "warnings", "back"):
+            self.dialog.close(chosen=name == "enter")
+
+    def _after_input(self) -> None:
+        if self.step.criteria != self._asked:
+            self.refresh_view(urgent=True)
+        self.redraw()
+
+    async def on_key_bar_clicked(self, clicked: KeyBar.Clicked) -> None:
+        await self._act(ACTIONS[clicked.action])
+
+    async def on_row_list_pointed(self, pointed: RowList.Pointed) -> None:
+        step, opens = self.step, pointed.clicks > 1
+        if pointed.rows is self.dialog:
+            self.dialog.cursor.row, opens = pointed.row, pointed.clicks > 0
+        elif self.dialog.display:
+            self.dialog.close()
+        else:
+            self._take_over()
+            step.point(pointed.row) if pointed.rows is self.pane else step.select(pointed.row)
+            if pointed.clicks:
+                step.in_pane = pointed.rows is self.pane
+                self.prompt = None if self.prompt and self.prompt.moves_rows else self.prompt
+            node = step.node
+            if (
+                pointed.clicks
+                and not step.in_pane
+                and node
+                and node.folded is not None
+                and (opens or pointed.x <= node.depth + 1)
+            ):
+                step.fold(step.folds.toggled(node))
+                opens = False
+        if opens and not self.prompt:
+            await self._act(ACTIONS["enter"])
+        self.redraw()

@@ -1,0 +1,197 @@
+"""The single lines around the panes: title, prompt and messages, status, and keys."""
+
+from dataclasses import dataclass
+
+from rich.segment import Segment
+from textual import events
+from textual.message import Message
+
+from xreftui.outline.groups import Grouping
+from xreftui.printable import plural
+from xreftui.session.marking import NO_FILE
+from xreftui.ui import notices
+from xreftui.ui.canvas import Canvas
+from xreftui.ui.keys import ACTIONS
+from xreftui.ui.lines import Line, cut, cut_front, joined, overlaid, plain, spanned, spread, width_of
+
+
+class TitleBar(Canvas):
+    def draw(self, width: int, height: int) -> list[Line]:
+        browser, palette = self.browser, self.browser.palette
+        step, space = browser.step, Segment(" ", palette.text)
+        crumbs = [plain(each.title, palette.strong if each is step else palette.muted) for each in browser.steps]
+        left = joined([crumb for crumb in crumbs if crumb[0].text], Segment(" › ", palette.faint))
+        right: Line = []
+        if (symbols := step.symbols) and not (step.feed and step.feed.question):
+            right = joined([plain(name, palette.text + browser.symbol_style(name)) for name in symbols[:8]], space)
+            guessed = any(listing.inferred and listing.symbols for listing in step.session.index.listings)
+            right = cut(right, width // 2 - 11) + plain(" (inferred)" * guessed, palette.muted)
+        if answered := next((intake.answered for intake in step.session.intakes.values() if intake.answered), ""):
+            right = plain(f"answered {answered}", palette.warning if "by name" in answered else palette.good)
+        badge = plain(" pick " if browser.picking else " xreftui ", palette.badge)
+        room = width - width_of(badge)
+        left = [space, *cut_front(left, room - width_of(right) - 4)]
+        return [cut(badge, width) + overlaid(spread(left, [*right, space], max(room, 0), palette.text), palette.bar)]
+
+
+class PromptBar(Canvas):
+    """What is being typed, or the filter in force; and beside it the most pressing thing there is to say."""
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        browser, palette = self.browser, self.browser.palette
+        message, space = self._message(), Segment(" ", palette.text)
+        left: Line = []
+        if prompt := browser.prompt:
+            label = plain(f" {prompt.label} ", palette.heading)
+            start = max(prompt.at - max(width - width_of(label) - 2, 1) // (1 if prompt.text.isascii() else 2), 0)
+            text, style = (
+                (prompt.text[start:] + " ", palette.text) if prompt.text else (prompt.placeholder + " ", palette.faint)
+            )
+            caret = prompt.at - start
+            left = label + spanned(text[:width], style, [(caret, caret + 1, palette.text + palette.text_caret)])
+        elif browser.step.query_text:
+            left = cut(plain(" / ", palette.primary) + plain(browser.step.query_text, palette.text), width * 2 // 3)
+        if not left:
+            return [spread([space, *message], [], width, palette.text)]
+        room = width - width_of(left) - 3
+        return [spread(left, [*cut(message, room), space] if message and room > 10 else [], width, palette.text)]
+
+    def _message(self) -> Line:
+        browser, palette = self.browser, self.browser.palette
+        step, session = browser.step, browser.step.session
+        if browser.message:
+            return plain(browser.message, palette.error if browser.message_is_error else palette.good)
+        if said := [*step.criteria.query.problems, *step.outline.selection.remarks]:
+            return plain(said[0], palette.warning)
+        if browser.prompt:
+            return []
+        if said := (session.errors if session.index.count else []) + session.warnings:
+            return plain(f"⚠ {said[0]}", palette.warning)
+        if verdict := notices.verdict(step, browser.keymap):
+            return plain(verdict, palette.warning)
+        if step.current is None or not session.marking.attached:
+            return []
+        listing = session.index.listing_of(session.index.file_of(step.current))
+        if listing.earlier:
+            return []
+        if file := session.marking.known_file(listing):
+            return plain("marks: ", palette.faint) + cut_front(plain(notices.short_path(file), palette.faint), 60)
+        return plain(NO_FILE, palette.muted)
+
+
+class StatusBar(Canvas):
+    def draw(self, width: int, height: int) -> list[Line]:
+        browser, palette = self.browser, self.browser.palette
+        step, session = browser.step, browser.step.session
+        criteria, totals = step.view.criteria, step.view.tally.totals
+        kept = f"{step.outline.total:,} of " if criteria.query.clauses or criteria.hide_done else ""
+        formats = dict.fromkeys(name for each in session.index.listings if each.count for name in each.report.formats)
+        looks = {"done": palette.good, "flagged": palette.error, "gone": palette.error, "fixed": palette.good}
+        looks |= dict.fromkeys(("recheck", "changed", "ambiguous", "new"), palette.warning)
+        problems = len(session.errors) + len(session.warnings)
+        incomplete = any(listing.report.incomplete for listing in session.index.listings)
+        activity = (
+            "filtering…" if criteria != step.criteria and browser.slow else session.activity or browser.launch.indexing
+        )
+        right = [
+            plain(activity, palette.primary) if activity else [],
+            plain("incomplete", palette.warning) if incomplete else [],
+            plain(f"⚠ {problems} ({browser.keymap.first('warnings')})", palette.warning) if problems else [],
+        ]
+        # Each part has a rank: in a narrow terminal the highest go first.
+        parts = [(0, plain(f"{kept}{session.index.count:,} refs", palette.strong))]
+        parts += [(4 + at, plain(size, palette.muted)) for at, size in enumerate(self._sizes())]
+        parts += [(2, plain(" + ".join(formats), palette.muted))] if formats else []
+        for label, total in totals.items():
+            rank = 3 if label in ("exact", "remaining") else 1
+            parts.append((rank, plain(f"{total:,} {label}", looks.get(label, palette.muted))))
+        parts += [(1, plain("done hidden", palette.primary))] if criteria.hide_done else []
+        dot, space = Segment(" · ", palette.faint), Segment(" ", palette.text)
+        tail = cut(joined(right, dot), width // 2)
+        while len(parts) > 1 and sum(width_of(part) + 3 for _, part in parts) + width_of(tail) > width:
+            parts.remove(max(reversed(parts), key=lambda part: part[0]))
+        line = spread([space, *joined([part for _, part in parts], dot)], [*tail, space], width, palette.text)
+        return [overlaid(line, palette.bar)]
+
+    def _sizes(self) -> list[str]:
+        outline = self.browser.step.outline
+        grouping = outline.groups.grouping
+        if grouping is not Grouping.FUNCTION:
+            return [plural(len(outline.leaves), "distinct line" if grouping is Grouping.TEXT else "file")]
+        sizes = [plural(outline.function_count, "function")] if outline.function_count else []
+        return sizes + ([plural(len(outline.branches), "file")] if len(outline.branches) > 1 else [])
+
+
+class KeyBar(Canvas):
+    """The keys that apply now, most useful first, for as many as fit. Each can be clicked."""
+
+    @dataclass
+    class Clicked(Message):
+        action: str
+
+    _ends: tuple[tuple[int, str], ...] = ()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        palette, keymap = self.browser.palette, self.browser.keymap
+
+        def hint(name: str, word: str) -> Line:
+            return plain(f" {keymap.first(name)}", palette.heading) + plain(
+                f" {word or ACTIONS[name].hint} ", palette.muted
+            )
+
+        wanted, always = self._applicable()
+        hints = [(name, hint(name, word)) for name, word in (wanted | always).items() if keymap.shown(name)]
+        while len(hints) > len(always) and sum(width_of(line) for _, line in hints) > width:
+            del hints[-len(always) - 1]
+        line, ends = [], []
+        for name, part in hints:
+            line += part
+            ends.append((width_of(line), name))
+        self._ends = tuple(ends)
+        return [spread(line, [], width, palette.text)]
+
+    def _applicable(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Actions with their words ("" for the usual one): those to show if there is room, and those to show always."""
+        browser = self.browser
+        step, session = browser.step, browser.step.session
+        if browser.dialog.display:
+            return ({"down": "move", "enter": "choose"} if browser.dialog.has_cursor else {"down": "scroll"}), {
+                "escape": "close"
+            }
+        if browser.prompt:
+            words = ("keep", "clear") if browser.prompt.moves_rows else ("accept", "cancel")
+            return {"enter": words[0]}, {"escape": words[1]}
+        rows, in_pane, checkout = step.current is not None, step.in_pane, session.checkout is not None
+        applies = {
+            "choose_file": bool(session.joiner and session.joiner.choices),
+            "filter": session.index.count > 0,
+            "escape": bool(step.query_text),
+            "back": len(browser.steps) > 1,
+            "enter": rows,
+            "done": rows,
+            "word": rows and in_pane,
+            "definition": rows and in_pane,
+            "references": rows,
+            "other_answer": browser.following.can_ask_other,
+            "next_todo": rows,
+            "switch": rows,
+            "flag": rows and in_pane,
+            "note": rows and in_pane,
+            "undo": bool(step.view.tally.totals.get("done")),
+            "regroup": rows and not in_pane,
+            "sort": rows and not in_pane,
+            "fold_all": rows and not in_pane,
+            "preview": rows and checkout,
+            "copy": rows and in_pane,
+            "export": rows,
+            "search": True,
+            "reload": any(feed.rereads for feed in session.intakes),
+        }
+        wanted = {name: "" for name, applicable in applies.items() if applicable}
+        if rows:
+            wanted["enter"] = "rows" if not in_pane else "pick" if browser.picking else "open"
+        return wanted, {"help": "", "quit": ""}
+
+    def on_click(self, event: events.Click) -> None:
+        if action := next((name for end, name in self._ends if event.x < end), None):
+            self.post_message(self.Clicked(action))

@@ -1,0 +1,173 @@
+"""The right pane: the references of whatever the tree's cursor is on."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from xreftui.outline.groups import NO_PATH, Grouping
+from xreftui.outline.tree import Level
+from xreftui.query.language import NAME_TESTS, Test
+from xreftui.reference import Change, Kind, Mark, Reference, Status
+from xreftui.ui import notices
+from xreftui.ui.colouring import family_of, tokens
+from xreftui.ui.highlights import literal_spans, symbol_spans
+from xreftui.ui.labels import leaf_label, node_label, path_label
+from xreftui.ui.lines import Line, Span, cut, cut_front, joined, plain, spanned, spread, width_of
+from xreftui.ui.rows import RowList
+from xreftui.ui.step import Cursor
+
+MARK_SIGNS = {Mark.NONE: " ", Mark.DONE: "✓", Mark.FLAGGED: "!", Mark.RECHECK: "?"}
+STATUS_SIGNS = {Status.MOVED: "↕", Status.CHANGED: "~", Status.AMBIGUOUS: "≈", Status.GONE: "✗"}
+CONTEXT = 400  # characters before the visible part of a line that are still read for its colours
+ROOMY = 84  # a pane this wide has room to name every row's kind
+
+
+class ReferencePane(RowList):
+    _digits = 1
+
+    @property
+    def cursor(self) -> Cursor:
+        return self.browser.step.pane_cursor
+
+    @property
+    def active(self) -> bool:
+        return self.browser.step.in_pane
+
+    def row_count(self) -> int:
+        excerpt = self.browser.step.excerpt
+        return len(excerpt) if excerpt else 0
+
+    @property
+    def overflows(self) -> bool:
+        """Whether scrolling right would show more of some visible row."""
+        step, top = self.browser.step, self.cursor.top
+        refs = (
+            [step.excerpt.entry(row).ref for row in range(top, min(top + self.page, len(step.excerpt)))]
+            if step.excerpt
+            else []
+        )
+        longest = max((len(step.session.index.texts[ref].strip()) for ref in refs if ref is not None), default=0)
+        return longest - step.sideways > self.size.width // 3
+
+    def when_empty(self) -> list[str]:
+        return notices.when_empty(self.browser.step, self.browser.keymap)
+
+    def state(self) -> object:
+        step = self.browser.step
+        index, word = step.session.index, step.word and (step.word, step.ref)
+        self._digits = len(str(step.excerpt.last_line(self.cursor.top, self.page))) if step.excerpt else 1
+        return step.excerpt, index.marks_version, step.sideways, word, step.symbols, self._digits
+
+    def captions(self) -> tuple[Line, Line]:
+        step, palette = self.browser.step, self.browser.palette
+        if step.node is None or step.ref is None:
+            return [], []
+        reference = step.session.index.reference(step.ref)
+        title, groups = node_label(step, step.node, palette)[0], step.outline.groups
+        one_file = groups.grouping is Grouping.FUNCTION and step.node.level is Level.LEAF
+        if reference.best_path and (one_file or len(groups.snapshot.file_listing) == 1):
+            title = path_label(step, reference.best_path, palette) + plain(" › ", palette.faint) + title
+        return cut(title, 300), joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
+
+    def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
+        step = self.browser.step
+        assert step.excerpt
+        entries = [step.excerpt.entry(row) for row in rows]
+        references = step.session.index.references(np.array([entry.ref for entry in entries if entry.ref is not None]))
+        for position, ref in entries:
+            yield self._header(position, width) if ref is None else self._row(ref, next(references), width)
+
+    def _header(self, position: int, width: int) -> Line:
+        step, palette = self.browser.step, self.browser.palette
+        groups, leaf = step.outline.groups, int(step.outline.leaves[position])
+        label = [
+            Segment(text, style and style + Style(bold=True)) for text, style, _ in leaf_label(step, leaf, palette)
+        ]
+        label = (cut if groups.grouping in (Grouping.FUNCTION, Grouping.TEXT) else cut_front)(label, width - 2)
+        where: Line = []
+        if groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
+            file = int(groups.leaf_branch[leaf])
+            names = [groups.branch_label(file)] if len(groups.branch_listing) > 1 else []
+            if step.tree.shows_listings and step.node.level is Level.ROOT:
+                names.append(step.session.index.listing_of(file).name)
+            room = width - width_of(label) - 4
+            where = cut_front(plain(" " + " · ".join(names), palette.muted), room) if names and room > 8 else []
+        return spread(label + plain(" ", palette.text), where, width, palette.faint, "╌")
+
+    def _row(self, ref: int, reference: Reference, width: int) -> Line:
+        step, palette = self.browser.step, self.browser.palette
+        number = f" {reference.best_line:>{self._digits}}"
+        gutter = [
+            Segment(MARK_SIGNS[reference.mark], self._style_of(reference.mark)),
+            Segment(number, palette.muted),
+            Segment(STATUS_SIGNS.get(reference.status, " ") + " ", self._style_of(reference.status)),
+        ]
+        repeats = plain(f" ×{reference.occurrences}", palette.warning) if reference.occurrences > 1 else []
+        remarks = self._remarks(reference, fully=False, roomy=width >= ROOMY)
+        grouping = step.outline.groups.grouping
+        if grouping is not Grouping.FUNCTION and reference.qualified_function:
+            remarks.append(plain(reference.qualified_function, palette.muted))
+        if grouping is Grouping.TEXT:
+            remarks.append(cut_front(plain(reference.best_path or NO_PATH, palette.primary), width // 3))
+        tail = joined(remarks, Segment(" · ", palette.faint))
+        tail = cut_front(tail, width * 3 // 5) if grouping is Grouping.TEXT else cut(tail, width * 2 // 5)
+        room = width - width_of(gutter) - width_of(repeats) - width_of(tail) - bool(tail)
+        return spread(gutter + cut(self._code(ref, reference, room), room) + repeats, tail, width, palette.text)
+
+    def _code(self, ref: int, reference: Reference, room: int) -> Line:
+        step, palette, index = self.browser.step, self.browser.palette, self.browser.step.session.index
+        text, file = reference.text, index.file_of(ref)
+        own = index.listing_of(file).symbols
+        word = step.word if ref == step.ref else None
+        indent = len(text) - len(text.lstrip())
+        start = indent + step.sideways
+        focus = word or next((span for symbol in own for span in symbol_spans(text, symbol)[:1]), None)
+        if focus and focus[1] - indent >= room:  # bring what matters into sight
+            start += max(min(focus[0] - 2, focus[1] + room // 4 - room) - indent, 0)
+        origin = max(start - CONTEXT, 0)
+        seen = text[origin : start + room + 1]
+        struck = reference.status is Status.GONE or reference.change is Change.FIXED
+        quiet = struck or reference.mark is Mark.DONE
+        base = palette.syntax["comment"] if reference.kind is Kind.COMMENT else palette.text
+        spans: list[Span] = []
+        if quiet:
+            base = palette.muted + Style(strike=struck)
+        elif file not in index.message_files and reference.kind is not Kind.COMMENT:
+            spans += [
+                (low, high, palette.syntax[role]) for low, high, role in tokens(seen, family_of(reference.best_path))
+            ]
+        for symbol in own:
+            style = Style(bold=True) if quiet else self.browser.symbol_style(symbol)
+            spans += [(*span, style) for span in symbol_spans(seen, symbol)]
+        tests = (Test.TEXT, *NAME_TESTS) if step.outline.selection.by_text else (Test.TEXT,)
+        spans += [(*span, palette.match) for span in literal_spans(seen, step.view.criteria.query.wanted(*tests))]
+        spans += [(word[0] - origin, word[1] - origin, palette.caret)] if word else []
+        shift = start - origin
+        line = spanned(seen[shift:], base, [(low - shift, high - shift, style) for low, high, style in spans])
+        return plain("…", palette.muted) + line if start > indent else line
+
+    def _remarks(self, reference: Reference, fully: bool, roomy: bool = True) -> list[Line]:
+        """What there is to say of a row beside its text: all of it under the pane, the notable beside the row."""
+        palette, status = self.browser.palette, reference.status
+        remarks = [plain(f"✎ {reference.note}", palette.warning)] if reference.note else []
+        if reference.mark is Mark.RECHECK or (fully and reference.mark):
+            remarks.append(plain(reference.mark.label or "", self._style_of(reference.mark)))
+        if reference.change and (fully or reference.change is not Change.REMAINING):
+            remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
+        if status and (fully or status > Status.MOVED or (roomy and status is Status.MOVED)):
+            was = f", listed at {reference.line}" if fully and reference.best_line != reference.line else ""
+            remarks.append(plain(f"{status.label}{was}", self._style_of(status)))
+        if reference.kind and (fully or roomy or reference.kind not in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT)):
+            usual = reference.kind in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)
+            remarks.append(plain(reference.kind.label or "", palette.muted if usual else palette.syntax["keyword"]))
+        return remarks
+
+    def _style_of(self, state: Mark | Status | Change) -> Style:
+        palette = self.browser.palette
+        if state.label in ("done", "fixed"):
+            return palette.good
+        if state.label in ("flagged", "gone"):
+            return palette.error
+        return palette.warning if state.label in ("recheck", "changed", "ambiguous", "new") else palette.muted

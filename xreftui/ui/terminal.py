@@ -1,0 +1,50 @@
+"""Readying the process for the screen. Runs before Textual is imported."""
+
+import os
+import sys
+
+from xreftui.errors import XreftuiError
+from xreftui.pace import Pace
+
+
+def prepare_interpreter() -> None:
+    Pace.enabled = True
+    # numpy gives up the interpreter's lock at each call; by default, getting it back from a busy thread takes 5 ms.
+    sys.setswitchinterval(0.0005)
+
+
+def import_textual() -> None:
+    """With settings that it reads only on import, and that an editor must not inherit."""
+    settings = {"ESCDELAY": "25", "TEXTUAL_FPS": "500"}  # it paints only on change, so this just cuts the wait
+    ours = {name: value for name, value in settings.items() if name not in os.environ}
+    os.environ.update(ours)
+    import textual.constants  # noqa: F401
+
+    for name in ours:
+        del os.environ[name]
+
+
+class Terminal:
+    """While entered, the standard streams are the terminal, even if they were pipes."""
+
+    def __init__(self) -> None:
+        self._saved: dict[int, int] = {}
+        try:
+            self._fd = os.open("/dev/tty", os.O_RDWR)
+        except OSError:
+            if not (os.isatty(0) and os.isatty(2)):
+                raise XreftuiError("no terminal to draw on; use --print for output without one") from None
+            self._fd = os.dup(2)
+        if os.environ.get("TERM") == "dumb":
+            raise XreftuiError("this terminal cannot draw a screen (TERM=dumb); use --print")
+
+    def __enter__(self) -> None:
+        for fd in (0, 1, 2):
+            if not os.isatty(fd):
+                self._saved[fd] = os.dup(fd)
+                os.dup2(self._fd, fd)
+
+    def __exit__(self, *_: object) -> None:
+        for fd, saved in self._saved.items():
+            os.dup2(saved, fd)
+            os.close(saved)
