@@ -51,6 +51,13 @@ def test_a_weak_fit_is_offered_but_does_not_lead(demo):
     assert locate(Checkout(demo), rows, NEVER) == Located(None, [Candidate("src/job.cpp", 1, 4)])
 
 
+def test_shared_boilerplate_does_not_make_a_leader(tmp_path):
+    checkout = tree(tmp_path, {"a.c": "close_socket(sock);\n\nflush_socket(sock);\n"})
+    texts = {10: b"flush_socket(sock);", 30: b"close_socket(sock);", 50: b"bind_socket(sock);"}
+    rows = [Row(None, line, text) for line, text in texts.items()]
+    assert locate(checkout, rows, NEVER) == Located(None, [Candidate("a.c", 2, 3)])
+
+
 def test_the_saved_listing_is_not_its_own_source(demo):
     rows = cut(demo / "src/pool.cpp", b"grow")
     (demo / "paste.txt").write_bytes(b" ".join(b"%d %b" % (row.line, row.text) for row in rows))

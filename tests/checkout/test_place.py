@@ -71,6 +71,12 @@ def test_a_renamed_function_is_followed_but_not_called_certain(placed):
     ]
 
 
+def test_a_line_that_left_its_function_between_its_neighbours_is_not_called_gone(placed):
+    source = function("f", "\tlock(&a);") + function("helper", LOCK) + function("g", "\tlock(&z);", LOCK)
+    rows = [row(2, "\tlock(&a);", "f"), row(3, name="f"), row(6, "\tlock(&z);", "g"), row(7, name="g")]
+    assert placed(source, *rows)[1] == ("ambiguous", 5, "?")
+
+
 @pytest.mark.parametrize("shift", [0, 4])
 @pytest.mark.parametrize(
     ("line", "text", "name", "enclosing"),

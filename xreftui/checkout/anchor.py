@@ -12,8 +12,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from xreftui.checkout.align import START, Open, Pair, align, beam_for
-from xreftui.checkout.quotes import SourceLines, indentation, is_indented, squeeze
-from xreftui.checkout.scopes import WORD, Scopes, Span, bare, within
+from xreftui.checkout.quotes import WORD, SourceLines, indentation, is_indented, squeeze
+from xreftui.checkout.scopes import Scopes, Span, bare, within
 from xreftui.checkout.syntax.facts import Facts
 from xreftui.reference import Row, Status, decode
 
@@ -81,9 +81,9 @@ def _functions_allow(rows: Sequence[Row], lines: SourceLines, scopes: Scopes) ->
         return True
     listed = {row.line for row in rows}
     confirmed = listed - {row.line for row, _ in strays}
-    for row, name in {(row.text, name): (row, name) for row, name in strays}.values():
+    for text, name in {(row.text, name) for row, name in strays}:
         bodies = scopes.bodies(name)
-        if bodies and not confirmed.issuperset(within(lines.twins(row.text, row.line), bodies)):
+        if bodies and not confirmed.issuperset(within(lines.twins(text), bodies)):
             return False
     return all(
         _names_itself(row.text, name)
@@ -109,13 +109,13 @@ class _Anchoring:
         # The second round is for blocks that changed places, which the first had to leave out.
         for _ in range(2):
             self._pair_by_spacing()
-        self._follow_renames()
         self._compare(names)
+        self._follow_renames()
         self._look_elsewhere()
 
     def _find_twins(self) -> None:
         for hit, *rest in self._groups():
-            twins = self._lines.twins(hit.text, hit.line)
+            twins = self._lines.twins(hit.text)
             function = hit.function
             if function:
                 if own := within(twins, self._scopes.bodies(function)):
@@ -129,7 +129,7 @@ class _Anchoring:
 
     def _is_header(self, hit: _Hit, function: str) -> bool:
         """Whether a row that names its function is likely its first line, changed since."""
-        return bool(self._scopes.bodies(function)) and not self._lines.twins(hit.text, hit.line)
+        return bool(self._scopes.bodies(function)) and not self._lines.twins(hit.text)
 
     def _pair_by_order(self) -> None:
         """Pair identical rows with as many twins: in one function, or where the text or the spacing is proof enough."""
@@ -169,19 +169,20 @@ class _Anchoring:
                     hit.guess = Anchor(Status.AMBIGUOUS, choice.likeliest, _sample(hit.twins))
 
     def _follow_renames(self) -> None:
-        """Give the rows of a function that has gone to an unlisted function that holds their text."""
+        """Give the rows that a function has lost to an unlisted one that holds most of them, or has a like name."""
         listed = {hit.function for hit in self._hits}
         orphans = defaultdict(list)
         for hit in self._unplaced():
-            if hit.function and not self._scopes.bodies(hit.function):
+            if hit.function:
                 orphans[hit.function].append(hit)
         for name, hits in orphans.items():
             homes = [self._homes(hit) for hit in hits]
             votes = Counter(home for found in homes for home in found if home not in listed)
+            most = max(votes.values(), default=0)
             likely = [
                 home
                 for home, count in votes.items()
-                if count == max(votes.values()) and (2 * count > len(hits) > 2 or _alike(name, home))
+                if count == most and (2 * count > len(hits) > 2 or _alike(name, home))
             ]
             if len(likely) == 1:
                 for hit, found in zip(hits, homes, strict=True):
@@ -190,7 +191,7 @@ class _Anchoring:
 
     def _homes(self, hit: _Hit) -> dict[str, list[int]]:
         """The free lines with the hit's text, nearest the listed line, by function."""
-        twins = self._lines.twins(hit.text, hit.line)
+        twins = self._lines.twins(hit.text)
         at = bisect_left(twins, hit.line)
         homes = defaultdict(list)
         for twin in self._free(twins[max(at - _RIVALS, 0) : at + _RIVALS]):
@@ -227,11 +228,15 @@ class _Anchoring:
         return [(before[1] + 1, after[1] - 1 if after and after[1] > before[1] else len(self._lines))]
 
     def _look_elsewhere(self) -> None:
-        """A text that stands once in the file, where the row should not be, may still be the row."""
-        for hit in self._unplaced():
-            twins = self._lines.twins(hit.text, hit.line)
-            if len(twins) == 1 and twins[0] not in self._taken:
-                hit.guess = Anchor(Status.AMBIGUOUS, twins[0])
+        """A text where the row should not be may still be the row, if it is unique or between the row's neighbours."""
+        for before, run, after in self._runs():
+            for hit in run:
+                twins = [] if hit.guess else self._lines.twins(hit.text)
+                if len(twins) > 1:
+                    at = bisect_left(twins, before[1])
+                    twins = within(twins[at : at + _RIVALS], [(before[1], after[1])]) if before[0] and after else []
+                if free := self._free(twins):
+                    hit.guess = Anchor(Status.AMBIGUOUS, free[0])
 
     def _groups(self) -> list[list[_Hit]]:
         """The hits that are not sure yet, identical ones together."""

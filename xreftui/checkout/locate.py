@@ -8,12 +8,13 @@ import re
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
-from xreftui.checkout.quotes import CUT, SourceLines, squeeze
+from xreftui.checkout.quotes import CUT, WORD, SourceLines, squeeze
 from xreftui.checkout.ripgrep import relative_path, ripgrep
 from xreftui.checkout.root import Checkout
-from xreftui.checkout.scopes import WORD, bare
+from xreftui.checkout.scopes import bare
 from xreftui.checkout.syntax.facts import word_pattern
 from xreftui.checkout.words import plain_text
 from xreftui.reference import Row, decode
@@ -25,7 +26,9 @@ _TELLING = 12  # characters; a shorter fragment is all over the tree
 _SHORTLIST = 12
 _SHORTLIST_SHARE = 0.1  # of the best file's weight
 _FITS = 0.2  # the share of rows and functions that makes a file worth offering
-_LEADS = 0.4
+_LEADS = 0.3
+_SPACED = 0.25  # the share of rows, as far from the next as they were, that is more than chance
+_TWINS = 200
 _CLEAR = 3  # a leader has this many times as much evidence of its own as any other file
 
 
@@ -45,12 +48,14 @@ class Located(NamedTuple):
 class _Fit(NamedTuple):
     candidate: Candidate
     share: float
-    evidence: set[object]  # the texts and function names that the file has, and the lines that are still in place
+    evidence: set[object]  # the texts and function names that the file has, and the rows still in place or in step
+    confirmed: bool  # by more than text, which boilerplate shares
 
 
 def locate(checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event) -> Located:
     """The files that `rows` could be from, and the one they are from if that is clear."""
     quotes = list({(row.line, row.text): row for row in rows if row.text.strip()}.values())
+    quotes.sort(key=lambda row: row.line)
     functions = sorted({name for row in rows if (name := bare(row.function)) and name.isidentifier()})
     fits = []
     for path in _shortlist(checkout, quotes, functions, cancelled):
@@ -66,7 +71,8 @@ def locate(checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event) 
     if cancelled.is_set() or not fits:
         return Located(None, [])
     best, *others = fits
-    leads = best.share >= _LEADS and all(_outweighs(best, other) for other in others)
+    convincing = best.share >= _LEADS and (best.confirmed or (best.share == 1 and not others))
+    leads = convincing and all(_outweighs(best, other) for other in others)
     return Located(best.candidate.path if leads else None, [fit.candidate for fit in fits])
 
 
@@ -77,14 +83,21 @@ def _outweighs(fit: _Fit, other: _Fit) -> bool:
 
 def _fit(path: str, data: bytes, quotes: Sequence[Row], functions: Sequence[str]) -> _Fit:
     lines = SourceLines(data, stripped=True)
-    found = [row for row in quotes if lines.twins(row.text, row.line)]
+    twins = {row: lines.twins(row.text) for row in quotes}
+    found = [row for row in quotes if twins[row]]
     texts = {squeeze(row.text) for row in found}
     named = {name for name in functions if word_pattern(name).search(data)}
     share = len(texts) / len({squeeze(row.text) for row in quotes})
     if functions:
         share = (share + len(named) / len(functions)) / 2
     in_place = {row.line for row in found if lines.is_quoted(row.line, row.text)}
-    return _Fit(Candidate(path, len(found), len(quotes)), share, {*texts, *named, *in_place})
+    shifts = {row: {twin - row.line for twin in twins[row][:_TWINS]} for row in found}
+    in_step = {(row.line, following.line) for row, following in pairwise(found) if shifts[row] & shifts[following]}
+    if functions:
+        confirmed = 2 * len(named) >= len(functions) and len(named) + len(in_step) + len(in_place) > 1
+    else:
+        confirmed = len(in_step) + len(in_place) > _SPACED * len(found)
+    return _Fit(Candidate(path, len(found), len(quotes)), share, {*texts, *named, *in_place, *in_step}, confirmed)
 
 
 def _is_the_listing(data: bytes, quotes: Sequence[Row]) -> bool:

@@ -4,17 +4,17 @@ White space never counts. cscope strips comments, and OpenGrok cuts long lines: 
 """
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from xreftui.reference import decode
 
 CUT = "…"
+WORD = re.compile(r"\w+")
 
 _CUT_WIDTH = 100  # OpenGrok shows this many characters of a line
 _UNMARKED_CUT = 80  # the least that an unmarked cut leaves, allowing for white space lost in copying
-_CUT_REACH = 1000  # long lines tried on each side of the listed one, which keeps generated files linear
 _STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])')|/\*.*?(?:\*/|$)|//.*""")
 
 
@@ -38,6 +38,7 @@ class SourceLines:
     def __init__(self, data: bytes, *, stripped: bool) -> None:
         self._lines = data.removesuffix(b"\n").split(b"\n") if data else []
         self._stripped = stripped
+        self._cut_from: dict[bytes, list[int]] = {}
 
     def __len__(self) -> int:
         return len(self._lines)
@@ -60,18 +61,29 @@ class SourceLines:
         key, whole = squeeze(text), squeeze(source)
         return key == whole or (self._stripped and key == self._without_comments(whole)) or _is_cut(text, key, source)
 
-    def twins(self, text: bytes, near: int) -> list[int]:
+    def twins(self, text: bytes) -> list[int]:
         """Every line that `text` quotes, in order. The list is shared: do not change it."""
         key = squeeze(text)
         if whole := self._lines_by_key.get(key):
             return whole
         fragment = key.strip(CUT)
-        if not fragment or (fragment == key and len(text) > 4 * _CUT_WIDTH):
+        if not fragment or (fragment == key and len(key) < _UNMARKED_CUT // 4):
             return []
-        at = bisect_left(self._long_lines, near)
-        keys, nearby = self.keys, self._long_lines[max(at - _CUT_REACH, 0) : at + _CUT_REACH]
-        cut = [line for line in nearby if fragment in keys[line - 1] and _is_cut(text, key, self.text(line))]
-        return sorted({*cut, *self._lines_by_key.get(fragment, ())})
+        if text not in self._cut_from:
+            # The words at the ends may be cut in two. Any other narrows the search, the rarest most.
+            inner = WORD.findall(decode(text))[1:-1]
+            lines = min((self._long_lines_by_word.get(word, []) for word in inner), key=len, default=self._long_lines)
+            cut = [line for line in lines if fragment in self.keys[line - 1] and _is_cut(text, key, self.text(line))]
+            self._cut_from[text] = sorted({*cut, *self._lines_by_key.get(fragment, ())})
+        return self._cut_from[text]
+
+    def by_word(self, lines: Iterable[int]) -> dict[str, list[int]]:
+        """Which of `lines` each word stands on."""
+        found = defaultdict(list)
+        for line in lines:
+            for word in set(WORD.findall(decode(self.text(line)))):
+                found[word].append(line)
+        return found
 
     @cached_property
     def keys(self) -> list[str]:
@@ -90,6 +102,10 @@ class SourceLines:
     @cached_property
     def _long_lines(self) -> list[int]:
         return [line for line, text in enumerate(self._lines, 1) if len(text) > _UNMARKED_CUT]
+
+    @cached_property
+    def _long_lines_by_word(self) -> dict[str, list[int]]:
+        return self.by_word(self._long_lines)
 
     @staticmethod
     def _without_comments(key: str) -> str:

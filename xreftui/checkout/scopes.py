@@ -10,13 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from xreftui.checkout.quotes import SourceLines
+from xreftui.checkout.quotes import WORD, SourceLines
 from xreftui.checkout.syntax.facts import Facts
-from xreftui.reference import Function, decode
+from xreftui.reference import Function
 
 Span = tuple[int, int]  # first and last line
-
-WORD = re.compile(r"\w+")
 
 _REACH = 300  # how many lines a macro, struct or table is taken to run on from its name
 _QUALIFIER = re.compile(r"^(?!operator\b)(?:[^:.]*?(?:::|\.))+?(?=operator\b|[^:.]+$)")
@@ -82,11 +80,7 @@ class Scopes:
 
     @cached_property
     def _lines_by_word(self) -> dict[str, list[int]]:
-        lines = defaultdict(list)
-        for line in range(1, len(self._lines) + 1):
-            for word in WORD.findall(decode(self._lines.text(line))):
-                lines[word].append(line)
-        return lines
+        return self._lines.by_word(range(1, len(self._lines) + 1))
 
 
 def _span(function: Function) -> Span:
