@@ -67,19 +67,10 @@ def derived(root, name):
 
 
 def dead(corpus_root, under, scratch):
-    """Plants a function in a copy made of hard links, where the file system allows them."""
-
-    def link(source, target):
-        try:
-            os.link(source, target)
-        except OSError:
-            shutil.copy(source, target)
-
-    root = Path(shutil.copytree(corpus_root, scratch / "tree", symlinks=True, copy_function=link))
-    file = root / under / "super.c"
-    text = file.read_text()
-    file.unlink()  # writing through the link would change the corpus
-    file.write_text(f"{text}\n/* {PLANTED} */\nint {PLANTED}(int n)\n{{\n\treturn n;\n}}\n")
+    """Plants a function in a copy of the tree."""
+    root = Path(shutil.copytree(corpus_root, scratch / "tree", symlinks=True))
+    with (root / under / "super.c").open("a") as file:
+        file.write(f"\n/* {PLANTED} */\nint {PLANTED}(int n)\n{{\n\treturn n;\n}}\n")
     ripgrep(root, PLANTED)
     rg = ripgrep_seconds(root, PLANTED)
     hits, _, whole = timed(unreferenced(Checkout(root), under, Inquiry(warn=print)))

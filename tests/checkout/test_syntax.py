@@ -78,6 +78,12 @@ SAMPLES = {
         #endif
             }
         }
+        #ifdef GUARD
+        #else
+        BEGIN_DECLS
+        void rename(char *namespace) { it(); }          @ rename call
+        END_DECLS
+        #endif
         #if 0
         it doesn't { compile
         #endif
@@ -108,11 +114,21 @@ SAMPLES = {
             friend void swap(Pool &a) { it(a); }        @ swap call
             int it GUARDED_BY(mutex);                   @ - definition
             struct Slot {
+                bool operator()(const a::Ptr<B> &one,
+                                const a::Ptr<B> &it) const { @ Pool::Slot::operator() definition
+                    return true;
+                }
                 auto size() -> int { return it<3>(); }  @ Pool::Slot::size call
             };
         };
         struct Holder : Box<it> { };                    @ - reference
         struct Inner : it::Part { };                    @ - reference
+        int it(METHOD *method, int (*closer)(UI *ui));  @ - declaration
+        std::array<Pair, 1> table{{ {1, it} }};         @ - reference
+        template <class T> struct Box {
+            template <class U>
+            operator Ref<U>() { it(); }                 @ Box::operator Ref<U> call
+        };
         using it = int;                                 @ - definition
         }
     """,
@@ -318,6 +334,15 @@ def test_a_missing_brace_spoils_no_other_function():
 def test_lines_after_a_stray_brace_are_not_said_to_be_in_no_function():
     parsed = Source("a.c", b"void f(void) {\n\tBEGIN a(); }\n\tb();\n\tif (c) {\n\t}\n}\nint x;\nvoid g(void) { }")
     assert [parsed.scoped_at(line) for line in (3, 5, 7, 8)] == [False, False, True, True]
+
+
+def test_a_method_whose_name_is_missing_is_no_function():
+    assert all(function.name for function in Source("A.java", b"class A { void () { } void f() { } }").functions)
+
+
+def test_an_unclosed_string_ends_with_its_line():
+    parsed = Source("a.c", b'void f(void) {\n\tputs("it {);\n}\nint it;')
+    assert [parsed.kind_at(line, ["it"]) for line in (2, 4)] == [Kind.STRING, Kind.DEFINITION]
 
 
 def test_a_parse_that_runs_out_of_time_claims_nothing(monkeypatch):

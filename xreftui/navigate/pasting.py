@@ -10,7 +10,9 @@ from xreftui.navigate.question import Inquiry
 from xreftui.reference import decode
 
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)\(([^)]*)\)((?:[^\n\\]++|\\\r?\n?)*+)")
+_DEFINED = re.compile(rb"define[ \t]+(\w+)\(")
 _CALL = re.compile(r"\b(\w++)\s*+\((?=((?:[^()]++|\([^()]*+\))*+)\))")
+_SPECIFIERS = re.compile(r"(?:\w+ )*")
 _PASTE = re.compile(r"\b\w++(?:[\s\\]*+##[\s\\]*+\w++)++")
 _WORD = re.compile(r"\w+")
 _DEPTH = 4  # of macros that use macros; each level costs a search
@@ -21,40 +23,52 @@ _Call = tuple[str, frozenset[str]]  # a macro, and the words that its parameters
 
 def pasted(checkout: Checkout, names: Mapping[str, set[str]], inquiry: Inquiry) -> set[str]:
     """Those of each file's `names` that a macro used in that file can build from its arguments."""
-    macros: _Macros = defaultdict(set)
-    calls: dict[str, set[_Call]] = {}
+    macros: _Macros = {}
+    declaring: dict[str, set[_Call]] = defaultdict(set)
+    others: dict[str, set[_Call]] = defaultdict(set)
     for path in names:
         text = decode(checkout.read(path) or b"")
         _learn(macros, text)
-        found = {(call[1], _words_passed(call)) for call in _CALL.finditer(text) if _may_be_macro(call, macros)}
-        calls[path] = {call for call in found if _is_relevant(call[1], names[path])}
-    built: set[str] = set()
-    sought: set[str] = set()
-    for _ in range(_DEPTH):
-        unknown = {macro for some in calls.values() for macro, _ in some} - macros.keys() - sought
-        sought |= unknown
-        for path, lines in search(checkout, sorted(unknown), inquiry.cancelled):
-            if any(b"define" in text for _, text in lines):
-                _learn(macros, decode(checkout.read(path) or b""), unknown)
-        for path, some in calls.items():
-            inner: set[_Call] = set()
-            for macro, arguments in some:
-                for parameters, body in macros.get(macro, ()):
-                    slots = _WORD.findall(parameters.replace("...", " __VA_ARGS__"))
-                    built |= _built(slots, body, arguments, names[path])
-                    inner |= {
-                        (call[1], arguments | passed)
-                        for call in _CALL.finditer(body)
-                        if _may_be_macro(call, macros) and not (passed := _words_passed(call)).isdisjoint(slots)
-                    }
-            calls[path] = {call for call in inner if _is_relevant(call[1], names[path] - built)}
-    return built
+        for call in _CALL.finditer(text):
+            if _may_be_macro(call, macros):
+                declares = _SPECIFIERS.fullmatch(text, text.rfind("\n", 0, call.start()) + 1, call.start())
+                (declaring if declares else others)[path].add((call[1], _words_passed(call)))
+    left = {path: set(some) for path, some in names.items()}
+    # Macros at file level explain most names, which spares the costly search for the common ones in expressions.
+    for calls in (declaring, others):
+        for _ in range(_DEPTH):
+            calls = {path: {call for call in some if _is_relevant(call[1], left[path])} for path, some in calls.items()}
+            _look_up({macro for some in calls.values() for macro, _ in some} - macros.keys(), macros, checkout, inquiry)
+            calls = {path: _expand(some, macros, left[path]) for path, some in calls.items()}
+    return {name for path, some in names.items() for name in some - left[path]}
+
+
+def _look_up(unknown: set[str], macros: _Macros, checkout: Checkout, inquiry: Inquiry) -> None:
+    macros.update({macro: set() for macro in unknown})
+    for path, lines in search(checkout, sorted(unknown), inquiry.cancelled):
+        if any(word.decode() in unknown for _, text in lines for word in _DEFINED.findall(text)):
+            _learn(macros, decode(checkout.read(path) or b""), unknown)
+
+
+def _expand(calls: set[_Call], macros: _Macros, names: set[str]) -> set[_Call]:
+    """Take from `names` those that `calls` build. Returns the calls to which they pass their arguments on."""
+    inner: set[_Call] = set()
+    for macro, arguments in calls:
+        for parameters, body in macros[macro]:
+            slots = _WORD.findall(parameters.replace("...", " __VA_ARGS__"))
+            names -= _built(slots, body, arguments, names)
+            inner |= {
+                (call[1], arguments | passed)
+                for call in _CALL.finditer(body)
+                if _may_be_macro(call, macros) and not (passed := _words_passed(call)).isdisjoint(slots)
+            }
+    return inner
 
 
 def _learn(macros: _Macros, text: str, only: set[str] | None = None) -> None:
     for name, parameters, body in _DEFINE.findall(text):
         if only is None or name in only:
-            macros[name].add((parameters, body))
+            macros.setdefault(name, set()).add((parameters, body))
 
 
 def _may_be_macro(call: re.Match[str], macros: _Macros) -> bool:

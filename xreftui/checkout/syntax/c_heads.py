@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.c_macros import ARGUMENTS, MACRO
+from xreftui.checkout.syntax.c_macros import ARGUMENTS, MACRO, without_macros
 from xreftui.checkout.syntax.reader import Span
 
 _BRACE = re.compile(rb"[{}]")
@@ -15,15 +15,18 @@ _OPENS_BLOCK = re.compile(
 )
 # A head that ends like a function's and is not: `struct __aligned(8) {`, `class ALIGN(8) T {`, `class A : B(x) {`.
 _OPENS_SCOPE = re.compile(
-    rb"""\b(?:namespace\b|(?:class|struct|union|enum)\s++(?:(?:alignas|%b)\s*+%b[\s\w]*+\Z|[\w\s]++(?:<[^()]*>\s*)?:(?!:)))"""
-    % (MACRO, ARGUMENTS)
+    rb"""\A[^(]*\bnamespace\s
+    |\b(?:class|struct|union|enum)\s++(?:(?:alignas|%b)\s*+%b[\s\w]*+\Z|[\w\s]++(?:<[^()]*>\s*)?:(?!:))"""
+    % (MACRO, ARGUMENTS),
+    re.VERBOSE,
 )
 _LONGEST_HEAD = 4000
 _LEADING = re.compile(rb"(?:\s++|(?:public|protected|private|signals|slots|Q_SIGNALS|Q_SLOTS)\b[\w ]*+:(?!:))*+")
+_TYPES = rb"<(?:[^<>(){};]++|<(?:[^<>(){};]++|<[^<>(){};]*+>)*+>)*+>"
 _CALL = re.compile(
-    rb"""((?:\w++\s*+(?:<[^(){};]*?>\s*+)?::\s*+)*+)
-    (operator\b\s*+(?:\(\s*\)|[^(]++)|~?\s*+\b[A-Za-z_$][\w$]*+)\s*+(?:<[^(){};]*>\s*+)?(%b)|[=(]|\]\s*\(|\w++"""
-    % ARGUMENTS,
+    rb"""((?:\w++\s*+(?:%(types)b\s*+)?::\s*+)*+)
+    (operator\b\s*+(?:\(\s*\)|[^(]++)|(?:~\s*+)?\b[A-Za-z_$][\w$]*+)\s*+(?:%(types)b\s*+)?(%(arguments)b)|[=(]|\]\s*\(|\w++"""
+    % {b"arguments": ARGUMENTS, b"types": _TYPES},
     re.VERBOSE,
 )
 _NOT_A_NAME = re.compile(rb"decltype|(?:__)?typeof(?:__)?|alignas|explicit|requires|sizeof|noexcept|void|int|char")
@@ -45,7 +48,8 @@ def find_blocks(code: bytes) -> list[Span]:
     # Where braces do not pair up, because of a macro or a slip, one in the first column is taken to end the body.
     by_column = code.count(b"{") > code.count(b"}")
     blocks = []
-    depth = opened = previous = 0
+    depth = opened = 0
+    previous = -1
     for match in _BRACE.finditer(code):
         at = match.start()
         opens = code[at] == ord("{")
@@ -54,14 +58,33 @@ def find_blocks(code: bytes) -> list[Span]:
             if not depth:
                 blocks.append((opened, at + 1))
         elif opens:
-            head = code[max(previous, code.rfind(b";", previous, at)) + 1 : at].strip()[-_LONGEST_HEAD:]
+            boundary = max(previous, code.rfind(b";", previous + 1, at))
+            head = code[boundary + 1 : at].strip()[-_LONGEST_HEAD:]
             # An empty head follows a constructor's `member{1}`, or old-style declarations of parameters.
-            if not head or (_OPENS_BLOCK.search(head) and not _OPENS_SCOPE.search(head)):
+            continues = not head and code[boundary] != ord("{")
+            if continues or (_OPENS_BLOCK.search(head) and not _OPENS_SCOPE.search(head)):
                 depth, opened = 1, at
         previous = at
     if depth:
         blocks.append((opened, len(code)))
     return blocks
+
+
+def outline(code: bytes, blocks: list[Span]) -> tuple[bytes, list[Span]]:
+    """`code` with its blocks emptied and its macros blanked, and the spans of it that are worth reading."""
+    kept = bytearray(b" " * len(code))
+    spans = []
+    start = 0
+    for opening, closed in blocks:
+        kept[start : opening + 1] = without_macros(code[start : opening + 1])
+        # The grammar can take an empty `{}` after a method for a field's initialiser, but not `{;}`.
+        has_statement = code.find(b";", opening, closed - 1) >= 0 and not code[start:opening].rstrip().endswith(b"=")
+        if has_statement:
+            kept[opening + 1] = ord(";")
+        spans.append((start, opening + 1 + has_statement))
+        start = max(opening + 1, closed - 1)
+    kept[start:] = without_macros(code[start:])
+    return bytes(kept), [*spans, (start, len(code))]
 
 
 def statement_start(code: bytes, offset: int) -> int:
@@ -100,9 +123,7 @@ def read_head(code: bytes, start: int, end: int) -> Head | None:
         elif _STATEMENT.fullmatch(name := match[2].strip()):
             return None
         elif not _NOT_A_NAME.fullmatch(name):
-            found = Head(
-                match.start(1), match.start(2) + match[2].index(name[:1]), match.start(2) + len(match[2].rstrip())
-            )
+            found = Head(match.start(1), match.start(2), match.start(2) + len(name))
             if match[1] or not _IS_MACRO.fullmatch(name) or code[match.end() : end].lstrip().startswith(b":"):
                 break
     return found

@@ -30,14 +30,15 @@ _RULES = (
         rb"""(?:[;{}]|:(?<!::)|\A)((?:\s*+(?:
             %(macro)b\s*+%(arguments)b(?=[ \t\r]*+(?:\n\s*+(?:[\w~}\[]|\Z)|\Z|%(macro)b\s*+\())
                 (?!\s*+(?:%(qualifier)b(?!\s*+\w++[\s*&]++\w)|(?!%(macro)b)\w++\s*+\())
-            |(?!decltype|typeof|explicit|%(macro)b)\w++%(arguments)b(?=[ \t\r]*+\n(?:\s*\n)?\w)(?!\s*+(?:%(qualifier)b|__))
+            |(?!decltype|typeof|explicit|%(macro)b)\w++%(arguments)b
+                (?=[ \t\r]*+\n(?:\s*\n)?\w)(?!\s*+(?:%(qualifier)b|__))
             |%(macro)b(?=[ \t\r]*+(?:\n\s*+(?:[\w~}\[]|\Z)|\Z))(?![ \t\r]*+\n[ \t]*+[\w:]++\s*+[(;=,\[])
         ))++)"""
     ),
     # `__printf(1, 2)`: parameters are never literals.
     _pattern(rb"""\b(%(macro)b[ \t]*+\([\d"][\d\s,"]*+\))(?!\s*+[{(])"""),
     # After the parameters: `__acquires(lock)`, `NOTHROW`.
-    _pattern(rb"\)(?:\s*+%(qualifier)b)*+((?:\s*+%(use)b)++)\s*+(?=[{;=]|:(?!:)|%(qualifier)b)"),
+    _pattern(rb"\)(?<!auto\))(?:\s*+%(qualifier)b)*+((?:\s*+%(use)b)++)\s*+(?=[{;=]|:(?!:)|%(qualifier)b)"),
     # `EXPORT(int) f()` and `DEPRECATED(why) int f()` lose their arguments, and leave a type or a surplus word.
     _pattern(rb"\b(?:%(macro)b|[A-Z]\w*_[A-Z]++)[ \t]*+(%(arguments)b)(?=\s*+[\w*])(?!\s*+%(qualifier)b(?!\s*+[\w*]))"),
     # `API ~Pool()`, `API operator bool()`

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from xreftui.checkout.syntax import c_heads
 from xreftui.checkout.syntax.c_heads import Head
-from xreftui.checkout.syntax.c_macros import ARGUMENTS, without_macros
+from xreftui.checkout.syntax.c_macros import ARGUMENTS
 from xreftui.checkout.syntax.c_text import CText, Spans
 from xreftui.checkout.syntax.facts import Mention
 from xreftui.checkout.syntax.languages import CPP, Language
@@ -21,6 +21,8 @@ _DEFINE = re.compile(rb"#[ \t]*define[\s\\]+")
 _INCLUDE = re.compile(rb"#[ \t]*(?:include|import)\s*<")
 _CALLED = re.compile(rb"[\s\\]*+\(")
 _ARGUMENTS = re.compile(rb"\s*+(%b)(\s*+\()?" % ARGUMENTS)
+_PARAMETER = re.compile(rb"\s*+\(\s*+\w++ \*++\w++\s*+[,)]")
+_OPERATOR = re.compile(rb"\boperator\b")
 _LOCAL_CLASS = re.compile(rb"(?:struct|class)\s[^;(){}=*]*+\{")
 _CANNOT_DECLARE = re.compile(rb"(?:[.;{}(=!?+|<)]|->|\breturn)\s*\Z")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
@@ -37,19 +39,11 @@ class CReader(Reader):
         self._text = CText(data)
         self._dropped = Spans(sorted(self._text.dropped, key=lambda span: span[1]))
         self._blocks = Spans(c_heads.find_blocks(self._text.code))
-        edges = [
-            0,
-            *(edge for start, end in self._blocks.spans for edge in (start + 1, max(start + 1, end - 1))),
-            len(data),
-        ]
-        between = list(zip(edges[::2], edges[1::2], strict=True))
-        outline = bytearray(b" " * len(data))
-        for start, end in between:
-            outline[start:end] = without_macros(self._text.code[start:end])
-        self._outline = bytes(outline)
+        self._outline, between = c_heads.outline(self._text.code, self._blocks.spans)
         self._root, self._end = self.parse(self._outline, between if len(between) < _MANY_BODIES else [(0, len(data))])
         self._bodies: dict[Span, Node | None] = {}
         self._owners: dict[Span, Found] = {}  # body -> its function
+        self._with_classes: set[Span] = set()  # bodies that define a class
         self._heads: dict[int, tuple[Head, bool]] = {}  # the end of a function's name -> (its head, named by a macro)
         self.functions = []
         self.broken = [span for span in self._text.dropped if b"{" in self._text.bare[slice(*span)]]
@@ -86,11 +80,9 @@ class CReader(Reader):
             return None
         return c_heads.read_head(self._outline, start, block[0]) if c_heads.is_function_head(text) else None
 
-    def _has_local_class(self, block: Span) -> bool:
-        return self.language is CPP and _LOCAL_CLASS.search(self._text.code, *block) is not None
-
     def _find_local_functions(self, block: Span) -> None:
-        if self._has_local_class(block) and (root := self._body(block)):
+        if self.language is CPP and _LOCAL_CLASS.search(self._text.code, *block) and (root := self._body(block)):
+            self._with_classes.add(block)
             for node, body in self._definitions(root, self._text.code):
                 in_class = node.parent and node.parent.type == "field_declaration_list"
                 if in_class and (head := self._parsed_head(node, body)):
@@ -118,11 +110,8 @@ class CReader(Reader):
         while node and node.type.endswith("declarator"):
             has_parameters |= node.type == "function_declarator"
             node = node.child_by_field_name("declarator") or next(iter(node.named_children), None)
-        if (
-            not node
-            or not has_parameters
-            or b"operator" in self.data[definition.start_byte : node.start_byte].replace(b":", b" ").split()
-        ):
+        # A conversion, `operator unsigned()`, can pass for the function `unsigned`.
+        if not node or not has_parameters or _OPERATOR.search(self.data, definition.start_byte, node.start_byte):
             return None
         name = node
         while inner := name.child_by_field_name("name"):
@@ -200,7 +189,7 @@ class CReader(Reader):
     def _is_plain_use(self, block: Span, start: int, used: Mention) -> bool:
         """Most mentions are calls such as `x.name(` or `= name(`, which are not worth the parse of a body."""
         before = self._text.code[max(block[0], start - 80) : start].rstrip()[-8:]
-        return used.role is Kind.CALL and bool(_CANNOT_DECLARE.search(before)) and not self._has_local_class(block)
+        return used.role is Kind.CALL and bool(_CANNOT_DECLARE.search(before)) and block not in self._with_classes
 
     def _read(self, used: Mention, node: Node, end: int, block: Span | None) -> Mention:
         head, by_macro = self._heads.get(end, (None, False))
@@ -220,7 +209,7 @@ class CReader(Reader):
         scope = (*outer, *self._scope(passed[-1], namespaces=True), *qualifiers)
         if parent.type in self.language.classes:
             return Mention(used.name, role, scope, self._bases(parent))
-        declarator = _function_declarator(passed)
+        declarator = self._function_declarator(passed)
         if not declarator and not head:
             is_local = parent.type.endswith("parameter_declaration") or bool(block)
             return Mention(used.name, role, scope, is_local=is_local and parent.type != "field_declaration")
@@ -244,7 +233,7 @@ class CReader(Reader):
         type_ = parent.child_by_field_name("type")
         if block and (parent.has_error or (type_ and type_.type == "macro_type_specifier")):
             return None  # `for_each(x) name = 1;`
-        declarator = _function_declarator(passed)
+        declarator = self._function_declarator(passed)
         if not declarator and len(passed) > 1 and passed[1].type == "parenthesized_declarator":
             return None  # `EXPORT(name);`
         if parent.type.endswith("parameter_declaration"):
@@ -271,16 +260,19 @@ class CReader(Reader):
         is_variable = block and self.language is CPP and parent.type == "declaration" and not is_extern
         return Kind.DEFINITION if is_variable else Kind.DECLARATION  # in a body, `Lock name(mutex);`
 
+    def _function_declarator(self, passed: list[Node]) -> Node | None:
+        """The declarator that makes the name a function, rather than a pointer to one or an array of them."""
+        innermost = next((node for node in passed if node.type in _WRAPPING), None)
+        if innermost and innermost.type == "function_declarator":
+            return innermost
+        # The grammar can take `int f(T *a, int (*b)(T *c));` for a variable that is initialised with products.
+        is_prototype = passed[-1].type == "init_declarator" and _PARAMETER.match(self._text.code, passed[0].end_byte)
+        return passed[-1] if is_prototype else None
+
     def _bases(self, owner: Node) -> tuple[str, ...]:
         clause = next((child for child in owner.children if child.type == "base_class_clause"), None)
         bases = [child for child in clause.named_children if child.type != "access_specifier"] if clause else []
         return tuple(part for base in bases for part in _parts(self.text(base))[-1:])
-
-
-def _function_declarator(passed: list[Node]) -> Node | None:
-    """The declarator that makes the name a function, rather than a pointer to one or an array of them."""
-    innermost = next((node for node in passed if node.type in _WRAPPING), None)
-    return innermost if innermost and innermost.type == "function_declarator" else None
 
 
 def _parts(qualified: str) -> list[str]:

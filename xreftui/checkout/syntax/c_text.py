@@ -14,7 +14,7 @@ from xreftui.reference import Kind
 _LITERAL = re.compile(
     rb"""/(?:/(?:[^\n\\]++|\\\r?\n?)*+|\*(?:[^*]++|\*(?!/))*+(?:\*/)?)
     |"(?<=R")(?<![^\WLuU8]R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)
-    |"(?:[^"\\\n]++|\\\r?(?s:.))*+"
+    |"(?:[^"\\\n]++|\\\r?(?s:.))*+"?
     |'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\.){1,10}+'""",
     re.VERBOSE,
 )
@@ -98,11 +98,12 @@ class CText:
         """Keep every branch if they can stand one after another, and otherwise the first that can be compiled."""
         if len(branches) == 1 and not branches[0][2]:
             return
-        kept = next((branch for branch in branches if not branch[2]), None)
-        for branch in branches:
-            start, end, _ = branch
+        has_one = False
+        for start, end, never in branches:
             text = code[start:end].rstrip()
             balanced = text.count(b"{") == text.count(b"}") and text.count(b"(") == text.count(b")")
-            if branch is not kept and text and not (balanced and text.endswith((b";", b"}", b",", b":"))):
+            whole = balanced and (text.endswith((b"}", b",", b":")) or b";" in text)
+            if text and not whole and (has_one or never):
                 blank(code, start, end)
                 self.dropped.append((start, end))
+            has_one |= bool(text) and not never

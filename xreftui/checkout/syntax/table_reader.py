@@ -45,7 +45,7 @@ class TableReader(Reader):
         if node.type in self.language.lambdas and (binding := self._binding(node)):
             whole, name = binding
             self._bound[name] = whole
-        if name:
+        if name and not name.is_missing:
             self._names[node] = name
             bare = self.text(name).strip("'\"")
             qualified = self.language.separator.join([*self._scope(whole, namespaces=False), bare])
