@@ -23,6 +23,7 @@ class Parser:
         self._sink = Sink()
         self._reader = Reader(self._sink, format)
         self._bulk = BulkReader(self._reader, self._sink)
+        self._finished = False
         self._error: ListingError | None = None
         self.report = self._sink.report
 
@@ -37,6 +38,9 @@ class Parser:
     def _parse(self, data: bytes, *, final: bool) -> list[Batch]:
         if self._error:
             raise self._error
+        if self._finished:
+            return []
+        self._finished = final
         batches: list[Batch] = []
         try:
             self._read(data, final, batches)
