@@ -4,6 +4,7 @@ A file is matched again only when its rows or its entries have changed.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -69,7 +70,7 @@ class Ledger:
     def show(self, plan: Mapping[int, Mapping[int, Binding]], saved: Iterable[Entry], current: set[int]) -> None:
         """Show an edit that is in the journal now. `current` are the planned files that were up to date before it."""
         others: set[int] = set()
-        for place in {entry.place for entry in saved}:
+        for place, _ in groupby(saved, lambda entry: entry.place):
             self._pace.breathe()
             if place not in self._files:
                 self._direct(place, self._routes.route(place))
@@ -93,7 +94,7 @@ class Ledger:
         absent = 0
         for place, entries in self.journal.places.items():
             self._pace.breathe()
-            absent += len(entries.keys() - shown.get(place, ()))
+            absent += len(entries.keys() - shown.pop(place, ()))
         return absent
 
     def _survey(self) -> None:

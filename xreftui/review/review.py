@@ -72,8 +72,10 @@ class Review:
             return None
         refs, plan = self._history[-1]
         self._prepare(list(plan))
-        self._commit(plan)
+        undone = self._commit(plan)
         self._history.pop()
+        for file in self._paced(list(plan)):  # freeing them all at once would hold up the screen
+            del plan[file], undone[file]
         return refs
 
     def settle(self) -> None:
@@ -154,6 +156,9 @@ class Review:
                 work.append((ledger, own, entries, current))
         for ledger, own, entries, current in work:
             ledger.show(own, entries, set() if ledger.outdated else current)
+            while entries:  # freed in slices
+                del entries[-SLICE:]
+                self._pace.breathe()
         return previous
 
     def _changes(self, plan: Plan, previous: Plan) -> list[Entry]:
