@@ -179,7 +179,7 @@ class _WholeLines(_Stage):
         cut = piece.rfind(b"\n") + 1
         if len(self._partial) + (piece.find(b"\n") if cut else len(piece)) > limits.LINE_BYTES:
             too_long = f"a line is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB"
-            raise ListingError(BINARY if 0 in self._partial else too_long)
+            raise ListingError(BINARY if 0 in (self._partial or piece)[: limits.LINE_BYTES] else too_long)
         if cut:
             yield b"".join((self._partial, memoryview(piece)[:cut])) if self._partial else piece[:cut]
             self._partial.clear()

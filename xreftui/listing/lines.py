@@ -47,9 +47,9 @@ class Undecided(Exception):
 class Window:
     """The non-blank lines not yet read. The first is the one being read."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, final: bool = False) -> None:
         self.lines: deque[Line] = deque()
-        self.final = False
+        self.final = final  # no more lines will come
 
     def ahead(self) -> Iterator[Line]:
         """Up to LOOKAHEAD lines after the first. Asking for one that is still to come raises Undecided."""

@@ -32,7 +32,7 @@ class Parser:
         return self._parse(data, final=False)
 
     def finish(self) -> list[Batch]:
-        """The remaining rows. If it returns any, call it again: a fault may have followed them."""
+        """The remaining rows. A fault that follows them is noted in the report as well, since no call need follow."""
         return self._parse(b"", final=True)
 
     def _parse(self, data: bytes, *, final: bool) -> list[Batch]:
@@ -49,6 +49,8 @@ class Parser:
         batches += self._sink.take()
         if self._error and not batches:
             raise self._error
+        if self._error and final:
+            self._sink.incomplete(f"Reading stopped early: {self._error}.")
         return batches
 
     def _read(self, data: bytes, final: bool, batches: list[Batch]) -> None:

@@ -60,9 +60,10 @@ class Block:
         return np.flatnonzero(np.equal(as_array(self.data), byte, out=self._flags))
 
     def _flag_unclean(self) -> None:
-        """Lines with colours or no-break spaces are rewritten before they are read, so their spans mean nothing."""
-        if ESCAPE in self.data:
-            self.clean[self.newline.searchsorted(self._positions(ESCAPE))] = False
+        """Colours and no-break spaces are rewritten before a line is read, and a NUL may part its fields."""
+        for byte in (ESCAPE, 0):
+            if byte in self.data:
+                self.clean[self.newline.searchsorted(self._positions(byte))] = False
         if NO_BREAK_SPACE[1] in self.data:
             places = self._positions(NO_BREAK_SPACE[1])
             self.clean[self.newline.searchsorted(places[self.byte(places, -1) == NO_BREAK_SPACE[0]])] = False

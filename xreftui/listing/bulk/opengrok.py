@@ -27,7 +27,7 @@ class OpenGrokScan(Scan):
 
     def fits(self, at: int) -> bool:
         form = self._form
-        if self._wide and form.gap != 2:
+        if not form.started or (self._wide and form.gap != 2):
             return False
         if self._is_xref[at]:
             return True
@@ -86,8 +86,9 @@ class OpenGrokScan(Scan):
         self.names = last_word, (length - 2) * scoped
 
         doubtful = call | (before >> 32 == as_word(b" in ")) | (length == REACH)
-        may_be_tag = ~call & (before >> 48 == as_word(b"  ")) if self._wide else ~call
-        words = np.flatnonzero(may_be_tag)
+        # On a page of wide gaps, a tag follows two spaces or a scope.
+        after_gap = (before >> 48 == as_word(b"  ")) | (before >> 48 == as_word(b") "))
+        words = np.flatnonzero(~call & after_gap if self._wide else ~call)
         kept_bits = np.minimum(length[words], 8).astype(np.uint64) * 8
         doubtful[words] |= np.isin(block.word(last_word[words]) & (np.uint64(1) << kept_bits) - 1, _TAG_WORDS)
         return exact & (scoped | ~doubtful)

@@ -22,7 +22,7 @@ _CONTEXT = pattern(
 _CARET = pattern(rb"[~ ]*+\^[~^ ]*+\Z")
 _TEMPLATE_ARGUMENTS = pattern(rb"<[^<>]*+>")
 _OPERATOR = pattern(rb"(?<!\w)(operator(?:\(\)|(?!\w)[^(]++))\(")
-_FUNCTION = pattern(rb"(?<![\w$])(~?[\w$\x80-\xff]++)(?:\((?![*&])|\Z)")
+_FUNCTION = pattern(rb"(?<![\w$])(~?[\w$\x80-\xff]++)\((?![*&])")
 _END_OF_NAME = pattern(rb" \[with .*|(?:\xe2\x80\x99|['\x92])\Z")
 _SIGNATURE_BYTES = 2000
 
@@ -74,6 +74,8 @@ def _bare_name(quoted: bytes) -> str | None:
         return decode(operator[1].strip())
     while (shorter := _TEMPLATE_ARGUMENTS.sub(b"", signature)) != signature:
         signature = shorter
+    if b" " not in signature:  # C, where the name stands alone
+        signature += b"("
     names = (name for name in _FUNCTION.findall(signature) if name != b"decltype")
     return decode(next(names, b"")) or None
 

@@ -11,6 +11,7 @@ from xreftui.listing.sink import Sink
 from xreftui.reference import Row
 
 _SEPARATOR = pattern(rb"([-:=\0])(%s)(?=([-:=\0]))" % NUMBER)
+_NUL_ENDED_NAME = pattern(rb"[^\0]{1,1024}+(?=\0%s[-:=\0])" % NUMBER)
 _CLOCK = pattern(rb"(?<![A-SU-Za-z_.])\d{1,4}:[0-5]\d:[0-5]\d(?!\d)")
 _HIT, _CONTEXT, _HEADER = b":", b"-", b"="
 
@@ -71,7 +72,9 @@ class Grep(Format):
     def _fields(self, text: bytes) -> _Fields | None:
         """Names like `v-1-2.c` and texts like `a:1:b` allow several readings. The likeliest path decides."""
         best, best_rank = None, -1
-        for match in _SEPARATOR.finditer(text, 1, PATH_BYTES):
+        # Under -Z a NUL ends the name, whatever the name holds.
+        named = 0 in text and _NUL_ENDED_NAME.match(text)
+        for match in _SEPARATOR.finditer(text, named.end() if named else 1, PATH_BYTES):
             field, (before, number, after) = text[: match.start()], match.groups()
             if before not in (after, b"\0"):
                 continue

@@ -71,12 +71,13 @@ def _has_columns(rest: bytes, later: Iterable[bytes]) -> bool:
         text, at = rest[column.end() :], int(column[1]) - 1
         clocks &= bool(_CLOCK_REST.match(text))
         # `2: mov` is an assembler's label.
-        if not clocks and _WORD_START.match(text, at) and not (at == 1 and text[:1].isspace()):
+        is_label = at <= 1 and text[:1].isspace()
+        if not clocks and not is_label and _WORD_START.match(text, at):
             return True
         if (following := next(others, None)) is None:
             break
         rest = following
-    return not clocks and not text[at : at + 1].isspace()
+    return not clocks and not is_label
 
 
 class Header:

@@ -47,8 +47,9 @@ def as_bytes(text: str) -> bytes:
         return text.encode("utf-8", "replace")
 
 
-def positive(value: object) -> int | None:
+def positive(value: Any) -> int | None:
     """`value` as a line number or a count, whether it was written as a number or as a string."""
-    if (isinstance(value, str) and value.isascii() and value.strip().isdigit() and len(value) < 12) or (isinstance(value, float) and value.is_integer()):
+    is_digits = isinstance(value, str) and value.isascii() and value.strip().isdigit() and len(value) < 12
+    if is_digits or (isinstance(value, float) and value.is_integer()):
         value = int(value)
     return value if type(value) is int and 0 < value <= limits.LINE_NUMBER else None

@@ -2,9 +2,9 @@
 
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.lost_newlines import split_rows
-from xreftui.listing.formats.numbered import ROW, code_rows, has_scope
+from xreftui.listing.formats.numbered import ROW, code_rows, has_scope, is_mostly_scoped
 from xreftui.listing.lines import Line, Window
-from xreftui.listing.shapes import could_be_path, looks_like_code, names_a_file, path_of, pattern
+from xreftui.listing.shapes import NUMBER, could_be_path, looks_like_code, names_a_file, path_of, pattern
 from xreftui.reference import Kind, Row
 
 HEADINGS = {
@@ -18,6 +18,7 @@ HEADINGS = {
 _LEGEND = pattern(
     rb"(?:(?:reference, declaration \S{1,6} definition|reference to multiple definitions \S{1,6} definitions"
     rb"|definition \S{1,6} references, declarations, derived classes, virtual overrides|unreferenced)(?:[\s|]++|\Z))++"
+    rb"(?=%s |\Z)" % NUMBER
 )
 _NUMBER_WIDTH = 5
 
@@ -25,6 +26,7 @@ _NUMBER_WIDTH = 5
 class Kythe(Format):
     path: str | None = None
     kind = Kind.UNKNOWN
+    started = False  # whether there has been a row
     legend = False  # a legend has come, and no path since
 
     def opens(self, line: Line, window: Window) -> bool:
@@ -47,17 +49,17 @@ class Kythe(Format):
     def read(self, line: Line, window: Window) -> bool:
         text = line.text
         if legend := _LEGEND.match(text):
-            self.path, self.kind, self.legend = None, Kind.UNKNOWN, True
+            self.path, self.kind, self.legend, self.started = None, Kind.UNKNOWN, True, False
             rest = text[legend.end() :]
             if ROW.match(rest):
                 self._add(split_rows(rest, self.sink.warn))
-            return not rest
+            return True
         if text in HEADINGS:
             self.path, self.kind = None, HEADINGS[text]
         elif row := ROW.match(text):
             if has_scope(text) and not self.forced:
                 return False
-            flattened = self.path is None and self._flattened(text, window)
+            flattened = self._flattened(text, window)
             self._add(split_rows(text, self.sink.warn) if flattened else [(int(row[1]), row[2] or b"")])
         elif self._is_path(text) and _is_row(window.following()):
             self.path, self.legend = path_of(text), False
@@ -70,14 +72,15 @@ class Kythe(Format):
 
     def _flattened(self, text: bytes, window: Window) -> bool:
         """Whether `text` holds a whole page's rows."""
-        if self.sink.found and not self.legend:
+        if self.started or self.path:
             return False
         rows = split_rows(text)
-        if len(rows) < (2 if self.legend else 3) or ROW.match(window.following()):
+        if len(rows) < (2 if self.legend else 3) or is_mostly_scoped(rows) or ROW.match(window.following()):
             return False
         return self.legend or self.forced or 2 * sum(looks_like_code(code) for _, code in rows) > len(rows)
 
     def _add(self, rows: list[tuple[int, bytes]]) -> None:
+        self.started = True
         for number, text in rows:
             self.sink.add(Row(self.path, number, text, None, self.kind))
 

@@ -19,6 +19,10 @@ def has_scope(text: bytes) -> bool:
     return b"()" in text and bool(_SCOPED.search(text[-600:]))
 
 
+def is_mostly_scoped(rows: list[tuple[int, bytes]]) -> bool:
+    return 3 * sum(has_scope(text) for _, text in rows) > len(rows)
+
+
 def cut_scope(text: bytes) -> tuple[bytes, bytes | None]:
     """`text` less what may be a scope and one space, and the name in that scope."""
     text = text.removesuffix(b" ")

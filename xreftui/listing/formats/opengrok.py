@@ -6,7 +6,8 @@ comments can imitate, so a narrow gap counts only where the line or its page bea
 
 from xreftui.listing.formats import opengrok_page as page
 from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope
+from xreftui.listing.formats.lost_newlines import split_rows
+from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, is_mostly_scoped
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import could_be_path, path_of, pattern
@@ -41,6 +42,7 @@ _UNSAFE = "this OpenGrok page was dumped by {}; save it as HTML, or use lynx -du
 
 class OpenGrok(Format):
     path: str | None = None
+    started = False  # whether there has been a hit
     last_line = 0
     gap = 0  # the spaces before a scope on this page; 0 until it shows
     title: bytes | None = None
@@ -63,7 +65,7 @@ class OpenGrok(Format):
         if self.folder is not None and _SLIDER.match(text):
             return True
         if text[:1].isdigit():
-            return self._hit(text, window)
+            return self._hit(text, window) if self.started else self._first_hits(text, window)
         if xref := _XREF.match(text):
             self._start(path_of(xref[1]), None)
         elif _TITLE.match(text):
@@ -101,6 +103,15 @@ class OpenGrok(Format):
             page.note_no_line(self.path, self.sink)
         return not file[2] or self._hit(file[2], window)
 
+    def _first_hits(self, text: bytes, window: Window) -> bool:
+        """Read the first row, which holds all the others too if the page's newlines were lost."""
+        rows = split_rows(text) if b"() " in text and ROW.match(text) else []
+        if len(rows) < 3 or not is_mostly_scoped(rows) or ROW.match(window.following()):
+            return self._hit(text, window)
+        for row in split_rows(text, self.sink.warn):
+            self._hit((b"%d %s" % row).rstrip(), Window(final=True))
+        return True
+
     def _hit(self, text: bytes, window: Window) -> bool:
         row = ROW.match(text)
         if not row:
@@ -112,7 +123,7 @@ class OpenGrok(Format):
         if number < self.last_line and self.path:
             self.sink.warn(f"Line numbers start again after {self.path}, so the file of those hits is unknown.")
             self._start(None, None)
-        self.last_line = number
+        self.started, self.last_line = True, number
         self.sink.add(
             Row(self.path, number, code[1:].rstrip(), (function and decode(function)) or None, page.kind_of(tag))
         )
