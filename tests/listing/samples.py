@@ -20,7 +20,9 @@ SAMPLES = {
     "kythe html": (PAGES / "kythe.html").read_text() + "\n",
     "kythe on one line": "12 a = grow(1); 30 if (n > 4 && grow(n)) 31 return grow(2);\n",
     "cscope": "src/pool.cpp reserve 12 if (!grow(n))\nsrc/pool.h <global> 19 bool grow();\nmain.c main 4 grow();\n",
-    "global": "grow               12 src/pool.cpp         if (!grow(n))\ngrow                4 main.c           grow();\n",
+    "global": (
+        "grow               12 src/pool.cpp         if (!grow(n))\ngrow                4 main.c           grow();\n"
+    ),
     "ctags": (
         "grow             function     19 src/pool.cpp     bool Pool::grow() {\n"
         "operator ==      prototype    30 src/pool.h       bool operator==(const Pool &) const;\n"

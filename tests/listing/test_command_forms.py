@@ -23,6 +23,7 @@ from xreftui.reference import Kind, Row
         ("my dir/a (1).c:3:x", "my dir/a (1).c", "x"),
         ("app/[id]/page.tsx:3:x", "app/[id]/page.tsx", "x"),
         ("Makefile:3:all: x", "Makefile", "all: x"),
+        ("(standard input):3:x", "(standard input)", "x"),
         (".gitignore:3:x", ".gitignore", "x"),
         ("a:1:b.c\x003:x", "a:1:b.c", "x"),
         ("a.c\x003\x00x", "a.c", "x"),
@@ -54,6 +55,26 @@ def test_headings_that_look_like_rows():
     assert clean(listing).places == [("2024-notes.md", 3), ("2024-notes.md", 5), ("7:y.c", 1), ("Makefile", 2)]
 
 
+def test_a_first_file_with_no_extension():
+    assert clean("Kconfig:5:3:a b\n").rows == [Row("Kconfig", 5, b"a b")]
+    assert clean("run:5: a b\na.c:1:x\n").places == [("run", 5), ("a.c", 1)]
+    assert clean("HEAD:Kconfig\n5:a b\n").places == [("Kconfig", 5)]
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("a.c main 3 f(); // see b.c:12:x", "cscope"),
+        ("a.c main 3 // see b.c:12:x()", "cscope"),
+        ("3 x = f(); // see b.c:12:x  in main()", "opengrok"),
+        ("a_name_longer_than_its_column 3 some/long/folder/a.c return 12 + a_name_longer_than_its_column;", "global"),
+    ],
+)
+def test_a_text_that_looks_like_another_format_does_not_decide(line, name):
+    reading = clean(line)
+    assert (reading.report.formats, reading.rows[0].line) == ([name], 3)
+
+
 def test_one_files_text_may_start_with_a_number():
     assert clean("3:12: mov a\n9:ret\n").rows == [Row(None, 3, b"12: mov a"), Row(None, 9, b"ret")]
 
@@ -83,6 +104,7 @@ def test_cscope_keeps_a_recursive_call_in_its_function():
 
 def test_cscope_fields_that_are_not_the_enclosing_function():
     assert clean("a.c malloc 3 p = malloc(n);\na.c free 4 return free(p);\n").functions == [None, None]
+    assert clean("a.c gr.* 3 int grow(int n) {\n").functions == [None]
     assert clean("a.h pool 3 struct pool {\n").functions == [None]
     assert clean("a.c grow 3 int grow(int n) {\n").functions == ["grow"]
 
@@ -134,6 +156,11 @@ def test_own_json_reads_back_past_a_broken_line():
 def test_diagnostics_take_the_bare_name_of_their_function(scope, function):
     listing = f"a.cc: In function ‘old’:\na.cc: {scope}:\na.cc:3:1: error: no\nb.cc:4:1: error: no\n"
     assert clean(listing).functions == [function, None]
+
+
+def test_a_build_log_stays_diagnostics():
+    reading = read("cc -c a.c\na.c:3:1: warning: a\nMakefile:9: *** stop\nb.c:4:2: error: b\n")
+    assert (reading.texts, reading.report.formats) == (["warning: a", "*** stop", "error: b"], ["diagnostics"])
 
 
 def test_clang_excerpts_are_context_and_messages_are_not_source():

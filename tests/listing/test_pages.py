@@ -85,6 +85,7 @@ def test_real_kythe_listing_with_its_newlines_lost(llvm_listings):
         ("typedef struct", "typedef struct", None, Kind.UNKNOWN),
         ("int      label", "int      label", None, Kind.UNKNOWN),
         ("int grow(int);  prototype in Pool", "int grow(int);", None, Kind.DECLARATION),
+        ("int n;  in run()  resultParameter", "int n;", "run", Kind.DEFINITION),
         ("a();\r  in run()", "a();", "run", Kind.UNKNOWN),
         ("  in run()", "", "run", Kind.UNKNOWN),
     ],

@@ -20,6 +20,7 @@ FORMS = {
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 with no mark": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "trailing spaces": each_line(lambda line: line + "  \t"),
     "blank rows": each_line(lambda line: f"\n{line}\n "),
     "no last newline": str.rstrip,
@@ -40,8 +41,7 @@ FORMS = {
 def test_saved_forms_read_like_the_clean_one(name):
     expected = clean(SAMPLES[name])
     assert expected.rows
-    forms = FORMS if "html" in name else {**FORMS, "no-break spaces": lambda text: text.replace(" ", "\xa0")}
-    for form, change in forms.items():
+    for form, change in FORMS.items():
         if form == "no-break spaces" and name == "xreftui":
             continue  # JSON strings are exact
         for chunk in (1, 1 << 20):
@@ -105,6 +105,9 @@ def test_blank_input_is_no_error(data):
         ("1772533845 job_a started;\n1772533846 job_b started;\n", "no references"),
         ("2 eggs\n3 cups of flour\n12 minutes in the oven\n", "do not look like code"),
         ("1: Introduction\n2: Getting started\n", "no references"),
+        ("1 Introduction\n2 Using grow() safely\n3 The end\n", "no references"),
+        ("  12 a.c\n  30 b_c.c\n  42 total\n", "no references"),
+        ("ERROR:404:no such page\napp.log INFO 200 handle_request ok\n", "no references"),
         ("9:30 standup\n12:15 lunch\n", "no references"),
         ("See pool.c line 12 for more.\nWe sold 12 units.\nIt was 3:2 at half time.\n", "no line has the form"),
         ("root:x:0:0:root:/root:/bin/sh\nann:x:1000:1000::/home/ann:/bin/sh\n", "no references"),
@@ -157,9 +160,10 @@ def test_rows_before_a_gzip_fault_are_kept(tail, cause):
         ("LINE_BYTES", b"\0" * 2000, "binary"),
         ("TOTAL_BYTES", "a.c:1:x\n" * 200, "larger than the limit"),
         ("DOCUMENT_BYTES", "<html>\n" + "<p>x\n" * 300, "page or reply is larger"),
+        ("SKIPPED_LINES", "2026-03-03 10:30:45 started\n" * 1100, "log with timestamps (gave up after 1,000 lines"),
         ("GZIP_RATIO_FROM", gzip.compress(b"\n" * 1_000_000), "expands more than"),
     ],
-    ids=["line", "zeros", "total", "document", "gzip"],
+    ids=["line", "zeros", "total", "document", "skipped", "gzip"],
 )
 def test_passing_a_limit_is_refused(monkeypatch, limit, data, cause):
     monkeypatch.setattr(limits, limit, 1000)

@@ -7,7 +7,9 @@ Each line is counted exactly once.
 from collections.abc import Iterator
 from importlib import import_module
 
+from xreftui.listing import limits
 from xreftui.listing.decoding import BINARY
+from xreftui.listing.diagnosis import likely_cause
 from xreftui.listing.formats import FORMATS
 from xreftui.listing.formats.base import Format
 from xreftui.listing.lines import Line, Undecided, Window
@@ -94,8 +96,15 @@ class Reader:
                 sink.report.other_lines += 1
             else:
                 sink.skip(line)
-                if 0 in line.text and not sink.found:
-                    raise ListingError(BINARY)
+                if not sink.found:
+                    self._check_is_listing(line)
+
+    def _check_is_listing(self, skipped: Line) -> None:
+        if 0 in skipped.text:
+            raise ListingError(BINARY)
+        if self._sink.report.skipped_count > limits.SKIPPED_LINES and not self._forced:
+            cause = likely_cause(self._sink.report, None)
+            raise ListingError(f"{cause} (gave up after {limits.SKIPPED_LINES:,} lines; --format reads on)")
 
     def _read(self, line: Line) -> bool:
         current, window = self.current, self._window

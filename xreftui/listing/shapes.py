@@ -26,7 +26,7 @@ EVIDENCE_BYTES = 400  # heuristics read no further into a text, which bounds the
 _EXTENSION = pattern(rb"\.[A-Za-z][\w+-]{0,15}\Z")
 _SOURCE_FILE = pattern(rb"\.(?i:[chlyms]|[ch](?:c|h|pp|xx|\+\+)|in[cl]|java|py|go|rs|js|ts|php|cu)\Z")
 _SIMPLE_PATH = pattern(rb"(?!\xef\xbb\xbf)[\d./\\+@~,_-]*+[A-Za-z\x80-\xff][\w./\\+@~,\x80-\xff-]*+")
-_NEVER_IN_PATH = pattern(rb'[\x00-\x1f"<>|*?;]|:\s|\d\d:\d\d|://|\.[A-Za-z]\w*:|\s\s|\s\Z')
+_NEVER_IN_PATH = pattern(rb'[\x00-\x1f"<>|*?;]|:\s|\d\d:\d\d|://|\.[A-Za-z]\w*:|\.\w++ \S++ \d++ |\s[\s=]|\s//|\s\Z')
 _CODE = pattern(
     rb"[;{}]\s*(?:/[/*].*)?\Z|\w\(|\w\[|->|::|\w_\w|[a-z]{2}[A-Z][a-z]|\s[-+*/|&!=<>:]?=\s|&&|\|\|"
     rb"|\A\s*(?:/[/*]|\*|#\s*[a-z]|@\w|(?:import|from|class|def|return|struct|enum|case|using|package|use)\s)"

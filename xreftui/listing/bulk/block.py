@@ -57,7 +57,17 @@ class Block:
         return self._padded[_MARGIN:]
 
     def _positions(self, byte: int) -> Ints:
-        return np.flatnonzero(np.equal(as_array(self.data), byte, out=self._flags))
+        """Where `byte` is. Searching an eighth as many packed flags is quicker, and exact if none holds two."""
+        flags = np.equal(as_array(self.data), byte, out=self._flags)
+        packed = np.packbits(flags, bitorder="little")
+        places = np.flatnonzero(packed != 0)
+        masks = packed.take(places)
+        below = masks - 1
+        if (masks & below).any():
+            return np.flatnonzero(flags)
+        places <<= 3
+        places += np.bitwise_count(below)
+        return places
 
     def _flag_unclean(self) -> None:
         """Colours and no-break spaces are rewritten before a line is read, and a NUL may part its fields."""

@@ -85,7 +85,7 @@ class OpenGrokScan(Scan):
         self.text_end, exact = block.trim(self.text_start, block.end - (length + 5) * scoped)
         self.names = last_word, (length - 2) * scoped
 
-        doubtful = call | (before >> 32 == as_word(b" in ")) | (length == REACH)
+        doubtful = call | (before >> 32 == as_word(b" in ")) | (before >> 32 == as_word(b"()  ")) | (length == REACH)
         # On a page of wide gaps, a tag follows two spaces or a scope.
         after_gap = (before >> 48 == as_word(b"  ")) | (before >> 48 == as_word(b") "))
         words = np.flatnonzero(~call & after_gap if self._wide else ~call)

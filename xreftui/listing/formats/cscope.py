@@ -26,6 +26,8 @@ _ROW = pattern(rb"([^\t]{1,1024}?) (operator [^ \d]++|[^ ]++) (%s)(?: (.*))?\Z" 
 _NAME = pattern(rb"[A-Za-z_~$\x80-\xff][\w:~$.\x80-\xff]*+\Z|operator|<(?:global|unknown)>\Z")
 _PROMPT = pattern(rb">>\Z|(?:>> )?(?:cscope: (\d++) lines?\Z|Unable to search database)")
 _BEFORE_DEFINED_NAME = pattern(rb"(?!(?:return|else|new|throw|case|do|delete)\b)\w[\w:<>,*&~\s]*+\Z")
+_GLOBAL_ROW = pattern(rb"\w++ (?:\w++ )?\d++ \S++\Z")  # how rows of global -x and ctags -x start
+_REGEX = pattern(rb"\.[*+]|\[[^\]]|\A\^")
 _WORD = pattern(rb"\w++")
 _ROWS_WEIGHED = 12
 
@@ -37,12 +39,12 @@ class Cscope(Format):
         if prompt := _PROMPT.match(line.text):
             return bool(prompt[1])
         row = self._row(line.text)
-        if not row or not _NAME.match(row[2]):
+        if not row or not (_NAME.match(row[2]) or _REGEX.search(row[2])):
             return False
         return (
             row[2] in NO_FUNCTION
             or is_source_file(path_of(row[1]))
-            or (has_extension(row[1]) and looks_like_code(row[4] or b""))
+            or (has_extension(row[1]) and not row[2].isupper() and looks_like_code(row[4] or b""))
         )
 
     def read(self, line: Line, window: Window) -> bool:
@@ -62,14 +64,18 @@ class Cscope(Format):
         row = _ROW.match(text)
         if not row or is_plain_path(row[1]):
             return row
-        if not could_be_path(row[1]):
+        if not could_be_path(row[1]) or _GLOBAL_ROW.match(row[1]):
             return None
         # Prose has this shape too: "see main.c line 3 for more".
         is_code = row[2] in NO_FUNCTION or looks_like_code(row[4] or b"") or text.endswith((b",", b")"))
         return row if self.forced or (is_code and (b" " not in row[1] or has_extension(row[1]))) else None
 
     def _encloses(self, name: bytes, text: bytes, window: Window) -> bool:
-        if self.enclosing or name not in text or not _mentions(text, name):
+        if self.enclosing or name in NO_FUNCTION:
+            self.enclosing = True
+        elif _REGEX.search(name):  # the query itself, under -1
+            return False
+        elif not _mentions(text, name):
             self.enclosing = True
         elif _defines(text, name):
             return True

@@ -1,5 +1,7 @@
 """gcc and clang diagnostics. The text is the message, and gcc's "In function" gives the function."""
 
+import re
+
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.grep_fields import file_of
 from xreftui.listing.lines import Line, Window
@@ -9,6 +11,7 @@ from xreftui.reference import Row, decode
 _PLACE = rb"([^\0]{1,1024}?):(%s):" % NUMBER
 _SEVERITY = rb"(?:fatal error|error|warning|note|remark|sorry, unimplemented): "
 _DIAGNOSTIC = pattern(_PLACE + rb"(?:\d++:)? (%s.*)" % _SEVERITY)
+_MESSAGE = pattern(_PLACE + rb"(?:\d++:)? (\S.*)")  # once diagnostics have begun: make and linters give no severity
 _TRACE = pattern(_PLACE + rb"(?:\d++:)?\s{2,}((?:recursively )?required (?:from|by|for)|in .{0,16} expansion of)")
 _SCOPE = pattern(
     rb"(?:(.{1,1024}?): )?(?:In (?:(?:static |virtual )?member |lambda )?function|In (?:copy )?(?:con|de)structor"
@@ -36,11 +39,11 @@ class Diagnostics(Format):
         text = line.text
         if b": " not in text and not text.startswith(b"In "):
             return False
-        return bool(_INCLUDE.match(text) or _SCOPE.match(text) or _diagnostic(text))
+        return bool(_INCLUDE.match(text) or _SCOPE.match(text) or _row(_DIAGNOSTIC.match(text)))
 
     def read(self, line: Line, window: Window) -> bool:
         text = line.text
-        if row := _diagnostic(text):
+        if row := _row(_MESSAGE.match(text)):
             # A note points elsewhere as often as not, say at a declaration, and gcc names no function for it.
             inside = self._path in (None, row.path) and not row.text.startswith(b"note: ")
             self.sink.add(row._replace(function=self._function if inside else None), quotes_source=False)
@@ -56,8 +59,7 @@ class Diagnostics(Format):
         return True
 
 
-def _diagnostic(text: bytes) -> Row | None:
-    found = _DIAGNOSTIC.match(text)
+def _row(found: re.Match[bytes] | None) -> Row | None:
     if not found or not (path := file_of(found[1])) or not (has_extension(found[1]) or b" " not in found[1]):
         return None
     return Row(path, int(found[2]), found[3])

@@ -1,10 +1,11 @@
 """`path:line:text` from grep, rg and git grep, with their context rows, columns and function headers."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.grep_fields import Columns, Header, file_of, note_binary_match
+from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bare_name, note_binary_match
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, PATH_BYTES, has_extension, is_simple_path, looks_like_code, path_of, pattern
 from xreftui.listing.sink import Sink
@@ -43,15 +44,10 @@ class Grep(Format):
                 if later.text.startswith((b":", b"\0"), len(row.field)):
                     return True
             return has_extension(row.field)
-        if is_simple_path(row.field) and (has_extension(row.field) or b"/" in row.field):
+        if _is_sure(row):
             return True
-        # "Error in a.c:3: no such thing" and "localhost:80: refused" are sentences.
-        is_sentence = row.rest[:1] == b" " and row.rest[1:2].isalnum()
-        return (
-            looks_like_code(row.rest)
-            if is_sentence
-            else has_extension(row.path.encode(errors="replace")) or (not row.rest[:1].isdigit())
-        )
+        later_rows = (self._fields(later.text) for later in window.ahead())
+        return any(later.role == _HIT and _is_sure(later) for later in takewhile(bool, later_rows) if later)
 
     def read(self, line: Line, window: Window) -> bool:
         row = self._fields(line.text)
@@ -93,6 +89,17 @@ class Grep(Format):
         if best and best.role != _HIT and best_rank == 0 and best.field != self.field and b" " in best.field:
             return None
         return best
+
+
+def _is_sure(row: _Fields) -> bool:
+    """Whether a hit needs no others to bear it out, unlike `localhost:80: refused`, `ann:1000:1000:` or `INFO:7:up`."""
+    if is_simple_path(row.field) and (has_extension(row.field) or b"/" in row.field):
+        return True
+    if row.rest[:1] == b" " and row.rest[1:2].isalnum():
+        return looks_like_code(row.rest)
+    if has_extension(row.field.rstrip(b'"')) or is_bare_name(row.path):
+        return True
+    return not row.rest[:1].isdigit() and not row.path.isupper()
 
 
 def is_unambiguous_path(field: bytes) -> bool:

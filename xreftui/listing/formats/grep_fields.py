@@ -15,6 +15,8 @@ _BINARY = pattern(rb"Binary file (.+) matches\Z|(?:grep: )?(.+?): (?:binary file
 _COLUMN = pattern(rb"(%s):" % NUMBER)
 _CLOCK_REST = pattern(rb"\d\d(?!\w)")
 _WORD_START = pattern(rb"(?<![A-Za-z0-9])\w")
+_BARE_NAME = pattern(rb"\w*(?:file|config|build|Log)|README|LICEN[CS]E|COPYING|MAINTAINERS|BUILD|TODO|NEWS")
+_STANDARD_INPUT = (b"(standard input)", b"<stdin>")
 _ROWS_WEIGHED = 8
 
 _CALLED = pattern(rb"(operator\s*+(?:\(\)|[^\s(]++(?: \w++)?)|(?<![\w$])~?[A-Za-z_$][\w$]*+)\s*+(?:<[^<>()]*+>)?\(")
@@ -29,7 +31,12 @@ def file_of(field: bytes) -> str | None:
         field = field[revision.end() :]
     if quoted := field.startswith(b'"') and _QUOTED.match(field):
         return path_of(codecs.escape_decode(quoted[1])[0])
-    return path_of(field) if could_be_path(field) else None
+    return path_of(field) if could_be_path(field) or field in _STANDARD_INPUT else None
+
+
+def is_bare_name(path: str) -> bool:
+    """Whether `path` is one of the usual names that have no extension."""
+    return bool(_BARE_NAME.fullmatch(path.encode(errors="replace")))
 
 
 def note_binary_match(text: bytes, sink: Sink) -> bool:

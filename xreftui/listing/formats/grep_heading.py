@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.grep_fields import Columns, Header, file_of, note_binary_match
+from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bare_name, note_binary_match
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, has_extension, is_simple_path, looks_like_code, names_a_file, pattern
 from xreftui.listing.sink import Sink
@@ -12,8 +12,6 @@ from xreftui.reference import Row
 
 _ROW = pattern(rb"(%s)([-:=])(.*)" % NUMBER)
 _CLOCK_OR_DATE = pattern(rb"\d\d?:[0-5]\d(?::[0-5]\d(?!\d)|\s|\Z|[ap]m)|\d{1,4}-\d\d?-\d")
-# A capitalised word is likelier a title than a file, unless it is one of these.
-_BARE_NAME = pattern(rb"[^A-Z]|\w*(?:file|config|build|Log)\Z|README|LICEN[CS]E|COPYING|MAINTAINERS|BUILD|TODO|NEWS")
 
 
 class GrepHeading(Format):
@@ -54,9 +52,10 @@ class GrepHeading(Format):
         row = _ROW.match(text)
         if row and not (has_extension(text) and is_simple_path(row[3]) and (line.after_blank or row[2] != b":")):
             return False
-        if text == b"--" or file_of(text) is None:
+        if text == b"--" or (path := file_of(text)) is None:
             return False
-        if not (names_a_file(text.strip(b'"')) or self._path or _BARE_NAME.match(text) or text.startswith(b'"')):
+        # Above the first row, a capitalised word is likelier a title than a file.
+        if not (self._path or names_a_file(text.strip(b'"')) or is_bare_name(path) or not path[0].isupper()):
             return False
         following = _ROW.match(window.following())
         if not following or not row:

@@ -19,7 +19,7 @@ _SCOPE = pattern(rb"in (.+)\(\)\Z")
 
 def read_page(markup: bytes, sink: Sink, only: str | None) -> bool:
     """Whether the page is from a known producer (or from `only`). Its rows go to the sink."""
-    tree = LexborHTMLParser(decode(page.join_surrogates(markup)))
+    tree = LexborHTMLParser(decode(page.join_surrogates(markup.replace(NO_BREAK_SPACE, b" "))))
     for name, mark, read in (
         ("opengrok", "a.s > span.l, .pagetitle", _read_opengrok),
         ("kythe", "a > span.lines, span.mref", _read_kythe),
@@ -40,7 +40,7 @@ def _read_opengrok(tree: LexborHTMLParser, sink: Sink) -> None:
         target = _OPENGROK_LINK.match(_href(link))
         path = _path(target[1]) if target else None
         if link.attributes.get("class") == "s":
-            # A match that runs over a line's end leaves its `b` open, and the parser carries that into the next row.
+            # Other rows are context. A match that runs past a line's end leaves its `b` open around the next row.
             in_match = bool(link.css_first("b")) or (link.parent is not None and link.parent.tag == "b")
             if in_match and (hit := _hit(link, "span.l", sink)):
                 sink.add(Row(path, *hit, *_scope_and_kind(link)))

@@ -42,7 +42,7 @@ def _check_nesting(document: bytes) -> None:
             if len(unclosed) > limits.NESTING:
                 raise ListingError(f"the HTML is nested deeper than the limit of {limits.NESTING} levels")
         elif tag[1] and name in unclosed:
-            del unclosed[len(unclosed) - 1 - unclosed[::-1].index(name)]
+            del unclosed[len(unclosed) - 1 - unclosed[::-1].index(name) :]
 
 
 FORMAT = HtmlPage

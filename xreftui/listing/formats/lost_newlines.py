@@ -7,6 +7,7 @@ among such splits the one with the most believable cuts wins. The cost is O(n lo
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -34,9 +35,17 @@ class _Cut(NamedTuple):
 
 def split_rows(text: bytes, warn: Callable[[str], None] | None = None) -> list[tuple[int, bytes]]:
     """The line number and text of each row. `text` starts with a row."""
+    rows, doubtful = _split(text)
+    if warn and doubtful:
+        warn("Line breaks were lost and the numbers do not keep rising, so some rows may be run together.")
+    return rows
+
+
+@lru_cache(maxsize=1)  # detection and reading ask about the same line
+def _split(text: bytes) -> tuple[list[tuple[int, bytes]], bool]:
     cuts = _without_repeated_insides(text, [_cut(text, *match.span()) for match in _CUT.finditer(text)])
     if not cuts:
-        return [(int(text), b"")]
+        return [(int(text), b"")], False
     best, places = (0, cuts[:1]), []
     if len(cuts) > 1:
         for symbol, _ in Counter(_IDENTIFIER.findall(text)).most_common(_SYMBOLS_TRIED):
@@ -44,10 +53,9 @@ def split_rows(text: bytes, warn: Callable[[str], None] | None = None) -> list[t
             if (chain := _best_chain(cuts, starts))[0] > best[0]:
                 best, places = chain, starts
     chosen = best[1]
-    if warn and _leaves_rows(cuts, chosen, places):
-        warn("Line breaks were lost and the numbers do not keep rising, so some rows may be run together.")
     ends = [cut.start for cut in chosen[1:]] + [len(text)]
-    return [(cut.number, text[cut.end + 1 : end].rstrip()) for cut, end in zip(chosen, ends, strict=True)]
+    rows = [(cut.number, text[cut.end + 1 : end].rstrip()) for cut, end in zip(chosen, ends, strict=True)]
+    return rows, _leaves_rows(cuts, chosen, places)
 
 
 def _cut(text: bytes, start: int, end: int) -> _Cut:

@@ -43,4 +43,4 @@ def code_rows(first: Line, window: Window) -> list[Line]:
         code += looks_like_code(row[2])
         if has_scope(line.text) or (2 * code > len(rows) and (code > 1 or line.text.endswith((b";", b"{")))):
             return rows
-    return rows if code and 2 * code >= len(rows) else []
+    return rows if 2 * code > len(rows) else []

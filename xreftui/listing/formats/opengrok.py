@@ -7,7 +7,7 @@ comments can imitate, so a narrow gap counts only where the line or its page bea
 from xreftui.listing.formats import opengrok_page as page
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.lost_newlines import split_rows
-from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, is_mostly_scoped
+from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, has_scope, is_mostly_scoped
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import could_be_path, path_of, pattern
@@ -156,7 +156,11 @@ class OpenGrok(Format):
 def _cut_tag(text: bytes) -> tuple[bytes, bytes | None]:
     """`text` less what may be a tag and one space."""
     tag = _TAG.search(text, max(0, len(text) - _TAIL_BYTES))
-    return (text[: tag.start()], tag[1]) if tag and tag[1] in TAGS else (text, None)
+    if not tag:
+        return text, None
+    # Every language adds kinds of its own, but any word that stands apart after a scope is one.
+    rest = text[: tag.start()]
+    return (rest, tag[1]) if tag[1] in TAGS or (rest.endswith(b"() ") and has_scope(rest[:-1])) else (text, None)
 
 
 def _gap_shown(code: bytes) -> int:
