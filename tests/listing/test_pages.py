@@ -82,6 +82,7 @@ def test_real_kythe_listing_with_its_newlines_lost(llvm_listings):
         ("// set in init()", "// set in init()", None, Kind.UNKNOWN),
         ("// set in init() only  in run()", "// set in init() only", "run", Kind.UNKNOWN),
         ("for x in items()", "for x in items()", None, Kind.UNKNOWN),
+        (" * It ends here.  struct", " * It ends here.  struct", None, Kind.UNKNOWN),
         ("typedef struct", "typedef struct", None, Kind.UNKNOWN),
         ("int      label", "int      label", None, Kind.UNKNOWN),
         ("int grow(int);  prototype in Pool", "int grow(int);", None, Kind.DECLARATION),

@@ -21,6 +21,7 @@ TAGS = frozenset(
 _TAIL_BYTES = 1000  # a scope and a tag fit in this
 _TAG = pattern(rb" ([a-zA-Z]++)(?: in [^\s()]++)?\Z")
 _COMMENT = pattern(rb"\A\s*+(?:\*[\s/]|\*\Z|#\s|--)|//|/\*(?!.*\*/)")
+_ALL_COMMENT = pattern(rb"\s*+(?:\*\s|//)")
 _FOR = pattern(rb"\bfor\b[^;]*\Z")
 _DEFINES = pattern(rb"\s*+(?:(#\s*+define\s)|(?:async def|def|class)\s.*:\Z)")
 _UNSCOPED = (".py", ".go", ".php", ".js", ".ts", ".rb", ".md", ".rst", ".txt")
@@ -135,6 +136,8 @@ class OpenGrok(Format):
         code, function = cut_scope(untagged)
         if function and self._is_scope(code, window):
             return code, function, tag
+        if _ALL_COMMENT.match(untagged):  # which defines nothing
+            return text, None, None
         if tag and (_is_wide(untagged) or (self.gap != 2 and _ends_definition(untagged, tag))):
             return untagged, None, tag
         return text, None, None
