@@ -6,7 +6,7 @@ LINE_BYTES = 64 * MIB
 DOCUMENT_BYTES = 64 * MIB  # one HTML page or JSON reply, which is parsed whole
 TOTAL_BYTES = 4096 * MIB
 NESTING = 200
-SKIPPED_LINES = 50_000  # before the first reference, unless the format was named
+SKIPPED_LINES = 20_000  # before the first reference, unless the format was named
 LINE_NUMBER = 2**31 - 1
 
 # Listings shrink about tenfold, so data that keeps inflating this much is refused long before TOTAL_BYTES.
