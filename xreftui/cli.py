@@ -115,25 +115,27 @@ def _browse(launch: "Launch") -> int:
     from xreftui.ui.step import Step
     from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
 
-    arguments = launch.arguments
     prepare_interpreter()
     session = launch.session().start()  # it reads while Textual is imported
-    launch.cleanup.callback(session.close)
-    if not any(feed.streams for feed in session.intakes):
-        session.wait(lambda: session.index.count > 0, timeout=1)
-    try:
-        terminal = Terminal()
-    except XreftuiError:
-        session.wait(lambda: session.index.count > 0, timeout=0.5)  # bad input is the more useful news
-        if not session.came_to_nothing:
-            raise
-    if session.came_to_nothing:
-        return _explain_emptiness(session)
-    step = Step(session, arguments.query)
-    import_textual()
-    from xreftui.ui.app import Browser
+    with ExitStack() as until_shown:
+        until_shown.callback(session.close)
+        if not any(feed.streams for feed in session.intakes):
+            session.wait(timeout=1, for_rows=True)
+        try:
+            terminal = Terminal()
+        except XreftuiError:
+            session.wait(timeout=0.5, for_rows=True)  # bad input is the more useful news
+            if not session.came_to_nothing:
+                raise
+        if session.came_to_nothing:
+            return _explain_emptiness(session)
+        steps = [Step(session, launch.arguments.query)]
+        import_textual()
+        from xreftui.ui.app import Browser
 
-    browser = Browser(step, launch)
+        browser = Browser(steps, launch)
+        until_shown.pop_all()
+    del session  # the browser owns it now, and frees it on a reload
     launch.cleanup.callback(browser.close)
     with terminal:
         browser.run()
@@ -141,5 +143,7 @@ def _browse(launch: "Launch") -> int:
         os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
         return FOUND
     if browser.came_to_nothing:
-        return _explain_emptiness(session)
-    return ERROR if browser.return_code == 1 else browser.return_code or (INTERRUPTED if arguments.pick else FOUND)
+        return _explain_emptiness(browser.step.session)
+    if browser.return_code == 1:  # Textual's status for a crash
+        return ERROR
+    return browser.return_code or (INTERRUPTED if launch.arguments.pick else FOUND)

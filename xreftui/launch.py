@@ -60,7 +60,7 @@ class Launch:
         if arguments.demo:
             demo = self._copy_demo()
             names += [] if searching or names else [str(demo)]
-            root, marks = root or (None if arguments.no_root else demo), marks or demo / ".state" / "marks.txt"
+            root, marks = root or (None if arguments.no_root else demo / "src"), marks or demo.parent / "demo.marks"
         if not (names or searching or arguments.command or arguments.demo):
             names = ["-"]
         if "-" in names and (sys.stdin is None or os.isatty(0)) and not (arguments.headless and arguments.listings):

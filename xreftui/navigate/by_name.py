@@ -9,6 +9,7 @@ from xreftui.checkout.syntax.facts import Mention, most_telling
 from xreftui.checkout.syntax.source import Source
 from xreftui.navigate.hierarchy import Hierarchy
 from xreftui.navigate.names import Name
+from xreftui.navigate.prose import is_prose
 from xreftui.navigate.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.navigate.reading import File, Line, classify, matches, unclassified_warning
 from xreftui.reference import Kind, decode
@@ -46,9 +47,9 @@ class ByName:
         held: list[File] = []
         undecided: list[Mention] = []
         unclassified = []
-        matched = False
+        matched = 0
         for file in classify(matches(self._checkout, sieve.words, inquiry), inquiry):
-            matched = True
+            matched += 1
             if not file.classified:
                 unclassified.append(file.path)
             if waiting := sieve.learn(file):
@@ -62,6 +63,8 @@ class ByName:
                 yield sieve.hits(file)
         if inquiry.cancelled.is_set():
             return
+        if len(unclassified) < matched:  # beside code, prose is no loss
+            unclassified = [path for path in unclassified if not is_prose(path)]
         if unclassified and sieve.kind:
             inquiry.warn(unclassified_warning(unclassified, "matching"))
         if not matched and next(iter(walk(self._checkout.root)), None) is None:

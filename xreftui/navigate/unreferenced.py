@@ -3,7 +3,6 @@
 Doubt counts as a use. A string names a function, and so does a file with no grammar, unless it is prose.
 """
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,12 +16,11 @@ from xreftui.checkout.words import plain_text
 from xreftui.checkout.workers import imap
 from xreftui.errors import XreftuiError
 from xreftui.navigate.pasting import pasted
+from xreftui.navigate.prose import is_prose
 from xreftui.navigate.question import Hit, Inquiry
 from xreftui.navigate.reading import Match, matches, unclassified_warning
 from xreftui.reference import Function, Kind, decode
 
-_PROSE = frozenset((".md", ".markdown", ".rst", ".txt", ".adoc", ".tex", ".po", ".log", ".patch", ".diff"))
-_PROSE_NAMES = re.compile(r"(readme|changelog|changes|news|todo|tags|cscope|g?r?tags)(\.out)?", re.IGNORECASE)
 _WORDS = (re.compile(r"\w+"), re.compile(r"#?[\w$]+"))  # as the search sees them, and as JavaScript does
 
 
@@ -102,7 +100,7 @@ def _unused(checkout: Checkout, names: set[str], inquiry: Inquiry) -> set[str]:
         for match in matches(checkout, sorted(names), inquiry):
             text = decode(b"\n".join(text for _, text in match.lines))
             present = names & {word for pattern in _WORDS for word in pattern.findall(text)}
-            if (open_names := present - total.used) and not _is_prose(match.path):
+            if (open_names := present - total.used) and not is_prose(match.path):
                 yield Match(match.path, match.data, sorted(open_names), [])
 
     def on_crash(match: Match) -> _Evidence:
@@ -151,11 +149,6 @@ def _is_used(source: Source, name: str, evidence: _Evidence) -> bool:
             else:
                 return True
     return False
-
-
-def _is_prose(path: str) -> bool:
-    name = posixpath.basename(path)
-    return posixpath.splitext(name)[1].lower() in _PROSE or bool(_PROSE_NAMES.fullmatch(name))
 
 
 def _built_by_macros(checkout: Checkout, candidates: list[tuple[str, Hit]], inquiry: Inquiry) -> set[str]:

@@ -76,9 +76,13 @@ class Viewer:
         if not self._last or self._last[0] != key:
             evaluation = Evaluation(groups.snapshot, self._searches, criteria.near_misses, functions_pending, check)
             selection = evaluation.select(criteria.query)
+            snapshot = groups.snapshot
             if criteria.hide_done:
-                left = self._index.settled_mark[: groups.snapshot.count] != np.uint8(Mark.DONE)
-                selection.refs = left if selection.refs is None else selection.refs & left
+                selection.keep_only(self._index.settled_mark[: snapshot.count] != np.uint8(Mark.DONE))
+            if (earlier := np.array([listing.earlier for listing in snapshot.listings], np.bool_)).any():
+                # A row that was called fixed, and then arrived after all, is withdrawn by losing that label.
+                fixed = self._index.change[: snapshot.count] == np.uint8(Change.FIXED)
+                selection.keep_only(fixed | ~snapshot.of_listings(earlier)[snapshot.function])
             check()
             self._last = key, Outline(groups, selection, criteria.order)
         outline = self._last[1]

@@ -39,6 +39,9 @@ class Selection:
         near = ["no name matches, so these are near misses"] * self.near
         return near + ["no functions here, so the filter matches the text"] * self.by_text
 
+    def keep_only(self, refs: Bools) -> None:
+        self.refs = refs if self.refs is None else self.refs & refs
+
     def mask(self, snapshot: Snapshot) -> Bools:
         """Per reference: whether it is kept."""
         kept = np.ones(snapshot.count, np.bool_) if self.functions is None else self.functions[snapshot.function]
@@ -83,7 +86,7 @@ class Evaluation:
             self._rank(selection, [part.matches for part in parts if part.matches])
             kept = reduce(self._either, parts)
             if kept.per_ref:
-                selection.refs = kept.mask if selection.refs is None else selection.refs & kept.mask
+                selection.keep_only(kept.mask)
             else:
                 selection.functions = kept.mask if selection.functions is None else selection.functions & kept.mask
         return selection

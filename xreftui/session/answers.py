@@ -11,6 +11,7 @@ from xreftui.checkout.root import Checkout
 from xreftui.errors import XreftuiError
 from xreftui.index.index import Index
 from xreftui.index.listing import Listing
+from xreftui.navigate.names import Name
 from xreftui.navigate.question import Answerer, Hit, Inquiry, Question, Relation
 from xreftui.query.text import Needle, TextSearch
 from xreftui.reference import Kind, Placement, Reference, Row, Status
@@ -33,11 +34,6 @@ _RELATION_KINDS = {
 }
 
 
-def last_part(name: str) -> str:
-    """`grow` of `Pool::grow`."""
-    return re.split(r"::|\.", name)[-1] or name
-
-
 class QuestionFeed(Feed):
     question: Question
 
@@ -56,7 +52,7 @@ class QuestionFeed(Feed):
 
     def _prepare(self, intake: Intake) -> None:
         for listing in intake.listings:
-            listing.symbols = tuple(map(last_part, self.question.names))
+            listing.symbols = tuple(Name.parse(name).word for name in self.question.names)
 
     def _listing(self, intake: Intake, kind: Kind) -> Listing:
         section = SECTIONS.get(Kind.COMMENT if kind is Kind.STRING else kind, USES)
@@ -71,7 +67,7 @@ class CheckoutFeed(QuestionFeed):
         self._checkout, self.server = checkout, server
 
     def why_empty(self, intake: Intake) -> str:
-        return _if_bare(self._checkout) or f"{super().why_empty(intake)} in {self._checkout.root}"
+        return f"{super().why_empty(intake)} in {self._checkout.root}"
 
     def run(self, intake: Intake) -> None:
         from xreftui.navigate.by_name import ByName
@@ -100,7 +96,7 @@ class UnreferencedFeed(Feed):
         self.name = f"unreferenced in {under}" if under else "unreferenced"
 
     def why_empty(self, intake: Intake) -> str:
-        return _if_bare(self._checkout) or f"no unreferenced function found in {self._checkout.root / self._under}"
+        return f"no unreferenced function found in {self._checkout.root / self._under}"
 
     def run(self, intake: Intake) -> None:
         from xreftui.navigate.unreferenced import unreferenced
@@ -127,7 +123,7 @@ class LoadedFeed(QuestionFeed):
             intake.changed()
 
     def _rows(self) -> Iterator[Row]:
-        index, name = self._loaded, last_part(self.question.names[0])
+        index, name = self._loaded, Name.parse(self.question.names[0]).word
         found = TextSearch(index.texts).holding(Needle(name, False, whole_word=True), index.count, lambda: None)
         about = {listing.name for listing in index.listings if name in listing.symbols}
         seen = set()
@@ -145,12 +141,6 @@ def _heads_function(reference: Reference, name: str) -> bool:
     """Whether the line lies in the function `name` and reads as its head, and not as a recursive call."""
     head = rf"(?!\s*(?:return|else)\b)[\w\s:*&<>,\[\]]*(?<!\w){re.escape(name)}\s*\([^;]*(?:\{{.*)?"
     return reference.function == name and re.fullmatch(head, reference.text[:1000]) is not None
-
-
-def _if_bare(checkout: Checkout) -> str | None:
-    from xreftui.checkout.ignore import walk
-
-    return None if any(walk(checkout.root, "")) else f"{checkout.root} has no files to search"
 
 
 def _inquiry(intake: Intake) -> Inquiry:

@@ -34,6 +34,7 @@ class Intake:
     answered: str = ""  # completes "answered ...", for a question
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
+    passed_over: bool = False  # it is one of a folder's files, and no listing
 
 
 class Feed:
@@ -43,7 +44,6 @@ class Feed:
     sections: tuple[str, ...] = ()  # the names of its listings, if it has several
     streams = True
     rereads = True
-    optional = False
     may_be_empty = True  # finding nothing is an answer worth showing
 
     def why_empty(self, intake: Intake) -> str:
@@ -58,7 +58,7 @@ class ListingFeed(Feed):
     def __init__(self, source: Source, format: str | None = None, highlight: str | None = None) -> None:
         self._source, self._format, self._highlight = source, format, highlight
         self.name, self.file = source.name, source.file
-        self.streams, self.rereads, self.optional = source.streams, source.rereads, source.optional
+        self.streams, self.rereads = source.streams, source.rereads
         self.may_be_empty = source.streams and source.file is not None  # it is followed
 
     def run(self, intake: Intake) -> None:
@@ -80,7 +80,9 @@ class ListingFeed(Feed):
         except OSError as error:
             raise XreftuiError(f"{self.name}: {reason(error)}") from error
         except XreftuiError as error:
+            intake.passed_over = self._source.optional and not listing.count
             raise XreftuiError(f"{self.name}: {error}") from error
+        intake.passed_over = self._source.optional and not listing.count
         if listing.report.symbols or not sample:
             self._name_symbols(listing, [])
 

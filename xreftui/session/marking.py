@@ -26,6 +26,7 @@ class Marking:
         self._turns = ThreadPoolExecutor(1, "marks")
         self._known: dict[object, Path | None] = {}
         self.attached = False
+        self.activity = ""  # set by whoever asks for something long
 
     @cached_property
     def _review(self) -> "Review":

@@ -90,10 +90,10 @@ class Session:
         if self._earlier:
             self._earlier.close()
 
-    def wait(self, until: Callable[[], bool] | None = None, timeout: float | None = None) -> None:
-        """Block until all background work is done, or `until` holds."""
+    def wait(self, timeout: float | None = None, for_rows: bool = False) -> None:
+        """Block until all background work is done, or, with `for_rows`, until there is any reference."""
         with self._state:
-            self._state.wait_for(lambda: self.settled or (until is not None and until()), timeout)
+            self._state.wait_for(lambda: self.settled or (for_rows and self.index.count > 0), timeout)
 
     @property
     def root(self) -> Path | None:
@@ -118,7 +118,7 @@ class Session:
         for intake in list(self.intakes.values()):
             if not intake.caught_up:
                 return (intake.activity or "reading") + (f" {intake.fraction:.0%}" if intake.fraction else "")
-        return self.joiner.activity if self.joiner else ""
+        return self.marking.activity or (self.joiner.activity if self.joiner else "")
 
     @property
     def came_to_nothing(self) -> bool:
@@ -134,10 +134,10 @@ class Session:
     @property
     def errors(self) -> list[str]:
         """Why some input could not be read."""
-        failed = [(feed, intake) for feed, intake in list(self.intakes.items()) if intake.error]
-        errors = [str(intake.error) for feed, intake in failed if not feed.optional or intake.listings[0].count]
+        failed = [intake for intake in list(self.intakes.values()) if intake.error]
+        errors = [str(intake.error) for intake in failed if not intake.passed_over]
         if failed and not errors and not self.index.count and self.loaded:
-            errors.append(f"no listing among the folder's {plural(len(self.intakes), 'file')}; {failed[0][1].error}")
+            errors.append(f"no listing among the folder's {plural(len(self.intakes), 'file')}; {failed[0].error}")
         return errors + self._faults + (self._earlier.errors if self._earlier else [])
 
     @property
@@ -145,7 +145,7 @@ class Session:
         warnings, passed_over = [], []
         for feed, intake in list(self.intakes.items()):
             report = intake.listings[0].report
-            if feed.optional and intake.caught_up and not intake.listings[0].count:
+            if intake.passed_over:
                 passed_over.append(feed.name)
             elif intake.listings[0].count or not intake.error:
                 said = [f"incomplete: {why}" for why in report.incomplete] + report.warnings + intake.warnings

@@ -4,10 +4,8 @@ No widget takes the focus. Every key comes through `on_event`, so what a key mea
 follows the one before.
 """
 
-import asyncio
 import gc
 import inspect
-import time
 
 from rich.style import Style
 from textual import events
@@ -30,23 +28,20 @@ from xreftui.ui.palette import DARK, LIGHT, Palette
 from xreftui.ui.preview import Preview
 from xreftui.ui.prompt import Prompt
 from xreftui.ui.reference_pane import ReferencePane
-from xreftui.ui.refresher import Refresher
 from xreftui.ui.rows import RowList
 from xreftui.ui.step import Step
 from xreftui.ui.tree_pane import TreePane
-
-TICK_SECONDS = 0.1  # between redraws that only background work asks for
-SLOW_SECONDS = 0.25  # a view that takes longer is said to be on its way
-INSTANT_REFS = 50_000  # up to here a view takes no time, so every key may wait for it
+from xreftui.ui.updates import Updates
 
 
 class Browser(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
 
-    def __init__(self, step: Step, launch: Launch) -> None:
+    def __init__(self, steps: list[Step], launch: Launch) -> None:
         super().__init__()
-        self.steps, self.launch = [step], launch
+        self.steps, self.launch = steps, launch
         self.keymap = Keymap(launch.config.keys)
         self.picking: bool = launch.arguments.pick
         self.picked: str | None = None
@@ -61,11 +56,8 @@ class Browser(App[None], inherit_bindings=False):
         self._bars = TitleBar(), PromptBar(), StatusBar(), KeyBar()
         self.moving, self.following, self.loading = Moving(self), Following(self), Loading(self)
         self._doers = self.moving, self.following, self.loading, Reviewing(self), Opening(self), General(self)
-        self._refresher = Refresher(self._view_made)
-        self._first_session = step.session
-        self._asked = step.criteria
-        self._asked_at = self._ticked_at = 0.0
-        self._tick_due = self._redraw_due = self._was_loaded = False
+        self.updates = Updates(self)
+        self._redraw_due = False
 
     def compose(self) -> ComposeResult:
         self.preview.display = self.step.session.checkout is not None
@@ -77,14 +69,14 @@ class Browser(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made lives for good, and need never be scanned
         gc.enable()
-        self._watch()
+        self.updates.watch()
 
     def on_resize(self) -> None:
         if self.dialog.display:
             self.dialog.centre()
 
     def close(self) -> None:
-        self._refresher.close()
+        self.updates.close()
         for step in self.steps:
             step.session.close()
 
@@ -93,10 +85,6 @@ class Browser(App[None], inherit_bindings=False):
     @property
     def step(self) -> Step:
         return self.steps[-1]
-
-    @property
-    def slow(self) -> bool:
-        return time.monotonic() - self._asked_at > SLOW_SECONDS
 
     def symbol_style(self, symbol: str) -> Style:
         symbols = self.step.symbols
@@ -120,86 +108,27 @@ class Browser(App[None], inherit_bindings=False):
 
     def push_step(self, step: Step) -> None:
         self.steps.append(step)
-        self._watch()
+        self.updates.watch()
 
     def pop_step(self) -> None:
-        self.steps.pop().session.close()
+        self._drop_step()
         self.step.session.marking.submit(lambda review: review.attach())  # the later step may share its marks file
-        self._watch()
+        self.updates.watch()
 
     def replace_step(self, step: Step) -> None:
-        self.steps.pop().session.close()
+        self._drop_step()
         self.push_step(step)
+
+    def _drop_step(self) -> None:
+        if not self.updates.instant:  # a large index is held by cycles, and would stay until a full collection
+            gc.unfreeze()
+            self.set_timer(1, gc.collect)
+        self.steps.pop().session.close()
 
     def freshen(self) -> None:
         """Re-anchor the current reference's file now, if it has changed on disk."""
         if (ref := self.step.current) is not None:
             self.step.session.freshen(self.step.session.index.file_of(ref))
-
-    # From background work to the screen.
-
-    def _watch(self) -> None:
-        self.step.session.on_change = self._changed
-        self._was_loaded = False
-        self._tick()
-
-    def _changed(self) -> None:
-        """Called from any thread, as often as anything happens."""
-        if not self._tick_due or (self.step.session.loaded and not self._was_loaded):
-            self._tick_due = True
-            self.call_later(self._tick_soon)
-
-    def _tick_soon(self) -> None:
-        wait = self._ticked_at + TICK_SECONDS - time.monotonic()
-        if wait > 0 and self.step.session.loaded == self._was_loaded:
-            self.set_timer(wait, self._tick)
-        else:
-            self._tick()
-
-    def _tick(self) -> None:
-        self._tick_due, self._ticked_at = False, time.monotonic()
-        step, session = self.step, self.step.session
-        if session is self._first_session and session.came_to_nothing and not self.loading.pasted:
-            self.came_to_nothing = True
-            self.exit()
-        if session.restarted:
-            self.call_later(self._act, ACTIONS["reload"])
-        just_loaded, self._was_loaded = session.loaded and not self._was_loaded, session.loaded
-        self.loading.offer_files()
-        if self.launch.indexing:
-            self.set_timer(5 * TICK_SECONDS, self._changed)
-        self.refresh_view(urgent=just_loaded or session.settled or not step.outline.total)
-
-    def refresh_view(self, urgent: bool) -> None:
-        step = self.step
-        if step.criteria != self._asked:
-            self._asked, self._asked_at, urgent = step.criteria, time.monotonic(), True
-            if step.session.index.count > INSTANT_REFS:
-                self.set_timer(SLOW_SECONDS + 0.01, self.redraw)
-        self._refresher.request(step.session, step.criteria, urgent)
-        self.redraw()
-
-    def _view_made(self) -> None:
-        self.call_later(self._take_view)
-
-    def _take_view(self) -> None:
-        session, made = self._refresher.take() or (None, "")
-        if session is not self.step.session:
-            return
-        if isinstance(made, str):
-            self.step.criteria = self.step.view.criteria
-            self.say(made, error=True)
-        else:
-            self.step.adopt(made)
-            self.following.arrive()
-            self.loading.arrive()
-        self.redraw()
-
-    async def await_view(self) -> None:
-        """Until the rows are those that the filter, as typed so far, keeps."""
-        while self.step.view.criteria != self.step.criteria:
-            await asyncio.sleep(0.001)
-            self._take_view()
 
     def redraw(self) -> None:
         """Once, after the keys that are already waiting."""
@@ -240,11 +169,11 @@ class Browser(App[None], inherit_bindings=False):
         elif self.prompt and self.prompt.press(key):
             self._after_input()
         elif self.prompt and key in ("enter", "escape"):
-            await self._act(ACTIONS[key])
+            await self.act(ACTIONS[key])
         elif action:
-            await self._act(action)
+            await self.act(action)
 
-    async def _act(self, action: Action) -> None:
+    async def act(self, action: Action) -> None:
         try:
             if action.name in ("interrupt", "suspend"):
                 await self._do(action)
@@ -263,8 +192,8 @@ class Browser(App[None], inherit_bindings=False):
         self._after_input()
 
     async def _do(self, action: Action) -> None:
-        if action.on_rows or self.step.session.index.count <= INSTANT_REFS:
-            await self.await_view()
+        if action.on_rows or self.updates.instant:
+            await self.updates.catch_up()
         rows = distance(action.name, (self.pane if self.step.in_pane else self.tree_pane).page)
         if rows or action.on_rows or action.name in ("left", "right", "next_function", "previous_function", "switch"):
             self._take_over()
@@ -286,12 +215,11 @@ class Browser(App[None], inherit_bindings=False):
             self.dialog.close(chosen=name == "enter")
 
     def _after_input(self) -> None:
-        if self.step.criteria != self._asked:
-            self.refresh_view(urgent=True)
+        self.updates.follow_criteria()
         self.redraw()
 
     async def on_key_bar_clicked(self, clicked: KeyBar.Clicked) -> None:
-        await self._act(ACTIONS[clicked.action])
+        await self.act(ACTIONS[clicked.action])
 
     async def on_row_list_pointed(self, pointed: RowList.Pointed) -> None:
         step, opens = self.step, pointed.clicks > 1
@@ -316,5 +244,5 @@ class Browser(App[None], inherit_bindings=False):
                 step.fold(step.folds.toggled(node))
                 opens = False
         if opens and not self.prompt:
-            await self._act(ACTIONS["enter"])
+            await self.act(ACTIONS["enter"])
         self.redraw()

@@ -21,17 +21,24 @@ class TitleBar(Canvas):
         step, space = browser.step, Segment(" ", palette.text)
         crumbs = [plain(each.title, palette.strong if each is step else palette.muted) for each in browser.steps]
         left = joined([crumb for crumb in crumbs if crumb[0].text], Segment(" › ", palette.faint))
-        right: Line = []
-        if (symbols := step.symbols) and not (step.feed and step.feed.question):
-            right = joined([plain(name, palette.text + browser.symbol_style(name)) for name in symbols[:8]], space)
-            guessed = any(listing.inferred and listing.symbols for listing in step.session.index.listings)
-            right = cut(right, width // 2 - 11) + plain(" (inferred)" * guessed, palette.muted)
+        right = [] if step.feed and step.feed.question else self._symbols(width // 2)
         if answered := next((intake.answered for intake in step.session.intakes.values() if intake.answered), ""):
             right = plain(f"answered {answered}", palette.warning if "by name" in answered else palette.good)
         badge = plain(" pick " if browser.picking else " xreftui ", palette.badge)
         room = width - width_of(badge)
         left = [space, *cut_front(left, room - width_of(right) - 4)]
         return [cut(badge, width) + overlaid(spread(left, [*right, space], max(room, 0), palette.text), palette.bar)]
+
+    def _symbols(self, room: int) -> Line:
+        browser, palette = self.browser, self.browser.palette
+        stated = {name for each in browser.step.session.index.listings if not each.inferred for name in each.symbols}
+        parts = []
+        for guessed in (False, True):
+            names = [name for name in browser.step.symbols if (name not in stated) == guessed][:8]
+            words = [plain(name, palette.text + browser.symbol_style(name)) for name in names]
+            label = plain(" (inferred)", palette.muted) if guessed and names else []
+            parts.append(cut(joined(words, Segment(" ", palette.text)), room - width_of(label)) + label)
+        return cut_front(joined(parts, Segment(" · ", palette.faint)), room)
 
 
 class PromptBar(Canvas):
@@ -65,10 +72,11 @@ class PromptBar(Canvas):
             return plain(said[0], palette.warning)
         if browser.prompt:
             return []
-        if said := (session.errors if session.index.count else []) + session.warnings:
-            return plain(f"⚠ {said[0]}", palette.warning)
+        said = [f"⚠ {warning}" for warning in ((session.errors if session.index.count else []) + session.warnings)[:1]]
         if verdict := notices.verdict(step, browser.keymap):
-            return plain(verdict, palette.warning)
+            said.insert(0, verdict)
+        if said:
+            return plain("  ".join(said), palette.warning)
         if step.current is None or not session.marking.attached:
             return []
         listing = session.index.listing_of(session.index.file_of(step.current))
@@ -90,9 +98,7 @@ class StatusBar(Canvas):
         looks |= dict.fromkeys(("recheck", "changed", "ambiguous", "new"), palette.warning)
         problems = len(session.errors) + len(session.warnings)
         incomplete = any(listing.report.incomplete for listing in session.index.listings)
-        activity = (
-            "filtering…" if criteria != step.criteria and browser.slow else session.activity or browser.launch.indexing
-        )
+        activity = "filtering…" if browser.updates.behind else session.activity or browser.launch.indexing
         right = [
             plain(activity, palette.primary) if activity else [],
             plain("incomplete", palette.warning) if incomplete else [],
@@ -116,6 +122,8 @@ class StatusBar(Canvas):
     def _sizes(self) -> list[str]:
         outline = self.browser.step.outline
         grouping = outline.groups.grouping
+        if self.browser.step.tree.shows_listings:  # a function may be in several, so no count would be true
+            return []
         if grouping is not Grouping.FUNCTION:
             return [plural(len(outline.leaves), "distinct line" if grouping is Grouping.TEXT else "file")]
         sizes = [plural(outline.function_count, "function")] if outline.function_count else []

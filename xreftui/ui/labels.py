@@ -4,40 +4,39 @@ from xreftui.outline.groups import NO_FUNCTION, NO_PATH, Grouping
 from xreftui.outline.tree import Level, Node
 from xreftui.query.language import Test
 from xreftui.ui.highlights import literal_spans, name_spans
-from xreftui.ui.lines import Line, Span, plain, spanned
+from xreftui.ui.lines import Line, Span, cut, cut_front, plain, spanned, width_of
 from xreftui.ui.palette import Palette
 from xreftui.ui.step import Step
 
 
-def node_label(step: Step, node: Node, palette: Palette) -> tuple[Line, bool]:
-    """The label, and whether it is a path, whose end matters most."""
+def node_label(step: Step, node: Node, palette: Palette, room: int) -> Line:
     groups = step.outline.groups
     if node.level is Level.ROOT:
-        return plain(step.title, palette.strong), False
+        return cut(plain(step.title, palette.strong), room)
     if node.level is Level.LISTING:
-        return plain(groups.snapshot.listings[node.id].name, palette.heading), False
+        return cut(plain(groups.snapshot.listings[node.id].name, palette.heading), room)
     if node.level is Level.BRANCH:
-        return path_label(step, groups.branch_label(node.id), palette), True
-    return leaf_label(step, node.id, palette), groups.grouping in (Grouping.FILE, Grouping.DIRECTORY)
+        return cut_front(path_label(step, groups.branch_label(node.id), palette), room)
+    return leaf_label(step, node.id, palette, room)
 
 
-def leaf_label(step: Step, leaf: int, palette: Palette) -> Line:
+def leaf_label(step: Step, leaf: int, palette: Palette, room: int) -> Line:
     groups, query = step.outline.groups, step.view.criteria.query
     name = groups.leaf_label(leaf)[:500]
     if groups.grouping is Grouping.TEXT:
-        return spanned(
-            name, palette.text, [(*span, palette.match) for span in literal_spans(name, query.wanted(Test.TEXT))]
-        )
+        matched = [(*span, palette.match) for span in literal_spans(name, query.wanted(Test.TEXT))]
+        return cut(spanned(name, palette.text, matched), room)
     if groups.grouping is not Grouping.FUNCTION:
-        return path_label(step, name, palette)
+        return cut_front(path_label(step, name, palette), room)
     if not groups.snapshot.named[leaf]:
-        return plain(NO_FUNCTION, palette.syntax["comment"])
+        return cut(plain(NO_FUNCTION, palette.syntax["comment"]), room)
     functions = step.outline.index.functions
-    qualifier = len(name) - len(functions.bare_name(leaf) or "") if functions.qualifier[leaf] else 0
-    spans: list[Span] = [(0, qualifier, palette.muted)]
-    spans += [(*span, palette.match) for span in name_spans(name, qualifier, query, step.outline.selection.near)]
+    split = max(len(name) - len(functions.bare_name(leaf) or ""), 0)
+    matched = [(*span, palette.match) for span in name_spans(name, split, query, step.outline.selection.near)]
     overload = plain(f":{functions.line[leaf]}", palette.muted) if functions.overloaded[leaf] else []
-    return spanned(name, palette.text, spans) + overload
+    bare = spanned(name[split:], palette.text, [(low - split, high - split, style) for low, high, style in matched])
+    bare = cut(bare, room - width_of(overload)) + overload
+    return cut_front(spanned(name[:split], palette.muted, matched), room - width_of(bare)) + bare  # the class gives way
 
 
 def path_label(step: Step, path: str, palette: Palette) -> Line:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from xreftui.navigate.prose import is_prose
 from xreftui.navigate.question import Relation
 from xreftui.printable import plural
 from xreftui.reference import Kind
@@ -35,14 +36,15 @@ def verdict(step: Step, keys: Keymap) -> str:
     """What a whole answer amounts to, where that is more than its rows."""
     session, question = step.session, step.feed and step.feed.question
     index = session.index
-    if not (question and session.loaded and index.count) or session.warnings:
+    if not (question and session.loaded and 0 < index.count < 1000):
         return ""
     name = question.names[0]
     if question.relation is Relation.DEFINITIONS and index.count > 1:
         return f"{plural(index.count, 'definition')} of {name}: choose one, and {keys.first('enter')} opens it"
-    if question.relation is Relation.RELATED and session.checkout and index.count < 1000:
-        kinds = set(index.kind[: index.count].tolist())
-        if Kind.DEFINITION in kinds and kinds <= {Kind.DEFINITION, Kind.DECLARATION, Kind.COMMENT}:
+    if question.relation is Relation.RELATED and session.checkout and not session.warnings:
+        kinds = index.kind[: index.count].tolist()
+        uses = (ref for ref, kind in enumerate(kinds) if kind not in (Kind.DEFINITION, Kind.DECLARATION, Kind.COMMENT))
+        if Kind.DEFINITION in kinds and all(is_prose(index.paths[index.file_of(ref)] or "") for ref in uses):
             return f"{name} is unreferenced: no code in the checkout names it"
     return ""
 

@@ -36,7 +36,7 @@ class Preview(RowList):
         self._wanted: _Target | None = None
         self._shown: _Target | None = None
         self._source: Lines | str = ""  # or why there is none
-        self._reading = False
+        self.reading = False
         self._centred: object = None
 
     @property
@@ -64,8 +64,8 @@ class Preview(RowList):
             self.reread()
 
     def reread(self) -> None:
-        if self._wanted and not self._reading:
-            self._reading = True
+        if self._wanted and not self.reading:
+            self.reading = True
             threading.Thread(target=self._read, args=[self._wanted], name="preview", daemon=True).start()
 
     def _read(self, target: _Target) -> None:
@@ -84,7 +84,7 @@ class Preview(RowList):
         self.call_later(self._arrive, target, source)
 
     def _arrive(self, target: _Target, source: Lines | str) -> None:
-        self._reading = False
+        self.reading = False
         if self._wanted and self._wanted.reference.current_path == target.reference.current_path:
             self._shown, self._source = self._wanted, self._source if source == self._source else source
             self.redraw()

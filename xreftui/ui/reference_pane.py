@@ -14,7 +14,7 @@ from xreftui.ui import notices
 from xreftui.ui.colouring import family_of, tokens
 from xreftui.ui.highlights import literal_spans, symbol_spans
 from xreftui.ui.labels import leaf_label, node_label, path_label
-from xreftui.ui.lines import Line, Span, cut, cut_front, joined, plain, spanned, spread, width_of
+from xreftui.ui.lines import Line, Span, cut, cut_front, joined, overlaid, plain, spanned, spread, width_of
 from xreftui.ui.rows import RowList
 from xreftui.ui.step import Cursor
 
@@ -65,11 +65,11 @@ class ReferencePane(RowList):
         if step.node is None or step.ref is None:
             return [], []
         reference = step.session.index.reference(step.ref)
-        title, groups = node_label(step, step.node, palette)[0], step.outline.groups
+        title, groups = node_label(step, step.node, palette, self.size.width - 6), step.outline.groups
         one_file = groups.grouping is Grouping.FUNCTION and step.node.level is Level.LEAF
         if reference.best_path and (one_file or len(groups.snapshot.file_listing) == 1):
             title = path_label(step, reference.best_path, palette) + plain(" › ", palette.faint) + title
-        return cut(title, 300), joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
+        return title, joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
         step = self.browser.step
@@ -82,10 +82,7 @@ class ReferencePane(RowList):
     def _header(self, position: int, width: int) -> Line:
         step, palette = self.browser.step, self.browser.palette
         groups, leaf = step.outline.groups, int(step.outline.leaves[position])
-        label = [
-            Segment(text, style and style + Style(bold=True)) for text, style, _ in leaf_label(step, leaf, palette)
-        ]
-        label = (cut if groups.grouping in (Grouping.FUNCTION, Grouping.TEXT) else cut_front)(label, width - 2)
+        label = overlaid(leaf_label(step, leaf, palette, width - 2), Style(bold=True))
         where: Line = []
         if groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
             file = int(groups.leaf_branch[leaf])

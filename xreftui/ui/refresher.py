@@ -16,7 +16,7 @@ class _SupersededError(Exception):
 
 
 class Refresher:
-    def __init__(self, ready: Callable[[], None]) -> None:
+    def __init__(self, ready: Callable[[], object]) -> None:
         self._ready = ready
         self._state = threading.Condition()
         self._wanted: tuple[Session, Criteria] | None = None
@@ -33,7 +33,7 @@ class Refresher:
 
     @property
     def busy(self) -> bool:
-        return self._pending or self._working
+        return self._pending or self._working or self._made is not None
 
     def take(self) -> tuple[Session, View | str] | None:
         """The latest view not yet taken, or why it could not be made."""

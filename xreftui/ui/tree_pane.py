@@ -11,7 +11,7 @@ from xreftui.outline.tree import Level, Node
 from xreftui.reference import Mark, decode
 from xreftui.ui.highlights import word_pattern
 from xreftui.ui.labels import node_label
-from xreftui.ui.lines import Line, cut, cut_front, joined, plain, spread, width_of
+from xreftui.ui.lines import Line, cut, joined, plain, spread, width_of
 from xreftui.ui.rows import RowList
 from xreftui.ui.step import Cursor
 
@@ -42,9 +42,9 @@ class TreePane(RowList):
         if step.outline.selection.near:
             title += plain(" · near misses", palette.warning)
         elif order is not Order.PLACE:
-            title += plain(f" · by {order}", palette.muted)
+            title += plain(" · best first" if order is Order.MATCH else f" · by {order}", palette.muted)
         legend = [plain(symbol, palette.text + palette.symbol(at)) for at, symbol in enumerate(self._counted_symbols())]
-        return title, joined(legend, Segment("·", palette.faint))
+        return cut(title, self.size.width - 6), joined(legend, Segment("·", palette.faint))
 
     def _counted_symbols(self) -> tuple[str, ...]:
         step = self.browser.step
@@ -55,12 +55,11 @@ class TreePane(RowList):
         step, palette, symbols = self.browser.step, self.browser.palette, self._counted_symbols()
         for row in rows:
             node = step.tree.node(row)
-            arrow = "" if node.level is Level.ROOT else "  " if node.folded is None else "▸ " if node.folded else "▾ "
-            lead = plain(" " * node.depth + arrow, palette.muted)
+            arrow = "▸ " if node.folded else "▾ " if node.folded is False else " " * (node.level is not Level.ROOT)
+            lead = plain(" " * node.depth + arrow + " " * (node.level is Level.LEAF and node.depth > 0), palette.muted)
             figures = self._figures(node, symbols)
-            label, is_path = node_label(step, node, palette)
-            room = width - width_of(lead) - width_of(figures) - 1
-            yield spread(lead + (cut_front if is_path else cut)(label, room), figures, width, palette.text)
+            label = node_label(step, node, palette, width - width_of(lead) - width_of(figures) - 1)
+            yield spread(lead + label, figures, width, palette.text)
 
     def _figures(self, node: Node, symbols: tuple[str, ...]) -> Line:
         step, palette = self.browser.step, self.browser.palette

@@ -17,10 +17,10 @@ PATIENCE_SECONDS = 0.4  # the old rows stay this long, so that a quick reload do
 
 class Loading(Actions):
     bookmark: tuple[Step, Bookmark] | None = None  # still being looked for; forgotten when the user moves
-    pasted = 0
-    _offered: object = None
+    _pasted = 0
+    _reloaded = _offered = False
 
-    async def do_reload(self) -> None:
+    async def do_reload(self, restarted: bool = False) -> None:
         old = self.step
         feeds = list(old.session.intakes)
         if not any(feed.rereads for feed in feeds):
@@ -28,13 +28,14 @@ class Loading(Actions):
         await asyncio.wrap_future(old.session.marking.submit(lambda review: None))  # marks just made are read back
         session = Session(feeds, replace(old.session.options, checkout=old.session.checkout)).start()
         await asyncio.to_thread(session.wait, timeout=PATIENCE_SECONDS)
-        if session.came_to_nothing and session.errors and not old.session.restarted:
+        if session.came_to_nothing and session.errors and not restarted:
             session.close()
             raise XreftuiError(f"not reloaded: {session.errors[0]}")
+        self._reloaded, self._offered = True, False
         step = Step(session, old.query_text, old.criteria)
         self.bookmark = step, self.bookmark[1] if self.bookmark else Bookmark(old)
         self.browser.replace_step(step)
-        self.browser.say("the file began anew, and was read again" if old.session.restarted else "reloaded")
+        self.browser.say("the file began anew, and was read again" if restarted else "reloaded")
         self.arrive()
 
     def arrive(self) -> None:
@@ -50,20 +51,27 @@ class Loading(Actions):
             return
         while len(self.browser.steps) > 1:
             self.browser.pop_step()
-        self.pasted += 1
-        name = "paste" if self.pasted == 1 else f"paste {self.pasted}"
+        self._pasted += 1
+        name = "paste" if self._pasted == 1 else f"paste {self._pasted}"
         self.step.session.add(ListingFeed(TextSource(name, text)))
 
-    def offer_files(self) -> None:
+    def attend(self) -> None:
+        """Act on what the session has come to."""
+        browser, session = self.browser, self.step.session
+        if session.came_to_nothing and not (self._pasted or self._reloaded or len(browser.steps) > 1):
+            browser.came_to_nothing = True
+            browser.exit()
+        elif session.restarted:
+            session.restarted = False
+            browser.call_later(self.do_reload, restarted=True)
+        else:
+            self._offer_files()
+
+    def _offer_files(self) -> None:
         """Ask which file is meant, once, as soon as there is a choice."""
         joiner = self.step.session.joiner
-        if (
-            joiner
-            and joiner.choices
-            and self._offered is not joiner
-            and not (self.browser.prompt or self.browser.dialog.display)
-        ):
-            self._offered = joiner
+        if joiner and joiner.choices and not self._offered and not (self.browser.prompt or self.browser.dialog.display):
+            self._offered = True
             self.do_choose_file()
 
     def do_choose_file(self) -> None:

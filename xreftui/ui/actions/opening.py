@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from xreftui.errors import XreftuiError, reason
@@ -130,15 +131,15 @@ class Opening(Actions):
 
         self.browser.dialog.open(f"Export {plural(outline.total, 'reference')}", rows, 48, name_it)
 
-    def _export(self, form: str, outline: Outline, name: str, replace: bool = False) -> None:
+    def _export(self, form: str, outline: Outline, name: str, confirmed: bool = False) -> None:
         path, palette = Path(os.path.expanduser(name)), self.browser.palette
         if not name:
             return
-        if os.path.lexists(path) and not replace:
+        if os.path.lexists(path) and not confirmed:
 
             def answer(chosen: int) -> None:
                 if chosen:
-                    self._export(form, outline, name, replace=True)
+                    self._export(form, outline, name, confirmed=True)
 
             rows = [plain("Keep it", palette.text), plain("Replace it", palette.warning)]
             self.browser.dialog.open(f"{name[-50:]} exists", rows, 24, answer)
@@ -146,8 +147,6 @@ class Opening(Actions):
         criteria, root = self.step.view.criteria, self.step.session.root
 
         def work() -> None:
-            from dataclasses import replace
-
             from xreftui.export.file import write_file
 
             try:

@@ -1,5 +1,6 @@
 """Marks, notes, and going to what is left. A mark shows only once it is saved."""
 
+import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from xreftui.review.review import Review
 
 Result = TypeVar("Result")
+BULK = 2000  # saving more marks than this takes long enough to say so
 
 
 class Reviewing(Actions):
@@ -39,7 +41,7 @@ class Reviewing(Actions):
                 self.browser.say(describe(error), error=True)
             else:
                 then(future.result())
-            self.browser.refresh_view(urgent=True)
+            self.browser.updates.request()
 
         self.step.session.marking.submit(change).add_done_callback(lambda done: self.browser.call_later(finish, done))
 
@@ -54,14 +56,19 @@ class Reviewing(Actions):
             # Finishing off a function or file leaves its flags, unless they are all that is left.
             spared = wanted & (marks == Mark.FLAGGED) if new is Mark.DONE else np.zeros_like(wanted)
             spared &= (wanted & ~spared).any()
-            review.set_mark(refs[wanted & ~spared], new)
+            session.marking.activity = f"saving {len(refs):,} marks" if len(refs) > BULK else ""
+            self.browser.call_later(self.browser.redraw)
+            try:
+                review.set_mark(refs[wanted & ~spared], new)
+            finally:
+                session.marking.activity = ""
             return new, int(np.count_nonzero(wanted & ~spared)), int(np.count_nonzero(spared))
 
         def tell(result: tuple[Mark, int, int]) -> None:
             new, count, spared = result
             if session.marking.known_file(index.listing_of(index.file_of(int(refs[0])))) is None:
                 self.browser.say(NO_FILE, error=True)
-            elif len(refs) > 1:
+            elif len(refs) > 1 and not self.browser.message:
                 kept = f", {spared:,} left flagged" if spared else ""
                 undo = self.browser.keymap.first("undo")
                 self.browser.say(f"{plural(count, 'reference')} {new.label or 'to do again'}{kept}; {undo} undoes")
@@ -112,8 +119,6 @@ class Reviewing(Actions):
         await self._to_todo(-1)
 
     async def _to_todo(self, by: int) -> None:
-        import asyncio
-
         step, index = self.step, self.step.session.index
         if not step.excerpt:
             raise XreftuiError("nothing left to do here")

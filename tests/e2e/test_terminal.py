@@ -1,0 +1,150 @@
+import os
+import signal
+
+import psutil
+import pytest
+
+from tests.building import LOCKS, printed
+from tests.conftest import require
+from tests.e2e.terminal import PROGRAM, Terminal
+from tests.navigate.lsp.project import add_compile_commands
+
+
+@pytest.fixture
+def here(tmp_path):
+    (tmp_path / "locks").write_text(LOCKS)
+    return tmp_path
+
+
+def assert_restored(terminal):
+    assert terminal.modes == terminal.modes_at_start
+    for on, off in ((b"?1049h", b"?1049l"), (b"?25l", b"?25h"), (b"?1000h", b"?1000l")):
+        assert terminal.output.rfind(off) > terminal.output.rfind(on) >= 0
+    assert b"Traceback" not in terminal.output
+
+
+def test_pipe_in_filter_in_one_burst_and_quit_while_the_producer_runs(here):
+    with Terminal(f"exec {PROGRAM} < <(cat locks; sleep 600)", here) as terminal:
+        terminal.expect("8 refs")
+        terminal.send("/goq\x7fcir")
+        terminal.expect("/ gocir", "3 of 8 refs", lambda: "getOrCreateConnInfoRecord" in terminal.cursor)
+        terminal.send("\rq")
+        assert terminal.status() == 0
+        assert_restored(terminal)
+
+
+@pytest.mark.parametrize(
+    ("flags", "keys", "status", "out"),
+    [("--pick", "/drain\r\r\r", 0, "src/pool.c:31\n"), ("--pick", "q", 130, ""), ("", "/a\x03", 130, "")],
+)
+def test_picking_prints_to_a_pipe_and_leaving_has_its_status(here, flags, keys, status, out):
+    with Terminal(f"set -o pipefail; cat locks | {PROGRAM} {flags} | cat >out", here) as terminal:
+        terminal.expect("8 refs")
+        terminal.send(keys)
+        assert (terminal.status(), (here / "out").read_text()) == (status, out)
+        assert_restored(terminal)
+
+
+@pytest.mark.parametrize(("producer", "status", "said"), [("true", 1, "empty"), ("echo 'a.c:grow(1);'", 2, "-n")])
+def test_a_pipe_that_ends_with_nothing_gives_the_screen_back(here, producer, status, said):
+    os.mkfifo(here / "gate")
+    with Terminal(f"(read <&3; {producer}) 3<>gate | {PROGRAM}", here) as terminal:
+        terminal.expect("Reading")
+        (here / "gate").write_text("go\n")
+        assert terminal.status() == status
+        assert said in terminal.output.rpartition(b"xreftui: ")[2].decode()
+        assert_restored(terminal)
+
+
+def test_being_terminated_restores_the_terminal(here):
+    with Terminal(f"exec {PROGRAM} locks", here) as terminal:
+        terminal.expect("8 refs")
+        terminal.process.terminate()
+        assert terminal.status() == 128 + signal.SIGTERM
+        assert_restored(terminal)
+
+
+def test_a_paste_is_added(here):
+    with Terminal(PROGRAM, here) as terminal:
+        terminal.expect("No listing yet")
+        terminal.send("\x1b[200~" + LOCKS.replace("\n", "\r") + "\x1b[201~")
+        terminal.expect("8 refs", "pool_drain")
+
+
+def test_to_real_vim_and_back_with_the_listing_on_a_pipe(demo):
+    source = demo / "src/connections.cpp"
+    source.write_text("\n" * 5 + source.read_text())
+    env = {"EDITOR": f"{require('vim')} -Nu NONE -i NONE -n"}
+    with Terminal(f"cat mutex_unlock.grep.txt | {PROGRAM}", demo, env=env) as terminal:
+        terminal.expect("18 refs", "2 moved")
+        terminal.send("\rj\r")
+        terminal.expect('connections.cpp"')
+        terminal.send("O// here\x1b:wq\r")
+        terminal.expect("18 refs", "moved, listed at 36", lambda: "42↕ mutex_unlock" in terminal.cursor)
+        assert source.read_text().splitlines()[40] == "// here"
+        terminal.send("q")
+        assert terminal.status() == 0
+        assert_restored(terminal)
+
+
+def test_what_the_screen_showed_survives_a_kill(here):
+    with Terminal(f"exec {PROGRAM} locks", here) as terminal:
+        terminal.expect("8 refs")
+        terminal.send("\r   ")
+        terminal.expect("3 done")
+        terminal.process.kill()
+    assert [row["line"] for row in printed(here / "locks") if row["mark"]] == [10, 14, 3]
+
+
+def test_every_row_of_the_legend_is_walked_by_name(demo):
+    with Terminal(f"{PROGRAM} run.kythe.txt", demo, size=(140, 50)) as terminal:
+
+        def walk(keys, *wanted, cursor=""):
+            terminal.send(keys)
+            terminal.expect(*wanted, lambda: cursor in terminal.cursor and "searching" not in terminal.text)
+
+        terminal.expect(" exact")
+        walk("ScountRequest\r", "answered by name", "Declarations", "References", cursor="Server::")
+        walk("\rd", "› definitions of countRequest", cursor="ConnectionTable::countRequest(")  # from a reference
+        walk("\x0f\t/kind:declaration\r\rd", "› definitions of countRequest", cursor="::countRequest(")
+        walk("SJob\r", "Derived classes", "class RetryJob")
+        walk("Srun\r", "Overrides", "RetryJob::run")
+        walk("/kind:call\r\rd", "definitions of run: choose one")
+        walk("Scompact\r", "compact is unreferenced")
+        walk("SgrowInSteps\r", cursor="ResizeJob::run")
+        walk("r", "growInSteps › ResizeJob::run", "References")
+
+
+def test_clangd_tells_namesakes_apart_and_is_gone_after_exit(demo):
+    require("clangd-16")
+    demo /= "src"
+    add_compile_commands(demo)
+    call = next(row for row in printed("-s", "run", cwd=demo) if "inner_->run" in row["text"])
+    place = f"{call['path']}:{call['line']}:{call['text'].index('run') + 1}"
+    exact = printed("--at", place, cwd=demo)  # waits for the index, which the screen then finds whole
+    assert 0 < len(exact) < len(printed("-s", "run", cwd=demo))
+    with Terminal(f"exec {PROGRAM} -s run -q text:inner_", demo, size=(140, 50)) as terminal:
+        terminal.expect("2 of ")
+        terminal.send("\rr")
+        terminal.expect("answered by clangd", "Overrides", "ChecksumJob::run", "References")
+        assert "Server::run" not in terminal.text
+        terminal.send("A")
+        terminal.expect("answered by name", "Server::run")
+        terminal.send("\x0fSJob\rA")
+        terminal.expect("answered by clangd", "Derived classes", "class RetryJob")
+        terminal.send("\x0f\x1b")
+        terminal.expect(lambda: " of " not in terminal.screen.display[-2])
+        terminal.send("/text:server.run\r\rd")
+        terminal.expect("answered by clangd", " 1 refs", lambda: "Server::run" in terminal.cursor)
+        started = psutil.Process(terminal.process.pid).children(recursive=True)
+        assert any("clangd" in child.name() for child in started)
+        terminal.send("q")
+        assert terminal.status() == 0
+        terminal.expect(lambda: not any(is_alive(child) for child in started))
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -1,0 +1,21 @@
+import pytest
+
+from xreftui.index.symbol import infer_symbol, shared_words
+
+
+@pytest.mark.parametrize(
+    ("texts", "origin", "symbol"),
+    [
+        (["a = grow(1);", "if (grow(b))"], "list", "grow"),
+        (["return grow(1);", "return x.grow();"], "list", "grow"),
+        (["struct a x;", "struct b *y"], "list", "struct"),
+        (["p->grow(1);", "p->grow(2);"], "list", None),
+        (["p->grow(1);", "p->grow(2);"], "rg -n grow", "grow"),
+        (["grow();"], "list", None),
+        (["one();", "two();", "one(3);"], "list", None),
+        (["größe(1)", "x = größe"], "list", "größe"),
+        ([], "list", None),
+    ],
+)
+def test_a_symbol_is_inferred_only_where_one_stands_out(texts, origin, symbol):
+    assert infer_symbol(shared_words(texts), len(texts), origin) == symbol

@@ -1,0 +1,126 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.building import LOCKS, index_of, outline_of
+from xreftui.batch import Batch
+from xreftui.index.index import Index
+from xreftui.outline.excerpt import Excerpt
+from xreftui.outline.groups import Grouping
+from xreftui.outline.outline import Order
+from xreftui.outline.tree import Folds, Level, Tree
+from xreftui.outline.view import Criteria, Viewer
+from xreftui.query.language import parse
+from xreftui.reference import Row
+
+
+def drawn(outline, folds=Folds()):  # noqa: B008
+    tree, groups = Tree(outline, folds), outline.groups
+    labels = [lambda _: "*", lambda at: groups.snapshot.listings[at].name, groups.branch_label, groups.leaf_label]
+    nodes = map(tree.node, range(len(tree)))
+    return [f"{' ' * n.depth}{labels[n.level](n.id)} {outline.count(n.low, n.high)}" for n in nodes]
+
+
+def test_files_hold_functions_from_the_top_down():
+    assert drawn(outline_of(index_of(LOCKS))) == [
+        *("* 8", "src/pool.c 4", " (no function) 1", " pool_grow 2", " pool_drain 1"),
+        *("src/net/socket.c 4", " getOrCreateConnInfoRecord 3", " circuit 1"),
+    ]
+
+
+def test_a_level_with_nothing_to_tell_is_left_out():
+    assert drawn(outline_of(index_of("a.c f 1 x();\na.c g 2 y();\n"))) == ["* 2", "f 1", "g 1"]
+    assert drawn(outline_of(index_of("a.c:1:x();\nb.c:2:y();\n"))) == ["* 2", "a.c 1", "b.c 1"]
+    assert drawn(outline_of(index_of("a.c:1:x();\n"))) == ["* 1", "(no function) 1"]
+
+
+def test_the_best_match_leads_even_from_a_later_listing():
+    index = index_of("a.c regrow_all 1 x();\n", "a.c other_grow 1 x();\nb.c grow 1 x();\n")
+    assert drawn(outline_of(index, "grow")) == [
+        "* 3",
+        "b 2",
+        " b.c 1",
+        "  grow 1",
+        " a.c 1",
+        "  other_grow 1",
+        "a 1",
+        " regrow_all 1",
+    ]
+
+
+def test_regrouping_and_sorting():
+    index = index_of(LOCKS)
+    assert drawn(outline_of(index, grouping=Grouping.DIRECTORY))[1:] == [
+        "src/ 4",
+        " src/pool.c 4",
+        "src/net/ 4",
+        " src/net/socket.c 4",
+    ]
+    assert drawn(outline_of(index, grouping=Grouping.FILE, order=Order.NAME))[1:] == [
+        "src/net/socket.c 4",
+        "src/pool.c 4",
+    ]
+    assert drawn(outline_of(index, grouping=Grouping.TEXT, order=Order.COUNT))[1:3] == [
+        "lock(&p->guard); 2",
+        "unlock(&table); 2",
+    ]
+    assert drawn(outline_of(index, "text:unlock", order=Order.COUNT))[1] == "src/net/socket.c 2"
+
+
+def test_folding_all_leaves_the_files():
+    outline = outline_of(index_of(LOCKS))
+    assert drawn(outline, Folds(all=True)) == ["* 8", "src/pool.c 4", "src/net/socket.c 4"]
+    assert drawn(outline, Tree(outline, Folds(all=True)).revealing(4))[-1] == " circuit 1"
+
+
+def test_the_next_wanted_reference_is_found_round_the_end():
+    outline = outline_of(index_of(LOCKS))
+    line = outline.index.line
+
+    def found(lines, position, ref, step):
+        ref = outline.next_where(lambda refs: np.isin(line[refs], lines), position, ref, step)
+        return None if ref is None else line[ref]
+
+    assert [found([3, 14], 1, 0, 1), found([3, 14], 1, 1, 1), found([3, 40], 0, 2, -1)] == [14, 3, 40]
+    assert [found([10], 1, None, 1), found([10], 1, 0, 1), found([], 1, 0, 1)] == [10, 10, None]
+
+
+ROWS = st.builds(
+    Row,
+    st.sampled_from(["a.c", "d/b.c", "d/c.c"]),
+    st.integers(1, 50),
+    st.sampled_from([b"x", b"y"]),
+    st.sampled_from([None, "f", "fg"]),
+    occurrences=st.just(1),
+)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 1), st.lists(ROWS, min_size=1, max_size=6)), min_size=1, max_size=5),
+    st.builds(
+        Criteria,
+        st.sampled_from(["", "f", "text:x", "path:d"]).map(parse),
+        st.sampled_from(Grouping),
+        st.sampled_from(Order),
+    ),
+    st.booleans(),
+)
+def test_a_view_kept_up_as_rows_arrive_equals_a_fresh_one_and_its_rows_lead_back(batches, criteria, folded):
+    index = Index()
+    listings, viewer = [index.add_listing("a"), index.add_listing("b")], Viewer(index)
+    viewer.view(criteria)
+    for listing, rows in batches:
+        index.append(listings[listing], Batch.from_rows(rows))
+        outline = viewer.view(criteria).outline
+    shown = outline.refs(0, len(outline.leaves)).tolist()
+    fresh = Viewer(index).view(criteria).outline
+    assert shown == fresh.refs(0, len(fresh.leaves)).tolist()
+    assert sorted(shown) == np.flatnonzero(outline.kept).tolist()
+    tree = Tree(outline, Folds(all=folded))
+    for row in range(len(tree)):
+        node = tree.node(row)
+        excerpt, refs = Excerpt(outline, node), outline.refs(node.low, node.high).tolist()
+        assert [ref for at in range(len(excerpt)) if (ref := excerpt.entry(at).ref) is not None] == refs
+        assert all(excerpt.entry(excerpt.row_of(ref)).ref == ref for ref in refs)
+        assert tree.row_of(node.level, refs[-1]) == row
+        assert tree.row_of(Level.LEAF, refs[0]) < len(tree)

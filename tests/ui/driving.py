@@ -1,0 +1,77 @@
+"""Running the screen headless, and reading it as text."""
+
+import asyncio
+from contextlib import ExitStack, asynccontextmanager
+
+from textual import events
+
+from xreftui.arguments import parse_arguments
+from xreftui.launch import Launch
+from xreftui.ui.app import Browser
+from xreftui.ui.step import Step
+
+
+class Screen:
+    def __init__(self, browser, pilot):
+        self.browser, self.pilot = browser, pilot
+
+    @property
+    def strips(self):
+        return self.browser.screen._compositor.render_strips()
+
+    @property
+    def text(self):
+        return "\n".join(strip.text.rstrip() for strip in self.strips)
+
+    @property
+    def cursor(self):
+        """The row that the keys act on."""
+        (line,) = (strip.text for strip in self.strips if "▌" in strip.text)
+        return line.split("▌")[1].replace("┃", "│").split("│")[0].strip()
+
+    def styles_of(self, text):
+        return [segment.style for strip in self.strips for segment in strip if segment.text == text]
+
+    async def press(self, *keys):
+        """Send keys in one burst, and wait for all that follows from them."""
+        for key in keys:
+            self.browser.post_message(events.Key(key, key if len(key) == 1 else None))
+        await self.settle()
+
+    async def settle(self):
+        await self.pilot.pause()
+        await self.until(self._is_still)
+        await asyncio.wrap_future(self.browser.step.session.marking.submit(lambda review: None))
+        await self.until(self._is_still)
+        await self.pilot.pause()
+
+    def _is_still(self):
+        step = self.browser.step
+        fresh = step.outline.groups.snapshot.version == step.session.index.version
+        idle = not (self.browser.updates.busy or self.browser.preview.reading or self.browser.message_queue_size)
+        return (step.session.settled or self.streaming) and fresh and idle and step.view.criteria == step.criteria
+
+    streaming = False
+
+    async def until(self, condition):
+        """`condition` is a function, or a text to be on screen."""
+        for _ in range(1000):
+            if condition() if callable(condition) else condition in self.text:
+                return
+            await asyncio.sleep(0.005)
+        raise AssertionError(f"never saw {condition}:\n{self.text}")
+
+
+@asynccontextmanager
+async def browsing(*arguments, size=(100, 30), session=None):
+    with ExitStack() as cleanup:
+        launch = Launch(parse_arguments(list(map(str, arguments))), cleanup)
+        streaming, session = session is not None, (session or launch.session()).start()
+        session.wait(timeout=0 if streaming else None)
+        browser = Browser([Step(session, launch.arguments.query)], launch)
+        cleanup.callback(browser.close)
+        async with browser.run_test(size=size) as pilot:
+            screen = Screen(browser, pilot)
+            screen.streaming = streaming
+            await screen.settle()
+            yield screen

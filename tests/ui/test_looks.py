@@ -1,0 +1,27 @@
+"""Whole screens as text. After a deliberate change, renew them with RENEW_SNAPSHOTS=1."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.ui.driving import browsing
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "keys"),
+    [
+        ("start", (80, 24), []),
+        ("filtered", (80, 24), [*"/pool has:grow"]),
+        ("marked", (132, 32), ["enter", "space", "space", "!", "c", *"check this", "enter"]),
+    ],
+)
+async def test_the_screen_looks_as_it_did(demo, name, size, keys, monkeypatch):
+    monkeypatch.setenv("HOME", str(demo.parent))
+    async with browsing(demo / "grow.opengrok.txt", "--marks", "marks.txt", size=size) as screen:
+        await screen.press(*keys)
+        snapshot = Path(__file__).parent / "snapshots" / f"{name}.txt"
+        if os.environ.get("RENEW_SNAPSHOTS"):
+            snapshot.write_text(screen.text + "\n", "utf-8")
+        await screen.until(snapshot.read_text("utf-8")[:-1])
+        assert screen.text + "\n" == snapshot.read_text("utf-8")
