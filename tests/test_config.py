@@ -1,7 +1,8 @@
 import pytest
 
+from tests.conftest import PROJECT
 from xreftui.config import ConfigError, config_path, load_config
-from xreftui.ui.keys import Keymap
+from xreftui.ui.keys import ACTIONS, Keymap
 
 
 def configured(text):
@@ -43,3 +44,8 @@ def test_a_mistake_is_named_with_the_file(text, cause):
     with pytest.raises(ConfigError) as raised:
         configured(text)
     assert cause in str(raised.value) and "config.toml" in str(raised.value)
+
+
+def test_the_manual_names_every_action():
+    manual = (PROJECT / "docs/configuration.md").read_text()
+    assert [name for name in ACTIONS if f"`{name}`" not in manual] == []

@@ -94,7 +94,7 @@ def _print(launch: "Launch") -> int:
         return _explain_emptiness(session)
     near_misses = arguments.print == "functions" and not arguments.mark
     outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
-    for warning in session.warnings + outline.selection.remarks:
+    for warning in session.warnings + session.guesses + outline.selection.remarks:
         _say(warning)
     if arguments.mark and not session.errors:
         refs = np.flatnonzero(outline.kept)

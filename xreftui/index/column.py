@@ -16,7 +16,9 @@ class Column:
     def reserve(self, size: int) -> None:
         """Make room for `size` values. Views taken earlier keep the values they had."""
         if size > len(self.data):
-            grown = np.zeros(4 * size, self.data.dtype)
+            grown = np.zeros(
+                min(32 * size, 2 * size + (1 << 24)), self.data.dtype
+            )  # untouched room is free; copying is not
             if self.written:
                 grown[: len(self.data)] = self.data
             self.data = grown

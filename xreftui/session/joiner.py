@@ -31,6 +31,7 @@ class Joiner:
         self.visible: list[int] = []  # files to place first
         self.activity = ""
         self.choices: dict[int, list[Candidate]] = {}  # for files that a listing does not name and several fit
+        self.guesses: dict[int, str] = {}  # for those that one file clearly fits: how well
         self._problems: dict[int, str] = {}
         self._missing: set[int] = set()
         self._located: dict[int, str | None] = {}
@@ -52,6 +53,7 @@ class Joiner:
         self._located[file] = relative
         self._placed.pop(file, None)
         self._problems.pop(file, None)
+        self.guesses.pop(file, None)
 
     def run(self, changed: Callable[[], None]) -> bool:
         """Place the files that have gained rows. Returns whether there were any."""
@@ -114,14 +116,18 @@ class Joiner:
         self.activity = "finding the file"
         located = locate(self._checkout, self._index.rows(refs), self._stop)
         name = self._index.listing_of(file).name
-        if located.leader is None and located.candidates:
+        if len(located.candidates) > (located.leader is not None):
             self.choices[file] = located.candidates
+        if located.leader is None and located.candidates:
             fits = ", ".join(f"{fit.path} ({fit.found} of {fit.total} rows)" for fit in located.candidates)
             self._problems[file] = f"{name} names no file, and none clearly fits; choose with --file: {fits}"
         elif located.leader is None:
             self._problems[file] = (
                 f"{name} names no file, and none in {self._checkout.root} fits it; name it with --file"
             )
+        else:
+            fit = next(fit for fit in located.candidates if fit.path == located.leader)
+            self.guesses[file] = f"{name} names no file; {fit.path} holds {fit.found} of {fit.total} of its rows"
         return located.leader
 
     def _stamp(self, relative: str) -> Stamp:

@@ -160,6 +160,11 @@ class Session:
             warnings += part.warnings if part else []
         return warnings
 
+    @property
+    def guesses(self) -> list[str]:
+        """Which file was taken for each listing that names none, and on what evidence."""
+        return list(self.joiner.guesses.values()) if self.joiner else []
+
     def choose_file(self, file: int, relative: str) -> None:
         assert self.joiner
         self.joiner.choose(file, relative)

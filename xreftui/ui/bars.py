@@ -77,6 +77,8 @@ class PromptBar(Canvas):
             said.insert(0, verdict)
         if said:
             return plain("  ".join(said), palette.warning)
+        if session.guesses and step.untouched:
+            return plain(session.guesses[0], palette.muted)
         if step.current is None or not session.marking.attached:
             return []
         listing = session.index.listing_of(session.index.file_of(step.current))

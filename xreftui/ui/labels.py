@@ -36,7 +36,8 @@ def leaf_label(step: Step, leaf: int, palette: Palette, room: int) -> Line:
     overload = plain(f":{functions.line[leaf]}", palette.muted) if functions.overloaded[leaf] else []
     bare = spanned(name[split:], palette.text, [(low - split, high - split, style) for low, high, style in matched])
     bare = cut(bare, room - width_of(overload)) + overload
-    return cut_front(spanned(name[:split], palette.muted, matched), room - width_of(bare)) + bare  # the class gives way
+    left = room - width_of(bare)  # the class gives way, and a stump of it would only be noise
+    return cut_front(spanned(name[:split], palette.muted, matched), left if left >= min(split, 7) else 0) + bare
 
 
 def path_label(step: Step, path: str, palette: Palette) -> Line:

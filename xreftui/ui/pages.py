@@ -62,7 +62,10 @@ def warnings_page(session: Session, palette: Palette, width: int) -> list[Line]:
     listings = [listing for listing in session.index.listings if listing.count and not listing.earlier]
     section("Errors", session.errors)
     section("Warnings", session.warnings or ["None: every line was understood."])
-    section("Checkout", [str(session.checkout.root) if session.checkout else "None; give one with --root DIR."])
+    section(
+        "Checkout",
+        [str(session.checkout.root) if session.checkout else "None; give one with --root DIR.", *session.guesses],
+    )
     section("Marks", list(dict.fromkeys(str(session.marking.file_for(listing) or NO_FILE) for listing in listings)))
     for listing in listings:
         report = listing.report

@@ -70,7 +70,8 @@ class Loading(Actions):
     def _offer_files(self) -> None:
         """Ask which file is meant, once, as soon as there is a choice."""
         joiner = self.step.session.joiner
-        if joiner and joiner.choices and not self._offered and not (self.browser.prompt or self.browser.dialog.display):
+        undecided = joiner and joiner.choices.keys() - joiner.guesses.keys()
+        if undecided and not (self._offered or self.browser.prompt or self.browser.dialog.display):
             self._offered = True
             self.do_choose_file()
 
@@ -79,7 +80,7 @@ class Loading(Actions):
         if not (session.joiner and session.joiner.choices):
             raise XreftuiError("there is no file to choose")
         choices, here = session.joiner.choices, session.index.file_of(self.step.ref or 0)
-        file = here if here in choices else next(iter(choices))
+        file = here if here in choices else min(choices, key=session.joiner.guesses.__contains__)
         fits = choices[file]
         rows = [
             plain(f"{fit.found:>4}/{fit.total} rows  ", palette.muted) + plain(fit.path, palette.text) for fit in fits
