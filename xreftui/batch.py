@@ -13,7 +13,7 @@ from xreftui.spans import Bytes, Ints, offsets
 class Batch:
     """Consecutive rows of one listing, with repeats not yet merged.
 
-    Texts are spans of `data`, in rising order, and the index keeps `data` as it is. Rows of one path and function
+    Texts are spans of `data`. Rows of one path and function
     share a group; groups and paths are distinct within the batch and numbered by first appearance.
     """
 

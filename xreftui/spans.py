@@ -9,6 +9,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
+MANY_SPANS = 2000  # for fewer, an index of every byte is quicker
+
 
 def as_array(data: bytes) -> Bytes:
     """`data` without a copy."""
@@ -32,4 +34,25 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def gather(data: Bytes, starts: Ints, ends: Ints) -> Bytes:
     """The spans' bytes, end to end."""
-    return data.take(ranges(starts, ends - starts))
+    lengths = ends - starts
+    if len(lengths) < MANY_SPANS:
+        return data.take(ranges(starts, lengths))
+    bounds = offsets(lengths)
+    joined = np.empty(bounds[-1], np.uint8)
+    copy_spans(data, starts, lengths, joined, bounds[:-1])
+    return joined
+
+
+def copy_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places: Ints) -> None:
+    """Copy each span to its place in `target`.
+
+    numpy moves one wide item as fast as one byte. So a span goes as two items that overlap, its head and its tail,
+    as wide as the largest power of two that fits in it.
+    """
+    powers = np.frexp(lengths.astype(np.float64))[1].astype(np.uint8)  # a length is below 2 ** power
+    for power in np.flatnonzero(np.bincount(powers)[1:]).tolist():
+        width, chosen = 1 << power, np.flatnonzero(powers == power + 1)
+        items, slots = (np.ndarray(len(each) - width + 1, f"V{width}", each, 0, (1,)) for each in (source, target))
+        start, place, tail = starts.take(chosen), places.take(chosen), lengths.take(chosen) - width
+        slots[place] = items[start]
+        slots[place + tail] = items[start + tail]

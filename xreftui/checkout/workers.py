@@ -2,7 +2,6 @@
 
 A worker is a fresh interpreter that imports only what its jobs need. It holds nothing of ours but two pipes, and
 exits when they close, so it cannot outlive this process however that ends. Every thread here is a daemon.
-`multiprocessing` would import the main module in each worker, share the terminal with it and wait for it at exit.
 """
 
 import contextlib
@@ -18,18 +17,17 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from xreftui.errors import XreftuiError, reason
+from xreftui.processes import CORES, start_python
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 IN_FLIGHT = 4 * CORES  # enough that one slow job does not idle the other cores
 INLINE_JOBS = 4
 INLINE_SECONDS = 0.05  # about what a worker takes to start
 IDLE_SECONDS = 10.0
 _POLL_SECONDS = 0.05
 _NICENESS = 10
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from xreftui.checkout.workers import serve; serve()"
 
 
 class WorkerError(XreftuiError):
@@ -200,14 +198,7 @@ class _Worker:
     @staticmethod
     def _start() -> "subprocess.Popen[bytes]":
         try:
-            # -P: the current directory is the user's checkout, and nothing may be imported from it.
-            return subprocess.Popen(
-                [sys.executable, "-P", "-c", _BOOT, *sys.path],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                process_group=0,  # out of reach of the terminal's ctrl+c
-            )
+            return start_python(serve)
         except OSError as error:
             raise WorkerError(f"cannot start a worker process: {reason(error)}") from error
 

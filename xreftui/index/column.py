@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+SPARE_BYTES = 128 << 20
+
 
 class Column:
     """Zeros until written. A column that is never written costs address space but no memory."""
@@ -13,14 +15,13 @@ class Column:
         self.data: NDArray[Any] = np.zeros(1024, dtype)
         self.written = False
 
-    def reserve(self, size: int) -> None:
-        """Make room for `size` values. Views taken earlier keep the values they had."""
+    def reserve(self, size: int, used: int | None = None) -> None:
+        """Make room for `size` values, of which only `used` need carrying over. Earlier views keep their values."""
         if size > len(self.data):
-            grown = np.zeros(
-                min(32 * size, 2 * size + (1 << 24)), self.data.dtype
-            )  # untouched room is free; copying is not
+            # Untouched room is free, and copying is not.
+            grown = np.zeros(min(256 * size, 2 * size + SPARE_BYTES // self.data.itemsize), self.data.dtype)
             if self.written:
-                grown[: len(self.data)] = self.data
+                grown[: len(self.data[:used])] = self.data[:used]
             self.data = grown
 
     def __getitem__(self, where: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from xreftui.index.column import Column
 from xreftui.reference import Function, decode
-from xreftui.spans import Bytes, Ints, as_array, offsets
+from xreftui.spans import Bytes, Ints, as_array, gather, offsets
 
 NAME_PADDING = 64  # readable bytes past the last name, for fixed-width windows
 
@@ -45,7 +45,7 @@ class Functions:
         ids[met_before] = [self._known(file).get(name, -1) for file, name in keys]
         new = ids < 0
         if not new.all():
-            files, names, lengths = files[new], names[np.repeat(new, lengths)], lengths[new]
+            files, names, lengths = files[new], gather(names, bounds[:-1][new], bounds[1:][new]), lengths[new]
         added = self._extend(files, names, lengths)
         ids[new] = np.arange(added.start, added.stop)
         for at, (file, name) in zip(met_before, keys, strict=True):
@@ -83,9 +83,9 @@ class Functions:
     def _extend(self, files: Ints, names: Bytes, lengths: Ints) -> range:
         first, last = self.count, self.count + len(files)
         used = int(self.bounds[first])
-        self.tape.reserve(used + len(names) + NAME_PADDING)
+        self.tape.reserve(used + len(names) + NAME_PADDING, used)
         for column in (self.bounds, self.file, self.qualifier, self.line, self.overloaded):
-            column.reserve(last + 1)
+            column.reserve(last + 1, first + 1)
         self.tape[used : used + len(names)] = names
         self.bounds[first + 1 : last + 1] = used + np.cumsum(lengths)
         self.file[first:last] = files

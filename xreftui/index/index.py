@@ -86,7 +86,7 @@ class Index:
             new = slice(self.count, self.count + len(lines))
             for column in vars(self).values():
                 if isinstance(column, Column) and column is not self.file_listing:
-                    column.reserve(new.stop)
+                    column.reserve(new.stop, new.start)
             self.line[new] = lines
             self.listed_function[new] = functions[batch.group[fresh]]
             if batch.kind is not None and batch.kind.any():

@@ -1,56 +1,44 @@
-"""The references' texts: spans of the blocks of bytes in which they were read."""
+"""The references' texts, end to end with a newline after each. Nothing else of a listing's bytes is kept."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
 
 from xreftui.index.column import Column
-from xreftui.spans import Ints
+from xreftui.spans import Bytes, Ints, as_array, copy_spans, offsets
 
-SMALL_BLOCK = 1 << 16  # a slow pipe gives a block a line; joining these keeps searches vectorised
+STRETCH = 16384  # references that a search takes at a time; about what a processor's cache holds
 
 
 class Texts:
     def __init__(self) -> None:
-        self.start = Column(np.int32)
-        self.end = Column(np.int32)
-        self._blocks: list[bytes] = []
-        self._first: list[int] = []  # per block: its first reference
+        self._tape = Column(np.uint8)
+        self._bounds = Column(np.int64)  # text i, with its newline, is tape[bounds[i]:bounds[i + 1]]
 
     def append(self, first: int, data: bytes, starts: Ints, ends: Ints) -> None:
-        """Add the texts of the references from `first` on."""
-        last = first + len(starts)
-        self.start.reserve(last)
-        self.end.reserve(last)
-        if self._blocks and len(self._blocks[-1]) + len(data) < SMALL_BLOCK:
-            shift = len(self._blocks[-1]) + 1
-            self._blocks[-1] += b"\n" + data
-            starts, ends = starts + shift, ends + shift
-        else:
-            self._blocks.append(data)
-            self._first.append(first)
-        self.start[first:last] = starts
-        self.end[first:last] = ends
+        """Add the texts of the references from `first` on, which are spans of `data`."""
+        lengths, used = ends - starts, int(self._bounds[first])
+        bounds = offsets(lengths + 1) + used
+        self._tape.reserve(int(bounds[-1]), used)
+        self._bounds.reserve(first + len(bounds), first + 1)
+        copy_spans(as_array(data), starts, lengths, self._tape.data, bounds[:-1])
+        self._tape[bounds[1:] - 1] = ord("\n")
+        self._bounds[first : first + len(bounds)] = bounds
 
     def __getitem__(self, ref: int) -> bytes:
-        return self._blocks[bisect_right(self._first, ref) - 1][self.start[ref] : self.end[ref]]
+        text: bytes = self._tape[self._bounds[ref] : self._bounds[ref + 1] - 1].tobytes()
+        return text
 
     def many(self, refs: Ints) -> list[bytes]:
         """The texts of `refs`, faster than one at a time."""
         if not len(refs):
             return []
-        low = bisect_right(self._first, int(refs.min())) - 1
-        high = bisect_right(self._first, int(refs.max()))
-        places = (np.searchsorted(self._first[low:high], refs, "right") + (low - 1)).tolist()
-        spans = zip(places, self.start[refs].tolist(), self.end[refs].tolist(), strict=True)
-        return [self._blocks[block][start:end] for block, start, end in spans]
+        tape = self._tape.data.data
+        spans = zip(self._bounds[refs].tolist(), self._bounds[refs + 1].tolist(), strict=True)
+        return [tape[start : end - 1].tobytes() for start, end in spans]
 
-    def blocks(self, low: int, high: int) -> Iterator[tuple[bytes, slice]]:
-        """Each block that holds references in `[low, high)`, with those references."""
-        for block in range(max(bisect_right(self._first, low) - 1, 0), len(self._first)):
-            following = self._first[block + 1] if block + 1 < len(self._first) else high
-            refs = slice(max(self._first[block], low), min(following, high))
-            if refs.start >= high:
-                return
-            yield self._blocks[block], refs
+    def stretches(self, low: int, high: int) -> Iterator[tuple[int, Bytes, Ints]]:
+        """The references `[low, high)` in pieces: the first of each, its bytes, and its texts' bounds in them."""
+        for first in range(low, high, STRETCH):
+            bounds = self._bounds[first : min(first + STRETCH, high) + 1]
+            yield first, self._tape[bounds[0] : bounds[-1]], bounds - bounds[0]

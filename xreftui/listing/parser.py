@@ -18,7 +18,7 @@ class Parser:
     def __init__(self, format: str | None = None) -> None:
         if format is not None and format not in NAMES:
             raise ListingError(f"unknown format {format!r}; the formats are {', '.join(NAMES)}")
-        self._format = format
+        self.format = format
         self._decoder = Decoder()
         self._sink = Sink()
         self._reader = Reader(self._sink, format)
@@ -70,4 +70,4 @@ class Parser:
             self._reader.finish()
             sink = self._sink
             if not sink.found and not sink.no_hits and sink.has_content:
-                raise ListingError(sink.cause or likely_cause(self.report, self._format))
+                raise ListingError(sink.cause or likely_cause(self.report, self.format))

@@ -7,7 +7,9 @@ first rows show at once, and grow, since parsing is cheaper in bulk.
 import contextlib
 import os
 import select
+import signal
 import stat
+import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from xreftui.errors import XreftuiError, reason
+from xreftui.processes import widen_pipe
 
 FIRST_CHUNK = 1 << 17
 LARGEST_CHUNK = 1 << 22
@@ -39,10 +42,13 @@ class Reading:
 class Source:
     name: str
     file: Path | None = None
-    size: int | None = None
     streams = True  # it may take any time to end
     rereads = False  # a second pass gives what it holds by then
     optional = False  # found in a folder, so passed over if it is no listing
+
+    def size(self) -> int | None:
+        """In bytes, if that is known before reading."""
+        return None
 
     def chunks(self, reading: Reading) -> Iterator[bytes]:
         raise NotImplementedError
@@ -55,10 +61,13 @@ class FileSource(Source):
         self.name, self.file, self.streams, self.optional = path.name, path.absolute(), follow, optional
         self._path = self.file
 
+    def size(self) -> int | None:
+        return None if self.streams else self._path.stat().st_size
+
     def chunks(self, reading: Reading) -> Iterator[bytes]:
         with open(self._path, "rb", buffering=0) as file:
             fd, offset, tail = file.fileno(), 0, b""
-            self.size, head = os.fstat(fd).st_size, os.pread(fd, _EDGE, 0)
+            head = os.pread(fd, _EDGE, 0)
             while not reading.stop.is_set():
                 length = min(max(offset, FIRST_CHUNK), LARGEST_CHUNK)
                 length += os.pread(fd, 4096, offset + length).find(b"\n") + 1  # whole lines need no copying
@@ -120,8 +129,6 @@ class CommandSource(Source):
         self.name = command
 
     def chunks(self, reading: Reading) -> Iterator[bytes]:
-        import signal
-        import subprocess
         import tempfile
 
         with tempfile.TemporaryFile() as complaints:
@@ -168,10 +175,7 @@ class TextSource(Source):
 
 
 def _drain(fd: int) -> Iterator[bytes]:
-    import fcntl
-
-    with contextlib.suppress(AttributeError, OSError):  # fewer, larger reads, where the system allows
-        fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+    widen_pipe(fd)
     given, rest = 0, b""
     while True:
         select.select([fd], [], [])  # the pipe may have been left non-blocking

@@ -13,7 +13,7 @@ import numpy as np
 from xreftui.index.texts import Texts
 from xreftui.pace import Pace
 from xreftui.reference import decode
-from xreftui.spans import Bools, Bytes, Ints, as_array
+from xreftui.spans import Bools, Bytes, Ints
 
 KEPT_ANSWERS = 8
 FEW = 5000  # references; so few are quicker to recheck one by one than all the bytes are to scan
@@ -49,9 +49,9 @@ class TextSearch:
         if known is None:
             known = self._narrowed(needle)
         parts = [known]
-        for block, refs in self._texts.blocks(len(known), count):
+        for first, data, bounds in self._texts.stretches(len(known), count):
             check()
-            parts.append(self._scan(needle, as_array(block), refs))
+            parts.append(self._scan(needle, first, data, bounds))
         self._answers.pop(needle, None)
         self._answers[needle] = found = np.concatenate(parts) if len(parts) > 1 else known
         if len(self._answers) > KEPT_ANSWERS:
@@ -71,27 +71,24 @@ class TextSearch:
             pace.breathe()
         return found
 
-    def _scan(self, needle: Needle, data: Bytes, refs: slice) -> Bools:
-        starts, ends = self._texts.start[refs], self._texts.end[refs]
+    def _scan(self, needle: Needle, first: int, data: Bytes, bounds: Ints) -> Bools:
+        def holding(places: Ints) -> Bools:
+            if len(places) > len(bounds):
+                return np.asarray(np.diff(places.searchsorted(bounds)) > 0)
+            found = np.zeros(len(bounds) - 1, np.bool_)
+            found[bounds.searchsorted(places, "right") - 1] = True
+            return found
 
-        def holding(places: Ints, length: int) -> Bools:
-            following = np.append(places, len(data) + 1)[np.searchsorted(places, starts)]
-            return np.asarray(following + length <= ends)
-
-        if not needle.value.isascii():
-            unsure = holding(np.flatnonzero(data > 127), 1)
-            return self._recheck(needle, unsure.copy(), unsure, refs.start)
-        value = needle.value.encode()
-        places = _find(data, value, needle.ignore_case)
+        if not needle.value.isascii() or "\n" in needle.value:
+            unsure = holding(np.flatnonzero(data > 127))
+            return self._recheck(needle, unsure.copy(), unsure, first)
+        places = _find(data, needle.value.encode(), needle.ignore_case)
         if not needle.whole_word:
-            return holding(places, len(value))
-        before, after = data[places - 1], data.take(places + len(value), mode="clip")
-        edged = ~_WORD_BYTES[before] & ~_WORD_BYTES[after]
-        # What lies outside a text is no neighbour, and a byte past ASCII may or may not be part of a letter.
-        at_edge = np.isin(places, starts, kind="table") | np.isin(places + len(value), ends, kind="table")
-        odd = ~edged & (at_edge | (before > 127) | (after > 127))
-        found = holding(places[edged], len(value))
-        return self._recheck(needle, found, holding(places[odd], len(value)) & ~found, refs.start)
+            return holding(places)
+        before, after = data[places - 1], data[places + len(needle.value)]  # `data` ends in a newline
+        found = holding(places[~_WORD_BYTES[before] & ~_WORD_BYTES[after]])
+        # A byte past ASCII may or may not be part of a letter.
+        return self._recheck(needle, found, holding(places[(before | after) > 127]) & ~found, first)
 
 
 def _find(data: Bytes, value: bytes, ignore_case: bool) -> Ints:

@@ -12,6 +12,7 @@ from xreftui.index.index import Index
 from xreftui.index.listing import Listing
 from xreftui.index.symbol import infer_symbol, shared_words
 from xreftui.listing.parser import Parser
+from xreftui.listing.pipeline import parse_stream
 from xreftui.listing.sources import Reading, Source
 from xreftui.navigate.question import Question
 from xreftui.reference import decode
@@ -87,17 +88,31 @@ class ListingFeed(Feed):
             self._name_symbols(listing, [])
 
     def _batches(self, parser: Parser, intake: Intake) -> Iterator[Batch]:
-        read = 0
-        for chunk in self._source.chunks(intake.reading):
-            read += len(chunk)
-            intake.fraction = min(read / self._source.size, 1) if self._source.size else None
-            intake.caught_up = intake.listings[0].complete = not chunk
-            if chunk:
-                yield from parser.feed(chunk)
-            else:
-                intake.changed()
-        if not intake.reading.stop.is_set():
-            yield from parser.finish()
+        size, failures = self._source.size(), list[Exception]()
+
+        def chunks() -> Iterator[bytes]:
+            read = 0
+            try:
+                for chunk in self._source.chunks(intake.reading):
+                    read += len(chunk)
+                    intake.fraction = min(read / size, 0.99) if size else None
+                    intake.caught_up = intake.listings[0].complete = not chunk
+                    if chunk:
+                        yield chunk
+                    else:
+                        intake.changed()
+            except Exception as error:  # what was read before it is still parsed to the end
+                failures.append(error)
+
+        try:
+            # A followed file says when it has caught up, which holds only if nothing is parsed elsewhere meanwhile.
+            for batches in parse_stream(chunks(), size, parser, here=self.may_be_empty):
+                if intake.reading.stop.is_set():
+                    return
+                yield from batches
+        finally:
+            if failures:
+                raise failures[0]
 
     def _name_symbols(self, listing: Listing, sample: list[str]) -> None:
         report = listing.report

@@ -1,0 +1,44 @@
+"""Helper processes: fresh interpreters that hold nothing of ours but two pipes.
+
+`multiprocessing` would import the main module in each, share the terminal with it and wait for it at exit.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_QUICK = {
+    "OPENBLAS_NUM_THREADS": "1",  # numpy's thread pool is never used, and is slow to start
+    # glibc would hand large buffers back to the system, and fault them in again for the next job.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
+
+
+def start_python(
+    function: Callable[..., None], *arguments: int | str | None, keep: Sequence[int] = ()
+) -> "subprocess.Popen[bytes]":
+    """Call a module's top-level `function` in a new process, which also inherits the descriptors `keep`."""
+    name = function.__name__
+    boot = f"import sys; sys.path[:] = sys.argv[1:]; from {function.__module__} import {name}; {name}(*{arguments!r})"
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", boot, *sys.path],  # -P: nothing is imported from the user's checkout
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | _QUICK,
+        pass_fds=keep,
+        process_group=0,  # out of reach of the terminal's ctrl+c
+    )
+
+
+def widen_pipe(fd: int) -> None:
+    """Fewer, larger reads, where the system allows."""
+    import fcntl
+
+    with contextlib.suppress(AttributeError, OSError):
+        fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
