@@ -116,7 +116,7 @@ def _browse(launch: "Launch") -> int:
     from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
 
     prepare_interpreter()
-    session = launch.session().start()  # it reads while Textual is imported
+    session = launch.session().start(held=True)  # it reads while Textual is imported
     with ExitStack() as until_shown:
         until_shown.callback(session.close)
         if not any(feed.streams for feed in session.intakes):

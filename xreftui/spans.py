@@ -9,8 +9,6 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
-MANY_SPANS = 2000  # for fewer, an index of every byte is quicker
-
 
 def as_array(data: bytes) -> Bytes:
     """`data` without a copy."""
@@ -34,13 +32,7 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def gather(data: Bytes, starts: Ints, ends: Ints) -> Bytes:
     """The spans' bytes, end to end."""
-    lengths = ends - starts
-    if len(lengths) < MANY_SPANS:
-        return data.take(ranges(starts, lengths))
-    bounds = offsets(lengths)
-    joined = np.empty(bounds[-1], np.uint8)
-    copy_spans(data, starts, lengths, joined, bounds[:-1])
-    return joined
+    return data.take(ranges(starts, ends - starts))
 
 
 def copy_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places: Ints) -> None:

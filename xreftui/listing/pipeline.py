@@ -21,6 +21,7 @@ from xreftui.listing.report import ListingError, Report
 from xreftui.processes import CORES, start_python, widen_pipe
 
 LARGE = 8 << 20  # bytes; less is parsed sooner than a process starts
+PROMISING = 1 << 17  # at this much of a stream that may be large, the process is started, to be ready in time
 SLOT = 6 << 20
 SLOTS = 4  # chunks in flight
 
@@ -32,19 +33,21 @@ def parse_stream(
 
     `size` is the total, if it is known. `chunks` may block, but must not raise. `here` keeps it in this process.
     """
-    parsed: list[bytes] | None = [] if CORES > 1 and not here else None
-    total = 0
-    for chunk in chunks:
-        yield parser.feed(chunk)
-        if parsed is not None:
-            parsed.append(chunk)
+    may_move = CORES > 1 and not here and (size is None or size > LARGE)
+    parsed: list[bytes] = []
+    remote, total = None, 0
+    with contextlib.ExitStack() as cleanup:
+        for chunk in chunks:
             total += len(chunk)
-            if total > LARGE // 2 or (size or 0) > LARGE:
+            if may_move and not remote and total >= PROMISING:
                 try:
-                    remote = _Remote(parser.format)
+                    remote = cleanup.enter_context(contextlib.closing(_Remote(parser.format)))
                 except OSError:
-                    parsed = None
-                    continue
+                    may_move, parsed = False, []
+            yield parser.feed(chunk)
+            if may_move:
+                parsed.append(chunk)
+            if remote and (size or total > LARGE // 8):
                 yield from remote.parse(parsed, chunks, parser.report)
                 return
     yield parser.finish()
@@ -90,18 +93,19 @@ class _Remote:
                     return
         except (EOFError, pickle.UnpicklingError):
             raise ListingError("the process that was parsing it ended early") from None
-        finally:
-            self._process.kill()
-            self._process.wait()
-            replies.close()
-            self._room.release()
+
+    def close(self) -> None:
+        self._process.kill()
+        with contextlib.suppress(OSError), self._process:  # closes the pipes and reaps it
+            self._scratch.close()
+        self._room.release()  # the sender finds the files closed, and ends
 
     def _send(self, pieces: Iterator[tuple[bytes, bool]]) -> None:
         requests = self._process.stdin
         assert requests
         fitting = ((chunk[at : at + SLOT], wanted) for chunk, wanted in pieces for at in range(0, len(chunk), SLOT))
         try:
-            with contextlib.suppress(OSError), self._scratch, requests:
+            with contextlib.suppress(OSError, ValueError), requests:
                 for number, (chunk, wanted) in enumerate(chain(fitting, [(b"", True)])):
                     self._room.acquire()
                     place = number % SLOTS * SLOT
@@ -116,6 +120,7 @@ class _Remote:
 
 def serve(scratch: int, format: str | None) -> None:
     """The second process: answers each request with batches, the report and any error. An empty one is the last."""
+    os.nice(5)  # the screen, and the threads that feed this process, come first
     parser, told = Parser(format), 0
     for request in sys.stdin.buffer:
         place, length = map(int, request.split())

@@ -1,6 +1,5 @@
 """The rows of the tree: an outline with folds applied, and levels that tell nothing left out."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -27,8 +26,7 @@ class Node(NamedTuple):
     folded: bool | None = None  # None if it has no rows to hide
 
 
-@dataclass(frozen=True)
-class Folds:
+class Folds(NamedTuple):
     """Which nodes are folded: none or all, but for exceptions."""
 
     all: bool = False

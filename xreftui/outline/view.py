@@ -1,7 +1,7 @@
 """From an index and the user's criteria to what is shown. The screen and --print both come through here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from xreftui.query.language import Query
 from xreftui.reference import Change, Mark, Status
 
 
-@dataclass(frozen=True)
-class Criteria:
-    query: Query = Query()  # noqa: RUF009 (a tuple)
+class Criteria(NamedTuple):
+    query: Query = Query()
     grouping: Grouping = Grouping.FUNCTION
     order: Order = Order.MATCH
     hide_done: bool = False
@@ -45,8 +44,7 @@ class Tally:
         return int(last - first)
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     criteria: Criteria
     outline: Outline
     tally: Tally

@@ -1,5 +1,6 @@
 """What fills a session's index: a listing's bytes, or the answer to a question."""
 
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from xreftui.listing.sources import Reading, Source
 from xreftui.navigate.question import Question
 from xreftui.reference import decode
 
+SCREENFUL = 200  # rows
 SAMPLE = 200  # rows from which a symbol is inferred
 
 
@@ -29,6 +31,7 @@ class Intake:
     reading: Reading
     changed: Callable[[], None]
     patient: bool
+    released: threading.Event  # until it is set, read no more than a first screen needs
     activity: str = ""
     fraction: float | None = None
     caught_up: bool = False
@@ -110,6 +113,8 @@ class ListingFeed(Feed):
                 if intake.reading.stop.is_set():
                     return
                 yield from batches
+                if intake.listings[0].count > SCREENFUL:
+                    intake.released.wait()
         finally:
             if failures:
                 raise failures[0]

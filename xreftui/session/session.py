@@ -7,9 +7,8 @@ marks. Every thread is a daemon, and `on_change` may be called from any of them.
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xreftui.checkout.root import Checkout, default_root
 from xreftui.errors import XreftuiError
@@ -28,8 +27,7 @@ OVERDUE_SECONDS = 2.0  # or has gone on for this long
 ROOT_SAMPLE = 20  # paths
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     checkout: Checkout | None = None
     find_root: bool = True  # if there is no `checkout`
     file: str | None = None  # of a listing that names none; relative to the root if there is one
@@ -51,14 +49,17 @@ class Session:
         self.restarted = False  # a followed file began anew, so this session is out of date
         self._began = time.time_ns()
         self._faults: list[str] = []
-        self._stop = threading.Event()
+        self._stop, self._released = threading.Event(), threading.Event()
         self._state = threading.Condition()
         self._asked = self._curated = 0  # requests for the curator: made, and served
         self._earlier: Session | None = None
         for feed in feeds:
             self._enrol(feed)
 
-    def start(self) -> "Session":
+    def start(self, held: bool = False) -> "Session":
+        """If `held`, only the first references are read, and none is curated, until `release`."""
+        if not held:
+            self.release()
         feeds = list(self.intakes)
         _spawn(self._read, [feed for feed in feeds if not feed.streams])
         for feed in feeds:
@@ -66,6 +67,9 @@ class Session:
                 _spawn(self._read, [feed])
         _spawn(self._curate)
         return self
+
+    def release(self) -> None:
+        self._released.set()
 
     def add(self, feed: Feed) -> None:
         self._enrol(feed)
@@ -84,6 +88,7 @@ class Session:
         """Stop all work. Waits only for marks that are being saved."""
         self.on_change = lambda: None
         self._stop.set()
+        self.release()
         self.cancel()
         self._ask()
         self.marking.close()
@@ -177,7 +182,7 @@ class Session:
 
     def _enrol(self, feed: Feed) -> None:
         listings = [self.index.add_listing(name, feed.file) for name in feed.sections or [feed.name]]
-        intake = Intake(self.index, listings, Reading(), self._ask, self.options.patient)
+        intake = Intake(self.index, listings, Reading(), self._ask, self.options.patient, self._released)
         intake.reading.warn = intake.warnings.append
         self.intakes[feed] = intake
 
@@ -216,6 +221,8 @@ class Session:
                     seen = self._asked
                     self._state.wait_for(lambda: self.loaded, QUIET_SECONDS)
                 asked, loaded = self._asked, self.loaded
+            if self.index.count:
+                self._released.wait()
             try:
                 if not self._stop.is_set():
                     self._curate_once(loaded)

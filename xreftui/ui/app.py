@@ -10,7 +10,6 @@ import inspect
 from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
-from textual.widget import Widget
 
 from xreftui.config import unknown
 from xreftui.errors import XreftuiError
@@ -22,9 +21,10 @@ from xreftui.ui.actions.moving import Moving, distance
 from xreftui.ui.actions.opening import Opening
 from xreftui.ui.actions.reviewing import Reviewing
 from xreftui.ui.bars import KeyBar, PromptBar, StatusBar, TitleBar
+from xreftui.ui.canvas import Box
 from xreftui.ui.dialog import Dialog
 from xreftui.ui.keys import ACTIONS, Action, Keymap
-from xreftui.ui.palette import DARK, LIGHT, Palette
+from xreftui.ui.palette import THEMES, Palette
 from xreftui.ui.preview import Preview
 from xreftui.ui.prompt import Prompt
 from xreftui.ui.reference_pane import ReferencePane
@@ -37,7 +37,6 @@ from xreftui.ui.updates import Updates
 class Browser(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
 
     def __init__(self, steps: list[Step], launch: Launch) -> None:
         super().__init__()
@@ -49,8 +48,6 @@ class Browser(App[None], inherit_bindings=False):
         self.prompt: Prompt | None = None
         self.message, self.message_is_error = "", False
         self.wants_preview = True
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
         self.use_theme(launch.config.theme or "dark")
         self.tree_pane, self.pane, self.preview, self.dialog = TreePane(), ReferencePane(), Preview(), Dialog()
         self._bars = TitleBar(), PromptBar(), StatusBar(), KeyBar()
@@ -62,13 +59,14 @@ class Browser(App[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         self.preview.display = self.step.session.checkout is not None
         yield self._bars[0]
-        yield Widget(self.tree_pane, Widget(self.pane, self.preview, id="right"), id="panes")
+        yield Box(self.tree_pane, Box(self.pane, self.preview, id="right"), id="panes")
         yield from self._bars[1:]
         yield self.dialog
 
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made lives for good, and need never be scanned
         gc.enable()
+        self.step.session.release()
         self.updates.watch()
 
     def on_resize(self) -> None:
@@ -91,11 +89,10 @@ class Browser(App[None], inherit_bindings=False):
         return self.palette.symbol(symbols.index(symbol) if symbol in symbols else 0)
 
     def use_theme(self, name: str) -> None:
-        known = [each for each in self.available_themes if "ansi" not in each]
-        if name not in known:
-            raise unknown("theme", name, known)
-        self.theme = name
-        self.palette = Palette(self.current_theme, self.no_color)
+        """Every cell is drawn from the palette, so Textual's own theme, which is slow to change, is left alone."""
+        if name not in THEMES:
+            raise unknown("theme", name, list(THEMES))
+        self.palette = Palette(THEMES[name], self.no_color)
 
     def say(self, message: str, error: bool = False) -> None:
         """Show `message` until the next key."""

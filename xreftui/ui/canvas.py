@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from xreftui.ui.app import Browser
 
 
+class Box(Widget):
+    """Holds canvases, which cover it."""
+
+    BLANK = True
+
+
 class Canvas(Widget):
     ALLOW_SELECT = False
 

@@ -2,7 +2,7 @@
 
 from rich.style import Style
 from textual.color import Color
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 # The backgrounds are near grey so that they stay apart in a 256-colour terminal.
 DARK = Theme(
@@ -28,6 +28,7 @@ LIGHT = Theme(
     background="#fbfbfb",
     dark=False,
 )
+THEMES = {"dark": DARK, "light": LIGHT} | {name: theme for name, theme in BUILTIN_THEMES.items() if "ansi" not in name}
 
 
 class Palette:
@@ -46,6 +47,7 @@ class Palette:
             return Style(bgcolor=paper.blend(ink, amount).rich_color)
 
         primary, accent = hue("primary"), hue("accent")
+        self.dark = theme.dark
         self.text = style(ink)
         self.strong = style(ink, bold=True)
         self.muted = style(paper.blend(ink, 0.62))

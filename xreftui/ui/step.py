@@ -3,7 +3,7 @@
 Plain data, with no Textual in it. The selection is held by reference, since rows move as data arrives.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -106,7 +106,7 @@ class Step:
             self.session.marking.settle()
             ranked = query.wanted(*NAME_TESTS) != self.criteria.query.wanted(*NAME_TESTS)
             order = self.sort if not query.wanted(*NAME_TESTS) else Order.MATCH if ranked else self.criteria.order
-            self.criteria = replace(self.criteria, query=query, order=order)
+            self.criteria = self.criteria._replace(query=query, order=order)
 
     def adopt(self, view: View) -> None:
         earlier, self.view = self.view, view

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from types import ModuleType
 
 from xreftui.errors import XreftuiError
 from xreftui.pace import Pace
@@ -13,14 +14,28 @@ def prepare_interpreter() -> None:
     sys.setswitchinterval(0.0005)
 
 
+class _Unused(ModuleType):
+    """Stands in for a module whose classes are imported, and perhaps subclassed, but never used."""
+
+    def __getattr__(self, name: str) -> type:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return object
+
+
 def import_textual() -> None:
-    """With settings that it reads only on import, and that an editor must not inherit."""
+    """With settings that it reads only on import, and without its command palette.
+
+    The palette is turned off here, yet it and its widgets take a tenth of the time to the first frame. Textual's
+    minor version is pinned for the sake of this, and the tests on a real terminal go through it.
+    """
     settings = {"ESCDELAY": "25", "TEXTUAL_FPS": "500"}  # it paints only on change, so this just cuts the wait
     ours = {name: value for name, value in settings.items() if name not in os.environ}
     os.environ.update(ours)
-    import textual.constants  # noqa: F401
+    sys.modules.setdefault("textual.command", _Unused("textual.command"))
+    import textual.app  # noqa: F401
 
-    for name in ours:
+    for name in ours:  # an editor must not inherit them
         del os.environ[name]
 
 

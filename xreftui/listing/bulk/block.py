@@ -199,4 +199,5 @@ def _first(flags: Bools) -> Bytes:
 def _first_of_many(flags: Bools) -> Ints:
     """The same for any width."""
     first = flags.argmax(1)
-    return np.where((first > 0) | flags[:, 0], first, flags.shape[1])
+    found: Ints = np.where((first > 0) | flags[:, 0], first, flags.shape[1])
+    return found

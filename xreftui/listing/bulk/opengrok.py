@@ -91,4 +91,4 @@ class OpenGrokScan(Scan):
         words = np.flatnonzero(~call & after_gap if self._wide else ~call)
         kept_bits = np.minimum(length[words], 8).astype(np.uint64) * 8
         doubtful[words] |= np.isin(block.word(last_word[words]) & (np.uint64(1) << kept_bits) - 1, _TAG_WORDS)
-        return exact & (scoped | ~doubtful)
+        return np.asarray(exact & (scoped | ~doubtful))

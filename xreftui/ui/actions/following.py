@@ -1,7 +1,6 @@
 """Following a symbol. Each answer is a new step, in the same two panes."""
 
 import contextlib
-from dataclasses import replace
 from pathlib import Path
 
 from xreftui.checkout.root import Checkout, default_root
@@ -115,7 +114,7 @@ class Following(Actions):
         if checkout is None and not first.index.count and first.options.find_root:
             checkout = Checkout(default_root([], None) or Path.cwd())
         feed = CheckoutFeed(question, checkout, server) if checkout else LoadedFeed(question, first.index)
-        options = replace(first.options, checkout=checkout, find_root=False, file=None, since=())
+        options = first.options._replace(checkout=checkout, find_root=False, file=None, since=())
         step = self._arriving = Step(Session([feed], options).start())
         return step
 

@@ -2,6 +2,7 @@
 
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.pages import help_page, warnings_page
+from xreftui.ui.palette import THEMES
 
 INTERRUPTED = 130
 
@@ -19,10 +20,8 @@ class General(Actions):
     def do_theme(self) -> None:
         browser = self.browser
         own = browser.launch.config.theme
-        to_dark = not browser.current_theme.dark
-        browser.use_theme(
-            own if own and browser.available_themes[own].dark == to_dark else "dark" if to_dark else "light"
-        )
+        to_dark = not browser.palette.dark
+        browser.use_theme(own if own and THEMES[own].dark == to_dark else "dark" if to_dark else "light")
 
     def do_quit(self) -> None:
         self.browser.exit()

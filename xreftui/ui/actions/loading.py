@@ -1,7 +1,6 @@
 """Changing what is loaded: reloading, pasting, and saying which file a listing means."""
 
 import asyncio
-from dataclasses import replace
 
 from xreftui.errors import XreftuiError
 from xreftui.listing.sources import TextSource
@@ -26,7 +25,7 @@ class Loading(Actions):
         if not any(feed.rereads for feed in feeds):
             raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
         await asyncio.wrap_future(old.session.marking.submit(lambda review: None))  # marks just made are read back
-        session = Session(feeds, replace(old.session.options, checkout=old.session.checkout)).start()
+        session = Session(feeds, old.session.options._replace(checkout=old.session.checkout)).start()
         await asyncio.to_thread(session.wait, timeout=PATIENCE_SECONDS)
         if session.came_to_nothing and session.errors and not restarted:
             session.close()

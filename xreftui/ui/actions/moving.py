@@ -1,6 +1,5 @@
 """Moving, folding, filtering and arranging."""
 
-from dataclasses import replace
 
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
@@ -105,7 +104,7 @@ class Moving(Actions):
     def do_regroup(self) -> None:
         step, groupings = self.step, list(Grouping)
         grouping = groupings[(groupings.index(step.criteria.grouping) + 1) % len(groupings)]
-        step.criteria = replace(step.criteria, grouping=grouping)
+        step.criteria = step.criteria._replace(grouping=grouping)
         self.browser.say(f"grouped by {'identical text' if grouping is Grouping.TEXT else grouping}")
 
     def do_sort(self) -> None:
@@ -113,6 +112,6 @@ class Moving(Actions):
         orders = [order for order in Order if order is not Order.MATCH or step.outline.selection.penalty is not None]
         now = step.criteria.order if step.criteria.order in orders else Order.PLACE
         order = orders[(orders.index(now) + 1) % len(orders)]
-        step.criteria = replace(step.criteria, order=order)
+        step.criteria = step.criteria._replace(order=order)
         step.sort = step.sort if order is Order.MATCH else order
         self.browser.say(f"sorted by {order}")

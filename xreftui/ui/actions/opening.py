@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 from xreftui.errors import XreftuiError, reason
@@ -152,7 +151,7 @@ class Opening(Actions):
             try:
                 kept = outline
                 if form in ("functions", "markdown") and criteria.grouping is not Grouping.FUNCTION:
-                    kept = Viewer(outline.index).view(replace(criteria, grouping=Grouping.FUNCTION)).outline
+                    kept = Viewer(outline.index).view(criteria._replace(grouping=Grouping.FUNCTION)).outline
                 write_file(form, kept, root, path)
                 said, failed = f"wrote {plural(kept.total, 'reference')} to {name}", False
             except Exception as error:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -135,4 +134,4 @@ class Reviewing(Actions):
     def do_hide_done(self) -> None:
         step = self.step
         step.session.marking.settle()
-        step.criteria = replace(step.criteria, hide_done=not step.criteria.hide_done)
+        step.criteria = step.criteria._replace(hide_done=not step.criteria.hide_done)
