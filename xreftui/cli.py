@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from xreftui.arguments import parse_arguments
 from xreftui.errors import XreftuiError, reason
+from xreftui.listing import standby
 from xreftui.printable import printable
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ def run() -> NoReturn:
 def main(argv: list[str] | None = None) -> int:
     try:
         arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+        if not arguments.follow:
+            standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
         _import_numpy()
         from xreftui.launch import Launch
 

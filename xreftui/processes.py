@@ -7,7 +7,7 @@ import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -19,12 +19,9 @@ _QUICK = {
 }
 
 
-def start_python(
-    function: Callable[..., None], *arguments: int | str | None, keep: Sequence[int] = ()
-) -> "subprocess.Popen[bytes]":
-    """Call a module's top-level `function` in a new process, which also inherits the descriptors `keep`."""
-    name = function.__name__
-    boot = f"import sys; sys.path[:] = sys.argv[1:]; from {function.__module__} import {name}; {name}(*{arguments!r})"
+def start_python(module: str, function: str, *arguments: int, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
+    """Call a module's `function` in a new process, which also inherits the descriptors `keep`."""
+    boot = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}(*{arguments})"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", boot, *sys.path],  # -P: nothing is imported from the user's checkout
         stdin=subprocess.PIPE,

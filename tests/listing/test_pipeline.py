@@ -17,7 +17,6 @@ ROWS = b"".join(
 def everything_is_large(monkeypatch):
     monkeypatch.setattr(pipeline, "CORES", 2)
     monkeypatch.setattr(pipeline, "LARGE", 3000)
-    monkeypatch.setattr(pipeline, "PROMISING", 100)
     monkeypatch.setattr(pipeline, "SLOT", 7000)
 
 

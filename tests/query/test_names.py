@@ -44,7 +44,9 @@ def test_windows_keep_the_names_that_rapidfuzz_and_plain_strings_keep(pairs, tes
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(names, "FEW", few)
             patch.setattr(names, "BLOCK", 5)
-            matches = names.Names(functions).search(Term(test, value), functions.count, lambda: None)
+            search = names.Names(functions)
+            search.prepare(functions.count, lambda: None, fully=few < 0)
+            matches = search.search(Term(test, value), functions.count, lambda: None)
         found.append((matches.ids.tolist(), matches.penalty.tolist()))
     assert found[0] == found[1]
 

@@ -198,7 +198,7 @@ class _Worker:
     @staticmethod
     def _start() -> "subprocess.Popen[bytes]":
         try:
-            return start_python(serve)
+            return start_python(__name__, "serve")
         except OSError as error:
             raise WorkerError(f"cannot start a worker process: {reason(error)}") from error
 

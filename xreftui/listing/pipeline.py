@@ -13,17 +13,20 @@ import sys
 import threading
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO
 
 from xreftui.batch import Batch
+from xreftui.listing import standby
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError, Report
-from xreftui.processes import CORES, start_python, widen_pipe
+from xreftui.listing.standby import LARGE, ParserProcess
+from xreftui.processes import CORES, widen_pipe
 
-LARGE = 8 << 20  # bytes; less is parsed sooner than a process starts
-PROMISING = 1 << 17  # at this much of a stream that may be large, the process is started, to be ready in time
-SLOT = 6 << 20
-SLOTS = 4  # chunks in flight
+PROMISING = 1 << 17  # bytes; with a process already started, a stream moves to it at this much
+SLOT = 5 << 20
+SLOTS = 3  # chunks in the scratch file
+BACKLOG = 24  # chunks parsed but not yet taken: about what is done while the screen starts
+
+Reply = tuple[list[Batch], Report, str | None]
 
 
 def parse_stream(
@@ -34,94 +37,100 @@ def parse_stream(
     `size` is the total, if it is known. `chunks` may block, but must not raise. `here` keeps it in this process.
     """
     may_move = CORES > 1 and not here and (size is None or size > LARGE)
+    other = standby.take() if may_move else None
     parsed: list[bytes] = []
-    remote, total = None, 0
-    with contextlib.ExitStack() as cleanup:
+    total, enough = 0, 0 if size else PROMISING if other else LARGE
+    try:
         for chunk in chunks:
-            total += len(chunk)
-            if may_move and not remote and total >= PROMISING:
-                try:
-                    remote = cleanup.enter_context(contextlib.closing(_Remote(parser.format)))
-                except OSError:
-                    may_move, parsed = False, []
-            yield parser.feed(chunk)
+            batches = parser.feed(chunk)
             if may_move:
                 parsed.append(chunk)
-            if remote and (size or total > LARGE // 8):
-                yield from remote.parse(parsed, chunks, parser.report)
-                return
-    yield parser.finish()
-
-
-def _scratch_file() -> IO[bytes]:
-    if hasattr(os, "memfd_create"):
-        return open(os.memfd_create("xreftui"), "r+b", buffering=0)
-    import tempfile
-
-    return tempfile.TemporaryFile(buffering=0)
-
-
-class _Remote:
-    def __init__(self, format: str | None) -> None:
-        self._scratch = _scratch_file()
-        self._process = start_python(serve, self._scratch.fileno(), format, keep=[self._scratch.fileno()])
-        self._sent: queue.SimpleQueue[tuple[bytes, bool]] = queue.SimpleQueue()  # and whether its rows are wanted
-        self._room = threading.Semaphore(SLOTS)
-
-    def parse(self, parsed: list[bytes], chunks: Iterator[bytes], report: Report) -> Iterator[list[Batch]]:
-        replies = self._process.stdout
-        assert replies
-        widen_pipe(replies.fileno())
-        pieces = chain(((chunk, False) for chunk in parsed), ((chunk, True) for chunk in chunks))
-        threading.Thread(target=self._send, args=[pieces], name="send", daemon=True).start()
-        skipped: list[tuple[int, str]] = []
-        try:
-            while True:
-                chunk, wanted = self._sent.get()
-                batches, told, error = pickle.load(replies)
-                self._room.release()
-                skipped += told.skipped
-                if wanted:
-                    for name in Report.__slots__:
-                        setattr(report, name, skipped if name == "skipped" else getattr(told, name))
-                    for batch in batches:
-                        batch.data = chunk if batch.data is None else batch.data
-                    yield batches
-                if error:
-                    raise ListingError(error)
-                if not chunk:
+                total += len(chunk)
+            if may_move and total >= enough:
+                try:
+                    other = other or ParserProcess()
+                except OSError:
+                    may_move, parsed = False, []
+                else:
+                    with contextlib.closing(_Exchange(other, parser.format, parsed, chunks)) as exchange:
+                        yield batches
+                        yield from exchange.batches(parser.report)
                     return
-        except (EOFError, pickle.UnpicklingError):
-            raise ListingError("the process that was parsing it ended early") from None
+            yield batches
+        yield parser.finish()
+    finally:
+        if other:
+            other.close()
+
+
+class _Exchange:
+    """One thread sends chunks and one receives replies, so that the other process works even while none is taken."""
+
+    def __init__(self, other: ParserProcess, format: str | None, parsed: list[bytes], chunks: Iterator[bytes]) -> None:
+        self._other = other
+        self._sent: queue.SimpleQueue[tuple[bytes, bool]] = queue.SimpleQueue()  # and whether its rows are wanted
+        self._replies: queue.SimpleQueue[Reply | None] = queue.SimpleQueue()
+        self._slots, self._backlog = threading.Semaphore(SLOTS), threading.Semaphore(BACKLOG)
+        pieces = chain(((chunk, False) for chunk in parsed), ((chunk, True) for chunk in chunks))
+        threading.Thread(target=self._send, args=[format, pieces], name="send", daemon=True).start()
+        threading.Thread(target=self._receive, name="receive", daemon=True).start()
+
+    def batches(self, report: Report) -> Iterator[list[Batch]]:
+        skipped: list[tuple[int, str]] = []
+        while reply := self._replies.get():
+            (batches, told, error), (chunk, wanted) = reply, self._sent.get()
+            self._backlog.release()
+            skipped += told.skipped
+            if wanted:
+                for name in Report.__slots__:
+                    setattr(report, name, skipped if name == "skipped" else getattr(told, name))
+                for batch in batches:
+                    batch.data = chunk if batch.data is None else batch.data
+                yield batches
+            if error:
+                raise ListingError(error)
+            if not chunk:
+                return
+        raise ListingError("the process that was parsing it ended early")
 
     def close(self) -> None:
-        self._process.kill()
-        with contextlib.suppress(OSError), self._process:  # closes the pipes and reaps it
-            self._scratch.close()
-        self._room.release()  # the sender finds the files closed, and ends
+        """Wake the sender, which ends once it finds the process gone."""
+        self._slots.release(SLOTS)
+        self._backlog.release(SLOTS)
 
-    def _send(self, pieces: Iterator[tuple[bytes, bool]]) -> None:
-        requests = self._process.stdin
+    def _send(self, format: str | None, pieces: Iterator[tuple[bytes, bool]]) -> None:
+        requests = self._other.process.stdin
         assert requests
         fitting = ((chunk[at : at + SLOT], wanted) for chunk, wanted in pieces for at in range(0, len(chunk), SLOT))
+        with contextlib.suppress(OSError, ValueError), requests:
+            requests.write(f"{format or ''}\n".encode())
+            for number, (chunk, wanted) in enumerate(chain(fitting, [(b"", True)])):
+                self._backlog.acquire()
+                self._slots.acquire()
+                place = number % SLOTS * SLOT
+                if os.pwrite(self._other.scratch.fileno(), chunk, place) < len(chunk):
+                    return
+                self._sent.put((chunk, wanted))
+                requests.write(b"%d %d\n" % (place, len(chunk)))
+                requests.flush()
+
+    def _receive(self) -> None:
+        replies = self._other.process.stdout
+        assert replies
         try:
-            with contextlib.suppress(OSError, ValueError), requests:
-                for number, (chunk, wanted) in enumerate(chain(fitting, [(b"", True)])):
-                    self._room.acquire()
-                    place = number % SLOTS * SLOT
-                    if os.pwrite(self._scratch.fileno(), chunk, place) < len(chunk):
-                        break
-                    self._sent.put((chunk, wanted))
-                    requests.write(b"%d %d\n" % (place, len(chunk)))
-                    requests.flush()
+            with contextlib.suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
+                widen_pipe(replies.fileno())
+                while True:
+                    self._replies.put(pickle.load(replies))
+                    self._slots.release()
         finally:
-            self._sent.put((b"", True))  # if sending broke off, the reader now finds that no reply comes
+            self._replies.put(None)
 
 
-def serve(scratch: int, format: str | None) -> None:
-    """The second process: answers each request with batches, the report and any error. An empty one is the last."""
+def serve(scratch: int) -> None:
+    """The second process: takes a format, then answers each request with batches, the report and any error."""
     os.nice(5)  # the screen, and the threads that feed this process, come first
-    parser, told = Parser(format), 0
+    parser, told = Parser(sys.stdin.buffer.readline().decode().strip() or None), 0
     for request in sys.stdin.buffer:
         place, length = map(int, request.split())
         chunk, error = os.pread(scratch, length, place), None

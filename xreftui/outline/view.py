@@ -86,6 +86,6 @@ class Viewer:
         outline = self._last[1]
         return View(criteria, outline, Tally(outline), self._twins)
 
-    def prepare(self, check: Callable[[], None]) -> None:
+    def prepare(self, check: Callable[[], None], fully: bool) -> None:
         """Do ahead of time what the first query would have to."""
-        self._searches.names.prepare(self._index.functions.count, check)
+        self._searches.names.prepare(self._index.functions.count, check, fully)

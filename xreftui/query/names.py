@@ -44,12 +44,23 @@ class Names:
     def __init__(self, functions: Functions) -> None:
         self._functions = functions
         self._characters = Column(np.uint32)
-        self._described = 0
+        self._word_starts = Column(np.uint64)
+        self._described = self._parted = 0  # how many names each of those covers
         self._last: tuple[Term, int, Ints] | None = None  # the latest fuzzy term, how many names it saw, its matches
 
-    def prepare(self, count: int, check: Callable[[], None]) -> None:
-        """Note which characters the first `count` names hold. Searching does this itself when it must."""
-        self._characters.reserve(count)
+    def prepare(self, count: int, check: Callable[[], None], fully: bool) -> None:
+        """Do ahead of time what searching the first `count` names would have to; `fully`, also what merely helps."""
+        import rapidfuzz.process  # noqa: F401
+
+        self._describe(count, check)
+        self._word_starts.reserve(count, self._parted)
+        for ids in _blocks(np.arange(self._parted, count)) if fully else ():
+            check()
+            self._word_starts[ids] = Windows(self._functions, ids, False).word_starts
+            self._parted += len(ids)
+
+    def _describe(self, count: int, check: Callable[[], None]) -> None:
+        self._characters.reserve(count, self._described)
         while self._described < count:
             check()
             low, high = self._described, min(self._described + BLOCK, count)
@@ -62,7 +73,7 @@ class Names:
 
     def search(self, term: Term, count: int, check: Callable[[], None]) -> Matches:
         """The matches of `term`, read as if not negated, among the first `count` functions."""
-        self.prepare(count, check)
+        self._describe(count, check)
         ids = self._candidates(term, count)
         if not term.value.isascii():
             ids = ids[self._match_strings(term, ids)]
@@ -96,6 +107,8 @@ class Names:
         if np.count_nonzero(matched) < len(ids) // 2:
             ids, matched = ids[matched], matched[matched]
             windows = Windows(self._functions, ids, term.ignores_case)
+        if len(ids) and ids[-1] < self._parted:
+            windows.word_starts = self._word_starts.data.take(ids)
         cost, words_left = windows.align(value)
         scattered = windows.literal(value) == 0
         penalty = (

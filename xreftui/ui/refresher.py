@@ -76,5 +76,10 @@ class Refresher:
         with self._state:
             self._made = session, made
         self._ready()
-        if session.loaded and not self._pending:
-            session.viewer.prepare(check)
+
+        def give_way() -> None:
+            if self._urgent:
+                raise _SupersededError
+
+        if not self._urgent:
+            session.viewer.prepare(give_way, fully=session.loaded)

@@ -1,6 +1,5 @@
 """Moving, folding, filtering and arranging."""
 
-
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
 from xreftui.outline.tree import Folds, Level

@@ -1,0 +1,48 @@
+"""The second process of `pipeline`. Imports nothing heavy, so that one can be started before numpy is imported."""
+
+import contextlib
+import os
+import stat
+from typing import IO
+
+from xreftui.processes import CORES, start_python
+
+LARGE = 4 << 20  # bytes; less is parsed sooner than a process starts
+
+
+class ParserProcess:
+    def __init__(self) -> None:
+        self.scratch = _scratch_file()
+        fd = self.scratch.fileno()
+        self.process = start_python("xreftui.listing.pipeline", "serve", fd, keep=[fd])
+
+    def close(self) -> None:
+        self.process.kill()
+        with contextlib.suppress(OSError), self.process:  # closes the pipes and reaps it
+            self.scratch.close()
+
+
+_waiting: list[ParserProcess] = []
+
+
+def prepare_for(arguments: list[str]) -> None:
+    """Start a process now if one of these listings is large, or is a pipe and so may be."""
+    with contextlib.suppress(OSError):
+        found = (os.stat(0 if argument == "-" else argument) for argument in arguments)
+        if CORES > 1 and any(stat.S_ISFIFO(each.st_mode) or each.st_size > LARGE for each in found):
+            _waiting.append(ParserProcess())
+
+
+def take() -> ParserProcess | None:
+    """The process that was started ahead, if there is one."""
+    with contextlib.suppress(IndexError):
+        return _waiting.pop()
+    return None
+
+
+def _scratch_file() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("xreftui"), "r+b", buffering=0)
+    import tempfile
+
+    return tempfile.TemporaryFile(buffering=0)
