@@ -11,6 +11,7 @@ from xreftui.arguments import parse_arguments
 from xreftui.errors import XreftuiError, reason
 from xreftui.listing import standby
 from xreftui.printable import printable
+from xreftui.processes import reuse_memory
 
 if TYPE_CHECKING:
     from xreftui.launch import Launch
@@ -37,6 +38,7 @@ def main(argv: list[str] | None = None) -> int:
         if not arguments.follow:
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
         _import_numpy()
+        reuse_memory()
         from xreftui.launch import Launch
 
         with ExitStack() as cleanup:

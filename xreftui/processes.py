@@ -13,9 +13,6 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 _QUICK = {
     "OPENBLAS_NUM_THREADS": "1",  # numpy's thread pool is never used, and is slow to start
-    # glibc would hand large buffers back to the system, and fault them in again for the next job.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
 
 
@@ -39,3 +36,16 @@ def widen_pipe(fd: int) -> None:
 
     with contextlib.suppress(AttributeError, OSError):
         fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
+
+
+def reuse_memory() -> None:
+    """Have glibc keep freed buffers of a few megabytes for the next chunk, whichever thread takes it.
+
+    By default it hands them back to the system, and faulting them in again is a sixth of the cost of loading.
+    """
+    import ctypes
+
+    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, value in ((trim_threshold, 64 << 20), (mmap_threshold, 12 << 20), (arena_max, 1)):
+            mallopt(option, value)

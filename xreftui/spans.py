@@ -9,6 +9,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
+OVERRUN = 128  # nearly every line of code is shorter
+
 
 def as_array(data: bytes) -> Bytes:
     """`data` without a copy."""
@@ -35,6 +37,27 @@ def gather(data: Bytes, starts: Ints, ends: Ints) -> Bytes:
     return data.take(ranges(starts, ends - starts))
 
 
+def pack_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places: Ints) -> None:
+    """`copy_spans` for rising `places`, in half the time, but it spoils the gaps and `OVERRUN` bytes past the end.
+
+    Each span goes as one item of that width, and the next span covers what is too much. That takes the items to be
+    written in order, which numpy does but does not promise, so it is checked.
+    """
+    if len(source) >= OVERRUN:
+        fits = starts <= len(source) - OVERRUN
+        safe = np.where(fits, starts, 0)
+        _items(target, OVERRUN)[places] = _items(source, OVERRUN)[safe]
+        if ((target.take(places) == source.take(safe)) | (lengths == 0)).all():
+            rest = np.flatnonzero(~fits | (lengths > OVERRUN))
+            starts, lengths, places = starts[rest], lengths[rest], places[rest]
+    copy_spans(source, starts, lengths, target, places)
+
+
+def _items(data: Bytes, width: int) -> NDArray[np.void]:
+    """`data` as overlapping items, one starting at each byte."""
+    return np.ndarray(len(data) - width + 1, f"V{width}", data, 0, (1,))
+
+
 def copy_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places: Ints) -> None:
     """Copy each span to its place in `target`.
 
@@ -44,7 +67,7 @@ def copy_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places
     powers = np.frexp(lengths.astype(np.float64))[1].astype(np.uint8)  # a length is below 2 ** power
     for power in np.flatnonzero(np.bincount(powers)[1:]).tolist():
         width, chosen = 1 << power, np.flatnonzero(powers == power + 1)
-        items, slots = (np.ndarray(len(each) - width + 1, f"V{width}", each, 0, (1,)) for each in (source, target))
+        items, slots = _items(source, width), _items(target, width)
         start, place, tail = starts.take(chosen), places.take(chosen), lengths.take(chosen) - width
         slots[place] = items[start]
         slots[place + tail] = items[start + tail]

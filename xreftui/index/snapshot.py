@@ -30,6 +30,8 @@ class Snapshot:
     @cached_property
     def has_functions(self) -> Bools:
         """Per listing: whether any function in it has a name."""
+        if len(self.listings) == 1:
+            return np.array([self.named.any()])
         files = np.zeros(len(self.file_listing), np.bool_)
         files[self.function_file[self.named]] = True
         result = np.zeros(len(self.listings), np.bool_)

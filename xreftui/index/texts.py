@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from xreftui.index.column import Column
-from xreftui.spans import Bytes, Ints, as_array, copy_spans, offsets
+from xreftui.spans import OVERRUN, Bytes, Ints, as_array, offsets, pack_spans
 
 STRETCH = 16384  # references that a search takes at a time; about what a processor's cache holds
 
@@ -19,9 +19,9 @@ class Texts:
         """Add the texts of the references from `first` on, which are spans of `data`."""
         lengths, used = ends - starts, int(self._bounds[first])
         bounds = offsets(lengths + 1) + used
-        self._tape.reserve(int(bounds[-1]), used)
+        self._tape.reserve(int(bounds[-1]) + OVERRUN, used)
         self._bounds.reserve(first + len(bounds), first + 1)
-        copy_spans(as_array(data), starts, lengths, self._tape.data, bounds[:-1])
+        pack_spans(as_array(data), starts, lengths, self._tape.data, bounds[:-1])
         self._tape[bounds[1:] - 1] = ord("\n")
         self._bounds[first : first + len(bounds)] = bounds
 

@@ -19,12 +19,12 @@ from xreftui.listing import standby
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError, Report
 from xreftui.listing.standby import LARGE, ParserProcess
-from xreftui.processes import CORES, widen_pipe
+from xreftui.processes import CORES, reuse_memory, widen_pipe
 
 PROMISING = 1 << 17  # bytes; with a process already started, a stream moves to it at this much
 SLOT = 5 << 20
 SLOTS = 3  # chunks in the scratch file
-BACKLOG = 24  # chunks parsed but not yet taken: about what is done while the screen starts
+BACKLOG = 14  # chunks parsed but not yet taken: about what is done while the screen starts
 
 Reply = tuple[list[Batch], Report, str | None]
 
@@ -130,6 +130,7 @@ class _Exchange:
 def serve(scratch: int) -> None:
     """The second process: takes a format, then answers each request with batches, the report and any error."""
     os.nice(5)  # the screen, and the threads that feed this process, come first
+    reuse_memory()
     parser, told = Parser(sys.stdin.buffer.readline().decode().strip() or None), 0
     for request in sys.stdin.buffer:
         place, length = map(int, request.split())

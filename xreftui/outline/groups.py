@@ -22,11 +22,13 @@ class Grouping(StrEnum):
     TEXT = "text"  # lines that are the same but for white space
 
 
-def stable_order(keys: Ints) -> Ints:
-    """A stable argsort of keys in `[0, 2**31)`. Sorting key and place as one number is several times faster."""
-    packed = keys.astype(np.int64)
-    packed <<= 32
-    packed |= np.arange(len(keys), dtype=np.int32)
+def stable_order(keys: Ints, places: Ints | None = None) -> Ints:
+    """`places` (by default 0, 1, 2…) sorted by `keys`, then by themselves. Both are in `[0, 2**31)`.
+
+    Sorting the two as one number is several times faster than an argsort.
+    """
+    packed = np.left_shift(keys, 32, dtype=np.int64)
+    packed |= np.arange(len(keys), dtype=np.int32) if places is None else places
     packed.sort()
     return packed.astype(np.int32)
 
@@ -55,10 +57,11 @@ class Groups:
             else:
                 self.leaf_of, self.leaf_branch = snapshot.function_file[snapshot.function], snapshot.file_listing
         self._directory_names = [name for _, name in self._directories]
-        only_grew = earlier is not None and not (snapshot.placed and grouping is Grouping.FUNCTION)
-        self.members: Members = self._members(earlier.members if earlier and only_grew else None)
+        if snapshot.placed and grouping in (Grouping.FUNCTION, Grouping.DIRECTORY):
+            earlier = None  # the checkout moves references between functions, and files between directories
+        self.members: Members = self._members(earlier.members if earlier else None)
         self.counts: Ints = np.diff(self.members.bounds)
-        self.in_place_order = self._place_order()
+        self.in_place_order: Ints = self._place_order(earlier)
 
     def _by_directory(self) -> None:
         snapshot, known = self.snapshot, self._directories
@@ -91,19 +94,25 @@ class Groups:
         first = int(self.leaf_of[seen:].min(initial=len(old.bounds) - 1))
         settled = old.bounds[first]
         tail = np.concatenate([old.refs[settled:], np.arange(seen, len(self.leaf_of), dtype=np.int32)])
-        leaves = self.leaf_of.take(tail) - first
+        leaves = np.concatenate([self.leaf_of.take(old.refs[settled:]), self.leaf_of[seen:]]) - first
         bounds = offsets(np.bincount(leaves, minlength=len(self.leaf_branch) - first)) + settled
-        refs = np.concatenate([old.refs[:settled], tail.take(stable_order(leaves))])
+        refs = np.concatenate([old.refs[:settled], stable_order(leaves, tail)])
         return Members(refs, np.concatenate([old.bounds[:first], bounds], dtype=np.int32))
 
-    def _place_order(self) -> Ints:
+    def _place_order(self, earlier: "Groups | None") -> Ints:
         """The leaves that hold references: branches as listed, and a file's functions from its top down."""
-        leaves = np.flatnonzero(self.counts).astype(np.int32)
-        key = self.leaf_branch.take(leaves).astype(np.int64)
-        key <<= 32
+        holding = self.counts > 0
+        settled: Ints = np.zeros(0, np.int32)
+        if earlier and self.grouping is Grouping.FUNCTION:
+            grown = self.leaf_branch[int(self.leaf_of[len(earlier.leaf_of) :].min(initial=len(holding))) :]
+            before = self.leaf_branch < grown.min(initial=len(self.branch_listing))
+            settled = earlier.in_place_order[: np.count_nonzero(holding & before)]
+            holding &= ~before
+        leaves = np.flatnonzero(holding)
+        key = np.left_shift(self.leaf_branch.take(leaves), 32, dtype=np.int64)
         if self.grouping is Grouping.FUNCTION:
             key |= self.snapshot.index.line.data.take(self.members.refs.take(self.members.bounds.take(leaves)))
-        return leaves.take(np.argsort(key, kind="stable"))
+        return np.concatenate([settled, leaves.take(np.argsort(key, kind="stable"))], dtype=np.int32)
 
     def first_ref(self, leaf: int) -> int:
         return int(self.members.refs[self.members.bounds[leaf]])

@@ -30,23 +30,22 @@ class Outline:
         self.selection = selection
         self.index = groups.snapshot.index
         self.order = Order.PLACE if order is Order.MATCH and selection.penalty is None else order
-        self._members, self._counts, leaves = self._kept()
-        self.by_merit = leaves if self.order is Order.PLACE else leaves.take(stable_order(self._leaf_keys(leaves)))
-        self.leaves = self._gathered(self.by_merit)  # by position
+        self._members, self._counts, self._as_placed = self._kept()
+        self._keys = None if self.order is Order.PLACE else self._leaf_keys(self._as_placed)
+        # Leaves are by position. Branch i has the positions from branch_bounds[i] to branch_bounds[i + 1].
+        self.leaves, self.branches, self.branch_bounds = self._arranged()
         self.before = offsets(self._counts.take(self.leaves))  # by position: the references in earlier leaves
-        branch_of = groups.leaf_branch.take(self.leaves)
-        firsts = np.flatnonzero(np.diff(branch_of, prepend=-1))
-        self.branches: Ints = branch_of[firsts]
-        self.branch_bounds: Ints = np.append(firsts, len(self.leaves))  # positions
+        by_function = groups.grouping is Grouping.FUNCTION
+        self.function_count = int(np.count_nonzero(groups.snapshot.named.take(self._as_placed))) if by_function else 0
+
+    @property
+    def by_merit(self) -> Ints:
+        """The leaves in order, but not gathered into branches."""
+        return self._as_placed if self._keys is None else self._as_placed.take(stable_order(self._keys))
 
     @property
     def total(self) -> int:
         return int(self.before[-1])
-
-    @cached_property
-    def function_count(self) -> int:
-        """How many leaves are named functions, when grouped by function."""
-        return int(np.count_nonzero(self.groups.snapshot.named.take(self.leaves)))
 
     def _kept(self) -> tuple[Members, Ints, Ints]:
         groups, selection = self.groups, self.selection
@@ -78,25 +77,30 @@ class Outline:
         keys: Ints = self.selection.penalty.take(ids) * 256 + np.minimum(length, 255)
         return keys
 
-    def _gathered(self, leaves: Ints) -> Ints:
-        """`leaves` with those of one branch, and the branches of one listing, brought together."""
-        groups = self.groups
-        several_listings = len(groups.snapshot.listings) > 1
-        if not len(leaves) or (self.order is Order.PLACE and not several_listings):
-            return leaves
+    def _arranged(self) -> tuple[Ints, Ints, Ints]:
+        groups, leaves = self.groups, self._as_placed
         branch_of = groups.leaf_branch.take(leaves)
-        key = _first_places(branch_of, len(groups.branch_listing))
-        branches = np.flatnonzero(key < len(leaves))
+        firsts = np.flatnonzero(np.concatenate([[True], branch_of[1:] != branch_of[:-1]])[: len(leaves)])
+        branches, sizes = branch_of[firsts], np.diff(firsts, append=len(leaves))
+        if not len(leaves) or (self._keys is None and len(groups.snapshot.listings) == 1):
+            return leaves, branches, offsets(sizes)
+        order = np.arange(len(branches)) if self._keys is None else stable_order(self._branch_keys(branches, firsts))
+        listing_of = groups.branch_listing[branches[order]]
+        if self.order is Order.MATCH:  # a listing ranks as its best branch does
+            _, first_place, listing_of = np.unique(listing_of, return_index=True, return_inverse=True)
+            listing_of = first_place[listing_of]
+        order = order[stable_order(listing_of)]
+        rank = np.empty(len(order), np.int64)
+        rank[order] = np.arange(len(order))
+        return leaves.take(_sorted_within(np.repeat(rank, sizes), self._keys)), branches[order], offsets(sizes[order])
+
+    def _branch_keys(self, branches: Ints, firsts: Ints) -> Ints:
+        assert self._keys is not None
         if self.order is Order.NAME:
-            key[branches] = _ranks_by_name(branches, groups.branch_label)
-        elif self.order is Order.COUNT:
-            key[branches] = groups.snapshot.count - np.bincount(branch_of, self._counts[leaves])[branches]
-        branches = branches[stable_order(key[branches])]
-        listing_of = groups.branch_listing[branches]
-        if self.order is Order.MATCH:
-            listing_of = _first_places(listing_of, len(groups.snapshot.listings))[listing_of]
-        key[branches[stable_order(listing_of)]] = np.arange(len(branches))
-        return leaves.take(stable_order(key.take(branch_of)))
+            return _ranks_by_name(branches, self.groups.branch_label)
+        if self.order is Order.COUNT:
+            return self.groups.snapshot.count - np.add.reduceat(self._counts.take(self._as_placed), firsts)
+        return np.minimum.reduceat(self._keys, firsts)
 
     def count(self, low: int, high: int) -> int:
         return int(self.before[high] - self.before[low])
@@ -160,11 +164,20 @@ class Outline:
         return None
 
 
-def _first_places(values: Ints, size: int) -> Ints:
-    """Per value below `size`: where it first stands in `values`; their length if nowhere."""
-    places = np.full(size, len(values), np.int32)
-    np.minimum.at(places, values, np.arange(len(values), dtype=np.int32))
-    return places
+def _sorted_within(groups: Ints, keys: Ints | None) -> Ints:
+    """A stable argsort by `groups`, then `keys`: as one number, if the three fit in one."""
+    if keys is None:
+        return stable_order(groups)
+    key_bits, place_bits = int(keys.max()).bit_length(), len(keys).bit_length()
+    if int(groups.max()).bit_length() + key_bits + place_bits > 63:
+        return np.lexsort((keys, groups))
+    packed = groups << key_bits
+    packed |= keys
+    packed <<= place_bits
+    packed |= np.arange(len(keys), dtype=np.int32)
+    packed.sort()
+    packed &= (1 << place_bits) - 1
+    return packed
 
 
 def _ranks_by_name(ids: Ints, label: Callable[[int], str]) -> Ints:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from xreftui.outline.view import Criteria, View
 from xreftui.session.session import Session, describe
 
-REST_RATIO = 8  # while data streams in, views take at most about a ninth of the time
+REST_RATIO = 7  # while data streams in, views take at most about an eighth of the time
 
 
 class _SupersededError(Exception):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xreftui.listing.lines import ESCAPE, NO_BREAK_SPACE
-from xreftui.spans import Bools, Bytes, Ints, as_array, gather
+from xreftui.spans import OVERRUN, Bools, Bytes, Ints, as_array, offsets, pack_spans
 
 Words: TypeAlias = NDArray[np.uint64]
 
@@ -105,7 +105,10 @@ class Block:
         return np.ndarray(len(self._padded) - offset - np.dtype(dtype).itemsize + 1, dtype, self._padded, offset, (1,))
 
     def gather(self, starts: Ints, ends: Ints) -> Bytes:
-        return gather(self._bytes, starts, ends)
+        bounds = offsets(ends - starts)
+        joined = np.empty(bounds[-1] + OVERRUN, np.uint8)
+        pack_spans(self._bytes, starts, ends - starts, joined, bounds[:-1])
+        return joined[: bounds[-1]]
 
     def trim(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
         """`ends` less trailing white space, and where that is exact: very long runs of it are given up on."""
@@ -131,9 +134,9 @@ class Block:
 
     def distance_back(self, ends: Ints, byte: bytes) -> Ints:
         """How many bytes lie between the last `byte` and each of `ends`. REACH means not found."""
-        masks = np.packbits(self.window(ends, 32, -32) == ord(byte), bitorder="big").view(">u4").astype(np.uint32)
+        masks = np.packbits(self.window(ends, 64, -64) == ord(byte), bitorder="big").view(">u8").astype(np.uint64)
         found = _trailing_zeros(masks).astype(np.intp)
-        if len(far := np.flatnonzero(found == 32)):
+        if len(far := np.flatnonzero(found == 64)):
             found[far] = _first_of_many((self.window(ends[far], REACH, -REACH) == ord(byte))[:, ::-1])
         return found
 
