@@ -18,7 +18,8 @@ _QUICK = {
 
 def start_python(module: str, function: str, *arguments: int, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
     """Call a module's `function` in a new process, which also inherits the descriptors `keep`."""
-    boot = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}(*{arguments})"
+    call = f"from {module} import {function}; {function}(*{arguments})"
+    boot = f"import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[1:]; {call}"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", boot, *sys.path],  # -P: nothing is imported from the user's checkout
         stdin=subprocess.PIPE,

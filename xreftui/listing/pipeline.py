@@ -24,7 +24,7 @@ from xreftui.processes import CORES, reuse_memory, widen_pipe
 PROMISING = 1 << 17  # bytes; with a process already started, a stream moves to it at this much
 SLOT = 5 << 20
 SLOTS = 3  # chunks in the scratch file
-BACKLOG = 14  # chunks parsed but not yet taken: about what is done while the screen starts
+BACKLOG = 12  # chunks parsed but not yet taken: about what is done while the screen starts
 
 Reply = tuple[list[Batch], Report, str | None]
 

@@ -9,7 +9,7 @@ from xreftui.ui.refresher import Refresher
 if TYPE_CHECKING:
     from xreftui.ui.app import Browser
 
-TICK_SECONDS = 0.1  # between redraws that only background work asks for
+TICK_SECONDS = 0.15  # between redraws that only background work asks for
 SLOW_SECONDS = 0.25  # a view that takes longer is said to be on its way
 INSTANT_REFS = 50_000  # up to here a view takes no time
 

@@ -134,10 +134,15 @@ class Block:
 
     def distance_back(self, ends: Ints, byte: bytes) -> Ints:
         """How many bytes lie between the last `byte` and each of `ends`. REACH means not found."""
-        masks = np.packbits(self.window(ends, 64, -64) == ord(byte), bitorder="big").view(">u8").astype(np.uint64)
-        found = _trailing_zeros(masks).astype(np.intp)
-        if len(far := np.flatnonzero(found == 64)):
-            found[far] = _first_of_many((self.window(ends[far], REACH, -REACH) == ord(byte))[:, ::-1])
+
+        def within_32(ends: Ints) -> Bytes:  # reversed bytes, and packbits' own order of bits, count from the end
+            return _trailing_zeros(np.packbits(self.window(ends, 32, -32) == ord(byte)).view(">u4").astype(np.uint32))
+
+        found = within_32(ends).astype(np.intp)
+        for passed in range(32, REACH, 32):
+            if not len(far := np.flatnonzero(found == passed)):
+                break
+            found[far] += within_32(ends[far] - passed)
         return found
 
     def equal(self, starts: Ints, others: Ints, lengths: Ints) -> Bools:
