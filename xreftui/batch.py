@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xreftui.reference import Kind, Row, decode
-from xreftui.spans import Bytes, Ints, offsets
+from xreftui.spans import OVERRUN, Bytes, Ints, as_array, offsets, pack_spans
 
 
 @dataclass(slots=True)
@@ -17,7 +17,7 @@ class Batch:
     share a group; groups and paths are distinct within the batch and numbered by first appearance.
     """
 
-    data: bytes
+    data: bytes | memoryview
     text_start: Ints
     text_end: Ints
     line: Ints
@@ -29,6 +29,7 @@ class Batch:
     kind: Ints | None = None
     occurrences: Ints | None = None
     quotes_source: bool = True  # False where the text is a message about the line, as in a compiler's output
+    packed: bool = False  # `data` is just the texts, each with a newline after it
 
     def __len__(self) -> int:
         return len(self.line)
@@ -42,7 +43,7 @@ class Batch:
         names = [(name or "").encode("utf-8", "replace") for _, name in groups]
         bounds = offsets(np.array([len(row.text) + 1 for row in rows], np.int64))
         return cls(
-            data=b"\n".join([row.text for row in rows]),
+            data=b"\n".join([*(row.text for row in rows), b""]),
             text_start=bounds[:-1],
             text_end=bounds[1:] - 1,
             line=np.array([row.line for row in rows], np.int32),
@@ -54,7 +55,20 @@ class Batch:
             kind=np.array([row.kind for row in rows], np.uint8),
             occurrences=np.array([row.occurrences for row in rows], np.int32),
             quotes_source=quotes_source,
+            packed=True,
         )
+
+    def pack(self) -> None:
+        """Drop from `data` all but the texts: paths and names are often most of it."""
+        if not self.packed:
+            lengths = self.text_end - self.text_start
+            bounds = offsets(lengths + 1)
+            texts = np.empty(bounds[-1] + OVERRUN, np.uint8)
+            pack_spans(as_array(self.data), self.text_start, lengths, texts, bounds[:-1])
+            texts[bounds[1:] - 1] = ord("\n")
+            self.data, self.packed = texts[: bounds[-1]].data, True
+            self.text_start = bounds[:-1].astype(np.int32)
+            self.text_end = self.text_start + lengths
 
     def rows(self) -> Iterator[Row]:
         """The inverse of `from_rows`."""
@@ -63,7 +77,7 @@ class Batch:
             yield Row(
                 self.paths[self.group_path[group]],
                 int(self.line[at]),
-                self.data[self.text_start[at] : self.text_end[at]],
+                bytes(self.data[self.text_start[at] : self.text_end[at]]),
                 decode(self.names[bounds[group] : bounds[group + 1]].tobytes()) or None,
                 Kind.UNKNOWN if self.kind is None else Kind(self.kind[at]),
                 1 if self.occurrences is None else int(self.occurrences[at]),

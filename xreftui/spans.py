@@ -12,7 +12,7 @@ Bytes: TypeAlias = NDArray[np.uint8]
 OVERRUN = 128  # nearly every line of code is shorter
 
 
-def as_array(data: bytes) -> Bytes:
+def as_array(data: bytes | memoryview) -> Bytes:
     """`data` without a copy."""
     return np.frombuffer(data, np.uint8)
 

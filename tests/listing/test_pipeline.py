@@ -1,12 +1,13 @@
 import gzip
-import random
 
 import psutil
 import pytest
 
-from xreftui.listing import pipeline
+from xreftui.errors import XreftuiError
+from xreftui.listing import pipeline, stream
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
+from xreftui.listing.sources import CommandSource, FileSource, Reading
 
 ROWS = b"".join(
     b"src/f%d.c fn%d %d grow(%d);\n" % (n // 50, n // 7, n + 1, n) + b"what?\n" * (n % 400 == 9) for n in range(3000)
@@ -16,45 +17,54 @@ ROWS = b"".join(
 @pytest.fixture(autouse=True)
 def everything_is_large(monkeypatch):
     monkeypatch.setattr(pipeline, "CORES", 2)
-    monkeypatch.setattr(pipeline, "LARGE", 3000)
-    monkeypatch.setattr(pipeline, "SLOT", 7000)
+    monkeypatch.setattr(pipeline, "LARGE", 100)
+    monkeypatch.setattr(stream, "FIRST_CHUNK", 200)
 
 
-def read(data, seed, here):
-    rng, at, chunks = random.Random(seed), 0, []
-    while at < len(data):
-        chunks.append(data[at : (at := at + rng.choice([10, 900, 20_000]))])
-    parser, rows = Parser(), []
+def read(source):
+    parser, reading, rows = Parser(), Reading(), []
     try:
-        for batches in pipeline.parse_stream(iter(chunks), None, parser, here):
+        for batches in pipeline.parse_chunks(source.chunks(reading), reading, parser):
             rows += [row for batch in batches for row in batch.rows()]
-    except ListingError as error:
+    except XreftuiError as error:
         rows.append(str(error))
-    return rows, parser.report
+    return rows, parser.report, bool(reading.stream and reading.stream.handed_over)
 
 
+@pytest.mark.parametrize("piped", [False, True])
 @pytest.mark.parametrize(
-    ("seed", "data"),
-    list(enumerate([ROWS, ROWS[:-1], gzip.compress(ROWS), gzip.compress(ROWS)[:-2000], b"Some words.\n" * 900])),
+    "data",
+    [ROWS, ROWS[:-1], gzip.compress(ROWS), gzip.compress(ROWS)[:-2000], b"Some words.\n" * 900],
     ids=["plain", "no last newline", "gzip", "cut gzip", "prose"],
 )
-def test_a_second_process_gives_the_same_rows_report_and_errors(seed, data):
-    there = read(data, seed, here=False)
-    assert there[0] and there == read(data, seed, here=True)
+def test_a_second_process_gives_the_same_rows_report_and_errors(data, piped, tmp_path, monkeypatch):
+    (tmp_path / "in").write_bytes(data)
+    source = CommandSource(f"dd bs=999 status=none <{tmp_path}/in") if piped else FileSource(tmp_path / "in")
+    *there, moved = read(source)
+    monkeypatch.setattr(pipeline, "CORES", 1)
+    assert moved and there[0] and (*there, False) == read(source)
+
+
+def test_a_command_s_failure_is_still_told(tmp_path):
+    (tmp_path / "in").write_bytes(ROWS)
+    rows, _, moved = read(CommandSource(f"cat {tmp_path}/in; exit 3"))
+    assert moved and (len(rows), rows[-1]) == (3001, "the command failed with status 3")
 
 
 def test_a_second_process_that_dies_is_an_error_and_no_hang():
-    def chunks():
-        yield ROWS
-        for child in psutil.Process().children():
-            if "xreftui.listing.pipeline" in " ".join(child.cmdline()):
-                child.kill()
-        yield ROWS
-
+    reading = Reading()
+    chunks = CommandSource("yes 'a.c:1:grow();' | head -n 99; exec sleep 600").chunks(reading)
+    batches = pipeline.parse_chunks(chunks, reading, Parser())
+    next(batches)
+    (other,) = (child for child in psutil.Process().children() if "listing.pipeline" in " ".join(child.cmdline()))
+    other.kill()
     with pytest.raises(ListingError, match="ended early"):
-        list(pipeline.parse_stream(chunks(), None, Parser()))
+        list(batches)
+    chunks.close()
 
 
-def test_where_no_process_can_start_parsing_goes_on_here(monkeypatch):
+def test_where_no_process_can_start_parsing_goes_on_here(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.executable", "/nonesuch")
-    assert len(read(ROWS, 1, here=False)[0]) == 3000
+    (tmp_path / "in").write_bytes(ROWS)
+    rows, _, moved = read(FileSource(tmp_path / "in"))
+    assert (len(rows), moved) == (3000, False)

@@ -20,7 +20,8 @@ NEEDLE = st.builds(
     st.lists(TEXT.map(b"".join), min_size=1, max_size=8), st.lists(NEEDLE, min_size=1, max_size=4), st.integers(0, 8)
 )
 def test_bulk_search_equals_the_plain_pattern_whatever_was_asked_before(texts, needles, seen):
-    index = index_of_rows([Row("a.c", line, text) for line, text in enumerate(texts, 1)])
+    rows = [Row("a.c", line, text) for line, text in enumerate(texts, 1) for _ in range(1 + line % 2)]
+    index = index_of_rows(rows[:seen], rows[seen:])
     search = TextSearch(index.texts)
     for needle in needles:
         search.holding(needle._replace(value=needle.value[:1]), min(seen, index.count), lambda: None)

@@ -34,7 +34,7 @@ def texts(session):
 
 def test_a_row_is_published_while_its_pipe_is_still_open(start):
     out, into = os.pipe()
-    session = start(PipeSource("stdin", lambda: out))
+    session = start(PipeSource("stdin", out))
     os.write(into, b"a.c:1:one();\na.c:2:tw")
     reach(session, lambda: session.index.count == 1)
     assert not session.loaded
@@ -46,7 +46,7 @@ def test_a_row_is_published_while_its_pipe_is_still_open(start):
 
 def test_a_kept_pipe_can_be_read_again_while_it_is_open(start):
     out, into = os.pipe()
-    source = PipeSource("stdin", lambda: out)
+    source = PipeSource("stdin", out)
     source.keep = True
     first = start(source)
     os.write(into, b"a.c:1:one();\n")

@@ -12,7 +12,7 @@ from xreftui.ui.keys import ACTIONS
 
 def piped():
     out, into = os.pipe()
-    return Session([ListingFeed(PipeSource("stdin", lambda: out))], Options(find_root=False)), into
+    return Session([ListingFeed(PipeSource("stdin", out))], Options(find_root=False)), into
 
 
 async def test_the_pane_follows_the_tree(locks):

@@ -75,6 +75,7 @@ class Index:
 
     def append(self, listing: Listing, batch: Batch) -> range:
         """Add a batch's rows, merging consecutive repeats, and return the new references."""
+        batch.pack()
         with self.lock:
             if not len(batch):
                 return range(self.count, self.count)
@@ -116,7 +117,7 @@ class Index:
     def _repeats(self, listing: Listing, batch: Batch, group_file: Ints) -> np.ndarray:
         """Which rows have the path, line and text of the row before."""
 
-        def row(at: int) -> tuple[int, bytes]:
+        def row(at: int) -> tuple[int, bytes | memoryview]:
             return int(group_file[batch.group[at]]), batch.data[batch.text_start[at] : batch.text_end[at]]
 
         repeats = np.zeros(len(batch), np.bool_)

@@ -1,44 +1,67 @@
-"""The references' texts, end to end with a newline after each. Nothing else of a listing's bytes is kept."""
+"""The references' texts, in packed blocks. Nothing else of a listing's bytes is kept."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
 
 from xreftui.index.column import Column
-from xreftui.spans import OVERRUN, Bytes, Ints, as_array, offsets, pack_spans
+from xreftui.spans import Bytes, Ints, as_array
 
-STRETCH = 16384  # references that a search takes at a time; about what a processor's cache holds
+SMALL_BLOCK = 1 << 16  # a slow pipe gives a block a line; joining these keeps searches vectorised
+PAGE = 4096
 
 
 class Texts:
     def __init__(self) -> None:
-        self._tape = Column(np.uint8)
-        self._bounds = Column(np.int64)  # text i, with its newline, is tape[bounds[i]:bounds[i + 1]]
+        self._start = Column(np.int32)  # within its block
+        self._end = Column(np.int32)
+        self._blocks: list[bytes | memoryview] = []
+        self._warm = 0  # blocks
+        self._first: list[int] = []  # per block: its first reference
 
-    def append(self, first: int, data: bytes, starts: Ints, ends: Ints) -> None:
-        """Add the texts of the references from `first` on, which are spans of `data`."""
-        lengths, used = ends - starts, int(self._bounds[first])
-        bounds = offsets(lengths + 1) + used
-        self._tape.reserve(int(bounds[-1]) + OVERRUN, used)
-        self._bounds.reserve(first + len(bounds), first + 1)
-        pack_spans(as_array(data), starts, lengths, self._tape.data, bounds[:-1])
-        self._tape[bounds[1:] - 1] = ord("\n")
-        self._bounds[first : first + len(bounds)] = bounds
+    def append(self, first: int, data: bytes | memoryview, starts: Ints, ends: Ints) -> None:
+        """Add the texts of the references from `first` on. `data` is a packed batch's, and is kept."""
+        last = first + len(starts)
+        self._start.reserve(last, first)
+        self._end.reserve(last, first)
+        if self._blocks and len(self._blocks[-1]) + len(data) < SMALL_BLOCK:
+            skipped, shift = int(starts[0]), len(self._blocks[-1])  # repeats of an earlier row may come first
+            self._blocks[-1] = b"".join([self._blocks[-1], data[skipped:]])
+            starts, ends = starts + (shift - skipped), ends + (shift - skipped)
+        else:
+            self._blocks.append(data)
+            self._first.append(first)
+        self._start[first:last] = starts
+        self._end[first:last] = ends
 
     def __getitem__(self, ref: int) -> bytes:
-        text: bytes = self._tape[self._bounds[ref] : self._bounds[ref + 1] - 1].tobytes()
-        return text
+        return bytes(self._blocks[bisect_right(self._first, ref) - 1][self._start[ref] : self._end[ref]])
 
     def many(self, refs: Ints) -> list[bytes]:
         """The texts of `refs`, faster than one at a time."""
         if not len(refs):
             return []
-        tape = self._tape.data.data
-        spans = zip(self._bounds[refs].tolist(), self._bounds[refs + 1].tolist(), strict=True)
-        return [tape[start : end - 1].tobytes() for start, end in spans]
+        low = bisect_right(self._first, int(refs.min())) - 1
+        high = bisect_right(self._first, int(refs.max()))
+        places = (np.searchsorted(self._first[low:high], refs, "right") + (low - 1)).tolist()
+        spans = zip(places, self._start[refs].tolist(), self._end[refs].tolist(), strict=True)
+        return [bytes(self._blocks[block][start:end]) for block, start, end in spans]
 
     def stretches(self, low: int, high: int) -> Iterator[tuple[int, Bytes, Ints]]:
-        """The references `[low, high)` in pieces: the first of each, its bytes, and its texts' bounds in them."""
-        for first in range(low, high, STRETCH):
-            bounds = self._bounds[first : min(first + STRETCH, high) + 1]
-            yield first, self._tape[bounds[0] : bounds[-1]], bounds - bounds[0]
+        """The references `[low, high)` in pieces: the first of each, its bytes, and bounds in them.
+
+        Between two bounds lie a text and a newline, and perhaps the same again for its repeats.
+        """
+        while low < high:
+            block = bisect_right(self._first, low) - 1
+            stop = min([high, *self._first[block + 1 : block + 2]])
+            bounds = np.append(self._start[low:stop], self._end[stop - 1] + 1)
+            yield low, as_array(self._blocks[block])[bounds[0] : bounds[-1]], bounds - bounds[0]
+            low = stop
+
+    def warm(self) -> None:
+        """Touch every page, so that the first search need not wait for blocks to be mapped in."""
+        for block in self._blocks[self._warm :]:
+            as_array(block)[::PAGE].max()
+            self._warm += 1

@@ -1,28 +1,23 @@
 """Where a listing's bytes come from: a file, a pipe, a command or a paste.
 
-A source yields chunks, and an empty chunk when it has caught up but may go on. Chunks start small, so that the
-first rows show at once, and grow, since parsing is cheaper in bulk.
+A source yields chunks, and an empty chunk when it has caught up but may go on.
 """
 
 import contextlib
+import itertools
 import os
-import select
 import signal
 import stat
 import subprocess
 import threading
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from xreftui.errors import XreftuiError, reason
-from xreftui.processes import widen_pipe
+from xreftui.listing.stream import Stream
 
-FIRST_CHUNK = 1 << 17
-LARGEST_CHUNK = 1 << 22
 POLL_SECONDS = 0.2
-GATHER_SECONDS = 0.02  # how long a busy pipe is drained before its rows are published
 _EDGE = 256  # bytes compared to tell a rewritten file from one that grew
 
 
@@ -37,6 +32,7 @@ class Reading:
     stop: threading.Event = field(default_factory=threading.Event)
     warn: Callable[[str], None] = lambda message: None
     on_stop: list[Callable[[], None]] = field(default_factory=list)  # to be called by whoever sets `stop`
+    stream: Stream | None = None  # what the source is reading, if another process may take that over
 
 
 class Source:
@@ -45,10 +41,6 @@ class Source:
     streams = True  # it may take any time to end
     rereads = False  # a second pass gives what it holds by then
     optional = False  # found in a folder, so passed over if it is no listing
-
-    def size(self) -> int | None:
-        """In bytes, if that is known before reading."""
-        return None
 
     def chunks(self, reading: Reading) -> Iterator[bytes]:
         raise NotImplementedError
@@ -61,24 +53,19 @@ class FileSource(Source):
         self.name, self.file, self.streams, self.optional = path.name, path.absolute(), follow, optional
         self._path = self.file
 
-    def size(self) -> int | None:
-        return None if self.streams else self._path.stat().st_size
-
     def chunks(self, reading: Reading) -> Iterator[bytes]:
         with open(self._path, "rb", buffering=0) as file:
-            fd, offset, tail = file.fileno(), 0, b""
-            head = os.pread(fd, _EDGE, 0)
-            while not reading.stop.is_set():
-                length = min(max(offset, FIRST_CHUNK), LARGEST_CHUNK)
-                length += os.pread(fd, 4096, offset + length).find(b"\n") + 1  # whole lines need no copying
-                if chunk := os.pread(fd, length, offset):
-                    offset, tail = offset + len(chunk), chunk[-_EDGE:]
+            fd, tail = file.fileno(), b""
+            stream, head = Stream(fd, os.fstat(fd).st_size), os.pread(fd, _EDGE, 0)
+            if not self.streams:
+                reading.stream = stream
+                yield from stream.chunks()
+            while self.streams and not reading.stop.is_set():
+                for chunk in stream.chunks():
+                    tail = chunk[-_EDGE:]
                     yield chunk
-                elif self.streams:
-                    yield b""
-                    self._await_growth(fd, offset, head, tail, reading.stop)
-                else:
-                    return
+                yield b""
+                self._await_growth(fd, stream.given, head, tail, reading.stop)
 
     def _await_growth(self, fd: int, offset: int, head: bytes, tail: bytes, stop: threading.Event) -> None:
         while not stop.wait(POLL_SECONDS):
@@ -96,30 +83,25 @@ class FileSource(Source):
 class PipeSource(Source):
     """Can be read once. With `keep`, its bytes are kept, so that the listings beside it can be reloaded."""
 
-    def __init__(self, name: str, open_pipe: Callable[[], int]) -> None:
-        self.name, self._open = name, open_pipe
+    def __init__(self, name: str, fd: int) -> None:
+        self.name, self._stream = name, Stream(fd)
         self.keep = False
         self._kept: list[bytes] = []
-        self._live: Iterator[bytes] | None = None
         self._turn = threading.Lock()
 
     def chunks(self, reading: Reading) -> Iterator[bytes]:
-        given = 0
-        while not reading.stop.is_set():
-            if given < len(self._kept):
-                given += 1
-                yield self._kept[given - 1]
-                continue
-            with self._turn:  # an abandoned pass may still be waiting on the pipe
-                if given < len(self._kept):
-                    continue
-                self._live = self._live or _drain(self._open())
-                if (chunk := next(self._live, None)) is None:
-                    return
-                if self.keep:
-                    self._kept.append(chunk)
-                    continue
-            yield chunk
+        if not self.keep:
+            reading.stream = None if os.isatty(self._stream.fd) else self._stream
+            yield from self._stream.chunks()
+            return
+        for given in itertools.count():
+            if given == len(self._kept):
+                with self._turn:  # an abandoned pass may still be waiting on the pipe
+                    if given == len(self._kept):
+                        self._kept += itertools.islice(self._stream.chunks(), 1)
+            if given == len(self._kept):
+                return
+            yield self._kept[given]
 
 
 class CommandSource(Source):
@@ -149,18 +131,16 @@ class CommandSource(Source):
             reading.on_stop.append(kill)
             with process:
                 assert process.stdout
-                printed = False
+                stream = reading.stream = Stream(process.stdout.fileno())
                 try:
-                    for chunk in _drain(process.stdout.fileno()):
-                        printed = True
-                        yield chunk
+                    yield from stream.chunks()
                     status = process.wait()
                 finally:
                     kill()
             complaints.seek(0)
             said = complaints.read(1 << 16).decode(errors="replace").strip().splitlines()
         # For grep and its kin, a silent 1 means "no match".
-        if status not in (0, 1) or (status and said and not printed):
+        if status not in (0, 1) or (status and said and not stream.given):
             raise XreftuiError(f"the command failed with status {status}" + (f": {said[0]}" if said else ""))
         for line in said[:20]:
             reading.warn(f"the command said: {line}")
@@ -172,26 +152,6 @@ class TextSource(Source):
 
     def chunks(self, reading: Reading) -> Iterator[bytes]:
         yield self._data
-
-
-def _drain(fd: int) -> Iterator[bytes]:
-    widen_pipe(fd)
-    given, rest = 0, b""
-    while True:
-        select.select([fd], [], [])  # the pipe may have been left non-blocking
-        parts, wanted = [rest, os.read(fd, 1 << 20)], min(max(given, FIRST_CHUNK), LARGEST_CHUNK)
-        size, deadline = len(parts[-1]), time.monotonic() + GATHER_SECONDS
-        while parts[-1] and size < wanted and select.select([fd], [], [], max(deadline - time.monotonic(), 0))[0]:
-            parts.append(os.read(fd, 1 << 20))
-            size += len(parts[-1])
-        last = parts[-1]
-        cut = last.rfind(b"\n") + 1 if size >= wanted else 0  # whole lines need no more copying
-        rest = last[cut:] if cut else b""
-        if chunk := b"".join([*parts[:-1], memoryview(last)[: cut or None]]):
-            given += len(chunk)
-            yield chunk
-        if not last:
-            return
 
 
 def open_sources(arguments: list[str], follow: bool = False, keep: bool = False) -> list[Source]:
@@ -220,7 +180,7 @@ def open_sources(arguments: list[str], follow: bool = False, keep: bool = False)
 def _sources_at(argument: str, follow: bool) -> list[Source]:
     if argument == "-":
         fd = os.dup(0)  # the screen will take descriptor 0 for the keyboard
-        return [PipeSource("stdin", lambda: fd)]
+        return [PipeSource("stdin", fd)]
     path, mode = Path(argument), os.stat(argument).st_mode
     if stat.S_ISDIR(mode):
         return [FileSource(file, follow, optional=True) for file in sorted(path.iterdir()) if file.is_file()]
@@ -228,4 +188,4 @@ def _sources_at(argument: str, follow: bool) -> list[Source]:
         path.open("rb").close()
         return [FileSource(path, follow)]
     fd = os.open(argument, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe need not have a writer yet
-    return [PipeSource(argument, lambda: fd)]
+    return [PipeSource(argument, fd)]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import socket
 import stat
 from typing import IO
 
@@ -13,13 +14,16 @@ LARGE = 4 << 20  # bytes; less is parsed sooner than a process starts
 class ParserProcess:
     def __init__(self) -> None:
         self.scratch = _scratch_file()
-        fd = self.scratch.fileno()
-        self.process = start_python("xreftui.listing.pipeline", "serve", fd, keep=[fd])
+        self.channel, far = socket.socketpair()  # only a socket can pass an open file
+        with far:
+            shared = self.scratch.fileno(), far.fileno()
+            self.process = start_python("xreftui.listing.pipeline", "serve", *shared, keep=shared)
 
     def close(self) -> None:
         self.process.kill()
         with contextlib.suppress(OSError), self.process:  # closes the pipes and reaps it
             self.scratch.close()
+            self.channel.close()
 
 
 _waiting: list[ParserProcess] = []
@@ -33,11 +37,16 @@ def prepare_for(arguments: list[str]) -> None:
             _waiting.append(ParserProcess())
 
 
-def take() -> ParserProcess | None:
-    """The process that was started ahead, if there is one."""
-    with contextlib.suppress(IndexError):
+def is_waiting() -> bool:
+    return bool(_waiting)
+
+
+def take() -> ParserProcess:
+    """The process that was started ahead, or else a new one."""
+    try:
         return _waiting.pop()
-    return None
+    except IndexError:
+        return ParserProcess()
 
 
 def _scratch_file() -> IO[bytes]:

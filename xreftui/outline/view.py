@@ -89,3 +89,5 @@ class Viewer:
     def prepare(self, check: Callable[[], None], fully: bool) -> None:
         """Do ahead of time what the first query would have to."""
         self._searches.names.prepare(self._index.functions.count, check, fully)
+        if fully:
+            self._index.texts.warm()

@@ -13,7 +13,8 @@ from xreftui.index.index import Index
 from xreftui.index.listing import Listing
 from xreftui.index.symbol import infer_symbol, shared_words
 from xreftui.listing.parser import Parser
-from xreftui.listing.pipeline import parse_stream
+from xreftui.listing.pipeline import parse_chunks
+from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
 from xreftui.navigate.question import Question
 from xreftui.reference import decode
@@ -33,12 +34,18 @@ class Intake:
     patient: bool
     released: threading.Event  # until it is set, read no more than a first screen needs
     activity: str = ""
-    fraction: float | None = None
     caught_up: bool = False
     answered: str = ""  # completes "answered ...", for a question
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
     passed_over: bool = False  # it is one of a folder's files, and no listing
+
+    @property
+    def progress(self) -> str:
+        stream = self.reading.stream
+        return (self.activity or "reading") + (
+            f" {min(stream.given / stream.size, 0.99):.0%}" if stream and stream.size else ""
+        )
 
 
 class Feed:
@@ -91,14 +98,11 @@ class ListingFeed(Feed):
             self._name_symbols(listing, [])
 
     def _batches(self, parser: Parser, intake: Intake) -> Iterator[Batch]:
-        size, failures = self._source.size(), list[Exception]()
+        failures: list[Exception] = []
 
         def chunks() -> Iterator[bytes]:
-            read = 0
             try:
                 for chunk in self._source.chunks(intake.reading):
-                    read += len(chunk)
-                    intake.fraction = min(read / size, 0.99) if size else None
                     intake.caught_up = intake.listings[0].complete = not chunk
                     if chunk:
                         yield chunk
@@ -108,16 +112,17 @@ class ListingFeed(Feed):
                 failures.append(error)
 
         try:
-            # A followed file says when it has caught up, which holds only if nothing is parsed elsewhere meanwhile.
-            for batches in parse_stream(chunks(), size, parser, here=self.may_be_empty):
+            for batches in parse_chunks(chunks(), intake.reading, parser):
                 if intake.reading.stop.is_set():
                     return
                 yield from batches
                 if intake.listings[0].count > SCREENFUL:
                     intake.released.wait()
-        finally:
-            if failures:
-                raise failures[0]
+        except ListingError:
+            if not (failures or intake.reading.stop.is_set()):
+                raise
+        if failures:
+            raise failures[0]
 
     def _name_symbols(self, listing: Listing, sample: list[str]) -> None:
         report = listing.report

@@ -122,7 +122,7 @@ class Session:
         """What is going on in the background; empty if nothing is."""
         for intake in list(self.intakes.values()):
             if not intake.caught_up:
-                return (intake.activity or "reading") + (f" {intake.fraction:.0%}" if intake.fraction else "")
+                return intake.progress
         return self.marking.activity or (self.joiner.activity if self.joiner else "")
 
     @property
