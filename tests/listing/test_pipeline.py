@@ -56,7 +56,7 @@ def test_a_second_process_that_dies_is_an_error_and_no_hang():
     chunks = CommandSource("yes 'a.c:1:grow();' | head -n 99; exec sleep 600").chunks(reading)
     batches = pipeline.parse_chunks(chunks, reading, Parser())
     next(batches)
-    (other,) = (child for child in psutil.Process().children() if "listing.pipeline" in " ".join(child.cmdline()))
+    (other,) = (child for child in psutil.Process().children() if "listing.remote" in " ".join(child.cmdline()))
     other.kill()
     with pytest.raises(ListingError, match="ended early"):
         list(batches)

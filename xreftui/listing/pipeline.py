@@ -7,19 +7,12 @@ screen, and there to reach the same state.
 """
 
 import contextlib
-import gc
 import mmap
-import os
 import pickle
-import queue
 import socket
-import sys
-import threading
 from collections.abc import Iterator
-from itertools import chain
 
 from xreftui.batch import Batch
-from xreftui.errors import reason
 from xreftui.listing import standby
 from xreftui.listing.limits import TOTAL_BYTES
 from xreftui.listing.parser import Parser
@@ -27,7 +20,7 @@ from xreftui.listing.report import ListingError, Report
 from xreftui.listing.sources import Reading
 from xreftui.listing.standby import LARGE, ParserProcess
 from xreftui.listing.stream import FIRST_CHUNK, Stream
-from xreftui.processes import CORES, reuse_memory, widen_pipe
+from xreftui.processes import CORES, widen_pipe
 
 SCRATCH_BYTES = 2 * TOTAL_BYTES  # address space only: the file is sparse
 
@@ -94,7 +87,8 @@ class _Handover:
         more = True
         while more:
             try:
-                placed, told, self._stream.given, more, error = pickle.load(replies)
+                placed, error = pickle.load(replies)
+                told, self._stream.given, more = pickle.load(replies)
             except (EOFError, pickle.UnpicklingError):
                 raise ListingError("the process that was parsing it ended early") from None
             skipped += told.skipped
@@ -105,53 +99,3 @@ class _Handover:
             yield [batch for batch, _ in placed]
             if error:
                 raise ListingError(error)
-
-
-def serve(scratch: int, channel: int) -> None:
-    """The second process. It ends when its standard input closes, so it cannot outlive the first."""
-    os.nice(5)  # the screen comes first
-    gc.freeze()
-    reuse_memory()
-    stream, format, parsed = pickle.load(sys.stdin.buffer)
-    (stream.fd,) = socket.recv_fds(socket.socket(fileno=channel), 1, 1)[1]
-    replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # they wait here while the screen starts
-
-    def send() -> None:
-        widen_pipe(1)
-        while True:
-            sys.stdout.buffer.write(replies.get())
-            sys.stdout.buffer.flush()
-
-    threading.Thread(target=send, daemon=True).start()
-    watchdog = threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True)
-    watchdog.start()
-    for reply in _replies(stream, Parser(format), parsed, scratch):
-        replies.put(reply)
-    watchdog.join()
-
-
-def _replies(stream: Stream, parser: Parser, parsed: list[bytes], scratch: int) -> Iterator[bytes]:
-    report, told = parser.report, 0
-
-    def reply(placed: list[tuple[Batch, slice]], more: bool, error: str | None = None) -> bytes:
-        nonlocal told
-        everything, report.skipped = report.skipped, report.skipped[told:]
-        pickled = pickle.dumps((placed, report, stream.given, more, error), pickle.HIGHEST_PROTOCOL)
-        report.skipped, told = everything, len(everything)
-        return pickled
-
-    try:
-        for chunk in parsed:
-            parser.feed(chunk)
-        with open(scratch, "wb") as texts:
-            for chunk in chain(stream.chunks(), [b""]):
-                placed = []
-                for batch in parser.feed(chunk) if chunk else parser.finish():
-                    batch.pack()
-                    start = texts.tell()
-                    placed.append((batch, slice(start, start + texts.write(batch.data))))
-                    batch.data = b""
-                texts.flush()
-                yield reply(placed, more=bool(chunk))
-    except (ListingError, OSError) as error:
-        yield reply([], False, reason(error) if isinstance(error, OSError) else str(error))

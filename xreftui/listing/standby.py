@@ -17,7 +17,7 @@ class ParserProcess:
         self.channel, far = socket.socketpair()  # only a socket can pass an open file
         with far:
             shared = self.scratch.fileno(), far.fileno()
-            self.process = start_python("xreftui.listing.pipeline", "serve", *shared, keep=shared)
+            self.process = start_python("xreftui.listing.remote", "serve", *shared, keep=shared)
 
     def close(self) -> None:
         self.process.kill()
