@@ -45,6 +45,8 @@ def parse_chunks(chunks: Iterator[bytes], reading: Reading, parser: Parser) -> I
             if _is_large(stream):
                 reading.stream = None
         yield batches
+    if reading.stream and reading.stream.size is None:
+        standby.dismiss()  # the pipe was small after all
     yield parser.finish()
 
 

@@ -41,6 +41,11 @@ def is_waiting() -> bool:
     return bool(_waiting)
 
 
+def dismiss() -> None:
+    with contextlib.suppress(IndexError):
+        _waiting.pop().close()
+
+
 def take() -> ParserProcess:
     """The process that was started ahead, or else a new one."""
     try:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from xreftui.checkout.root import Checkout, default_root
-from xreftui.errors import XreftuiError
+from xreftui.errors import XreftuiError, reason
 from xreftui.index.index import Index
 from xreftui.listing.sources import Reading, RestartedError
 from xreftui.outline.view import Viewer
@@ -271,6 +271,8 @@ def describe(error: Exception) -> str:
     """One line for any failure. A background thread has nowhere to put a traceback."""
     if isinstance(error, XreftuiError):
         return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {reason(error)}" if error.filename else reason(error)
     return "out of memory" if isinstance(error, MemoryError) else f"internal error: {error!r}"
 
 

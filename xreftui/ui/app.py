@@ -14,6 +14,7 @@ from textual.app import App, ComposeResult
 from xreftui.config import unknown
 from xreftui.errors import XreftuiError
 from xreftui.launch import Launch
+from xreftui.session.session import describe
 from xreftui.ui.actions.following import Following
 from xreftui.ui.actions.general import General
 from xreftui.ui.actions.loading import Loading
@@ -184,8 +185,8 @@ class Browser(App[None], inherit_bindings=False):
             elif self.prompt.moves_rows and action.name == "switch":
                 self.prompt = None
                 await self._do(action)
-        except XreftuiError as error:
-            self.say(str(error), error=True)
+        except (XreftuiError, OSError) as error:
+            self.say(describe(error), error=True)
         self._after_input()
 
     async def _do(self, action: Action) -> None:
