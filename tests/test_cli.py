@@ -181,3 +181,21 @@ def test_since_tells_new_remaining_and_fixed_despite_drift(tmp_path):
         ("old(3);", "new"),
         ("old(1);", "fixed"),
     ]
+
+
+def test_a_function_in_two_listings_is_printed_once(tmp_path):
+    (tmp_path / "a").write_text("a.c f 1 lock();\n")
+    (tmp_path / "b").write_text("a.c f 2 unlock();\n")
+    assert xreftui("a", "b", "--print", "functions").stdout == "2\ta.c\tf\n"
+
+
+def test_has_says_when_no_function_is_known():
+    done = xreftui("-q", "has:lock", "--print", "json", stdin="a.c:1:lock();\n")
+    assert done.returncode == 1 and "no functions are known" in done.stderr
+
+
+def test_two_audits_of_the_same_lines_keep_their_own_marks(tmp_path):
+    (tmp_path / "a.c").write_text("old_api(ctx, 1);\nold_api(ctx, 2);\n")
+    xreftui("--command", "grep -Hn old_api a.c", "-q", "text:1", "--mark", "done")
+    xreftui("--command", "grep -Hn ctx a.c", "--mark", "done")
+    assert [row["mark"] for row in printed("--command", "grep -Hn old_api a.c")] == ["done", None]

@@ -37,6 +37,8 @@ def main(argv: list[str] | None = None) -> int:
         arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
         if not arguments.follow:
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
+        if arguments.print and sys.stdout is None:
+            raise XreftuiError("standard output is closed")
         _import_numpy()
         reuse_memory()
         from xreftui.launch import Launch
@@ -107,7 +109,7 @@ def _print(launch: "Launch") -> int:
         mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
         session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
     if arguments.print and outline.total:
-        with open(sys.stdout.fileno(), "w", 1 << 16, "utf-8", "replace", "", closefd=False) as out:
+        with open(1, "w", 1 << 16, "utf-8", "surrogateescape", "", closefd=False) as out:
             write(arguments.print, outline, session.root, out)
         if arguments.print == "functions" and not outline.groups.snapshot.named[outline.leaves].any():
             _say("none of these references is in a known function; a checkout (--root) may give them")

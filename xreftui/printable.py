@@ -22,3 +22,8 @@ def printable(text: str, tab: str = " ") -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def printable_path(path: str) -> str:
+    """The same, but bytes that were not UTF-8 stay, so that the path still opens. For output that encodes them back."""
+    return "".join(part if at % 2 else printable(part) for at, part in enumerate(re.split("([\udc80-\udcff]+)", path)))

@@ -211,3 +211,9 @@ def test_a_worker_needs_no_numpy(demo):
         "print(found.line, 'numpy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, demo], text=True).split() == ["8", "False"]
+
+
+def test_a_like_line_far_from_the_only_placed_neighbour_is_not_taken(placed):
+    source = "lock(&table->outer);\n" + PAD * 400 + "lock(&anchor);\n"
+    found = placed(source, row(395, "lock(&table->inner);"), row(400, "lock(&anchor);"))
+    assert [status for status, _, _ in found] == ["gone", "moved"]

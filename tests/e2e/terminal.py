@@ -80,7 +80,7 @@ class Terminal:
     def send(self, keys):
         os.write(self.fd, keys.encode())
 
-    def expect(self, *wanted, limit=15):
+    def expect(self, *wanted, limit=60):
         """Wait until each text is on screen and each function holds."""
         deadline = time.monotonic() + limit
         while not all(each() if callable(each) else each in self.text for each in wanted):

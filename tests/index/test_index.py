@@ -55,3 +55,11 @@ def test_placing_keeps_overloads_apart_and_a_lost_row_with_its_function():
         (None, None, 5),
     ]
     assert [row.function for row in index.rows(np.arange(5))] == names
+
+
+def test_a_row_that_is_edited_away_keeps_its_last_known_function():
+    index, reset = index_of_rows([Row("a.c", 2, b"x"), Row("a.c", 3, b"y")]), Function("reset", "reset", 1, 9, 1)
+    kept = Placement(Status.EXACT, 2, reset, scoped=True)
+    index.place(0, "a.c", np.arange(2), [kept, kept._replace(line=3)])
+    index.place(0, "a.c", np.arange(2), [kept, Placement(Status.GONE)])
+    assert index.function_of(0) == index.function_of(1) and index.reference(1).function == "reset"

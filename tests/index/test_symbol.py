@@ -11,6 +11,7 @@ from xreftui.index.symbol import infer_symbol, shared_words
         (["struct a x;", "struct b *y"], "list", "struct"),
         (["p->grow(1);", "p->grow(2);"], "list", None),
         (["p->grow(1);", "p->grow(2);"], "rg -n grow", "grow"),
+        (["grow(n);"], "rg -n grow", "grow"),
         (["grow();"], "list", None),
         (["one();", "two();", "one(3);"], "list", None),
         (["größe(1)", "x = größe"], "list", "größe"),

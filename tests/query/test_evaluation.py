@@ -46,3 +46,15 @@ def test_states_select_by_mark_status_change_and_kind():
     queries = ["is:todo", "is:done", "is:flagged", "is:moved", "is:fixed", "kind:call", "is:noted"]
     assert [lines_kept(index, query) for query in queries] == [[3, 4], [1], [2], [1], [5], [2], [3]]
     assert lines_kept(index, "", hide_done=True) == [2, 3, 4, 5]
+
+
+def test_uses_is_not_fooled_by_a_comment():
+    index = index_of("a.c f 1 lock();\na.c f 2 /* no unlock here */\n")
+    index.kind[1] = Kind.COMMENT
+    assert (lines_kept(index, "has:lock !has:unlock"), lines_kept(index, "uses:lock !uses:unlock")) == ([], [1, 2])
+
+
+def test_a_section_without_functions_is_not_searched_as_text():
+    index = index_of("a.h:1:void grow();\n", "a.c growth 3 grow();\n")
+    index.listings[0].placed = True
+    assert lines_kept(index, "grow") == [3] and not outline_of(index, "grow").selection.by_text

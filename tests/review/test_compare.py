@@ -95,3 +95,10 @@ def test_the_result_is_the_difference_of_two_multisets(now, then):
     assert found[Change.NEW] == Counter(now) - Counter(then)
     assert found[Change.REMAINING] == Counter(now) & Counter(then)
     assert found[Change.FIXED] == Counter(then) - Counter(now)
+
+
+@pytest.mark.parametrize("removed", [13, 26, 42, 55, 90])
+def test_of_identical_rows_with_no_functions_the_gaps_tell_which_is_fixed(removed):
+    lines = [13, 26, 42, 55, 90]
+    now = [Row("a.c", line - (line > removed), b"lock();") for line in lines if line != removed]
+    assert compared(now, [Row("a.c", line, b"lock();") for line in lines]) == ("====-", [removed])

@@ -40,7 +40,7 @@ def test_the_last_rows_of_a_migration_find_their_file_by_a_shared_word():
     path.parent.mkdir(parents=True)
     path.touch()
     assert located(shared_words=words) == path
-    assert located(shared_words=words, symbols=("pool",), inferred=True) == path
+    assert located(shared_words=words, symbols=("pool",), inferred=True) != path
     assert located(shared_words=words, symbols=("pool",)) != path
     located(symbols=("size",)).touch()
     assert located(shared_words=words) is None

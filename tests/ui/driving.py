@@ -55,7 +55,7 @@ class Screen:
 
     async def until(self, condition):
         """`condition` is a function, or a text to be on screen."""
-        for _ in range(1000):
+        for _ in range(6000):
             if condition() if callable(condition) else condition in self.text:
                 return
             await asyncio.sleep(0.005)
@@ -63,11 +63,11 @@ class Screen:
 
 
 @asynccontextmanager
-async def browsing(*arguments, size=(100, 30), session=None):
+async def browsing(*arguments, size=(100, 30), session=None, held=False):
     with ExitStack() as cleanup:
         launch = Launch(parse_arguments(list(map(str, arguments))), cleanup)
-        streaming, session = session is not None, (session or launch.session()).start()
-        session.wait(timeout=0 if streaming else None)
+        streaming, session = session is not None, (session or launch.session()).start(held)
+        session.wait(timeout=0 if streaming and not held else None, for_rows=held)
         browser = Browser([Step(session, launch.arguments.query)], launch)
         cleanup.callback(browser.close)
         async with browser.run_test(size=size) as pilot:

@@ -1,5 +1,15 @@
+import os
+import re
+
 from tests.building import printed
+from tests.conftest import require
+from tests.navigate.lsp.project import add_compile_commands
 from tests.ui.driving import browsing
+from xreftui.checkout.root import Checkout
+from xreftui.listing.sources import FileSource
+from xreftui.session.feeds import ListingFeed
+from xreftui.session.session import Options, Session
+from xreftui.ui.actions import following
 
 
 def marks(*arguments):
@@ -31,8 +41,8 @@ async def test_rows_stay_while_they_are_marked_and_go_when_asked(locks):
 async def test_next_to_do_passes_what_is_done_and_says_when_none_is_left(locks):
     async with browsing(locks) as screen:
         await screen.press("j", "space", "g", "n")
-        assert screen.cursor == "7  lock(&table);"
-        await screen.press("N")
+        assert screen.cursor.startswith("getOrCreateConnInfoRecord")
+        await screen.press("n", "n", "enter", "N")
         assert screen.cursor == "40  relock(&Table);"
         await screen.press("tab", "g", "space", "n")
         await screen.until("nothing left to do")
@@ -108,3 +118,86 @@ async def test_an_unknown_name_gets_a_plain_answer(demo):
     async with browsing(demo) as screen:
         await screen.press("S", *"nonesuch", "enter")
         assert "no mention of nonesuch" in screen.text
+
+
+async def test_the_first_preview_is_at_its_line_though_the_file_was_found_later(demo):
+    listing = demo / "late.txt"
+    listing.write_text("".join(line for line in (demo / "mutex_unlock.grep.txt").open() if "server.cpp" in line))
+    session = Session([ListingFeed(FileSource(listing))], Options(Checkout(demo)))
+    async with browsing(session=session, held=True) as screen:
+        await screen.until(lambda: re.search(r"▸ \d+ +mutex_unlock", screen.text))
+        before = screen.browser.preview.size.height
+        await screen.press("P")
+        assert screen.browser.preview.size.height > before
+
+
+async def test_a_note_on_a_group_says_what_it_would_replace(locks):
+    async with browsing(locks) as screen:
+        await screen.press("enter", "c", "a", "enter")
+        await screen.press("tab", "c")
+        assert "note on 8, replacing 1 note:" in screen.text
+        await screen.press("enter")
+        assert marks(locks) == {3: (None, "a")}
+
+
+async def test_a_filter_counts_the_marks_that_are_still_being_saved(locks):
+    async with browsing(locks) as screen:
+        await screen.press("enter", "space", "space", "H")
+        await screen.until("6 of 8 refs")
+
+
+async def test_undo_reaches_back_across_a_reload(locks):
+    async with browsing(locks) as screen:
+        await screen.press("enter", "!", "space", "space")
+        locks.write_text("new.c fresh 1 lock(0);\n" + locks.read_text())
+        await screen.press("R")
+        await screen.until("9 refs")
+        await screen.press("R", "u", "u")
+        await screen.until("1 flagged")
+        assert marks(locks) == {3: ("flagged", None)}
+
+
+async def test_a_note_stays_with_its_row_though_the_followed_file_begins_anew(locks):
+    async with browsing(locks, "--follow") as screen:
+        await screen.press("enter", "j", "c", "x")
+        locks.write_text("".join(reversed(locks.read_text().splitlines(keepends=True))))
+        await screen.until("reloading")
+        await screen.press("enter")
+        await screen.until("✎ x")
+        assert marks(locks) == {10: (None, "x")}
+
+
+async def test_the_old_rows_stay_while_a_slow_command_runs_and_if_it_fails(locks, tmp_path):
+    async with browsing("--command", "test -e gate || exec cat locks.txt; cat gate; exit 3") as screen:
+        os.mkfifo(tmp_path / "gate")
+        await screen.press("G", "R")
+        await screen.until("reloading")
+        (tmp_path / "gate").write_text("")
+        await screen.until("not reloaded")
+        assert screen.cursor.startswith("circuit")
+
+
+async def test_keys_typed_ahead_walk_up_the_callers(demo, monkeypatch):
+    monkeypatch.setattr(following, "TYPE_AHEAD_SECONDS", 60)
+    async with browsing("--root", demo / "src", "-s", "mutex_lock", size=(160, 30)) as screen:
+        await screen.press(*"/recordout", "enter", "r", "r", "r")
+        await screen.until("› Server::recordOutcome › Server::dispatch › Server::drainQueue")
+
+
+async def test_asking_the_other_way_works_on_a_search_from_the_command_line(demo):
+    require("clangd-16")
+    add_compile_commands(demo / "src")
+    printed("--root", demo / "src", "--at", "connections.cpp:16:30")  # waits for the index
+    async with browsing("--root", demo / "src", "-s", "countRequest") as screen:
+        await screen.press("A")
+        assert "answered by clangd" in screen.text and "3 refs" in screen.text
+        await screen.press("A")
+        assert "answered by name" in screen.text and "4 refs" in screen.text
+
+
+async def test_a_path_that_is_not_utf8_is_copied_and_exported(tmp_path):
+    (tmp_path / "list").write_bytes(b"caf\xe9.c:1:x();\n")
+    async with browsing("list") as screen:
+        await screen.press("y", ">", "j", "enter", "enter")
+        await screen.until("wrote 1 reference")
+    assert (tmp_path / "xrefs.qf").read_bytes() == b"caf\xe9.c:1:1:x();\n"

@@ -19,6 +19,7 @@ from xreftui.reference import Row, Status, decode
 
 _CROWD = 500  # spacing says little about more identical rows than this, and would take long to weigh
 _RIVALS = 16
+_GROWTH, _SLACK = 3, 50  # a factor, and lines
 _RENAMED = 70  # per cent alike, for a new function name to be taken for an old one
 
 
@@ -225,7 +226,13 @@ class _Anchoring:
         """Where an edited row can be: in its function, or else between its neighbours."""
         if hit.function:
             return self._scopes.bodies(hit.function) or self._scopes.around(hit.function)
-        return [(before[1] + 1, after[1] - 1 if after and after[1] > before[1] else len(self._lines))]
+        first, last = before[1] + 1, after[1] - 1 if after and after[1] > before[1] else len(self._lines)
+        # With a neighbour on one side only, the other bound is how far code plausibly grows between two rows.
+        if after and before == START:
+            first = max(first, after[1] - _GROWTH * (after[0] - hit.line) - _SLACK)
+        elif not after and before != START:
+            last = min(last, before[1] + _GROWTH * (hit.line - before[0]) + _SLACK)
+        return [(first, last)]
 
     def _look_elsewhere(self) -> None:
         """A text where the row should not be may still be the row, if it is unique or between the row's neighbours."""

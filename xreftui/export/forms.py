@@ -13,7 +13,8 @@ from xreftui.errors import XreftuiError
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH
 from xreftui.outline.outline import Outline
 from xreftui.pace import Pace
-from xreftui.printable import printable
+from xreftui.printable import printable, printable_path
+from xreftui.query.evaluation import twins
 from xreftui.reference import Change, Mark, Reference, Status
 
 FIELDS = (
@@ -71,12 +72,19 @@ def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _functions(outline: Outline, root: Path | None, out: TextIO) -> None:
-    index, pace = outline.index, Pace()
-    for function in outline.by_merit.tolist():
-        if name := index.functions.bare_name(function):
+    index, pace, snapshot = outline.index, Pace(), outline.groups.snapshot
+    same = {function: ids for ids in (twins(snapshot) if len(snapshot.listings) > 1 else ()) for function in ids}
+    ranked = outline.by_merit.tolist()
+    unwritten = set(ranked)
+    for function in ranked:
+        if function in unwritten and (name := index.functions.bare_name(function)):
             file = int(index.functions.file[function])
             path = index.paths[file] or index.best_path(file) or ""
-            out.write(f"{outline.leaf_count(function)}\t{printable(path)}\t{printable(name)}\n")
+            ids = unwritten.intersection(same.get(function, ()) if path else ()) or {
+                function
+            }  # one row for all listings
+            unwritten -= ids
+            out.write(f"{sum(map(outline.leaf_count, ids))}\t{printable_path(path)}\t{printable(name)}\n")
         pace.breathe()
 
 
@@ -91,7 +99,7 @@ def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
         if '"' in text:
             text = _VIM_DECOY.sub("\t", text)
         doubt = f"[{reference.status.label}] " if reference.status in UNSURE else ""
-        out.write(f"{printable(reachable_path(reference, root) or '')}:{reference.best_line}:1:{doubt}{text}\n")
+        out.write(f"{printable_path(reachable_path(reference, root) or '')}:{reference.best_line}:1:{doubt}{text}\n")
 
 
 def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:

@@ -161,15 +161,17 @@ class Index:
         bare = Counter(function.name for function in found)
         only = {function.name: ids[function] for function in found if bare[function.name] == 1}
 
-        def function_of(placement: Placement, listed_as: int) -> int:
+        def function_of(placement: Placement, listed_as: int, placed_before: int) -> int:
             if placement.function:
                 return ids[placement.function]
             name = self.functions.name(listed_as)
             if placement.scoped and name:
                 return self.functions.outside(file)
+            if placement.status is Status.GONE and placed_before >= 0 and not name:
+                name, listed_as = self.functions.bare_name(placed_before) or "", placed_before
             return only.get(name, listed_as)  # a lost row stays with its function's other rows
 
-        return list(map(function_of, placements, listed))
+        return list(map(function_of, placements, listed, (self.placed_function[refs] - 1).tolist()))
 
     def function_column(self) -> Ints:
         """Each reference's best known function, as of now."""

@@ -30,5 +30,5 @@ def infer_symbol(shared: Sequence[str], rows: int, origin: str) -> str | None:
     """The one shared word that stands out. `origin`, the listing's name or command, breaks a tie."""
     if len(shared) == 1 and rows > 1:
         return shared[0]
-    named = set(shared) & set(IDENTIFIER.findall(origin))
+    named = set(shared) & set(IDENTIFIER.findall(re.sub(r"\s-+[\w-]+", "", origin)))  # less its options
     return named.pop() if len(named) == 1 else None

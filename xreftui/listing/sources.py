@@ -32,6 +32,7 @@ class Reading:
     stop: threading.Event = field(default_factory=threading.Event)
     warn: Callable[[str], None] = lambda message: None
     on_stop: list[Callable[[], None]] = field(default_factory=list)  # to be called by whoever sets `stop`
+    unfinished: bool = False  # a followed file ends in mid-line
     stream: Stream | None = None  # what the source is reading, if another process may take that over
 
 
@@ -64,6 +65,7 @@ class FileSource(Source):
                 for chunk in stream.chunks():
                     tail = chunk[-_EDGE:]
                     yield chunk
+                reading.unfinished = bool(tail) and not tail.endswith((b"\n", b"\r"))
                 yield b""
                 self._await_growth(fd, stream.given, head, tail, reading.stop)
 
@@ -124,7 +126,7 @@ class CommandSource(Source):
             )
 
             def kill() -> None:
-                if process.poll() is None:
+                if process.returncode is None:  # until it is reaped, its group's number cannot be another's
                     with contextlib.suppress(OSError):
                         os.killpg(process.pid, signal.SIGKILL)
 

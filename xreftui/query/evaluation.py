@@ -17,7 +17,7 @@ from xreftui.pace import Pace
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
 from xreftui.query.names import Matches, Names, holds
 from xreftui.query.text import Needle, TextSearch
-from xreftui.reference import Change, Mark, decode
+from xreftui.reference import Change, Kind, Mark, decode
 from xreftui.spans import Bools, Ints
 
 UNRANKED = 40  # the penalty of a function that a clause keeps for something other than its name
@@ -32,11 +32,13 @@ class Selection:
     penalty: Ints | None = None  # per function, where names were matched: the best has the least
     near: bool = False  # a term matched nothing, and near misses stand in
     by_text: bool = False  # bare terms matched the text, for want of functions
+    no_functions: bool = False  # has: was asked where no function is known
 
     @property
     def remarks(self) -> list[str]:
         """How the query was read, where that is not as written."""
         near = ["no name matches, so these are near misses"] * self.near
+        near += ["no functions are known, so has: keeps nothing; a checkout (--root) gives them"] * self.no_functions
         return near + ["no functions here, so the filter matches the text"] * self.by_text
 
     def keep_only(self, refs: Bools) -> None:
@@ -108,8 +110,9 @@ class Evaluation:
 
     def _term(self, term: Term, selection: Selection) -> _Kept:
         snapshot = self.snapshot
-        if term.test is Test.HAS:
+        if term.test in (Test.HAS, Test.USES):
             having = self._having(term)
+            selection.no_functions = not (self.functions_pending or snapshot.has_functions.any())
             return _Kept((~having if term.negated else having) & snapshot.named)
         if term.test in NAME_TESTS:
             kept = self._named(term, selection)
@@ -140,9 +143,10 @@ class Evaluation:
         snapshot = self.snapshot
         kept = self._of(self.searches.names.search(term, len(snapshot.function_file), self.check))
         bare = ~snapshot.has_functions & np.array([listing.count > 0 for listing in snapshot.listings], np.bool_)
+        if snapshot.has_functions.any():  # the sections of one answer count as one listing
+            bare &= ~np.array([listing.placed for listing in snapshot.listings], np.bool_)
         if self.functions_pending or not bare.any():
             return kept
-        selection.by_text = True
         in_text = self._holding(Needle(term.value, term.ignores_case)) & snapshot.of_listings(bare)[snapshot.function]
         if term.test not in (Test.FUZZY, Test.SUBSTRING):
             pace = Pace()
@@ -150,6 +154,7 @@ class Evaluation:
                 text = decode(snapshot.index.texts[ref]).strip()
                 in_text[ref] = holds(term.test, term.value, text.lower() if term.ignores_case else text)
                 pace.breathe()
+        selection.by_text |= bool(in_text.any() or not snapshot.has_functions.any())
         return _Kept(self._per_ref(kept) | in_text, True, kept.matches)
 
     def _in_path(self, term: Term) -> Bools:
@@ -178,7 +183,10 @@ class Evaluation:
         """Per function: whether it, or the same function in another listing, has a reference with the word."""
         snapshot = self.snapshot
         having = np.zeros(len(snapshot.function_file), np.bool_)
-        having[snapshot.function[self._holding(Needle(term.value, term.ignores_case, whole_word=True))]] = True
+        refs = np.flatnonzero(self._holding(Needle(term.value, term.ignores_case, whole_word=True)))
+        if term.test is Test.USES:
+            refs = refs[~np.isin(snapshot.index.kind[refs], (Kind.COMMENT, Kind.STRING))]
+        having[snapshot.function[refs]] = True
         if len(snapshot.listings) > 1:
             for namesakes in twins(snapshot):
                 having[namesakes] = having[namesakes].any()

@@ -13,7 +13,7 @@ STATES = ("todo", "done", "flagged", "recheck", "noted", *STATUSES, *CHANGES)
 
 # Quotes count only around a whole value, so `text:puts("x")` needs no escaping.
 _TERM = re.compile(
-    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|is):(?!:)|(?P<operator>['^]))?
+    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|uses|is):(?!:)|(?P<operator>['^]))?
         (?:"(?P<quoted>.*?)(?:"(?P<dollar>\$?)(?=\s|\Z)|\Z)|(?P<plain>\S*))""",
     re.VERBOSE | re.DOTALL,
 )
@@ -31,6 +31,7 @@ class Test(Enum):
     TEXT = "text"
     KIND = "kind"
     HAS = "has"
+    USES = "uses"  # the same, but for rows that are comments or strings
     IS = "is"
 
 

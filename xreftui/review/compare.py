@@ -4,7 +4,7 @@ Each earlier row answers for at most one row of a listing, so three identical ro
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -144,18 +144,30 @@ def _pair_rows(
 
 
 def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: BulkPace) -> Iterator[tuple[int, int]]:
-    """Pair identical rows in order. Where one side has more, their neighbours tell which are left over."""
+    """Pair identical rows in order. Where one side has more, their neighbours tell which are left over.
+
+    Neighbours that are identical too tell nothing, and then the gaps between line numbers do.
+    """
     if len(olds) == len(news):
         yield from zip(olds, news, strict=True)
         return
     shrank = len(olds) > len(news)
     (few, few_sheet), (many, many_sheet) = ((news, new), (olds, old)) if shrank else ((olds, old), (news, new))
-    skipped, spare = 0, len(many) - len(few)
+    skipped, spare, drift = 0, len(many) - len(few), 0
+
+    def apart(at: int, skip: int) -> int:
+        return many_sheet.line(many[at + skip]) - few_sheet.line(few[at])
+
+    def misfit(at: int, skip: int) -> tuple[int, int]:
+        # An edit disturbs the gap before a row or the one after it, but seldom both.
+        drifts = [drift, apart(at + 1, skip)] if at + 1 < len(few) else [drift]
+        agreed = fit(few_sheet.near(few[at]), many_sheet.near(many[at + skip]), few_sheet.tag(few[at]))
+        return -agreed, min(abs(apart(at, skip) - other) for other in drifts)
+
     for at, row in enumerate(few):
         pace.breathe()
-        near, skips = few_sheet.near(row), range(skipped, min(spare, skipped + REACH) + 1)
-        fits = [fit(near, many_sheet.near(many[at + skip])) for skip in skips]
-        skipped += fits.index(max(fits))
+        skipped = min(range(skipped, min(spare, skipped + REACH) + 1), key=partial(misfit, at))
+        drift = apart(at, skipped)
         yield (many[at + skipped], row) if shrank else (row, many[at + skipped])
 
 

@@ -25,15 +25,11 @@ def default_marks_file(index: Index, listing: Listing, root: Path | None) -> Pat
         names = sorted(set(symbols))
         return _named("-".join([folder.name, *names]), [str(folder), *names])
 
-    if listing.symbols and not listing.inferred:
+    if listing.symbols:
         return for_symbols(listing.symbols)
-    if listing.symbols and os.path.exists(guessed := for_symbols(listing.symbols)):
-        return guessed
     # The last few rows of a migration share many words. The one that was marked before is the symbol.
     known = [path for word in listing.shared_words if os.path.exists(path := for_symbols([word]))]
-    if len(known) == 1:
-        return known[0]
-    return for_symbols(listing.symbols) if listing.symbols else None
+    return known[0] if len(known) == 1 else None
 
 
 def _named(label: str, identity: list[str]) -> Path:

@@ -61,14 +61,14 @@ def rows_with_text(sheet: Sheet, entry: Entry) -> list[int]:
     )
 
 
-def fit(stored: tuple[str, str], found: tuple[str, str]) -> int:
-    """For how many rows, going outwards on both sides, two neighbourhoods agree."""
+def fit(stored: tuple[str, str], found: tuple[str, str], ignored: str = "") -> int:
+    """For how many rows, going outwards on both sides, two neighbourhoods agree; not counting the tag `ignored`."""
     agreed = 0
     for was, now in zip(stored, found, strict=True):
         for end in range(TAG, TAG * NEAR + 1, TAG):
             if was[:end] != now[:end]:
                 break
-            agreed += 1
+            agreed += not (ignored and was[end - TAG : end] in (ignored, ""))
     return agreed
 
 

@@ -17,6 +17,7 @@ from xreftui.index.listing import Listing
 from xreftui.reference import Mark
 from xreftui.review.display import Display
 from xreftui.review.entry import Entry
+from xreftui.review.journal import Journal
 from xreftui.review.ledger import Ledger
 from xreftui.review.matching import UNMARKED, Binding
 from xreftui.review.pacing import BulkPace
@@ -36,7 +37,8 @@ class Review:
         self._sheets, self._display = Sheets(index), Display(index)
         self._ledgers: dict[str, Ledger] = {}  # by real path; "" holds the marks that have no file yet
         self._homes: dict[int, str] = {}  # by listing: its ledger
-        self._history: list[tuple[Ints, Plan]] = []  # per edit: its references, and how to take it back
+        self._history: list[tuple[Ints, Plan, Plan]] = []  # per edit: its references, how to take it back, and itself
+        self._inherited: list[dict[Path, list[Entry]]] = []  # per edit made before a reload: the lines that undo it
         self._early: dict[int, set[int]] = {}  # by file: references marked while their listing was being read
         self._early_sheets: dict[int, Sheet] = {}  # what those were last stored from
         self._pace = BulkPace()
@@ -69,14 +71,41 @@ class Review:
     def undo(self) -> Ints | None:
         """Take back the last edit that changed anything, and return its references."""
         if not self._history:
-            return None
-        refs, plan = self._history[-1]
+            return self._undo_inherited() if self._inherited else None
+        refs, plan, edit = self._history[-1]
         self._prepare(list(plan))
         undone = self._commit(plan)
         self._history.pop()
         for file in self._paced(list(plan)):  # freeing them all at once would hold up the screen
-            del plan[file], undone[file]
+            del plan[file], undone[file], edit[file]
         return refs
+
+    def inherit(self, earlier: "Review") -> None:
+        """Let `undo` go on into the edits of `earlier`, whose references were numbered differently."""
+        self._inherited = list(earlier._inherited)
+        for _, previous, edit in earlier._history:
+            lines: dict[Path, list[Entry]] = {}
+            for ledger, files in earlier._by_home(list(edit)):
+                for file in self._paced(files) if (path := ledger.journal.path) else ():
+                    assert path
+                    own = lines.setdefault(path, [])
+                    own += [entry.retired() for binding in edit[file].values() for entry in binding.entries]
+                    own += [entry for binding in previous[file].values() for entry in binding.entries]
+            self._inherited.append(lines)
+
+    def _undo_inherited(self) -> Ints:
+        index = self._index
+        marks, notes = index.mark[: index.count].copy(), dict(index.notes)
+        for path, entries in self._inherited[-1].items():
+            journal = Journal(path)
+            journal.refresh()
+            journal.check()
+            with journal.appending(entries):
+                pass
+        self._inherited.pop()
+        self.attach()
+        renoted = np.array([ref for ref, _ in notes.items() ^ index.notes.items()], np.int64)
+        return np.union1d(np.flatnonzero(marks != index.mark[: len(marks)]), renoted)
 
     def settle(self) -> None:
         """Let filters see the edits made so far."""
@@ -100,7 +129,7 @@ class Review:
                 if (verdict := decide(old)) != old[:2]:
                     plan.setdefault(file, {}).update(dict.fromkeys(sheet.refs_of(row), _stated(sheet, row, verdict)))
         if plan:
-            self._history.append((np.array(refs), self._commit(plan)))
+            self._history.append((np.array(refs), self._commit(plan), plan))
 
     def _by_file(self, refs: Ints) -> Iterator[tuple[int, Ints]]:
         """Those of `refs` that can take a mark."""
@@ -225,7 +254,7 @@ class Review:
         """Copy what the user has marked in `listing` to its new file."""
         entries = [
             entry
-            for _, plan in self._history
+            for _, plan, _ in self._history
             for file in self._paced(list(plan))
             if self._index.listing_of(file) is listing
             for ref in plan[file]

@@ -69,6 +69,7 @@ class Sheet:
         self.place = place_of(index, file)
         self.listing = index.listing_of(file)
         self.complete = complete
+        self._lines = index.line
         self.texts: list[str] = []
         self.functions: list[str | None] = []
         self.listed_functions: list[str | None] = []
@@ -146,6 +147,9 @@ class Sheet:
 
     def tag(self, row: int) -> str:
         return f"{zlib.crc32(self.texts[row].encode()) & 0xFFFF:04x}"
+
+    def line(self, row: int) -> int:
+        return int(self._lines[self._first_refs[row]])
 
     def near(self, row: int) -> tuple[str, str]:
         """The tags of the rows before `row` and of those after it, nearest first."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from xreftui.batch import Batch
 from xreftui.checkout.root import Checkout
+from xreftui.checkout.words import plain_text
 from xreftui.errors import XreftuiError
 from xreftui.index.index import Index
 from xreftui.index.listing import Listing
@@ -65,6 +66,7 @@ class CheckoutFeed(QuestionFeed):
     def __init__(self, question: Question, checkout: Checkout, server: Answerer | None = None) -> None:
         super().__init__(question)
         self._checkout, self.server = checkout, server
+        self._quoted: bytes | None = None  # the line that the question's place was on
 
     def why_empty(self, intake: Intake) -> str:
         return f"{super().why_empty(intake)} in {self._checkout.root}"
@@ -73,6 +75,7 @@ class CheckoutFeed(QuestionFeed):
         from xreftui.navigate.by_name import ByName
 
         self._prepare(intake)
+        self._keep_place()
         inquiry = _inquiry(intake)
         answer: Iterable[list[Hit]] | None = None
         if self.server:
@@ -88,6 +91,15 @@ class CheckoutFeed(QuestionFeed):
         for hits in answer:
             for listing in intake.listings:
                 _add_hits(intake, listing, [hit for hit in hits if self._listing(intake, hit.kind) is listing])
+
+    def _keep_place(self) -> None:
+        """When asked again after an edit, move the place to the nearest line that has its text."""
+        if place := self.question.place:
+            lines = plain_text(self._checkout.read(place.path) or b"").split(b"\n")
+            self._quoted = self._quoted or b"".join(lines[place.line - 1 : place.line])
+            same = (number for number, text in enumerate(lines, 1) if text == self._quoted)
+            line = min(same, key=lambda number: abs(number - place.line), default=place.line)
+            self.question = self.question._replace(place=place._replace(line=line))
 
 
 class UnreferencedFeed(Feed):

@@ -72,6 +72,10 @@ class ListingFeed(Feed):
         self.streams, self.rereads = source.streams, source.rereads
         self.may_be_empty = source.streams and source.file is not None  # it is followed
 
+    def why_empty(self, intake: Intake) -> str:
+        waiting = f"{self.name}: no whole row yet. A saved page is read only without --follow."
+        return waiting if self.may_be_empty else super().why_empty(intake)
+
     def run(self, intake: Intake) -> None:
         (listing,) = intake.listings
         parser = Parser(self._format)

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from xreftui.errors import XreftuiError
 from xreftui.index.index import Index
@@ -25,6 +25,7 @@ class Marking:
         self._index, self._file, self._root, self._changed = index, file, root, changed
         self._turns = ThreadPoolExecutor(1, "marks")
         self._known: dict[object, Path | None] = {}
+        self._latest: Future[Any] | None = None
         self.attached = False
         self.activity = ""  # set by whoever asks for something long
 
@@ -55,7 +56,13 @@ class Marking:
 
     @property
     def warnings(self) -> list[str]:
-        return list(self._review.problems) if self.attached else []
+        if not self.attached:
+            return []
+        unnamed = (
+            each for each in self._index.listings if each.count and not (each.symbols or each.file or self._file)
+        )
+        adopted = {file for listing in unnamed if not listing.earlier and (file := self.known_file(listing))}
+        return self._review.problems + [f"no symbol stands out, so the marks in {file} are used" for file in adopted]
 
     def attach(self) -> None:
         """Show the stored marks on the references loaded so far. Blocks."""
@@ -66,11 +73,23 @@ class Marking:
         """Let filters see the marks made since they last looked."""
         if self.attached:
             self._review.settle()
+        if self._latest and not self._latest.done():  # and those that are still being saved
+            self.submit(lambda review: review.settle())
 
     def submit(self, change: Callable[["Review"], Result]) -> Future[Result]:
-        future = self._turns.submit(lambda: change(self._review))
+        future = self._latest = self._turns.submit(lambda: change(self._review))
         future.add_done_callback(lambda _: self._changed())
         return future
+
+    def succeed(self, earlier: "Marking") -> None:
+        """Take over from the closed marking of a session that this one reloads: its marks, and what can be undone."""
+
+        def take_over(review: "Review") -> None:
+            if earlier.attached:
+                review.inherit(earlier._review)
+            review.attach()
+
+        self.submit(take_over)
 
     def close(self) -> None:
         self._turns.shutdown()

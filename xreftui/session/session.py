@@ -86,6 +86,8 @@ class Session:
 
     def close(self) -> None:
         """Stop all work. Waits only for marks that are being saved."""
+        if self._stop.is_set():
+            return
         self.on_change = lambda: None
         self._stop.set()
         self.release()
@@ -154,6 +156,8 @@ class Session:
                 passed_over.append(feed.name)
             elif intake.listings[0].count or not intake.error:
                 said = [f"incomplete: {why}" for why in report.incomplete] + report.warnings + intake.warnings
+                if intake.reading.unfinished:
+                    said.append("its last line has no newline yet, so --follow is holding it")
                 if report.skipped:
                     number, text = report.skipped[0]
                     said.append(f"skipped {plural(report.skipped_count, 'line')}, from line {number}: {text[:60]}")

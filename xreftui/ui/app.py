@@ -32,7 +32,7 @@ from xreftui.ui.reference_pane import ReferencePane
 from xreftui.ui.rows import RowList
 from xreftui.ui.step import Step
 from xreftui.ui.tree_pane import TreePane
-from xreftui.ui.updates import Updates
+from xreftui.ui.updates import INSTANT_REFS, Updates
 
 
 class Browser(App[None], inherit_bindings=False):
@@ -76,6 +76,7 @@ class Browser(App[None], inherit_bindings=False):
 
     def close(self) -> None:
         self.updates.close()
+        self.loading.abandon_reload()
         for step in self.steps:
             step.session.close()
 
@@ -109,19 +110,20 @@ class Browser(App[None], inherit_bindings=False):
         self.updates.watch()
 
     def pop_step(self) -> None:
-        self._drop_step()
+        self._discard(self.steps.pop())
         self.step.session.marking.submit(lambda review: review.attach())  # the later step may share its marks file
         self.updates.watch()
 
     def replace_step(self, step: Step) -> None:
-        self._drop_step()
-        self.push_step(step)
+        earlier, self.steps[-1] = self.step, step  # at once: other threads look at the current step
+        self._discard(earlier)
+        self.updates.watch()
 
-    def _drop_step(self) -> None:
-        if not self.updates.instant:  # a large index is held by cycles, and would stay until a full collection
+    def _discard(self, step: Step) -> None:
+        step.session.close()
+        if step.session.index.count > INSTANT_REFS:  # cycles would hold a large index until a full collection
             gc.unfreeze()
             self.set_timer(1, gc.collect)
-        self.steps.pop().session.close()
 
     def freshen(self) -> None:
         """Re-anchor the current reference's file now, if it has changed on disk."""
@@ -190,6 +192,8 @@ class Browser(App[None], inherit_bindings=False):
         self._after_input()
 
     async def _do(self, action: Action) -> None:
+        if action.on_rows:
+            await self.following.await_arrival()
         if action.on_rows or self.updates.instant:
             await self.updates.catch_up()
         rows = distance(action.name, (self.pane if self.step.in_pane else self.tree_pane).page)
@@ -213,6 +217,7 @@ class Browser(App[None], inherit_bindings=False):
             self.dialog.close(chosen=name == "enter")
 
     def _after_input(self) -> None:
+        self.loading.attend()
         self.updates.follow_criteria()
         self.redraw()
 

@@ -56,7 +56,7 @@ class PromptBar(Canvas):
             )
             caret = prompt.at - start
             left = label + spanned(text[:width], style, [(caret, caret + 1, palette.text + palette.text_caret)])
-        elif browser.step.query_text:
+        elif browser.step.query_text and not (browser.message and width_of(message) > width // 2):
             left = cut(plain(" / ", palette.primary) + plain(browser.step.query_text, palette.text), width * 2 // 3)
         if not left:
             return [spread([space, *message], [], width, palette.text)]
@@ -82,7 +82,7 @@ class PromptBar(Canvas):
         if step.current is None or not session.marking.attached:
             return []
         listing = session.index.listing_of(session.index.file_of(step.current))
-        if listing.earlier:
+        if listing.earlier or (step.query_text and self.size.width < 100):
             return []
         if file := session.marking.known_file(listing):
             return plain("marks: ", palette.faint) + cut_front(plain(notices.short_path(file), palette.faint), 60)
@@ -101,6 +101,7 @@ class StatusBar(Canvas):
         problems = len(session.errors) + len(session.warnings)
         incomplete = any(listing.report.incomplete for listing in session.index.listings)
         activity = "filtering…" if browser.updates.behind else session.activity or browser.launch.indexing
+        activity = "reloading…" if browser.loading.successor else activity
         right = [
             plain(activity, palette.primary) if activity else [],
             plain("incomplete", palette.warning) if incomplete else [],
@@ -110,6 +111,8 @@ class StatusBar(Canvas):
         parts = [(0, plain(f"{kept}{session.index.count:,} refs", palette.strong))]
         parts += [(4 + at, plain(size, palette.muted)) for at, size in enumerate(self._sizes())]
         parts += [(2, plain(" + ".join(formats), palette.muted))] if formats else []
+        if "fixed" in totals:
+            parts.append((0, plain(f"{totals.get('new', 0) + totals.get('remaining', 0):,} left", palette.strong)))
         for label, total in totals.items():
             rank = 3 if label in ("exact", "remaining") else 1
             parts.append((rank, plain(f"{total:,} {label}", looks.get(label, palette.muted))))

@@ -35,7 +35,7 @@ class Bookmark:
             step.fold(step.folds)
 
     def _find(self, step: Step) -> int | None:
-        """The likest reference in the same file: by function, then text, then line."""
+        """The closest reference in the same file: by function, then text, then line."""
         index, was = step.session.index, self._reference
         if was is None:
             return None

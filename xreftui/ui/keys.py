@@ -45,6 +45,7 @@ SECTIONS = {
         _action("enter", "enter", "into the references; there, open or pick", "open", True),
         _action("edit", "e", "open in the editor", "edit", True),
         _action("preview", "p", "show or hide the source", "preview"),
+        _action("zoom", "P", "give the source more room, or less"),
         _action("preview_down", "J shift+down", "scroll the source down"),
         _action("preview_up", "K shift+up", "scroll the source up"),
         _action("copy", "y", "copy path:line", "copy", True),

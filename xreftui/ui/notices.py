@@ -27,6 +27,8 @@ def when_empty(step: Step, keys: Keymap) -> list[str]:
         return [f"Nothing matches{still}", "", advice, "", f"{keys.first('escape')} clears the filter."]
     if not session.loaded or session.index.count:
         return [f"{session.activity.capitalize() or 'Reading'}…", "", "Rows appear here as they arrive."]
+    if step.reloaded and not session.errors:
+        return ["Nothing left", "", "It has no references any more."]
     said = session.errors or [session.why_empty, *session.warnings[:3]]
     again = f"{keys.first('reload')} tries again; {keys.first('search')} searches for a name."
     return ["Could not read it" if session.errors else "Nothing found", "", *said, "", again]

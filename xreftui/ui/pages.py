@@ -17,6 +17,7 @@ _QUERY = [
     ("path:fs/ text:NULL", "by file, and by the text of the line"),
     ("kind:call", "or definition, declaration, override, comment…"),
     ("has:lock !has:unlock", "whole functions, by the words in their rows"),
+    ("uses:lock", "the same, leaving out comments and strings"),
     ("is:todo", "or done, flagged, moved, gone, new, fixed…"),
     ('a b   a | b   !a  "a b"', "and, or, not, a term with spaces"),
 ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from xreftui.checkout.lines import Lines, source_lines
-from xreftui.reference import Reference, Status
+from xreftui.reference import Change, Reference, Status
 from xreftui.session.session import Session, describe
 from xreftui.ui.colouring import family_of, tokens
 from xreftui.ui.highlights import symbol_spans
@@ -45,8 +45,10 @@ class Preview(RowList):
 
     def draw(self, width: int, height: int) -> list[Line]:
         self._follow()
-        if self._shown and self._centred != (place := (self._shown.file, self._shown.reference.best_line, height)):
-            self._centred, self._cursor.top = place, self._shown.reference.best_line - (height - 1) // 2
+        if self._shown:
+            line = self._shown.reference.best_line
+            if self._centred != (place := (self._shown.file, line, height, self.row_count())):
+                self._centred, self._cursor.top = place, line - (height - 1) // 2
         return super().draw(width, height)
 
     def _follow(self) -> None:
@@ -75,6 +77,8 @@ class Preview(RowList):
             if session.checkout and path:
                 session.freshen(target.file)
                 source = source_lines(session.checkout, path)
+            elif target.reference.change is Change.FIXED:
+                source = "Fixed: this line is no longer listed"
             elif target.reference.status is Status.GONE:
                 source = f"{target.reference.path} is not in the checkout"
             else:
@@ -107,7 +111,7 @@ class Preview(RowList):
         reference = self._shown.reference
         doubts = {
             Status.GONE: "the listed line is gone; this is where it was",
-            Status.CHANGED: "the line has changed; this is the likest",
+            Status.CHANGED: "the line has changed; this is the closest match",
             Status.AMBIGUOUS: "several lines fit; this is the likeliest",
         }
         doubt = plain(doubts[reference.status], palette.warning) if reference.status in doubts else []

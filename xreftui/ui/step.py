@@ -39,6 +39,7 @@ class Step:
         self.folds = Folds()
         self.tree_cursor, self.pane_cursor = Cursor(), Cursor()
         self.in_pane = False
+        self.reloaded = False
         self.sideways = 0  # characters that the pane is scrolled by
         self.word: tuple[int, int] | None = None  # the span of the chosen identifier in the current row
         self.untouched = True  # the user has not moved since the filter last changed

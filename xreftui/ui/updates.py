@@ -62,6 +62,12 @@ class Updates:
             await asyncio.sleep(0.001)
             self._take_view()
 
+    async def poll(self) -> None:
+        """Bring the view up to date once, for a caller that is holding up the messages that would."""
+        self.request()
+        await asyncio.sleep(0.02)
+        self._take_view()
+
     def close(self) -> None:
         self._refresher.close()
 

@@ -1,6 +1,8 @@
 """Following a symbol. Each answer is a new step, in the same two panes."""
 
 import contextlib
+import re
+import time
 from pathlib import Path
 
 from xreftui.checkout.root import Checkout, default_root
@@ -15,6 +17,7 @@ from xreftui.ui.highlights import word_pattern
 from xreftui.ui.prompt import Prompt
 from xreftui.ui.step import Step
 
+TYPE_AHEAD_SECONDS = 2.0
 Target = tuple[str, Place | None]
 
 
@@ -35,15 +38,21 @@ class Following(Actions):
 
     def do_word(self) -> None:
         step = self.step
-        _, words, meant = self._words()
+        text, words, meant = self._words()
         step.word = words[(words.index(step.word) + 1) % len(words) if step.word in words else meant]
         step.in_pane, step.sideways = True, 0
+        first = self.browser.keymap.first
+        self.browser.say(
+            f"{text[slice(*step.word)]}: {first('definition')} definition, {first('references')} references"
+        )
 
     def _target(self) -> Target:
         step, index = self.step, self.step.session.index
         file = index.file_of(self.ref)
         if not step.in_pane and (function := step.function) is not None:
             name, line = index.functions.bare_name(function) or "", int(index.functions.line[function])
+            if re.fullmatch(r"(?!operator\b)\w+\(.*\)", name):
+                raise XreftuiError(f"{name} is defined by a macro, so its callers do not name it")
             return index.functions.name(function), self._place(file, line, name, 0)
         text, words, meant = self._words()
         start, end = step.word or words[meant]
@@ -78,8 +87,8 @@ class Following(Actions):
 
     def do_search(self) -> None:
         def accept(text: str) -> None:
-            if text.strip():
-                self._push(Question((text.strip(),), Relation.RELATED), None)
+            if name := re.sub(r"^(struct|union|enum|class)\s+", "", text.strip()):
+                self._push(Question((name,), Relation.RELATED), None)
 
         self.browser.prompt = Prompt("search for:", "", accept, placeholder="a name, such as grow or Pool::grow")
 
@@ -123,12 +132,16 @@ class Following(Actions):
         from xreftui.session.answers import USES
 
         step = self._arriving
-        if step is not self.step or step is None or not (step.excerpt and step.feed and step.feed.question):
+        if step is not self.step or step is None or not (step.feed and step.feed.question):
             return
         index, outline = step.session.index, step.outline
+        if step.session.loaded and outline.groups.snapshot.version == index.version:
+            self._arriving = None
+        if not step.excerpt:
+            return
         if step.untouched and step.feed.question.relation is Relation.DEFINITIONS:
             step.in_pane = True
-        elif step.untouched and outline.groups.grouping is Grouping.FUNCTION:
+        elif step.untouched and step.feed.sections and outline.groups.grouping is Grouping.FUNCTION:
             snapshot = outline.groups.snapshot
             uses = snapshot.file_listing[snapshot.function_file[snapshot.function]] == step.feed.sections.index(USES)
             calls = uses & snapshot.named[snapshot.function] & (index.kind[: snapshot.count] != Kind.COMMENT)
@@ -136,6 +149,13 @@ class Following(Actions):
                 return
             step.reveal(int(calls.argmax()))
         self._arriving = None
+
+    async def await_arrival(self) -> None:
+        """Hold a key that was typed ahead of an answer, for a while, so that it acts on that answer."""
+        deadline = time.monotonic() + TYPE_AHEAD_SECONDS
+        while self._arriving is self.step and self.step.untouched and time.monotonic() < deadline:
+            await self.browser.updates.poll()
+            self.arrive()
 
     def do_back(self) -> None:
         if len(self.browser.steps) > 1:

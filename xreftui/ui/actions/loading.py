@@ -11,30 +11,55 @@ from xreftui.ui.bookmark import Bookmark
 from xreftui.ui.lines import plain, width_of
 from xreftui.ui.step import Step
 
-PATIENCE_SECONDS = 0.4  # the old rows stay this long, so that a quick reload does not flash an empty screen
+PATIENCE_SECONDS = 0.4  # keys wait this long for a reload, so that after a quick one they act on the new rows
 
 
 class Loading(Actions):
     bookmark: tuple[Step, Bookmark] | None = None  # still being looked for; forgotten when the user moves
+    successor: tuple[Step, Session] | None = None  # a reload that is under way, and the step it will replace
     _pasted = 0
     _reloaded = _offered = False
 
-    async def do_reload(self, restarted: bool = False) -> None:
-        old = self.step
-        feeds = list(old.session.intakes)
-        if not any(feed.rereads for feed in feeds):
+    async def do_reload(self) -> None:
+        self._begin_reload()
+        if self.successor:
+            await asyncio.to_thread(self.successor[1].wait, timeout=PATIENCE_SECONDS)
+            self._finish_reload()
+
+    def _begin_reload(self) -> None:
+        old = self.step.session
+        if not any(feed.rereads for feed in old.intakes):
             raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
-        await asyncio.wrap_future(old.session.marking.submit(lambda review: None))  # marks just made are read back
-        session = Session(feeds, old.session.options._replace(checkout=old.session.checkout)).start()
-        await asyncio.to_thread(session.wait, timeout=PATIENCE_SECONDS)
-        if session.came_to_nothing and session.errors and not restarted:
-            session.close()
-            raise XreftuiError(f"not reloaded: {session.errors[0]}")
-        self._reloaded, self._offered = True, False
+        self.abandon_reload()
+        session = Session(list(old.intakes), old.options._replace(checkout=old.checkout))
+        session.on_change = old.on_change
+        self.successor = self.step, session.start()
+
+    def abandon_reload(self) -> None:
+        if self.successor:
+            self.successor[1].close()
+            self.successor = None
+
+    def _finish_reload(self) -> None:
+        """The old rows stay, and can be worked on, until the new ones begin and no line or choice is half made."""
+        browser = self.browser
+        if not self.successor or browser.prompt or browser.dialog.display:
+            return
+        old, session = self.successor
+        if old is not self.step or not (session.index.count or session.settled):
+            return
+        if session.came_to_nothing and session.errors and not old.session.restarted:
+            browser.say(f"not reloaded: {session.errors[0]}", error=True)
+            self.abandon_reload()
+            return
+        self.successor, self._reloaded, self._offered = None, True, False
         step = Step(session, old.query_text, old.criteria)
+        step.reloaded = old.reloaded or old.session.index.count > 0
         self.bookmark = step, self.bookmark[1] if self.bookmark else Bookmark(old)
-        self.browser.replace_step(step)
-        self.browser.say("the file began anew, and was read again" if restarted else "reloaded")
+        old.session.close()  # its last marks are saved before they are read back
+        session.marking.succeed(old.session.marking)
+        browser.replace_step(step)
+        browser.say("the file began anew, and was read again" if old.session.restarted else "reloaded")
         self.arrive()
 
     def arrive(self) -> None:
@@ -60,11 +85,13 @@ class Loading(Actions):
         if session.came_to_nothing and not (self._pasted or self._reloaded or len(browser.steps) > 1):
             browser.came_to_nothing = True
             browser.exit()
-        elif session.restarted:
-            session.restarted = False
-            browser.call_later(self.do_reload, restarted=True)
-        else:
-            self._offer_files()
+            return
+        if self.successor and self.successor[0] not in browser.steps:
+            self.abandon_reload()
+        if session.restarted and not self.successor:
+            self._begin_reload()
+        self._finish_reload()
+        self._offer_files()
 
     def _offer_files(self) -> None:
         """Ask which file is meant, once, as soon as there is a choice."""

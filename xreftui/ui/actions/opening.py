@@ -53,13 +53,19 @@ class Opening(Actions):
         from xreftui.ui.clipboard import copy_by_program
 
         location = self._location()
-        self.browser.copy_to_clipboard(location)
+        self.browser.copy_to_clipboard(location.encode("utf-8", "replace").decode())
         self.browser.say(f"copied {location}" + ("" if copy_by_program(location) else " (through the terminal)"))
 
     def do_preview(self) -> None:
         if self.step.session.checkout is None:
             raise XreftuiError("no checkout to show source from; start with --root DIR")
         self.browser.wants_preview = not self.browser.wants_preview
+
+    def do_zoom(self) -> None:
+        browser = self.browser
+        browser.wants_preview = False
+        self.do_preview()
+        browser.screen.toggle_class("-zoomed")
 
     def do_preview_down(self) -> None:
         self.browser.preview.cursor.top += 3
@@ -126,9 +132,12 @@ class Opening(Actions):
             form = forms[chosen]
             names = (f"xrefs{f'-{number}' * (number > 1)}.{FORMS[form]}" for number in range(1, 1 << 30))
             free = next(name for name in names if not os.path.lexists(name))
-            self.browser.prompt = Prompt("export to:", free, lambda name: self._export(form, outline, name.strip()))
+            self._ask_name(form, outline, free)
 
         self.browser.dialog.open(f"Export {plural(outline.total, 'reference')}", rows, 48, name_it)
+
+    def _ask_name(self, form: str, outline: Outline, name: str) -> None:
+        self.browser.prompt = Prompt("export to:", name, lambda typed: self._export(form, outline, typed.strip()))
 
     def _export(self, form: str, outline: Outline, name: str, confirmed: bool = False) -> None:
         path, palette = Path(os.path.expanduser(name)), self.browser.palette
@@ -156,7 +165,12 @@ class Opening(Actions):
                 said, failed = f"wrote {plural(kept.total, 'reference')} to {name}", False
             except Exception as error:
                 said, failed = describe(error), True
-            self.browser.call_later(self.browser.announce, said, failed)
+            self.browser.call_later(finish, said, failed)
+
+        def finish(said: str, failed: bool) -> None:
+            if failed and not self.browser.prompt:
+                self._ask_name(form, outline, name)
+            self.browser.announce(said, failed)
 
         self.browser.say(f"writing {name}…")
         writer = threading.Thread(target=work, name="export", daemon=True)

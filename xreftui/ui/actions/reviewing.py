@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from xreftui.errors import XreftuiError
+from xreftui.outline.tree import Level
 from xreftui.printable import plural
 from xreftui.query.evaluation import to_do
 from xreftui.reference import Change, Mark
@@ -88,14 +89,15 @@ class Reviewing(Actions):
 
     def do_note(self) -> None:
         refs, notes = self._chosen(), self.step.session.index.notes
-        shared = {notes.get(ref) for ref in refs[:1000].tolist()}
-        before = (shared.pop() or "") if len(shared) == 1 else ""
+        old = [notes[ref] for ref in np.intersect1d(refs, list(notes)).tolist()] if notes else []
+        before = old[0] if len(old) == len(refs) and len(set(old)) == 1 else ""
 
         def accept(text: str) -> None:
-            if text.strip() != before:
+            if text.strip() != before:  # so an empty prompt never wipes differing notes
                 self._save(lambda review: review.set_note(refs, text.strip() or None), lambda _: None)
 
-        self.browser.prompt = Prompt("note:" if len(refs) == 1 else f"note on {len(refs):,}:", before, accept)
+        lost = f", replacing {plural(len(old), 'note')}" if old and not before else ""
+        self.browser.prompt = Prompt("note:" if len(refs) == 1 else f"note on {len(refs):,}{lost}:", before, accept)
 
     def do_undo(self) -> None:
         step, at = self.step, self.step.ref
@@ -124,12 +126,13 @@ class Reviewing(Actions):
         await asyncio.wrap_future(step.session.marking.submit(lambda review: None))  # marks just made count
         position = step.excerpt.entry(step.pane_cursor.row).position
         after = step.ref if step.in_pane or by < 0 else None
+        if not step.in_pane and step.excerpt.node.level is Level.LEAF:  # the tree goes from leaf to leaf
+            after = int(step.outline.leaf_refs(position)[-1 if by > 0 else 0])
         ref = step.outline.next_where(lambda refs: to_do(index, refs, index.mark[refs]), position, after, by)
         if ref is None:
             self.browser.say("nothing left to do here")
         else:
             step.reveal(ref)
-            step.in_pane = True
 
     def do_hide_done(self) -> None:
         step = self.step
