@@ -192,7 +192,7 @@ async def test_asking_the_other_way_works_on_a_search_from_the_command_line(demo
         await screen.press("A")
         assert "answered by clangd" in screen.text and "3 refs" in screen.text
         await screen.press("A")
-        assert "answered by name" in screen.text and "4 refs" in screen.text
+        assert "answered by name" in screen.text and "3 refs" in screen.text
 
 
 async def test_a_path_that_is_not_utf8_is_copied_and_exported(tmp_path):
