@@ -123,6 +123,9 @@ def test_names_are_split_at_their_last_qualifier(text, name):
 def test_plain_answers_for_an_unknown_symbol_no_grammar_and_an_empty_checkout(shapes, tmp_path_factory):
     warnings = []
     assert ask(shapes, "absent", "definitions", warnings=warnings) == warnings == []
+    assert ask(shapes, "draw", "definitions", warnings=warnings)
+    assert warnings == []  # notes.txt matches, but prose holds no definition
+    (shapes.root / "sketch.rb").write_text("def draw; end\n")
     ask(shapes, "draw", "definitions", warnings=warnings)
     assert ask(Checkout(tmp_path_factory.mktemp("empty")), "draw", "references", warnings=warnings) == []
     assert warnings[0].startswith("1 matching file could not be classified")
