@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,3 +21,14 @@ def test_copying_in_wide_items_equals_slicing_and_touches_nothing_between(data, 
     pack_spans(as_array(data), spans[:, 0], lengths, packed, places[:-1])
     packed[places[1:] - 1] = ord("|")
     assert packed[: places[-1]].tobytes() == target.tobytes()
+
+
+@pytest.mark.parametrize("longest", [20, 64, 65, 200])
+def test_packing_many_spans_equals_slicing(longest):
+    random = np.random.default_rng(longest)
+    data, lengths = random.bytes(5000), random.integers(0, longest + 1, 20_000)
+    starts, places = random.integers(0, len(data) - lengths + 1), offsets(lengths)
+    packed = np.zeros(places[-1] + OVERRUN, np.uint8)
+    pack_spans(as_array(data), starts, lengths, packed, places[:-1])
+    expected = b"".join(data[start : start + length] for start, length in zip(starts, lengths, strict=True))
+    assert packed[: places[-1]].tobytes() == expected

@@ -11,7 +11,7 @@ from xreftui.arguments import parse_arguments
 from xreftui.errors import XreftuiError, reason
 from xreftui.listing import standby
 from xreftui.printable import printable
-from xreftui.processes import reuse_memory
+from xreftui.processes import NUMPY_SETTINGS, environment_defaults, reuse_memory
 
 if TYPE_CHECKING:
     from xreftui.launch import Launch
@@ -39,7 +39,8 @@ def main(argv: list[str] | None = None) -> int:
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
         if arguments.print and sys.stdout is None:
             raise XreftuiError("standard output is closed")
-        _import_numpy()
+        with environment_defaults(NUMPY_SETTINGS):
+            import numpy  # noqa: F401
         reuse_memory()
         from xreftui.launch import Launch
 
@@ -58,16 +59,6 @@ def main(argv: list[str] | None = None) -> int:
         return INTERRUPTED
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else ERROR
-
-
-def _import_numpy() -> None:
-    """Without its pool of linear-algebra threads, which is never used here and is slow to start."""
-    ours = "OPENBLAS_NUM_THREADS" not in os.environ
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    import numpy  # noqa: F401
-
-    if ours:
-        del os.environ["OPENBLAS_NUM_THREADS"]
 
 
 def _say(message: str) -> None:

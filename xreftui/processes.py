@@ -7,13 +7,26 @@ import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-_QUICK = {
-    "OPENBLAS_NUM_THREADS": "1",  # numpy's thread pool is never used, and is slow to start
+NUMPY_SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",  # its thread pool is never used, and is slow to start
+    "NUMPY_MADVISE_HUGEPAGE": "0",  # columns fill slowly, and clearing a huge page for each stalls the filling
 }
+
+
+@contextlib.contextmanager
+def environment_defaults(settings: dict[str, str]) -> Iterator[None]:
+    """For importing a library that reads `settings` then. They are taken back, since an editor must not get them."""
+    ours = {name: value for name, value in settings.items() if name not in os.environ}
+    os.environ.update(ours)
+    try:
+        yield
+    finally:
+        for name in ours:
+            del os.environ[name]
 
 
 def start_python(module: str, function: str, *arguments: int, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
@@ -25,7 +38,7 @@ def start_python(module: str, function: str, *arguments: int, keep: Sequence[int
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | _QUICK,
+        env=os.environ | NUMPY_SETTINGS,
         pass_fds=keep,
         process_group=0,  # out of reach of the terminal's ctrl+c
     )

@@ -10,6 +10,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
 OVERRUN = 128  # nearly every line of code is shorter
+_NARROW = 64  # and nearly every name or path is shorter than this
+_TILE = 8192  # spans a step, so that their items stay in the processor's cache
 
 
 def as_array(data: bytes | memoryview) -> Bytes:
@@ -40,17 +42,23 @@ def gather(data: Bytes, starts: Ints, ends: Ints) -> Bytes:
 def pack_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places: Ints) -> None:
     """`copy_spans` for rising `places`, in half the time, but it spoils the gaps and `OVERRUN` bytes past the end.
 
-    Each span goes as one item of that width, and the next span covers what is too much. That takes the items to be
-    written in order, which numpy does but does not promise, so it is checked.
+    Each span goes as one wide item, and the next span covers what is too much. That takes the items to be written in
+    order, which numpy does but does not promise, so it is checked.
     """
-    if len(source) >= OVERRUN:
-        fits = starts <= len(source) - OVERRUN
-        safe = np.where(fits, starts, 0)
-        _items(target, OVERRUN)[places] = _items(source, OVERRUN)[safe]
-        if ((target.take(places) == source.take(safe)) | (lengths == 0)).all():
-            rest = np.flatnonzero(~fits | (lengths > OVERRUN))
+    width = _NARROW if lengths.max(initial=0) <= _NARROW else OVERRUN
+    if len(source) >= width:
+        items, slots = _items(source, width), _items(target, width)
+        safe = np.minimum(starts, len(items) - 1, dtype=np.intp)
+        in_order = lengths == 0
+        for at in range(0, len(starts), _TILE):
+            tile = slice(at, at + _TILE)
+            slots[places[tile]] = moved = items[safe[tile]]
+            in_order[tile] |= target.take(places[tile]) == moved.view(np.uint8)[::width]
+        if in_order.all():
+            rest = np.flatnonzero((starts >= len(items)) | (lengths > width))
             starts, lengths, places = starts[rest], lengths[rest], places[rest]
-    copy_spans(source, starts, lengths, target, places)
+    if len(starts):
+        copy_spans(source, starts, lengths, target, places)
 
 
 def _items(data: Bytes, width: int) -> NDArray[np.void]:

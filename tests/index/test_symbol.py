@@ -1,6 +1,6 @@
 import pytest
 
-from xreftui.index.symbol import infer_symbol, shared_words
+from xreftui.index.symbol import Sample, infer_symbol
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,7 @@ from xreftui.index.symbol import infer_symbol, shared_words
     ],
 )
 def test_a_symbol_is_inferred_only_where_one_stands_out(texts, origin, symbol):
-    assert infer_symbol(shared_words(texts), len(texts), origin) == symbol
+    sample = Sample()
+    sample.add(texts[:1])
+    sample.add(texts[1:])
+    assert infer_symbol(sample.shared_words(), len(texts), origin) == symbol

@@ -7,7 +7,7 @@ import numpy as np
 
 from xreftui.index.column import Column
 from xreftui.reference import Function, decode
-from xreftui.spans import Bytes, Ints, as_array, offsets, ranges
+from xreftui.spans import Bytes, Ints, as_array, offsets
 
 NAME_PADDING = 64  # readable bytes past the last name, for fixed-width windows
 
@@ -45,7 +45,9 @@ class Functions:
         ids[met_before] = [self._known(file).get(name, -1) for file, name in keys]
         new = ids < 0
         if not new.all():
-            files, names, lengths = files[new], np.delete(names, ranges(bounds[:-1][~new], lengths[~new])), lengths[new]
+            head = met_before[-1] + 1  # as a rule, only the file that the last batch ended in is met again
+            kept = names[: bounds[head]][np.repeat(new[:head], lengths[:head])]
+            files, names, lengths = files[new], np.concatenate([kept, names[bounds[head] :]]), lengths[new]
         added = self._extend(files, names, lengths)
         ids[new] = np.arange(added.start, added.stop)
         for at, (file, name) in zip(met_before, keys, strict=True):

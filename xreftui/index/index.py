@@ -7,6 +7,7 @@ References are only ever appended, so a reader that notes `count` may read below
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,15 +105,15 @@ class Index:
 
     def _intern_files(self, listing: Listing, batch: Batch) -> Ints:
         ids, first = self._file_ids[listing.id], len(self.paths)
-        new = [path for path in batch.paths if path not in ids]
-        ids.update(zip(new, range(first, first + len(new)), strict=True))
-        self.file_listing.reserve(first + len(new))
-        self.file_listing[first : first + len(new)] = listing.id
-        self.paths += new
-        files = [ids[path] for path in batch.paths]
+        others = first - len(ids)  # files of other listings
+        files = [ids.setdefault(path, others + len(ids)) for path in batch.paths]
+        numbers = np.array(files, np.int32)
+        self.file_listing.reserve(others + len(ids))
+        self.file_listing[first : others + len(ids)] = listing.id
+        self.paths += compress(batch.paths, (numbers >= first).tolist())
         if not batch.quotes_source:
             self.message_files.update(files)
-        return np.array(files, np.int32)
+        return numbers
 
     def _repeats(self, listing: Listing, batch: Batch, group_file: Ints) -> np.ndarray:
         """Which rows have the path, line and text of the row before."""

@@ -16,14 +16,24 @@ KEYWORDS = frozenset(
 )
 
 
-def shared_words(texts: Sequence[str]) -> list[str]:
-    """The identifiers that the most rows hold, provided that nearly all do."""
-    rows = Counter(word for text in texts for word in set(IDENTIFIER.findall(text[:LONGEST_TEXT])))
-    most = max(rows.values(), default=0)
-    if most < ENOUGH * len(texts):
-        return []
-    words = sorted(word for word, count in rows.items() if count == most)
-    return [word for word in words if word not in KEYWORDS] or words
+class Sample:
+    """Some of a listing's rows, kept as how many of them hold each identifier."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._rows: Counter[str] = Counter()
+
+    def add(self, texts: Sequence[str]) -> None:
+        self.size += len(texts)
+        self._rows.update(word for text in texts for word in set(IDENTIFIER.findall(text[:LONGEST_TEXT])))
+
+    def shared_words(self) -> list[str]:
+        """The identifiers that the most rows hold, provided that nearly all do."""
+        most = max(self._rows.values(), default=0)
+        if most < ENOUGH * self.size:
+            return []
+        words = sorted(word for word, count in self._rows.items() if count == most)
+        return [word for word in words if word not in KEYWORDS] or words
 
 
 def infer_symbol(shared: Sequence[str], rows: int, origin: str) -> str | None:

@@ -11,7 +11,7 @@ from xreftui.batch import Batch
 from xreftui.errors import XreftuiError, reason
 from xreftui.index.index import Index
 from xreftui.index.listing import Listing
-from xreftui.index.symbol import infer_symbol, shared_words
+from xreftui.index.symbol import Sample, infer_symbol
 from xreftui.listing.parser import Parser
 from xreftui.listing.pipeline import parse_chunks
 from xreftui.listing.report import ListingError
@@ -81,16 +81,15 @@ class ListingFeed(Feed):
         parser = Parser(self._format)
         listing.report = parser.report
         intake.activity = "reading"
-        sample: list[str] = []
-        named_at = 0
+        sample, named_at = Sample(), 0
         try:
             for batch in self._batches(parser, intake):
                 new = intake.index.append(listing, batch)
-                if len(sample) < SAMPLE or listing.count >= 2 * named_at:
+                if sample.size < SAMPLE or listing.count >= 2 * named_at:
                     refs = np.arange(new.start, new.stop, len(new) // SAMPLE + 1)
-                    sample += [decode(text[:4000]) for text in intake.index.texts.many(refs)]
+                    sample.add([decode(text[:4000]) for text in intake.index.texts.many(refs)])
                     named_at = listing.count
-                    self._name_symbols(listing, sample if batch.quotes_source else [])
+                    self._name_symbols(listing, sample.shared_words() if batch.quotes_source else [])
                 intake.changed()
         except OSError as error:
             raise XreftuiError(f"{self.name}: {reason(error)}") from error
@@ -98,7 +97,7 @@ class ListingFeed(Feed):
             intake.passed_over = self._source.optional and not listing.count
             raise XreftuiError(f"{self.name}: {error}") from error
         intake.passed_over = self._source.optional and not listing.count
-        if listing.report.symbols or not sample:
+        if listing.report.symbols or not sample.size:
             self._name_symbols(listing, [])
 
     def _batches(self, parser: Parser, intake: Intake) -> Iterator[Batch]:
@@ -128,9 +127,9 @@ class ListingFeed(Feed):
         if failures:
             raise failures[0]
 
-    def _name_symbols(self, listing: Listing, sample: list[str]) -> None:
+    def _name_symbols(self, listing: Listing, shared: list[str]) -> None:
         report = listing.report
         stated = [self._highlight] if self._highlight else report.symbols or report.matches[: len(report.matches) == 1]
-        listing.shared_words = tuple(shared_words(sample))
+        listing.shared_words = tuple(shared)
         guess = infer_symbol(listing.shared_words, listing.count, self.name)
         listing.symbols, listing.inferred = tuple(stated or ([guess] if guess else [])), not stated

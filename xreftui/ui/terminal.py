@@ -2,10 +2,14 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
+from typing import Any
 
 from xreftui.errors import XreftuiError
 from xreftui.pace import Pace
+from xreftui.processes import environment_defaults
 
 
 def prepare_interpreter() -> None:
@@ -30,13 +34,21 @@ def import_textual() -> None:
     minor version is pinned for the sake of this, and the tests on a real terminal go through it.
     """
     settings = {"ESCDELAY": "25", "TEXTUAL_FPS": "500"}  # it paints only on change, so this just cuts the wait
-    ours = {name: value for name, value in settings.items() if name not in os.environ}
-    os.environ.update(ours)
     sys.modules.setdefault("textual.command", _Unused("textual.command"))
-    import textual.app  # noqa: F401
+    with environment_defaults(settings), _absent("ssl"):  # asyncio does without, and nothing here uses a network
+        import textual.app  # noqa: F401
 
-    for name in ours:  # an editor must not inherit them
-        del os.environ[name]
+
+@contextmanager
+def _absent(module: str) -> Iterator[None]:
+    """Meanwhile importing `module` fails, unless it is imported already."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(module, None)
+    try:
+        yield
+    finally:
+        if modules[module] is None:
+            del modules[module]
 
 
 class Terminal:
