@@ -5,6 +5,7 @@ usage: python -m tests.bench.responsiveness CORPUS [PART ...]
 
 import contextlib
 import os
+import re
 import shlex
 import statistics
 import sys
@@ -100,7 +101,8 @@ class Keys:
 
     def until(self, pattern):
         times, seen = [], len(self.terminal.output)
-        while not any(pattern in data for _, data in self.terminal.output[seen:]):
+        while not re.search(pattern, b"".join(data for _, data in self.terminal.output[seen:])):
+            seen = max(seen, len(self.terminal.output) - 2)
             times.append(self.press())
         return times + [self.press() for _ in range(self.sent % 2)]
 
@@ -152,7 +154,8 @@ def marking(corpus):
             terminal.seconds_until(b"100,000 refs")
             keys = Keys(terminal)
             idle = keys.idle()
-            for what, sent, done in (("marking 100,000", b" ", b"100,000 done"), ("undoing it", b"u", b"undone on")):
+            no_marks = rb"100,000 refs(?:(?!done)[^\n])*? {40}"  # the status line, up to the blank after its parts
+            for what, sent, done in (("marking 100,000", b" ", b"100,000 done"), ("undoing it", b"u", no_marks)):
                 os.write(terminal.fd, sent)
                 started = time.perf_counter()
                 times = [seconds / idle for seconds in keys.until(done)]

@@ -81,7 +81,7 @@ def test_a_latin1_path_can_still_be_opened():
     assert clean(b"caf\xe9.c:1:x\n").rows[0].path.encode("utf-8", "surrogateescape") == b"caf\xe9.c"
 
 
-@pytest.mark.parametrize("data", ["", "\n \n\t", "\ufeff", gzip.compress(b"")])
+@pytest.mark.parametrize("data", ["", "\n \n\t", "\ufeff", gzip.compress(b"", mtime=0)])
 def test_blank_input_is_no_error(data):
     assert clean(data).rows == []
 
