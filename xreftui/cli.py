@@ -111,7 +111,7 @@ def _print(launch: "Launch") -> int:
 
 def _browse(launch: "Launch") -> int:
     from xreftui.ui.step import Step
-    from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
+    from xreftui.ui.terminal import Terminal, event_loop, import_textual, prepare_interpreter
 
     prepare_interpreter()
     session = launch.session().start(held=True)  # it reads while Textual is imported
@@ -136,7 +136,7 @@ def _browse(launch: "Launch") -> int:
     del session  # the browser owns it now, and frees it on a reload
     launch.cleanup.callback(browser.close)
     with terminal:
-        browser.run()
+        browser.run(loop=event_loop())
     if browser.picked is not None:
         os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
         return FOUND

@@ -4,10 +4,38 @@ A busy thread holds the interpreter's lock against the thread that paints. Short
 `sleep(0)` does not. With no screen to serve, pacing is off.
 """
 
+import selectors
+import threading
 import time
 
 WORK_SECONDS = 0.003
 REST_SECONDS = 0.001
+FRAME_SECONDS = 0.03  # a screen that is busy for longer is waiting for something, such as an editor
+
+_screen_idle = threading.Event()
+_screen_idle.set()
+
+
+class ScreenSelector(selectors.DefaultSelector):
+    """For the screen's event loop, which is idle exactly while it waits here."""
+
+    woke_at = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if timeout == 0:
+            return super().select(0)
+        _screen_idle.set()
+        try:
+            return super().select(timeout)
+        finally:
+            ScreenSelector.woke_at = time.perf_counter()
+            _screen_idle.clear()
+
+
+def let_screen_finish() -> None:
+    """Call from a background thread between steps. It costs nothing unless a frame is being made."""
+    if (left := ScreenSelector.woke_at + FRAME_SECONDS - time.perf_counter()) > 0:
+        _screen_idle.wait(left)
 
 
 class Pace:

@@ -50,9 +50,10 @@ class Names:
 
     def prepare(self, count: int, check: Callable[[], None], fully: bool) -> None:
         """Do ahead of time what searching the first `count` names would have to; `fully`, also what merely helps."""
+        self._describe(count, check)
+        check()
         import rapidfuzz.process  # noqa: F401
 
-        self._describe(count, check)
         self._word_starts.reserve(count, self._parted)
         for ids in _blocks(np.arange(self._parted, count)) if fully else ():
             check()

@@ -17,6 +17,7 @@ from xreftui.listing.pipeline import parse_chunks
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
 from xreftui.navigate.question import Question
+from xreftui.pace import let_screen_finish
 from xreftui.reference import decode
 
 SCREENFUL = 200  # rows
@@ -91,6 +92,7 @@ class ListingFeed(Feed):
                     named_at = listing.count
                     self._name_symbols(listing, sample.shared_words() if batch.quotes_source else [])
                 intake.changed()
+                let_screen_finish()
         except OSError as error:
             raise XreftuiError(f"{self.name}: {reason(error)}") from error
         except XreftuiError as error:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from xreftui.outline.view import Criteria, View
+from xreftui.pace import let_screen_finish
 from xreftui.session.session import Session, describe
 
 REST_RATIO = 7  # while data streams in, views take at most about an eighth of the time
@@ -61,6 +62,7 @@ class Refresher:
 
     def _serve(self, session: Session, criteria: Criteria) -> None:
         def check() -> None:
+            let_screen_finish()
             if self._wanted != (session, criteria):  # new data alone never abandons work, or none would finish
                 raise _SupersededError
 
@@ -78,6 +80,7 @@ class Refresher:
         self._ready()
 
         def give_way() -> None:
+            let_screen_finish()
             if self._urgent:
                 raise _SupersededError
 
