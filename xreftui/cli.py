@@ -11,7 +11,7 @@ from xreftui.arguments import parse_arguments
 from xreftui.errors import XreftuiError, reason
 from xreftui.listing import standby
 from xreftui.printable import printable
-from xreftui.processes import NUMPY_SETTINGS, environment_defaults, reuse_memory
+from xreftui.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
 
 if TYPE_CHECKING:
     from xreftui.launch import Launch
@@ -23,7 +23,7 @@ FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
 def run() -> NoReturn:
     """The `xreftui` command."""
     gc.disable()  # imports make many objects and no garbage; the screen turns it back on
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda received, frame: sys.exit(128 + received))
     status = main()
     for stream in (sys.stdout, sys.stderr):
@@ -111,7 +111,7 @@ def _print(launch: "Launch") -> int:
 
 def _browse(launch: "Launch") -> int:
     from xreftui.ui.step import Step
-    from xreftui.ui.terminal import Terminal, event_loop, import_textual, prepare_interpreter
+    from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
 
     prepare_interpreter()
     session = launch.session().start(held=True)  # it reads while Textual is imported
@@ -130,13 +130,14 @@ def _browse(launch: "Launch") -> int:
         steps = [Step(session, launch.arguments.query)]
         import_textual()
         from xreftui.ui.app import Browser
+        from xreftui.ui.loop import run_screen
 
         browser = Browser(steps, launch)
         until_shown.pop_all()
     del session  # the browser owns it now, and frees it on a reload
     launch.cleanup.callback(browser.close)
     with terminal:
-        browser.run(loop=event_loop())
+        run_screen(browser)
     if browser.picked is not None:
         os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
         return FOUND

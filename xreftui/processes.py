@@ -5,12 +5,13 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 NUMPY_SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",  # its thread pool is never used, and is slow to start
     "NUMPY_MADVISE_HUGEPAGE": "0",  # columns fill slowly, and clearing a huge page for each stalls the filling

@@ -56,12 +56,29 @@ def test_a_pipe_that_ends_with_nothing_gives_the_screen_back(here, producer, sta
         assert_restored(terminal)
 
 
-def test_being_terminated_restores_the_terminal(here):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+@pytest.mark.parametrize("moment", ["starting", "shown"])
+def test_a_signal_restores_the_terminal(here, number, moment):
+    with Terminal(f"exec {PROGRAM} locks", here) as terminal:
+        terminal.expect("8 refs" if moment == "shown" else lambda: b"?25l" in terminal.output)
+        terminal.process.send_signal(number)
+        assert terminal.status() == 128 + number
+        assert_restored(terminal)
+
+
+def test_it_ends_when_the_terminal_is_closed(here):
     with Terminal(f"exec {PROGRAM} locks", here) as terminal:
         terminal.expect("8 refs")
-        terminal.process.terminate()
-        assert terminal.status() == 128 + signal.SIGTERM
-        assert_restored(terminal)
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), terminal.fd)
+        assert terminal.process.wait(60) == 128 + signal.SIGHUP
+
+
+def test_a_paste_that_is_not_utf8_is_added(here):
+    with Terminal(PROGRAM, here) as terminal:
+        terminal.expect("No listing yet")
+        os.write(terminal.fd, b"\x1b[200~a.c:1:lock(); /* caf\xe9 */\ra.c:2:lock();\r\x1b[201~")
+        terminal.expect("2 refs", "caf\ufffd")
 
 
 def test_a_paste_is_added(here):

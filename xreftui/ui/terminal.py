@@ -5,26 +5,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xreftui.errors import XreftuiError
-from xreftui.pace import Pace, ScreenSelector
+from xreftui.pace import Pace
 from xreftui.processes import environment_defaults
-
-if TYPE_CHECKING:
-    import asyncio
 
 
 def prepare_interpreter() -> None:
     Pace.enabled = True
     # numpy gives up the interpreter's lock at each call; by default, getting it back from a busy thread takes 5 ms.
     sys.setswitchinterval(0.0005)
-
-
-def event_loop() -> "asyncio.AbstractEventLoop":
-    import asyncio
-
-    return asyncio.SelectorEventLoop(ScreenSelector())
 
 
 class _Unused(ModuleType):

@@ -1,0 +1,65 @@
+"""Running the screen on a real terminal, which may go away, send any bytes, or be interrupted by a signal."""
+
+import asyncio
+import codecs
+import io
+import signal
+import sys
+from functools import partial
+from typing import Any
+
+from textual.app import App
+from textual.drivers import linux_driver
+
+from xreftui.pace import ScreenSelector
+from xreftui.processes import STOP_SIGNALS
+
+
+class _Drawing(io.FileIO):
+    """Discards what a closed terminal refuses. Textual's writer would die of it, and the exit then wait for ever."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+def run_screen(app: App[None]) -> None:
+    """Raises SystemExit after a signal, once the terminal is restored.
+
+    The signal only cancels the app. Raised at once, the exception could land anywhere in Textual and skip its tidying.
+    """
+    received: list[int] = []
+
+    async def run() -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.ensure_future(app.run_async())
+
+        def stop(number: int) -> None:
+            if not received:
+                task.cancel()
+            received.append(number)
+
+        for number in STOP_SIGNALS:
+            loop.add_signal_handler(number, stop, number)
+        # Not through the loop, which would also hear of a ctrl+c that was meant for the editor.
+        signal.signal(signal.SIGINT, lambda number, frame: loop.call_soon_threadsafe(stop, number))
+        await task
+
+    _harden_driver()
+    earlier = {number: signal.getsignal(number) for number in (*STOP_SIGNALS, signal.SIGINT)}
+    try:
+        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(ScreenSelector())) as runner:
+            runner.run(run())
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+        if received:
+            raise SystemExit(128 + received[0])
+
+
+def _harden_driver() -> None:
+    """It has no settings for these. By default a key or paste that is not UTF-8 would crash it."""
+    drawing = io.BufferedWriter(_Drawing(2, "w", closefd=False))
+    vars(sys)["__stderr__"] = io.TextIOWrapper(drawing, getattr(sys.stderr, "encoding", None), "backslashreplace")
+    vars(linux_driver)["getincrementaldecoder"] = lambda name: partial(codecs.getincrementaldecoder(name), "replace")
