@@ -90,5 +90,6 @@ class OpenGrokScan(Scan):
         after_gap = (before >> 48 == as_word(b"  ")) | (before >> 48 == as_word(b") "))
         words = np.flatnonzero(~call & after_gap if self._wide else ~call)
         kept_bits = np.minimum(length[words], 8).astype(np.uint64) * 8
-        doubtful[words] |= np.isin(block.word(last_word[words]) & (np.uint64(1) << kept_bits) - 1, _TAG_WORDS)
+        word = block.word(last_word[words]) & (np.uint64(1) << kept_bits) - 1
+        doubtful[words] |= _TAG_WORDS.take(_TAG_WORDS.searchsorted(word), mode="clip") == word  # isin imports numpy.ma
         return np.asarray(exact & (scoped | ~doubtful))
