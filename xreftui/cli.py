@@ -127,12 +127,11 @@ def _browse(launch: "Launch") -> int:
                 raise
         if session.came_to_nothing:
             return _explain_emptiness(session)
-        steps = [Step(session, launch.arguments.query)]
         import_textual()
         from xreftui.ui.app import Browser
         from xreftui.ui.loop import run_screen
 
-        browser = Browser(steps, launch)
+        browser = Browser([Step(session, launch.arguments.query)], launch)
         until_shown.pop_all()
     del session  # the browser owns it now, and frees it on a reload
     launch.cleanup.callback(browser.close)

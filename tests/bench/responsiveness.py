@@ -17,7 +17,7 @@ from tests.bench.race import Terminal
 
 PROGRAM = f"{shlex.quote(sys.executable)} -m xreftui"
 FIRST, TOTAL = rb"[1-9][\d,]* refs", b"1,989,141 refs"
-RUNS = 5
+RUNS = 9
 EMPTY_APP = """\
 from textual.app import App
 from textual.widgets import Static

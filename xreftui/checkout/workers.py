@@ -62,7 +62,7 @@ def imap(
     """
     left = threading.Event()
     pending: queue.SimpleQueue[_Task | Exception | None] = queue.SimpleQueue()
-    room = threading.Semaphore(IN_FLIGHT)
+    room, resumed = threading.Semaphore(IN_FLIGHT), threading.Event()
 
     def unwanted() -> bool:
         return cancelled.is_set() or left.is_set()
@@ -77,6 +77,7 @@ def imap(
                     start = time.monotonic()
                     task.finish(*_attempt(function, job))
                     spent += time.monotonic() - start
+                    resumed.wait()  # a caller may pause at its first result, to let the screen start
                 else:
                     _pool.submit(task)
                 room.acquire()
@@ -111,8 +112,10 @@ def imap(
                 yield on_crash(task.job)
             else:
                 raise task.value
+            resumed.set()
     finally:
         left.set()
+        resumed.set()
         room.release()
 
 

@@ -91,6 +91,8 @@ class CheckoutFeed(QuestionFeed):
         for hits in answer:
             for listing in intake.listings:
                 _add_hits(intake, listing, [hit for hit in hits if self._listing(intake, hit.kind) is listing])
+            if hits:
+                intake.released.wait()
 
     def _keep_place(self) -> None:
         """When asked again after an edit, move the place to the nearest line that has its text."""
