@@ -71,7 +71,7 @@ class Palette:
         self.match = Style(color=accent.rich_color, bold=True, underline=True)
         self.caret = Style(reverse=not no_color, underline=no_color, bold=no_color)
         self.text_caret = Style(reverse=True)
-        self.cursor = Style(reverse=True) if no_color else shade(0.16)
+        self.cursor = style(ink, reverse=True) if no_color else shade(0.16)  # one ink, or the bar is patchy
         self.resting_cursor = Style(bold=True) if no_color else shade(0.07)
         self.bar = Style() if no_color else shade(0.07)
 
