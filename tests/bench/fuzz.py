@@ -28,7 +28,9 @@ def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in SAMPLES.items():
         (folder / name.replace(" ", "-")).write_text(text)
-    atheris.Setup([*sys.argv, "-max_len=3000", "-timeout=5", f"-artifact_prefix={folder}/"], check)
+    # atheris's instrumentation leaks some kilobytes a run, and would pass the default limit within ten minutes.
+    limits = ["-max_len=3000", "-timeout=5", "-rss_limit_mb=8192", "-malloc_limit_mb=1024"]
+    atheris.Setup([*sys.argv, *limits, f"-artifact_prefix={folder}/"], check)
     atheris.Fuzz()
 
 

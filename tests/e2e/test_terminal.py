@@ -66,6 +66,26 @@ def test_a_signal_restores_the_terminal(here, number, moment):
         assert_restored(terminal)
 
 
+def test_suspending_stops_the_job_and_coming_back_repaints(here):
+    with Terminal("exec bash --norc -ib", here, env={"HISTFILE": "", "PS1": "$ "}) as terminal:
+
+        def suspend():
+            terminal.expect("8 refs", "pool_drain", "q quit")
+            terminal.send("\x1a")
+            terminal.expect("Stopped")
+            terminal.screen.reset()
+
+        terminal.send(f"(cat locks; sleep 600) | {PROGRAM}\n")
+        suspend()
+        terminal.send("bg\n")
+        terminal.expect("Stopped")
+        terminal.screen.reset()
+        terminal.send("fg\n")
+        suspend()
+        terminal.send("kill %1\n")
+        terminal.expect("Terminated")
+
+
 def test_it_ends_when_the_terminal_is_closed(here):
     with Terminal(f"exec {PROGRAM} locks", here) as terminal:
         terminal.expect("8 refs")

@@ -157,6 +157,18 @@ async def test_undo_reaches_back_across_a_reload(locks):
         assert marks(locks) == {3: ("flagged", None)}
 
 
+async def test_an_undo_across_a_reload_leaves_one_line_a_mark(locks, tmp_path):
+    async with browsing(locks, "--marks", tmp_path / "marks") as screen:
+        await screen.press("enter", "!", "c", *"private", "enter")
+        locks.write_text("new.c fresh 1 lock(0);\n" + locks.read_text())
+        await screen.press("R")
+        await screen.until("9 refs")
+        await screen.press("u")
+        await screen.until("undone")
+    _, line = (tmp_path / "marks").read_text().splitlines()
+    assert "flagged" in line and "private" not in line
+
+
 async def test_a_note_stays_with_its_row_though_the_followed_file_begins_anew(locks):
     async with browsing(locks, "--follow") as screen:
         await screen.press("enter", "j", "c", "x")

@@ -39,6 +39,7 @@ class Review:
         self._homes: dict[int, str] = {}  # by listing: its ledger
         self._history: list[tuple[Ints, Plan, Plan]] = []  # per edit: its references, how to take it back, and itself
         self._inherited: list[dict[Path, list[Entry]]] = []  # per edit made before a reload: the lines that undo it
+        self._undone_in: dict[Path, Journal] = {}  # the files that those lines have been written to
         self._early: dict[int, set[int]] = {}  # by file: references marked while their listing was being read
         self._early_sheets: dict[int, Sheet] = {}  # what those were last stored from
         self._pace = BulkPace()
@@ -97,7 +98,7 @@ class Review:
         index = self._index
         marks, notes = index.mark[: index.count].copy(), dict(index.notes)
         for path, entries in self._inherited[-1].items():
-            journal = Journal(path)
+            journal = self._undone_in.setdefault(path, Journal(path))
             journal.refresh()
             journal.check()
             with journal.appending(entries):
@@ -115,8 +116,8 @@ class Review:
         """Sort the files that were written to. Nothing is lost if this is never called."""
         if self._history and (self._early or "" in self._homes.values()):
             self.attach()
-        for ledger in self._ledgers.values():
-            ledger.journal.compact()
+        for journal in (*(ledger.journal for ledger in self._ledgers.values()), *self._undone_in.values()):
+            journal.compact()
 
     def _edit(self, refs: Ints, decide: Callable[[Binding], Verdict]) -> None:
         by_file = dict(self._by_file(refs))

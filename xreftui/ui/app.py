@@ -67,6 +67,7 @@ class Browser(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made lives for good, and need never be scanned
         gc.enable()
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))  # it was stopped from outside
         self.step.session.release()
         self.updates.watch()
 

@@ -3,8 +3,10 @@
 import asyncio
 import codecs
 import io
+import os
 import signal
 import sys
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -56,6 +58,18 @@ def run_screen(app: App[None]) -> None:
             signal.signal(number, handler)
         if received:
             raise SystemExit(128 + received[0])
+
+
+def suspend_to_shell(app: App[None]) -> None:
+    """Stop the whole job, producer included, until it is in the foreground again. Meanwhile `kill` ends it at once."""
+    with app.suspend():
+        earlier = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGTSTP, *STOP_SIGNALS)}
+        with suppress(OSError):
+            os.kill(0, signal.SIGTSTP)
+            while os.tcgetpgrp(0) != os.getpgrp():  # after `bg`
+                os.kill(0, signal.SIGTSTP)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def _harden_driver() -> None:

@@ -1,6 +1,11 @@
 """Help, warnings, theme and leaving."""
 
+from contextlib import suppress
+
+from textual.app import SuspendNotSupported
+
 from xreftui.ui.actions.base import Actions
+from xreftui.ui.loop import suspend_to_shell
 from xreftui.ui.pages import help_page, warnings_page
 from xreftui.ui.palette import THEMES
 
@@ -30,4 +35,5 @@ class General(Actions):
         self.browser.exit(return_code=INTERRUPTED)
 
     def do_suspend(self) -> None:
-        self.browser.action_suspend_process()
+        with suppress(SuspendNotSupported):
+            suspend_to_shell(self.browser)
