@@ -1,5 +1,6 @@
 import os
 import signal
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -66,24 +67,38 @@ def test_a_signal_restores_the_terminal(here, number, moment):
         assert_restored(terminal)
 
 
-def test_suspending_stops_the_job_and_coming_back_repaints(here):
-    with Terminal("exec bash --norc -ib", here, env={"HISTFILE": "", "PS1": "$ "}) as terminal:
+@pytest.fixture
+def shell(here):
+    with Terminal("HISTFILE= PS1='ready> ' exec bash --norc -i", here) as terminal:
+        terminal.expect("ready>")
+        yield terminal
 
-        def suspend():
-            terminal.expect("8 refs", "pool_drain", "q quit")
-            terminal.send("\x1a")
-            terminal.expect("Stopped")
-            terminal.screen.reset()
 
-        terminal.send(f"(cat locks; sleep 600) | {PROGRAM}\n")
-        suspend()
-        terminal.send("bg\n")
-        terminal.expect("Stopped")
-        terminal.screen.reset()
-        terminal.send("fg\n")
-        suspend()
-        terminal.send("kill %1\n")
-        terminal.expect("Terminated")
+def suspend(shell):
+    shell.expect("8 refs", "pool_drain", "q quit")
+    shell.screen.reset()
+    shell.send("\x1a")
+    shell.expect("Stopped", "ready>")
+    shell.screen.reset()
+
+
+def test_suspending_stops_the_producer_too_and_coming_back_repaints(shell):
+    shell.send(f"(cat locks; sleep 600) | {PROGRAM}\n")
+    suspend(shell)
+    shell.send("fg\n")
+    shell.expect("8 refs", "pool_drain", "q quit")
+
+
+def test_when_suspended_it_stays_stopped_in_the_background_and_can_be_killed(shell):
+    shell.send(f"{PROGRAM} locks\n")
+    suspend(shell)
+    (program,) = psutil.Process(shell.process.pid).children()
+    shell.send("bg\n")
+    shell.expect("locks &", lambda: program.status() == psutil.STATUS_STOPPED)
+    program.terminate()
+    with suppress(psutil.NoSuchProcess):
+        program.resume()  # as a shell's `kill` does
+    shell.expect(lambda: not program.is_running())
 
 
 def test_it_ends_when_the_terminal_is_closed(here):
