@@ -16,6 +16,7 @@ from xreftui.errors import XreftuiError
 from xreftui.navigate.lsp.servers import Servers
 from xreftui.navigate.question import Place, Relation
 
+# No name here is in the standard library, which clangd indexes in its own time and would then report namesakes from.
 SHAPES = {
     "shapes.h": """\
 struct Base { virtual int run(); };
@@ -27,7 +28,7 @@ int absent(int);
 #define SAME(x) x
 typedef int Count;
 struct Late;
-struct Late { int size; static int made; };
+struct Late { int girth; static int made; };
 """,
     "shapes.cpp": """\
 #include "shapes.h"
@@ -45,7 +46,7 @@ int use(Base &base, Mid &mid, Leaf &leaf, Late &late) {
     base.run();
     mid.run();
     leaf.run();
-    Count count = absent(late.size);
+    Count count = absent(late.girth);
     // twice in a comment
     return SAME(twice(count));
 }
@@ -161,7 +162,7 @@ def test_only_a_class_has_derived_classes_and_only_a_method_overrides(ask):
     assert ask(Relation.DERIVED, "base", "use.cpp", "base.run").hits == []
 
 
-@pytest.mark.parametrize(("name", "line"), [("SAME", 7), ("Count", 8), ("Late", 10), ("size", 10)])
+@pytest.mark.parametrize(("name", "line"), [("SAME", 7), ("Count", 8), ("Late", 10), ("girth", 10)])
 def test_definitions_of_macros_types_and_fields(ask, name, line):
     for path in ("use.cpp", "shapes.h", None):
         answer = ask(Relation.DEFINITIONS, name, path)
