@@ -23,7 +23,7 @@ def test_copying_in_wide_items_equals_slicing_and_touches_nothing_between(data, 
     assert packed[: places[-1]].tobytes() == target.tobytes()
 
 
-@pytest.mark.parametrize("longest", [20, 64, 65, 200])
+@pytest.mark.parametrize("longest", [20, 64, 65, OVERRUN, OVERRUN + 1, 200])
 def test_packing_many_spans_equals_slicing(longest):
     random = np.random.default_rng(longest)
     data, lengths = random.bytes(5000), random.integers(0, longest + 1, 20_000)

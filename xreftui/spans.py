@@ -10,7 +10,6 @@ Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
 OVERRUN = 128  # nearly every line of code is shorter
-_NARROW = 64  # and nearly every name or path is shorter than this
 _TILE = 8192  # spans a step, so that their items stay in the processor's cache
 
 
@@ -45,17 +44,16 @@ def pack_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places
     Each span goes as one wide item, and the next span covers what is too much. That takes the items to be written in
     order, which numpy does but does not promise, so it is checked.
     """
-    width = _NARROW if lengths.max(initial=0) <= _NARROW else OVERRUN
-    if len(source) >= width:
-        items, slots = _items(source, width), _items(target, width)
+    if len(source) >= OVERRUN:
+        items, slots = _items(source, OVERRUN), _items(target, OVERRUN)
         safe = np.minimum(starts, len(items) - 1, dtype=np.intp)
         in_order = lengths == 0
         for at in range(0, len(starts), _TILE):
             tile = slice(at, at + _TILE)
             slots[places[tile]] = moved = items[safe[tile]]
-            in_order[tile] |= target.take(places[tile]) == moved.view(np.uint8)[::width]
+            in_order[tile] |= target.take(places[tile]) == moved.view(np.uint8)[::OVERRUN]
         if in_order.all():
-            rest = np.flatnonzero((starts >= len(items)) | (lengths > width))
+            rest = np.flatnonzero((starts >= len(items)) | (lengths > OVERRUN))
             starts, lengths, places = starts[rest], lengths[rest], places[rest]
     if len(starts):
         copy_spans(source, starts, lengths, target, places)
