@@ -6,7 +6,8 @@ import io
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,17 @@ class _Drawing(io.FileIO):
             return super().write(data)
         except OSError:
             return len(data)
+
+
+@contextmanager
+def restoring_signals(*numbers: int) -> Iterator[None]:
+    """Afterwards these signals have the handlers that they have now."""
+    earlier = {number: signal.getsignal(number) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def run_screen(app: App[None]) -> None:
@@ -49,27 +61,24 @@ def run_screen(app: App[None]) -> None:
         await task
 
     _harden_driver()
-    earlier = {number: signal.getsignal(number) for number in (*STOP_SIGNALS, signal.SIGINT)}
+    runner = asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(ScreenSelector()))
     try:
-        with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(ScreenSelector())) as runner:
+        with restoring_signals(*STOP_SIGNALS, signal.SIGINT), runner:
             runner.run(run())
     finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
         if received:
             raise SystemExit(128 + received[0])
 
 
 def suspend_to_shell(app: App[None]) -> None:
     """Stop the whole job, producer included, until it is in the foreground again. Meanwhile `kill` ends it at once."""
-    with app.suspend():
-        earlier = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGTSTP, *STOP_SIGNALS)}
-        with suppress(OSError):
+    numbers = (signal.SIGTSTP, *STOP_SIGNALS)
+    with app.suspend(), restoring_signals(*numbers), suppress(OSError):
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        os.kill(0, signal.SIGTSTP)
+        while os.tcgetpgrp(0) != os.getpgrp():  # after `bg`
             os.kill(0, signal.SIGTSTP)
-            while os.tcgetpgrp(0) != os.getpgrp():  # after `bg`
-                os.kill(0, signal.SIGTSTP)
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
 
 
 def _harden_driver() -> None:

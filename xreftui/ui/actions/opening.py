@@ -15,6 +15,7 @@ from xreftui.reference import Reference, Status
 from xreftui.session.session import describe
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.lines import plain
+from xreftui.ui.loop import restoring_signals
 from xreftui.ui.prompt import Prompt
 
 _ABOUT_FORMS = {
@@ -106,14 +107,14 @@ class Opening(Actions):
 
         failure = ""
         try:
-            with self.browser.suspend():  # nothing may be raised inside, or the screen would not come back
-                earlier = signal.signal(signal.SIGINT, lambda number, frame: None)  # ctrl+c is the editor's
+            # Nothing may be raised inside, or the screen would not come back.
+            with self.browser.suspend(), restoring_signals(signal.SIGINT):
+                signal.signal(signal.SIGINT, lambda number, frame: None)  # ctrl+c is the editor's
                 try:
                     if status := subprocess.call(command):
                         failure = f"{command[0]} ended with status {status}"
                 except OSError as error:
                     failure = f"cannot run {command[0]}: {reason(error)}"
-                signal.signal(signal.SIGINT, earlier)
         except SuspendNotSupported:
             failure = "this terminal cannot be handed to an editor"
         if failure:
