@@ -1,15 +1,15 @@
-"""Making indexes, views and sessions from listing text."""
+"""Making stores, views and sessions from listing text."""
 
 import json
 import subprocess
 import sys
 
-from xreftui.batch import Batch
-from xreftui.index.index import Index
+from xreftui.listing.batch import Batch
 from xreftui.listing.parser import Parser
+from xreftui.model.reference import Row
 from xreftui.outline.view import Criteria, Viewer
 from xreftui.query.language import parse
-from xreftui.reference import Row
+from xreftui.store.store import Store
 
 LOCKS = """\
 src/pool.c pool_grow 10 lock(&p->guard);
@@ -24,38 +24,38 @@ src/net/socket.c circuit 40 relock(&Table);
 XREFTUI = [sys.executable, "-m", "xreftui"]
 
 
-def index_of(*texts):
+def store_of(*texts):
     """A listing for each text, named a, b and so on."""
-    index = Index()
+    store = Store()
     for name, text in zip("abcdef", texts, strict=False):
-        listing, parser = index.add_listing(name), Parser()
+        listing, parser = store.add_listing(name), Parser()
         for batch in parser.feed(text.encode()) + parser.finish():
-            index.append(listing, batch)
-    return index
+            store.append(listing, batch)
+    return store
 
 
-def index_of_rows(*batches):
-    index = Index()
-    listing = index.add_listing("a")
+def store_of_rows(*batches):
+    store = Store()
+    listing = store.add_listing("a")
     for rows in batches:
-        index.append(listing, Batch.from_rows(rows))
-    return index
+        store.append(listing, Batch.from_rows(rows))
+    return store
 
 
-def index_of_names(names):
-    return index_of_rows([Row("a.c", line, b"x", name) for line, name in enumerate(names, 1)])
+def store_of_names(names):
+    return store_of_rows([Row("a.c", line, b"x", name) for line, name in enumerate(names, 1)])
 
 
-def outline_of(index, query="", **criteria):
-    return Viewer(index).view(Criteria(parse(query), **criteria)).outline
+def outline_of(store, query="", **criteria):
+    return Viewer(store).view(Criteria(parse(query), **criteria)).outline
 
 
-def lines_kept(index, query, **criteria):
-    return sorted(index.line[outline_of(index, query, **criteria).in_listing_order()].tolist())
+def lines_kept(store, query, **criteria):
+    return sorted(store.line[outline_of(store, query, **criteria).in_listing_order()].tolist())
 
 
 def ranked(names, query, **criteria):
-    outline = outline_of(index_of_names(names), query, **criteria)
+    outline = outline_of(store_of_names(names), query, **criteria)
     return [outline.groups.leaf_label(leaf) for leaf in outline.by_merit]
 
 

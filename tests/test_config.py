@@ -1,7 +1,7 @@
 import pytest
 
 from tests.conftest import PROJECT
-from xreftui.config import ConfigError, config_path, load_config
+from xreftui.session.config import ConfigError, config_path, load_config
 from xreftui.ui.keys import ACTIONS, Keymap
 
 

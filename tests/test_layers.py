@@ -8,18 +8,8 @@ from tests.conftest import DEMO, PROJECT
 
 # A layer may import those before it.
 LAYERS = [
-    "listing",
-    "checkout",
-    "navigate",
-    "index",
-    "review",
-    "query",
-    "outline",
-    "export",
-    "session",
-    "launch",
-    "ui",
-    "cli",
+    *("model", "runtime", "listing", "checkout", "index", "navigate", "store", "review", "rewrite", "query"),
+    *("outline", "export", "session", "browse", "ui", "cli"),
 ]
 
 

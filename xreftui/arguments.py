@@ -4,9 +4,9 @@ import argparse
 from typing import NoReturn
 
 from xreftui import __version__
-from xreftui.errors import XreftuiError
 from xreftui.export import FORMS
 from xreftui.listing.formats import NAMES
+from xreftui.model.errors import XreftuiError
 
 RELATIONS = ("references", "definitions", "declarations", "derived", "overrides")
 

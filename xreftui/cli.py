@@ -8,13 +8,13 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from xreftui.arguments import parse_arguments
-from xreftui.errors import XreftuiError, reason
-from xreftui.listing import standby
-from xreftui.printable import printable
-from xreftui.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
+from xreftui.listing.offload import standby
+from xreftui.model.errors import XreftuiError, reason
+from xreftui.runtime.printable import printable
+from xreftui.runtime.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
 
 if TYPE_CHECKING:
-    from xreftui.launch import Launch
+    from xreftui.session.launch import Launch
     from xreftui.session.session import Session
 
 FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
@@ -42,7 +42,7 @@ def main(argv: list[str] | None = None) -> int:
         with environment_defaults(NUMPY_SETTINGS):
             import numpy  # noqa: F401
         reuse_memory()
-        from xreftui.launch import Launch
+        from xreftui.session.launch import Launch
 
         with ExitStack() as cleanup:
             launch = Launch(arguments, cleanup)
@@ -76,9 +76,9 @@ def _print(launch: "Launch") -> int:
     import numpy as np
 
     from xreftui.export.forms import write
+    from xreftui.model.reference import Mark
     from xreftui.outline.view import Criteria
     from xreftui.query.language import parse
-    from xreftui.reference import Mark
 
     gc.enable()
     arguments = launch.arguments
@@ -88,7 +88,7 @@ def _print(launch: "Launch") -> int:
     session = launch.session().start()
     launch.cleanup.callback(session.close)
     session.wait()
-    if not session.index.count:
+    if not session.store.count:
         return _explain_emptiness(session)
     near_misses = arguments.print == "functions" and not arguments.mark
     outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
@@ -117,7 +117,7 @@ def _browse(launch: "Launch") -> int:
     session = launch.session().start(held=True)  # it reads while Textual is imported
     with ExitStack() as until_shown:
         until_shown.callback(session.close)
-        if not any(feed.streams for feed in session.intakes):
+        if not any(feed.streams for feed in session.runs):
             session.wait(timeout=1, for_rows=True)
         try:
             terminal = Terminal()

@@ -14,8 +14,8 @@ from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-from xreftui.checkout.place import place
-from xreftui.reference import Row, Status
+from xreftui.checkout.anchor.place import place
+from xreftui.model.reference import Row, Status
 
 SYMBOLS = ["mutex_lock", "spin_lock_bh", "rcu_read_lock", "kfree", "kfree_skb", "EINVAL", "list_for_each_entry", "len"]
 HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)

@@ -18,11 +18,11 @@ from pathlib import Path
 
 from tests.bench.anchor import c_files, functions
 from tests.conftest import PROJECT
-from xreftui.checkout.locate import locate
-from xreftui.checkout.place import place
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.anchor.locate import locate
+from xreftui.checkout.anchor.place import place
+from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.parser import Parser
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 NEVER = threading.Event()
 PASTES = 150

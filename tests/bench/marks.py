@@ -20,40 +20,40 @@ from pathlib import Path
 import numpy as np
 
 from tests.review.listings import review
-from xreftui.checkout.place import place
-from xreftui.index.index import Index
+from xreftui.checkout.anchor.place import place
 from xreftui.listing.parser import Parser
-from xreftui.pace import Pace
-from xreftui.reference import Change, Mark
+from xreftui.model.reference import Change, Mark
 from xreftui.review.compare import compare
+from xreftui.runtime.pace import Pace
+from xreftui.store.store import Store
 
 SYMBOL = "mutex_lock"
 
 
 def parse(data):
-    index, parser = Index(), Parser(None)
-    listing = index.add_listing("listing")
+    store, parser = Store(), Parser(None)
+    listing = store.add_listing("listing")
     for start in range(0, len(data), 1 << 22):
         for batch in parser.feed(data[start : start + (1 << 22)]):
-            index.append(listing, batch)
+            store.append(listing, batch)
     for batch in parser.finish():
-        index.append(listing, batch)
+        store.append(listing, batch)
     listing.complete = True
-    return index
+    return store
 
 
 def search(root, checkout):
-    index = parse(subprocess.run(["grep", "-rnwI", SYMBOL, "."], cwd=root, capture_output=True, check=True).stdout)
-    index.listings[0].symbols = (SYMBOL,)
-    members = index.by_file()
-    for file, path in enumerate(index.paths if checkout else ()):
+    store = parse(subprocess.run(["grep", "-rnwI", SYMBOL, "."], cwd=root, capture_output=True, check=True).stdout)
+    store.listings[0].symbols = (SYMBOL,)
+    members = store.by_file()
+    for file, path in enumerate(store.paths if checkout else ()):
         refs = members.of(file)
-        index.place(file, path, refs, place(root, path, index.rows(refs), (SYMBOL,), True))
-    return index
+        store.place(file, path, refs, place(root, path, store.rows(refs), (SYMBOL,), True))
+    return store
 
 
-def lines_of(index):
-    return [(index.paths[index.file_of(ref)], int(index.line[ref])) for ref in range(index.count)]
+def lines_of(store):
+    return [(store.paths[store.file_of(ref)], int(store.line[ref])) for ref in range(store.count)]
 
 
 def edit(source, target, listed, share):
@@ -79,23 +79,23 @@ def accuracy(corpus, work):
     listed = lines_of(before[False])
     chosen = random.Random(0).sample(range(len(listed)), 1000)
     marked = {listed[ref] for ref in chosen}
-    for checkout, index in before.items():
-        review(index, work / f"{checkout}.marks").set_mark(np.array(chosen), Mark.DONE)
+    for checkout, store in before.items():
+        review(store, work / f"{checkout}.marks").set_mark(np.array(chosen), Mark.DONE)
     print(f"{len(listed):,} rows, 1,000 marked")
     for share in (0, 0.05):
         origins = edit(source, work / "fs", set(listed), share)
         print(f"lines inserted; {share:.0%} of rows removed and {share:.0%} changed")
         for made, read in ((True, True), (True, False), (False, True), (False, False)):
-            index = search(work / "fs", read)
-            absent = review(index, work / f"{made}.marks").absent
+            store = search(work / "fs", read)
+            absent = review(store, work / f"{made}.marks").absent
             tally, wrong = Counter(), 0
-            rows = [origins[line] for line in lines_of(index)]
-            compare(index, before[made])
+            rows = [origins[line] for line in lines_of(store)]
+            compare(store, before[made])
             for ref, (origin, changed) in enumerate(rows):
-                wrong += (index.change[ref] == Change.NEW) != changed
-                if origin in marked or index.mark[ref]:
+                wrong += (store.change[ref] == Change.NEW) != changed
+                if origin in marked or store.mark[ref]:
                     was = ("changed" if changed else "kept") if origin in marked else "unmarked"
-                    tally[f"{was}>{Mark(index.mark[ref]).label or 'todo'}"] += 1
+                    tally[f"{was}>{Mark(store.mark[ref]).label or 'todo'}"] += 1
             print(f"  checkout {made}>{read}: {dict(sorted(tally.items()))}, absent {absent}, misjudged as new {wrong}")
         shutil.rmtree(work / "fs")
 
@@ -127,16 +127,16 @@ def timed(label, base):
 
 def speed(corpus, work):
     data, path, start = (corpus / "struct.cscope").read_bytes(), work / "big.marks", time.thread_time()
-    index = parse(data)
+    store = parse(data)
     base = time.thread_time() - start
-    print(f"reading {index.count:,} rows: {base:.2f} s CPU")
+    print(f"reading {store.count:,} rows: {base:.2f} s CPU")
     Pace.enabled = True
     with timed("idle", base):
         time.sleep(0.5)
     with timed("attach, no marks", base):
-        opened = review(index, path)
+        opened = review(store, path)
     with timed("first mark", base):
-        opened.set_mark(np.array([index.count - 1]), Mark.DONE)
+        opened.set_mark(np.array([store.count - 1]), Mark.DONE)
     for label in ("mark 100,000", "undo", "mark 100,000 again"):
         with timed(label, base):
             opened.undo() if label == "undo" else opened.set_mark(np.arange(100_000), Mark.DONE)
@@ -152,13 +152,13 @@ def speed(corpus, work):
         opened.close()
     del opened
     with timed(f"attach, {path.stat().st_size / 1e6:.0f} MB of marks", base):
-        opened = review(index, path)
+        opened = review(store, path)
     del opened
     earlier = parse(b"\n".join(line for at, line in enumerate(data.split(b"\n")) if at % 100))
     with timed("compare, every hundredth row new", base):
-        compare(index, earlier)
+        compare(store, earlier)
     print(
-        {Change(change).label: count for change, count in enumerate(np.bincount(index.change[: index.count]).tolist())}
+        {Change(change).label: count for change, count in enumerate(np.bincount(store.change[: store.count]).tolist())}
     )
 
 

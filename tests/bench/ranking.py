@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.building import index_of_names
+from tests.building import store_of_names
 from xreftui.outline.view import Criteria, Viewer
 from xreftui.query.language import parse
 
@@ -57,7 +57,7 @@ def main(corpus, seed=1):
     for source, names in names_in(corpus).items():
         rng = random.Random(seed)
         rng.shuffle(names)
-        viewer, listed = Viewer(index_of_names(names)), "\n".join(names).encode()
+        viewer, listed = Viewer(store_of_names(names)), "\n".join(names).encode()
         wordy = [at for at, name in enumerate(names) if len(WORD.findall(name)) >= 3 and len(name) >= 8]
         for kind in (initials, prefixes, fragment, typo):
             ranks = []

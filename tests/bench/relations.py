@@ -14,9 +14,9 @@ from collections import Counter
 from pathlib import Path
 
 from tests.bench.functions import ctags, ripgrep
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.question import Inquiry, Question, Relation
 from xreftui.navigate.by_name import ByName
-from xreftui.navigate.question import Inquiry, Question, Relation
 from xreftui.navigate.unreferenced import unreferenced
 
 PLANTED = "ext4_planted_and_never_called"

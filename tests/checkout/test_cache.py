@@ -5,7 +5,7 @@ from xreftui.checkout import cache
 from xreftui.checkout.cache import describe
 from xreftui.checkout.syntax.reader import Reader
 from xreftui.checkout.syntax.source import Source
-from xreftui.reference import Kind
+from xreftui.model.reference import Kind
 
 DATA = b"struct Big : Pool {\n  void grow() override {\n    shrink(); // grow\n  }\n};\nvoid cut() {\n"
 

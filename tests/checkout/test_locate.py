@@ -3,9 +3,9 @@ import threading
 import pytest
 
 from tests.checkout.trees import tree
-from xreftui.checkout.locate import Candidate, Located, locate
-from xreftui.checkout.root import Checkout
-from xreftui.reference import Row
+from xreftui.checkout.anchor.locate import Candidate, Located, locate
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.reference import Row
 
 NEVER = threading.Event()
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.checkout.trees import tree
-from xreftui.checkout.place import place
-from xreftui.reference import Kind, Placement, Row, Status
+from xreftui.checkout.anchor.place import place
+from xreftui.model.reference import Kind, Placement, Row, Status
 
 LOCK = "\tlock(&m);"
 PAD = "// padding\n"
@@ -205,7 +205,7 @@ def test_sure_rows_have_their_text_and_a_line_of_their_own(tmp_path_factory, old
 
 def test_a_worker_needs_no_numpy(demo):
     script = (
-        "import sys, pathlib; from xreftui.checkout.place import place, Row;"
+        "import sys, pathlib; from xreftui.checkout.anchor.place import place, Row;"
         "rows = [Row('', 9, b'if (!grow(initial + 1))')];"
         "[found] = place(pathlib.Path(sys.argv[1]), 'src/pool.cpp', rows, ['grow'], True);"
         "print(found.line, 'numpy' in sys.modules)"

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.checkout.trees import tree
-from xreftui.checkout.root import Checkout, default_root
+from xreftui.checkout.paths.root import Checkout, default_root
 
 FILES = [
     "Makefile",

@@ -7,7 +7,7 @@ import pytest
 
 from tests.checkout.trees import tree
 from tests.conftest import require
-from xreftui.checkout.search import files_with, search
+from xreftui.checkout.paths.search import files_with, search
 
 HIT = "grow();\n"
 NEVER = threading.Event()

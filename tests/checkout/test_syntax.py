@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from xreftui.checkout.syntax import reader, source
 from xreftui.checkout.syntax.languages import LANGUAGES
 from xreftui.checkout.syntax.source import Source
-from xreftui.reference import Function, Kind
+from xreftui.model.reference import Function, Kind
 
 SAMPLES = {
     "plain.c": r"""

@@ -2,7 +2,7 @@
 
 import os
 
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
 
 
 def tree(root, files):

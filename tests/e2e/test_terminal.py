@@ -173,7 +173,7 @@ def test_clangd_tells_namesakes_apart_and_is_gone_after_exit(demo):
     add_compile_commands(demo)
     call = next(row for row in printed("-s", "run", cwd=demo) if "inner_->run" in row["text"])
     place = f"{call['path']}:{call['line']}:{call['text'].index('run') + 1}"
-    exact = printed("--at", place, cwd=demo)  # waits for the index, which the screen then finds whole
+    exact = printed("--at", place, cwd=demo)  # waits for the store, which the screen then finds whole
     assert 0 < len(exact) < len(printed("-s", "run", cwd=demo))
     with Terminal(f"exec {PROGRAM} -s run -q text:inner_", demo, size=(140, 50)) as terminal:
         terminal.expect("2 of ")

@@ -5,31 +5,31 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.building import LOCKS, index_of, index_of_rows, outline_of, printed, xreftui
+from tests.building import LOCKS, outline_of, printed, store_of, store_of_rows, xreftui
 from tests.conftest import DEMO, require
-from xreftui.errors import XreftuiError
 from xreftui.export import FORMS
 from xreftui.export.file import write_file
 from xreftui.export.forms import write
-from xreftui.reference import Mark, Row
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Mark, Row
 
 
-def written(form, index, query=""):
+def written(form, store, query=""):
     out = io.StringIO()
-    write(form, outline_of(index, query), None, out)
+    write(form, outline_of(store, query), None, out)
     return out.getvalue()
 
 
 def of_texts(*texts, path="a.c"):
-    return index_of_rows([Row(path, line, text.encode(), "f") for line, text in enumerate(texts, 1)])
+    return store_of_rows([Row(path, line, text.encode(), "f") for line, text in enumerate(texts, 1)])
 
 
 def test_functions_come_best_first_without_the_rows_in_none():
     assert (
-        written("functions", index_of(LOCKS), "ci")
+        written("functions", store_of(LOCKS), "ci")
         == "1\tsrc/net/socket.c\tcircuit\n3\tsrc/net/socket.c\tgetOrCreateConnInfoRecord\n"
     )
-    assert len(written("functions", index_of(LOCKS)).splitlines()) == 4
+    assert len(written("functions", store_of(LOCKS)).splitlines()) == 4
 
 
 def test_no_cell_is_a_formula():
@@ -39,9 +39,9 @@ def test_no_cell_is_a_formula():
 
 
 def test_markdown_is_a_checklist_whose_text_stays_text():
-    index = of_texts("a `b` <i>*c*</i>", "done();")
-    index.mark[:2], index.notes[0] = [Mark.FLAGGED, Mark.DONE], "# <b>see</b> [x](y) *now*"
-    text = written("markdown", index)
+    store = of_texts("a `b` <i>*c*</i>", "done();")
+    store.mark[:2], store.notes[0] = [Mark.FLAGGED, Mark.DONE], "# <b>see</b> [x](y) *now*"
+    text = written("markdown", store)
     html = MarkdownIt().render(text)
     assert "- [x] 2: `done();`" in text
     assert "<code>a `b` &lt;i&gt;*c*&lt;/i&gt;</code> <strong>flagged</strong>" in html

@@ -9,8 +9,8 @@ import numpy as np
 from xreftui.listing.bulk import reader as bulk
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError, Report
-from xreftui.reference import Row
-from xreftui.spans import offsets
+from xreftui.model.reference import Row
+from xreftui.runtime.spans import offsets
 
 PAGES = Path(__file__).parent / "pages"
 NEVER = 1 << 40

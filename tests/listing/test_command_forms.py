@@ -5,7 +5,7 @@ import pytest
 
 from tests.listing.reading import clean, published, read
 from xreftui.listing.parser import Parser
-from xreftui.reference import Kind, Row
+from xreftui.model.reference import Kind, Row
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.listing.reading import PAGES, clean, published, read
-from xreftui.reference import Kind, Row
+from xreftui.model.reference import Kind, Row
 
 POOL = [("/demo/src/pool.cpp", line) for line in (7, 20, 31, 33, 48, 52, 104)]
 FUNCTIONS = [None, "grow", "reset", "reset", "operator ==", "~Pool", "fail"]

@@ -3,11 +3,12 @@ import gzip
 import psutil
 import pytest
 
-from xreftui.errors import XreftuiError
-from xreftui.listing import pipeline, stream
+from xreftui.listing import stream
+from xreftui.listing.offload import pipeline
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import CommandSource, FileSource, Reading
+from xreftui.model.errors import XreftuiError
 
 ROWS = b"".join(
     b"src/f%d.c fn%d %d grow(%d);\n" % (n // 50, n // 7, n + 1, n) + b"what?\n" * (n % 400 == 9) for n in range(3000)
@@ -56,7 +57,7 @@ def test_a_second_process_that_dies_is_an_error_and_no_hang():
     chunks = CommandSource("yes 'a.c:1:grow();' | head -n 99; exec sleep 600").chunks(reading)
     batches = pipeline.parse_chunks(chunks, reading, Parser())
     next(batches)
-    (other,) = (child for child in psutil.Process().children() if "listing.remote" in " ".join(child.cmdline()))
+    (other,) = (child for child in psutil.Process().children() if "offload.process" in " ".join(child.cmdline()))
     other.kill()
     with pytest.raises(ListingError, match="ended early"):
         list(batches)

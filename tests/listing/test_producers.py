@@ -8,7 +8,7 @@ import pytest
 
 from tests.conftest import DEMO, require
 from tests.listing.reading import clean
-from xreftui.reference import Kind
+from xreftui.model.reference import Kind
 
 GIT = "git grep -nw"
 SEARCHES = [

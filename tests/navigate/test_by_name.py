@@ -3,10 +3,10 @@ import subprocess
 import pytest
 
 from tests.conftest import DEMO, require
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.question import Inquiry, Place, Question, Relation
 from xreftui.navigate.by_name import ByName
 from xreftui.navigate.names import Name
-from xreftui.navigate.question import Inquiry, Place, Question, Relation
 
 SHAPES = {
     "base.h": "namespace art {\nstruct Shape {\n  virtual void draw();\n  void move();\n};\n}\n",

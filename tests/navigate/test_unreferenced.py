@@ -1,10 +1,10 @@
 import pytest
 
 from tests.navigate.test_by_name import make_checkout
-from xreftui.errors import XreftuiError
-from xreftui.navigate.question import Hit, Inquiry
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Hit, Inquiry
+from xreftui.model.reference import Function, Kind
 from xreftui.navigate.unreferenced import unreferenced
-from xreftui.reference import Function, Kind
 
 
 def dead(root, files, under=""):

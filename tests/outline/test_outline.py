@@ -2,16 +2,16 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.building import LOCKS, index_of, outline_of
-from xreftui.batch import Batch
-from xreftui.index.index import Index
+from tests.building import LOCKS, outline_of, store_of
+from xreftui.listing.batch import Batch
+from xreftui.model.reference import Row
 from xreftui.outline.excerpt import Excerpt
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
 from xreftui.outline.tree import Folds, Level, Tree
 from xreftui.outline.view import Criteria, Viewer
 from xreftui.query.language import parse
-from xreftui.reference import Row
+from xreftui.store.store import Store
 
 
 def drawn(outline, folds=Folds()):  # noqa: B008
@@ -22,21 +22,21 @@ def drawn(outline, folds=Folds()):  # noqa: B008
 
 
 def test_files_hold_functions_from_the_top_down():
-    assert drawn(outline_of(index_of(LOCKS))) == [
+    assert drawn(outline_of(store_of(LOCKS))) == [
         *("* 8", "src/pool.c 4", " (no function) 1", " pool_grow 2", " pool_drain 1"),
         *("src/net/socket.c 4", " getOrCreateConnInfoRecord 3", " circuit 1"),
     ]
 
 
 def test_a_level_with_nothing_to_tell_is_left_out():
-    assert drawn(outline_of(index_of("a.c f 1 x();\na.c g 2 y();\n"))) == ["* 2", "f 1", "g 1"]
-    assert drawn(outline_of(index_of("a.c:1:x();\nb.c:2:y();\n"))) == ["* 2", "a.c 1", "b.c 1"]
-    assert drawn(outline_of(index_of("a.c:1:x();\n"))) == ["* 1", "(no function) 1"]
+    assert drawn(outline_of(store_of("a.c f 1 x();\na.c g 2 y();\n"))) == ["* 2", "f 1", "g 1"]
+    assert drawn(outline_of(store_of("a.c:1:x();\nb.c:2:y();\n"))) == ["* 2", "a.c 1", "b.c 1"]
+    assert drawn(outline_of(store_of("a.c:1:x();\n"))) == ["* 1", "(no function) 1"]
 
 
 def test_the_best_match_leads_even_from_a_later_listing():
-    index = index_of("a.c regrow_all 1 x();\n", "a.c other_grow 1 x();\nb.c grow 1 x();\n")
-    assert drawn(outline_of(index, "grow")) == [
+    store = store_of("a.c regrow_all 1 x();\n", "a.c other_grow 1 x();\nb.c grow 1 x();\n")
+    assert drawn(outline_of(store, "grow")) == [
         "* 3",
         "b 2",
         " b.c 1",
@@ -49,33 +49,33 @@ def test_the_best_match_leads_even_from_a_later_listing():
 
 
 def test_regrouping_and_sorting():
-    index = index_of(LOCKS)
-    assert drawn(outline_of(index, grouping=Grouping.DIRECTORY))[1:] == [
+    store = store_of(LOCKS)
+    assert drawn(outline_of(store, grouping=Grouping.DIRECTORY))[1:] == [
         "src/ 4",
         " src/pool.c 4",
         "src/net/ 4",
         " src/net/socket.c 4",
     ]
-    assert drawn(outline_of(index, grouping=Grouping.FILE, order=Order.NAME))[1:] == [
+    assert drawn(outline_of(store, grouping=Grouping.FILE, order=Order.NAME))[1:] == [
         "src/net/socket.c 4",
         "src/pool.c 4",
     ]
-    assert drawn(outline_of(index, grouping=Grouping.TEXT, order=Order.COUNT))[1:3] == [
+    assert drawn(outline_of(store, grouping=Grouping.TEXT, order=Order.COUNT))[1:3] == [
         "lock(&p->guard); 2",
         "unlock(&table); 2",
     ]
-    assert drawn(outline_of(index, "text:unlock", order=Order.COUNT))[1] == "src/net/socket.c 2"
+    assert drawn(outline_of(store, "text:unlock", order=Order.COUNT))[1] == "src/net/socket.c 2"
 
 
 def test_folding_all_leaves_the_files():
-    outline = outline_of(index_of(LOCKS))
+    outline = outline_of(store_of(LOCKS))
     assert drawn(outline, Folds(all=True)) == ["* 8", "src/pool.c 4", "src/net/socket.c 4"]
     assert drawn(outline, Tree(outline, Folds(all=True)).revealing(4))[-1] == " circuit 1"
 
 
 def test_the_next_wanted_reference_is_found_round_the_end():
-    outline = outline_of(index_of(LOCKS))
-    line = outline.index.line
+    outline = outline_of(store_of(LOCKS))
+    line = outline.store.line
 
     def found(lines, position, ref, step):
         ref = outline.next_where(lambda refs: np.isin(line[refs], lines), position, ref, step)
@@ -106,14 +106,14 @@ ROWS = st.builds(
     st.booleans(),
 )
 def test_a_view_kept_up_as_rows_arrive_equals_a_fresh_one_and_its_rows_lead_back(batches, criteria, folded):
-    index = Index()
-    listings, viewer = [index.add_listing("a"), index.add_listing("b")], Viewer(index)
+    store = Store()
+    listings, viewer = [store.add_listing("a"), store.add_listing("b")], Viewer(store)
     viewer.view(criteria)
     for listing, rows in batches:
-        index.append(listings[listing], Batch.from_rows(rows))
+        store.append(listings[listing], Batch.from_rows(rows))
         outline = viewer.view(criteria).outline
     shown = outline.refs(0, len(outline.leaves)).tolist()
-    fresh = Viewer(index).view(criteria).outline
+    fresh = Viewer(store).view(criteria).outline
     assert shown == fresh.refs(0, len(fresh.leaves)).tolist()
     assert sorted(shown) == np.flatnonzero(outline.kept).tolist()
     tree = Tree(outline, Folds(all=folded))

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import index_of_names, ranked
+from tests.building import ranked, store_of_names
+from xreftui.model.reference import Function
 from xreftui.query import language, names
 from xreftui.query.alignment import align
 from xreftui.query.language import NAME_TESTS, Term
 from xreftui.query.windows import Windows
-from xreftui.reference import Function
 
 NAME = st.text("abAB_1:", min_size=1, max_size=14)
 LONG = st.builds(lambda a, b: a + "x" * 60 + b, NAME, NAME)
@@ -16,7 +16,7 @@ TERM = st.text("abB_1", min_size=1, max_size=5)
 
 
 def functions_of(pairs):
-    functions = index_of_names(["seed"]).functions
+    functions = store_of_names(["seed"]).functions
     for qualifier, name in pairs:
         functions.define(0, Function(name, qualifier + name, 1, 1, 1), False, None)
     return functions
@@ -53,7 +53,7 @@ def test_windows_keep_the_names_that_rapidfuzz_and_plain_strings_keep(pairs, tes
 
 @given(st.lists(NAME, min_size=1, max_size=12, unique=True), TERM, st.integers(0, 12))
 def test_narrowing_as_one_types_and_names_arrive_loses_nothing(all_names, value, seen):
-    functions = index_of_names(all_names).functions
+    functions = store_of_names(all_names).functions
     search = names.Names(functions)
     search.search(Term(language.Test.FUZZY, value[:1]), min(seen, functions.count), lambda: None)
     found = search.search(Term(language.Test.FUZZY, value), functions.count, lambda: None).ids

@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.building import index_of, index_of_rows
+from tests.building import store_of, store_of_rows
+from xreftui.model.reference import Row, decode
 from xreftui.query.text import Needle, TextSearch
-from xreftui.reference import Row, decode
 
 TEXT = st.lists(
     st.sampled_from([b"a", b"A", b"b", b"_", b" ", b"@", b"`", "é".encode(), "→".encode(), b"\xc9"]), max_size=8
@@ -21,16 +21,16 @@ NEEDLE = st.builds(
 )
 def test_bulk_search_equals_the_plain_pattern_whatever_was_asked_before(texts, needles, seen):
     rows = [Row("a.c", line, text) for line, text in enumerate(texts, 1) for _ in range(1 + line % 2)]
-    index = index_of_rows(rows[:seen], rows[seen:])
-    search = TextSearch(index.texts)
+    store = store_of_rows(rows[:seen], rows[seen:])
+    search = TextSearch(store.texts)
     for needle in needles:
-        search.holding(needle._replace(value=needle.value[:1]), min(seen, index.count), lambda: None)
+        search.holding(needle._replace(value=needle.value[:1]), min(seen, store.count), lambda: None)
         expected = [bool(needle.pattern().search(decode(text))) for text in texts]
-        assert search.holding(needle, index.count, lambda: None).tolist() == expected
+        assert search.holding(needle, store.count, lambda: None).tolist() == expected
 
 
 def test_paths_and_functions_around_a_text_are_not_searched():
-    index = index_of(
+    store = store_of(
         "lock.c lock_all 3 x = 1;\n" * 1 + "".join(f"lock.c lock_all {n} y = {n};\n" for n in range(4, 9000))
     )
-    assert not TextSearch(index.texts).holding(Needle("lock", True), index.count, lambda: None).any()
+    assert not TextSearch(store.texts).holding(Needle("lock", True), store.count, lambda: None).any()

@@ -1,11 +1,11 @@
-"""Small indexes for the tests of marks and comparison. A row is written `path:function:text`, with parts left empty."""
+"""Small stores for the tests of marks and comparison. A row is written `path:function:text`, with parts left empty."""
 
 import numpy as np
 
-from xreftui.batch import Batch
-from xreftui.index.index import Index
-from xreftui.reference import Function, Mark, Placement, Row, Status
+from xreftui.listing.batch import Batch
+from xreftui.model.reference import Function, Mark, Placement, Row, Status
 from xreftui.review.review import Review
+from xreftui.store.store import Store
 
 
 def rows(specs, first_line=1):
@@ -16,33 +16,33 @@ def rows(specs, first_line=1):
     ]
 
 
-def add(index, content, *, name="listing", complete=True, symbols=()):
-    listing = index.add_listing(name)
+def add(store, content, *, name="listing", complete=True, symbols=()):
+    listing = store.add_listing(name)
     listing.symbols = symbols
-    index.append(listing, Batch.from_rows(rows(content) if content and isinstance(content[0], str) else content))
+    store.append(listing, Batch.from_rows(rows(content) if content and isinstance(content[0], str) else content))
     listing.complete = complete
     return listing
 
 
 def load(content, **options):
-    index = Index()
-    add(index, content, **options)
-    return index
+    store = Store()
+    add(store, content, **options)
+    return store
 
 
-def place(index, file, path, functions, status=Status.EXACT):
+def place(store, file, path, functions, status=Status.EXACT):
     """Do what a checkout does: give the references of `file` their path and, in order, their functions."""
-    members = index.by_file().of(file)
+    members = store.by_file().of(file)
     placements = [
-        Placement(status, int(index.line[ref]), name and Function(name, f"Pool::{name}", 1, 2, 1), scoped=True)
+        Placement(status, int(store.line[ref]), name and Function(name, f"Pool::{name}", 1, 2, 1), scoped=True)
         for ref, name in zip(members, functions, strict=True)
     ]
-    index.place(file, path, members, placements)
-    return index
+    store.place(file, path, members, placements)
+    return store
 
 
-def review(index, path):
-    opened = Review(index, lambda listing: path)
+def review(store, path):
+    opened = Review(store, lambda listing: path)
     opened.attach()
     return opened
 
@@ -51,22 +51,22 @@ def refs(*numbers):
     return np.array(numbers, np.int32)
 
 
-def marks(index, column="mark"):
+def marks(store, column="mark"):
     """A character a reference: `.` to do, `x` done, `!` flagged, `?` recheck."""
-    return "".join(".x!?"[mark] for mark in getattr(index, column)[: index.count])
+    return "".join(".x!?"[mark] for mark in getattr(store, column)[: store.count])
 
 
-def mark(index, path, wanted, note=None):
-    """Mark `index` so that `marks` gives `wanted`, with `note` on each mark."""
-    opened = review(index, path)
+def mark(store, path, wanted, note=None):
+    """Mark `store` so that `marks` gives `wanted`, with `note` on each mark."""
+    opened = review(store, path)
     for sign, state in (("x", Mark.DONE), ("!", Mark.FLAGGED)):
         chosen = refs(*(at for at, found in enumerate(wanted) if found == sign))
         opened.set_mark(chosen, state)
         opened.set_note(chosen, note)
-    assert marks(index) == wanted
+    assert marks(store) == wanted
     return opened
 
 
-def shown(index, path):
-    review(index, path)
-    return marks(index)
+def shown(store, path):
+    review(store, path)
+    return marks(store)

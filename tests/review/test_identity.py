@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.review.listings import add, load, mark, marks, place, refs, review, rows, shown
-from xreftui.batch import Batch
-from xreftui.index.index import Index
-from xreftui.reference import Mark, Row, Status
+from xreftui.listing.batch import Batch
+from xreftui.model.reference import Mark, Row, Status
+from xreftui.store.store import Store
 
 LOCKS = [
     "src/a.c:open:lock(&a);",
@@ -39,9 +39,9 @@ def test_identical_rows_are_counted_in_line_order_whatever_the_listing_order(pat
 
 
 def test_a_line_listed_twice_is_one_row(path):
-    index = load(rows(LOCKS) + rows(LOCKS))
-    review(index, path).set_mark(refs(2), Mark.DONE)
-    assert marks(index) == "..x....x.."
+    store = load(rows(LOCKS) + rows(LOCKS))
+    review(store, path).set_mark(refs(2), Mark.DONE)
+    assert marks(store) == "..x....x.."
     assert shown(load(LOCKS), path) == "..x.."
 
 
@@ -70,11 +70,11 @@ def test_marks_carry_between_producers_that_name_the_file_differently(tmp_path, 
 
 
 def test_marks_stay_when_functions_arrive(path):
-    index = load(relisted("/proj/src/a.c", False))
-    opened = mark(index, path, "..x!.")
-    place(index, 0, "src/a.c", FUNCTIONS)
+    store = load(relisted("/proj/src/a.c", False))
+    opened = mark(store, path, "..x!.")
+    place(store, 0, "src/a.c", FUNCTIONS)
     opened.attach()
-    assert (marks(index), opened.absent) == ("..x!.", 0)
+    assert (marks(store), opened.absent) == ("..x!.", 0)
 
 
 def test_operators_are_one_function_however_spaced(path):
@@ -107,8 +107,8 @@ def test_one_listed_name_found_in_two_folders_is_two_files(path):
 
 def test_an_unknown_path_matches_only_when_one_reference_fits(path):
     mark(load(["::get(x);", "::get(y);"]), path, "xx")
-    index = load(["a.c:f:get(x);", "a.c:f:get(y);", "b.c:g:get(y);"], name="other")
-    assert (review(index, path).absent, marks(index)) == (1, "x..")
+    store = load(["a.c:f:get(x);", "a.c:f:get(y);", "b.c:g:get(y);"], name="other")
+    assert (review(store, path).absent, marks(store)) == (1, "x..")
 
 
 def test_marks_from_two_files_that_fit_one_row_of_no_file_ask_for_a_recheck(path):
@@ -118,9 +118,9 @@ def test_marks_from_two_files_that_fit_one_row_of_no_file_ask_for_a_recheck(path
 
 def test_two_listings_without_paths_keep_their_marks_apart(path):
     def both():
-        index = load(["::get(x);"], name="a.txt")
-        add(index, ["::get(x);"], name="b.txt")
-        return index
+        store = load(["::get(x);"], name="a.txt")
+        add(store, ["::get(x);"], name="b.txt")
+        return store
 
     mark(both(), path, ".x")
     assert shown(both(), path) == ".x"
@@ -131,8 +131,8 @@ def test_changed_text_asks_for_a_recheck_and_keeps_the_note(path, functions):
     mark(load(relisted("a.c", functions)), path, ".x...", "safe")
     edited = relisted("a.c", functions)
     edited[1] = edited[1]._replace(text=b"if (lock(&b, 0))")
-    index = load(edited)
-    assert (shown(index, path), index.notes) == (".?...", {1: "safe"})
+    store = load(edited)
+    assert (shown(store, path), store.notes) == (".?...", {1: "safe"})
 
 
 def test_the_one_of_two_identical_rows_that_changed_gets_the_recheck(path):
@@ -154,9 +154,9 @@ def test_a_removed_reference_leaves_its_neighbours_alone_and_its_mark_is_kept(pa
     listed, at = FAR[:size], size // 2
     wanted = "." * at + "x" + "." * (size - at - 1)
     mark(load(listed), path, wanted)
-    index = load(listed[:at] + listed[at + removed :])
-    opened = review(index, path)
-    assert (set(marks(index)), opened.absent) == ({"."}, 1)
+    store = load(listed[:at] + listed[at + removed :])
+    opened = review(store, path)
+    assert (set(marks(store)), opened.absent) == ({"."}, 1)
     opened.set_mark(refs(0), Mark.FLAGGED)
     opened.close()
     assert shown(load(listed), path) == "!" + wanted[1:]
@@ -182,17 +182,17 @@ def test_a_mark_on_another_symbol_is_not_a_changed_text(path):
 
 def test_more_identical_rows_ask_for_a_recheck(path):
     mark(load(LOCKS), path, "..xx.", "safe")
-    index = load([LOCKS[0], *LOCKS])
-    assert (shown(index, path), index.notes) == ("...?x.", {3: "safe", 4: "safe"})
+    store = load([LOCKS[0], *LOCKS])
+    assert (shown(store, path), store.notes) == ("...?x.", {3: "safe", 4: "safe"})
 
 
 def test_fewer_identical_rows_keep_every_note_until_they_are_resolved(path):
     opened = mark(load(LOCKS), path, "x.!..", "first")
     opened.set_note(refs(2), "second")
-    index = load(LOCKS[1:])
-    opened = review(index, path)
-    assert marks(index) == ".?.."
-    assert sorted(index.notes[1].split(" | ")) == ["first", "second"]
+    store = load(LOCKS[1:])
+    opened = review(store, path)
+    assert marks(store) == ".?.."
+    assert sorted(store.notes[1].split(" | ")) == ["first", "second"]
     opened.set_mark(refs(1), Mark.DONE)
     again = load(LOCKS[1:])
     assert (review(again, path).absent, marks(again)) == (0, ".x..")
@@ -208,14 +208,14 @@ def test_without_functions_rows_that_changed_places_are_not_called_done(path):
 @pytest.mark.parametrize(("verdict", "wanted"), [(Mark.NONE, "."), (Mark.DONE, "x")])
 def test_resolving_a_recheck_retires_an_entry_stored_under_other_names(path, verdict, wanted):
     mark(load(["/proj/a.c::get(x);"]), path, "!")
-    index = load(["a.c:f:get(x, 1);"])
-    opened = review(index, path)
-    assert marks(index) == "?"
+    store = load(["a.c:f:get(x, 1);"])
+    opened = review(store, path)
+    assert marks(store) == "?"
     opened.set_mark(refs(0), verdict)
     again = load(["a.c:f:get(x, 1);"])
     assert (review(again, path).absent, marks(again)) == (0, wanted)
     opened.undo()
-    assert (marks(index), shown(load(["/proj/a.c::get(x);"]), path)) == ("?", "!")
+    assert (marks(store), shown(load(["/proj/a.c::get(x);"]), path)) == ("?", "!")
 
 
 def test_a_stale_row_needs_a_recheck_only_if_it_changed_after_the_mark(tmp_path):
@@ -233,12 +233,12 @@ def test_a_mark_made_in_mid_stream_survives_a_kill_before_its_twins_arrive(path)
 
 
 def test_a_mark_made_in_mid_stream_stays_when_earlier_lines_arrive_later(path):
-    index = load(rows(LOCKS)[2:], complete=False)
-    opened = mark(index, path, "x..")
-    index.append(index.listings[0], Batch.from_rows(rows(LOCKS)[:2]))
-    index.listings[0].complete = True
+    store = load(rows(LOCKS)[2:], complete=False)
+    opened = mark(store, path, "x..")
+    store.append(store.listings[0], Batch.from_rows(rows(LOCKS)[:2]))
+    store.listings[0].complete = True
     opened.attach()
-    assert (marks(index), shown(load(LOCKS), path)) == ("x....", "..x..")
+    assert (marks(store), shown(load(LOCKS), path)) == ("x....", "..x..")
     assert shown(load([*LOCKS[:3], *LOCKS[2:]]), path).count("x") == 0
 
 
@@ -264,9 +264,9 @@ def test_removing_references_never_makes_another_one_done(tmp_path_factory, case
     mark(load([spec for spec, _, _ in cases]), path, "".join(".x"[done] for _, done, _ in cases))
     kept = [(spec, done) for spec, done, stays in cases if stays]
     thinned = {spec for spec, _, stays in cases if not stays}
-    index = Index()
-    add(index, [spec for spec, _ in kept])
-    for (spec, done), found in zip(kept, shown(index, path), strict=True):
+    store = Store()
+    add(store, [spec for spec, _ in kept])
+    for (spec, done), found in zip(kept, shown(store, path), strict=True):
         assert found in (".?" if spec in thinned else ".x"[done])
 
 
@@ -274,5 +274,5 @@ def test_an_older_verdict_on_a_row_adds_only_its_note(tmp_path, path):
     mark(load(["a.c:f:get(x);"] * 2), tmp_path / "old", ".!", "racy")
     mark(load(["a.c:f:get(x);"]), tmp_path / "new", "x")
     path.write_bytes((tmp_path / "new").read_bytes() + (tmp_path / "old").read_bytes())
-    index = load(["a.c:f:get(x);"])
-    assert (shown(index, path), index.notes) == ("x", {0: "racy"})
+    store = load(["a.c:f:get(x);"])
+    assert (shown(store, path), store.notes) == ("x", {0: "racy"})

@@ -11,8 +11,8 @@ import pytest
 
 from tests.conftest import PROJECT, require
 from tests.review.listings import load, mark, marks, place, refs, review, shown
-from xreftui.errors import XreftuiError
-from xreftui.reference import Mark, Row
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Mark, Row
 from xreftui.review import journal
 
 CALLS = ["a.c:f:get(x);", "a.c:f:get(x);", "a.c:g:get(y);", "b.c:h:get(x);"]
@@ -22,7 +22,7 @@ import sys
 from pathlib import Path
 from tests.review.listings import load, refs, review
 from tests.review.test_journal import many_rows
-from xreftui.reference import Mark
+from xreftui.model.reference import Mark
 opened = review(load(many_rows()), Path(sys.argv[1]))
 for ref in map(int, sys.argv[2:]):
     opened.set_mark(refs(ref), Mark.DONE)
@@ -42,8 +42,8 @@ def many_rows(drift=0):
     return made
 
 
-def done(index):
-    return {ref for ref, sign in enumerate(marks(index)) if sign == "x"}
+def done(store):
+    return {ref for ref, sign in enumerate(marks(store)) if sign == "x"}
 
 
 @contextmanager
@@ -71,9 +71,9 @@ def test_a_thousand_marks_survive_a_kill_and_lines_inserted_throughout(path):
     with writer(path, chosen) as process:
         assert [int(process.stdout.readline()) for _ in chosen] == chosen
     for regenerated in (many_rows(5), [row._replace(function=None) for row in many_rows(5)]):
-        index = load(regenerated)
-        assert "?" not in shown(index, path)
-        assert done(index) == set(chosen)
+        store = load(regenerated)
+        assert "?" not in shown(store, path)
+        assert done(store) == set(chosen)
 
 
 def test_a_kill_in_the_midst_of_marking_loses_nothing_that_was_shown(path):
@@ -81,9 +81,9 @@ def test_a_kill_in_the_midst_of_marking_loses_nothing_that_was_shown(path):
         seen = {int(process.stdout.readline()) for _ in range(80)}
         process.kill()
         seen.update(map(int, process.stdout.read().split()))
-    index = load(many_rows())
-    assert review(index, path).problems == []
-    assert seen <= done(index) <= seen | {len(seen)}
+    store = load(many_rows())
+    assert review(store, path).problems == []
+    assert seen <= done(store) <= seen | {len(seen)}
 
 
 def test_a_write_torn_at_any_byte_is_no_damage(path):
@@ -91,10 +91,10 @@ def test_a_write_torn_at_any_byte_is_no_damage(path):
     whole = path.read_bytes()
     for size in range(len(whole)):
         path.write_bytes(whole[:size])
-        index = load(CALLS)
-        opened = review(index, path)
+        store = load(CALLS)
+        opened = review(store, path)
         assert opened.problems == []
-        kept = marks(index)
+        kept = marks(store)
         opened.set_mark(refs(3), Mark.FLAGGED)
         again = load(CALLS)
         assert (review(again, path).problems, marks(again)) == ([], kept[:3] + "!")
@@ -104,19 +104,19 @@ def test_a_write_torn_at_any_byte_is_no_damage(path):
 def test_two_processes_that_write_and_tidy_one_file_lose_nothing(path):
     with writer(path, range(0, 400, 2)) as even, writer(path, range(1, 400, 2)) as odd:
         seen = {int(process.stdout.readline()) for process in (even, odd) for _ in range(200)}
-    index = load(many_rows())
-    assert (review(index, path).problems, done(index)) == ([], seen)
+    store = load(many_rows())
+    assert (review(store, path).problems, done(store)) == ([], seen)
 
 
 def test_an_edit_builds_on_what_another_instance_wrote_and_tidied(path):
-    index = load(CALLS)
-    first = mark(index, path, "x...")
+    store = load(CALLS)
+    first = mark(store, path, "x...")
     second = review(place(load(CALLS), 0, "src/a.c", ["f", "f", "g"]), path)
     second.set_note(refs(0), "theirs")
     second.close()
     first.set_mark(refs(0), Mark.FLAGGED)
     again = load(CALLS)
-    assert (marks(index), shown(again, path), again.notes) == ("!...", "!...", {0: "theirs"})
+    assert (marks(store), shown(again, path), again.notes) == ("!...", "!...", {0: "theirs"})
 
 
 def test_a_file_that_stays_locked_is_reported(path, monkeypatch):
@@ -127,8 +127,8 @@ def test_a_file_that_stays_locked_is_reported(path, monkeypatch):
 
 
 def test_a_full_disk_is_said_at_once_and_changes_nothing(path):
-    index = load(CALLS)
-    opened = mark(index, path, "x...")
+    store = load(CALLS)
+    opened = mark(store, path, "x...")
     saved = path.read_bytes()
     with disk_with_room_for(len(saved) + 20):
         for edit in (lambda: opened.set_mark(refs(1, 2, 3), Mark.DONE), opened.undo):
@@ -136,7 +136,7 @@ def test_a_full_disk_is_said_at_once_and_changes_nothing(path):
                 edit()
     with disk_with_room_for(20):
         opened.close()
-    assert (marks(index), path.read_bytes(), list(path.parent.iterdir())) == ("x...", saved, [path])
+    assert (marks(store), path.read_bytes(), list(path.parent.iterdir())) == ("x...", saved, [path])
     opened.set_mark(refs(2), Mark.DONE)
     assert shown(load(CALLS), path) == "x.x."
 
@@ -144,10 +144,10 @@ def test_a_full_disk_is_said_at_once_and_changes_nothing(path):
 def test_a_read_only_file_shows_its_marks_and_takes_none(path):
     mark(load(CALLS), path, "x...")
     path.chmod(0o444)
-    index = load(CALLS)
+    store = load(CALLS)
     with pytest.raises(XreftuiError, match=r"read-only|permission denied"):
-        review(index, path).set_mark(refs(1), Mark.DONE)
-    assert marks(index) == "x..."
+        review(store, path).set_mark(refs(1), Mark.DONE)
+    assert marks(store) == "x..."
 
 
 def test_a_folder_is_no_marks_file(tmp_path):
@@ -176,17 +176,17 @@ def test_a_faulty_file_is_reported_and_never_written(path, spoil, words, readabl
     earlier = mark(load(CALLS), path, "x...")
     sound = path.read_bytes()
     path.write_bytes(spoil(sound))
-    index = load(CALLS)
-    opened = review(index, path)
+    store = load(CALLS)
+    opened = review(store, path)
     assert [words in problem for problem in opened.problems] == [True]
     for instance in (opened, earlier):
         with pytest.raises(XreftuiError, match=words):
             instance.set_mark(refs(2), Mark.DONE)
         instance.close()
-    assert (marks(index), path.read_bytes()) == (readable, spoil(sound))
+    assert (marks(store), path.read_bytes()) == (readable, spoil(sound))
     path.write_bytes(sound)
     opened.set_mark(refs(2), Mark.DONE)
-    assert (marks(index), opened.problems) == ("x.x.", [])
+    assert (marks(store), opened.problems) == ("x.x.", [])
 
 
 def test_a_file_saved_by_another_editor_is_sound(path):
@@ -200,8 +200,8 @@ def test_any_text_comes_back_as_it_was(path):
     note = 'two\nlines "quoted" \\ \u2028 \x1b[31m <<<<<<< 日本語 $(x)'
     listed = [Row('odd\n"name\udcff.c', 1, b"get(\xe9, \x00);", "f")]
     mark(load(listed), path, "x", note).close()
-    index = load(listed)
-    assert (shown(index, path), index.notes) == ("x", {0: note})
+    store = load(listed)
+    assert (shown(store, path), store.notes) == ("x", {0: note})
     assert "日本語" in path.read_text("utf-8")
 
 
@@ -230,12 +230,12 @@ def test_verdicts_that_a_merge_left_at_odds_ask_for_a_recheck(tmp_path, path):
     mark(load(CALLS), tmp_path / "ours", "x..x", "fine")
     mark(load(["/p/" + spec for spec in CALLS]), tmp_path / "theirs", "!..x", "racy")
     path.write_bytes((tmp_path / "ours").read_bytes() + (tmp_path / "theirs").read_bytes())
-    index = load(CALLS)
-    assert (shown(index, path), index.notes[0]) == ("?..x", "fine | racy")
+    store = load(CALLS)
+    assert (shown(store, path), store.notes[0]) == ("?..x", "fine | racy")
 
 
 def test_a_version_1_file_is_read():
-    index = load(
+    store = load(
         [
             "src/pool.c:grow:    lock(&pool->mutex);",
             "src/pool.c:grow:    lock(&pool->mutex);",
@@ -244,6 +244,6 @@ def test_a_version_1_file_is_read():
             "src/queue.c:pop:  if (lock(queue))",
         ]
     )
-    opened = review(index, Path(__file__).with_name("version1.marks"))
-    assert (marks(index), opened.problems, opened.absent) == (".x!.?", [], 1)
-    assert index.notes == {2: "never unlocked — see the early return", 3: "ask about the timeout"}
+    opened = review(store, Path(__file__).with_name("version1.marks"))
+    assert (marks(store), opened.problems, opened.absent) == (".x!.?", [], 1)
+    assert store.notes == {2: "never unlocked — see the early return", 3: "ask about the timeout"}

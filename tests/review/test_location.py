@@ -1,14 +1,14 @@
 from pathlib import Path
 
-from xreftui.index.index import Index
 from xreftui.review.location import default_marks_file
+from xreftui.store.store import Store
 
 
 def located(root=None, file=None, **known):
-    index = Index()
-    listing = index.add_listing("listing", file)
+    store = Store()
+    listing = store.add_listing("listing", file)
     vars(listing).update(known)
-    return default_marks_file(index, listing, root)
+    return default_marks_file(store, listing, root)
 
 
 def test_a_listing_file_has_one_marks_file_however_it_is_named(tmp_path, monkeypatch, private_home):

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.review.listings import add, load, mark, marks, place, refs, review, rows, shown
-from xreftui.batch import Batch
-from xreftui.errors import XreftuiError
-from xreftui.index.index import Index
-from xreftui.reference import Mark
+from xreftui.listing.batch import Batch
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Mark
 from xreftui.review.review import Review
+from xreftui.store.store import Store
 
 CALLS = ["a.c:f:get(x);", "a.c:f:get(x);", "a.c:g:get(y);", "b.c:h:get(x);"]
 
@@ -25,117 +25,117 @@ def test_a_note_and_a_mark_change_apart(path):
     opened.set_mark(refs(0), Mark.NONE)
     opened.set_note(refs(3), "later")
     opened.set_mark(refs(3), Mark.FLAGGED)
-    index = load(CALLS)
-    assert (shown(index, path), index.notes) == ("...!", {0: "why", 3: "later"})
+    store = load(CALLS)
+    assert (shown(store, path), store.notes) == ("...!", {0: "why", 3: "later"})
 
 
 def test_undo_goes_back_edit_by_edit_on_screen_and_on_disk(path):
-    index = load(CALLS)
-    opened = review(index, path)
+    store = load(CALLS)
+    opened = review(store, path)
     opened.set_mark(refs(1), Mark.FLAGGED)
     opened.set_mark(refs(3, 0, 1), Mark.DONE)
     opened.set_note(refs(1), "why")
     for restored, wanted in (([1], "xx.x"), ([3, 0, 1], ".!.."), ([1], "....")):
         assert opened.undo().tolist() == restored
-        assert (marks(index), shown(load(CALLS), path), index.notes) == (wanted, wanted, {})
+        assert (marks(store), shown(load(CALLS), path), store.notes) == (wanted, wanted, {})
     assert opened.undo() is None
 
 
 def test_filters_see_an_edit_only_after_settling_but_a_stored_mark_at_once(path):
-    index = load(CALLS)
-    opened = mark(index, path, "x...")
+    store = load(CALLS)
+    opened = mark(store, path, "x...")
     mark(load(CALLS), path, "x..!")
-    version = index.version
+    version = store.version
     opened.attach()
-    assert (marks(index), marks(index, "settled_mark")) == ("x..!", "...!")
-    assert index.version > version
-    version = index.version
+    assert (marks(store), marks(store, "settled_mark")) == ("x..!", "...!")
+    assert store.version > version
+    version = store.version
     opened.attach()
-    assert index.version == version
+    assert store.version == version
     opened.settle()
-    assert marks(index, "settled_mark") == "x..!"
+    assert marks(store, "settled_mark") == "x..!"
 
 
 @pytest.mark.parametrize("other", ["a.c", "/proj/a.c"])
 def test_a_line_in_two_listings_shows_its_mark_in_both(path, other):
-    index = load(CALLS)
-    add(index, [f"{other}:g:get(y);"])
-    opened = review(index, path)
+    store = load(CALLS)
+    add(store, [f"{other}:g:get(y);"])
+    opened = review(store, path)
     opened.set_mark(refs(2), Mark.DONE)
-    assert (marks(index), marks(index, "settled_mark")) == ("..x.x", ".....")
+    assert (marks(store), marks(store, "settled_mark")) == ("..x.x", ".....")
     opened.set_mark(refs(4), Mark.NONE)
-    assert marks(index) == "....."
+    assert marks(store) == "....."
     opened.undo()
-    assert marks(index) == "..x.x"
+    assert marks(store) == "..x.x"
 
 
 def test_stored_marks_show_as_a_stream_arrives(path):
     mark(load(CALLS), path, ".x.!")
-    index = load(CALLS[:1], complete=False)
-    opened = review(index, path)
-    assert (marks(index), opened.absent) == (".", 2)
-    index.append(index.listings[0], Batch.from_rows(rows(CALLS)[1:]))
+    store = load(CALLS[:1], complete=False)
+    opened = review(store, path)
+    assert (marks(store), opened.absent) == (".", 2)
+    store.append(store.listings[0], Batch.from_rows(rows(CALLS)[1:]))
     opened.attach()
-    assert (marks(index), opened.absent) == (".x.!", 0)
+    assert (marks(store), opened.absent) == (".x.!", 0)
 
 
 def test_an_edit_needs_no_attach_before_it(path):
     mark(load(CALLS), path, "x..x", "why")
     Review(load(CALLS), lambda listing: path).set_mark(refs(0), Mark.FLAGGED)
-    index = load(CALLS)
-    assert (shown(index, path), index.notes) == ("!..x", {0: "why", 3: "why"})
+    store = load(CALLS)
+    assert (shown(store, path), store.notes) == ("!..x", {0: "why", 3: "why"})
 
 
 def test_marks_with_no_file_are_held_and_follow_the_file_once_it_is_told(tmp_path):
-    index, told = load(CALLS), [None]
-    opened = Review(index, lambda listing: told[0])
+    store, told = load(CALLS), [None]
+    opened = Review(store, lambda listing: told[0])
     opened.set_mark(refs(1), Mark.DONE)
     opened.attach()
-    assert (marks(index), opened.files) == (".x..", [])
+    assert (marks(store), opened.files) == (".x..", [])
     for name in ("guess", "symbol"):
         told[0] = tmp_path / name
         opened.attach()
-        assert (marks(index), shown(load(CALLS), told[0]), opened.files) == (".x..", ".x..", told)
+        assert (marks(store), shown(load(CALLS), told[0]), opened.files) == (".x..", ".x..", told)
     opened.undo()
-    assert (marks(index), shown(load(CALLS), told[0])) == ("....", "....")
+    assert (marks(store), shown(load(CALLS), told[0])) == ("....", "....")
 
 
 def test_held_marks_that_cannot_be_saved_stay_and_are_reported(path):
-    index, told = load(CALLS), [None]
-    opened = Review(index, lambda listing: told[0])
+    store, told = load(CALLS), [None]
+    opened = Review(store, lambda listing: told[0])
     opened.set_mark(refs(1), Mark.DONE)
     path.write_text("shopping list\n")
     told[0] = path
     opened.attach()
-    assert marks(index) == ".x.."
+    assert marks(store) == ".x.."
     assert "not a marks file" in opened.problems[0]
     with pytest.raises(XreftuiError, match="not a marks file"):
         opened.set_mark(refs(0), Mark.DONE)
 
 
 def test_an_edit_across_two_files_changes_both_or_neither(tmp_path):
-    index = load(CALLS[:1], name="1")
-    add(index, CALLS[3:], name="2")
-    opened = Review(index, lambda listing: tmp_path / listing.name)
+    store = load(CALLS[:1], name="1")
+    add(store, CALLS[3:], name="2")
+    opened = Review(store, lambda listing: tmp_path / listing.name)
     opened.set_mark(refs(0, 1), Mark.DONE)
     saved = (tmp_path / "1").read_bytes()
     (tmp_path / "2").chmod(0o444)
     with pytest.raises(XreftuiError, match="cannot save"):
         opened.set_mark(refs(0, 1), Mark.FLAGGED)
-    assert (marks(index), (tmp_path / "1").read_bytes()) == ("xx", saved)
+    assert (marks(store), (tmp_path / "1").read_bytes()) == ("xx", saved)
 
 
 def test_fixed_references_take_no_marks(path):
-    index = load(CALLS[:1])
-    add(index, CALLS[:1]).earlier = True
-    opened = review(index, path)
+    store = load(CALLS[:1])
+    add(store, CALLS[:1]).earlier = True
+    opened = review(store, path)
     opened.set_mark(refs(0, 1), Mark.DONE)
     opened.attach()
-    assert marks(index) == "x."
+    assert marks(store) == "x."
 
 
 def test_an_empty_index_has_nothing_to_mark(path):
-    opened = review(Index(), path)
+    opened = review(Store(), path)
     opened.set_mark(refs(), Mark.DONE)
     assert (opened.undo(), opened.files, path.exists()) == (None, [], False)
 
@@ -152,15 +152,15 @@ steps = st.one_of(
 @given(st.lists(steps, max_size=12))
 def test_the_screen_and_the_file_agree_with_a_plain_list_through_any_session(tmp_path_factory, session):
     path = tmp_path_factory.mktemp("marks") / "file"
-    index = load(LISTED[:5], complete=False)
-    opened, states = review(index, path), [[(Mark.NONE, None)] * len(LISTED)]
+    store = load(LISTED[:5], complete=False)
+    opened, states = review(store, path), [[(Mark.NONE, None)] * len(LISTED)]
 
     def state(of):
         return [(Mark(of.mark[ref]), of.notes.get(ref)) for ref in range(len(LISTED))]
 
     for verb, numbers, value in session:
         if numbers:
-            numbers = [ref for ref in numbers if ref < index.count]
+            numbers = [ref for ref in numbers if ref < store.count]
             getattr(opened, f"set_{verb}")(np.array(numbers, np.int64), value)
             new = list(states[-1])
             for ref in numbers:
@@ -170,12 +170,12 @@ def test_the_screen_and_the_file_agree_with_a_plain_list_through_any_session(tmp
             assert (opened.undo() is None) == (len(states) == 1)
             states = states[:-1] or states
         elif verb == "place":
-            place(index, 0, "a.c", ["f", "f", "g", "f"])
+            place(store, 0, "a.c", ["f", "f", "g", "f"])
         elif verb == "grow":
-            index.append(index.listings[0], Batch.from_rows(rows(LISTED)[index.count :]))
-            index.listings[0].complete = True
+            store.append(store.listings[0], Batch.from_rows(rows(LISTED)[store.count :]))
+            store.listings[0].complete = True
         else:
             getattr(opened, verb)()
-        assert state(index) == states[-1]
+        assert state(store) == states[-1]
     again = load(LISTED)
     assert (review(again, path).absent, state(again)) == (0, states[-1])

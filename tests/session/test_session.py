@@ -29,14 +29,14 @@ def reach(session, condition):
 
 
 def texts(session):
-    return session.index.texts.many(np.arange(session.index.count))
+    return session.store.texts.many(np.arange(session.store.count))
 
 
 def test_a_row_is_published_while_its_pipe_is_still_open(start):
     out, into = os.pipe()
     session = start(PipeSource("stdin", out))
     os.write(into, b"a.c:1:one();\na.c:2:tw")
-    reach(session, lambda: session.index.count == 1)
+    reach(session, lambda: session.store.count == 1)
     assert not session.loaded
     os.write(into, b"o();")
     os.close(into)
@@ -50,7 +50,7 @@ def test_a_kept_pipe_can_be_read_again_while_it_is_open(start):
     source.keep = True
     first = start(source)
     os.write(into, b"a.c:1:one();\n")
-    reach(first, lambda: first.index.count == 1)
+    reach(first, lambda: first.store.count == 1)
     second = start(source)
     first.close()
     os.write(into, b"a.c:2:two();\n")
@@ -66,7 +66,7 @@ def test_following_reads_what_is_appended(start, tmp_path):
     session.wait()
     with file.open("a") as more:
         more.write("a.c:2:two();\n")
-    reach(session, lambda: session.index.count == 2)
+    reach(session, lambda: session.store.count == 2)
     assert texts(session) == [b"one();", b"two();"] and not session.restarted
 
 
@@ -95,10 +95,10 @@ def test_a_command_that_matches_nothing_is_no_error_and_its_complaints_are_kept(
 
 def test_closing_stops_a_command(start):
     session = start(CommandSource("echo 'a.c:1:x();'; sleep 600"))
-    reach(session, lambda: session.index.count == 1)
+    reach(session, lambda: session.store.count == 1)
     session.close()
     reach(session, lambda: session.loaded)
-    assert session.index.count == 1
+    assert session.store.count == 1
 
 
 @pytest.mark.parametrize(
@@ -112,4 +112,4 @@ def test_closing_stops_a_command(start):
 def test_a_stated_symbol_beats_an_inferred_one(start, text, highlight, symbols, inferred):
     session = start(sources.TextSource("paste", text), highlight=highlight)
     session.wait()
-    assert (session.index.listings[0].symbols, session.index.listings[0].inferred) == (symbols, inferred)
+    assert (session.store.listings[0].symbols, session.store.listings[0].inferred) == (symbols, inferred)

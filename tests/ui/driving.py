@@ -6,7 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 from textual import events
 
 from xreftui.arguments import parse_arguments
-from xreftui.launch import Launch
+from xreftui.session.launch import Launch
 from xreftui.ui.app import Browser
 from xreftui.ui.step import Step
 
@@ -47,7 +47,7 @@ class Screen:
 
     def _is_still(self):
         step = self.browser.step
-        fresh = step.outline.groups.snapshot.version == step.session.index.version
+        fresh = step.outline.groups.snapshot.version == step.session.store.version
         idle = not (self.browser.updates.busy or self.browser.preview.reading or self.browser.message_queue_size)
         return (step.session.settled or self.streaming) and fresh and idle and step.view.criteria == step.criteria
 

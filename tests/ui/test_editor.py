@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
 from xreftui.ui.editor import editor_command
 
 FILE = Path("/w/+q {line}; rm.c")

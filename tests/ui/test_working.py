@@ -5,7 +5,7 @@ from tests.building import printed
 from tests.conftest import require
 from tests.navigate.lsp.project import add_compile_commands
 from tests.ui.driving import browsing
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.sources import FileSource
 from xreftui.session.feeds import ListingFeed
 from xreftui.session.session import Options, Session
@@ -199,7 +199,7 @@ async def test_keys_typed_ahead_walk_up_the_callers(demo, monkeypatch):
 async def test_asking_the_other_way_works_on_a_search_from_the_command_line(demo):
     require("clangd-16")
     add_compile_commands(demo / "src")
-    printed("--root", demo / "src", "--at", "connections.cpp:16:30")  # waits for the index
+    printed("--root", demo / "src", "--at", "connections.cpp:16:30")  # waits for the store
     async with browsing("--root", demo / "src", "-s", "countRequest") as screen:
         await screen.press("A")
         assert "answered by clangd" in screen.text and "3 refs" in screen.text

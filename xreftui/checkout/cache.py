@@ -20,7 +20,7 @@ import platformdirs
 from xreftui.checkout import syntax
 from xreftui.checkout.syntax.facts import Facts, Mention
 from xreftui.checkout.syntax.source import Source
-from xreftui.reference import Function, Kind
+from xreftui.model.reference import Function, Kind
 
 # Entries are spread over 256 folders, and a write trims only its own: a bound with no index and no lock.
 FOLDER_BYTES = 1 << 20

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from xreftui.checkout.root import Checkout
-from xreftui.checkout.words import plain_text
-from xreftui.errors import XreftuiError
-from xreftui.reference import decode
-from xreftui.spans import as_array
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import plain_text
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import decode
+from xreftui.runtime.spans import as_array
 
 LARGEST_FILE = 64 << 20
 LONGEST_LINE = 1 << 16  # bytes; the rest of a longer line is left out

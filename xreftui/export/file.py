@@ -4,8 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from xreftui.errors import XreftuiError, reason
 from xreftui.export.forms import write
+from xreftui.model.errors import XreftuiError, reason
 from xreftui.outline.outline import Outline
 
 

@@ -9,13 +9,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Change, Mark, Reference, Status
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH
 from xreftui.outline.outline import Outline
-from xreftui.pace import Pace
-from xreftui.printable import printable, printable_path
 from xreftui.query.evaluation import twins
-from xreftui.reference import Change, Mark, Reference, Status
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.printable import printable, printable_path
 
 FIELDS = (
     *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
@@ -63,7 +63,7 @@ def _paced(references: Iterator[Reference]) -> Iterator[Reference]:
 
 
 def _as_listed(outline: Outline) -> Iterator[Reference]:
-    return _paced(outline.index.references(outline.in_listing_order()))
+    return _paced(outline.store.references(outline.in_listing_order()))
 
 
 def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
@@ -72,14 +72,14 @@ def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _functions(outline: Outline, root: Path | None, out: TextIO) -> None:
-    index, pace, snapshot = outline.index, Pace(), outline.groups.snapshot
+    store, pace, snapshot = outline.store, Pace(), outline.groups.snapshot
     same = {function: ids for ids in (twins(snapshot) if len(snapshot.listings) > 1 else ()) for function in ids}
     ranked = outline.by_merit.tolist()
     unwritten = set(ranked)
     for function in ranked:
-        if function in unwritten and (name := index.functions.bare_name(function)):
-            file = int(index.functions.file[function])
-            path = index.paths[file] or index.best_path(file) or ""
+        if function in unwritten and (name := store.functions.bare_name(function)):
+            file = int(store.functions.file[function])
+            path = store.paths[file] or store.best_path(file) or ""
             ids = unwritten.intersection(same.get(function, ()) if path else ()) or {
                 function
             }  # one row for all listings
@@ -89,10 +89,10 @@ def _functions(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
-    index = outline.index
-    for file in range(len(index.paths)):
-        if index.best_path(file) is None and outline.kept[index.refs_of_file(file)].any():
-            name = index.listing_of(file).name
+    store = outline.store
+    for file in range(len(store.paths)):
+        if store.best_path(file) is None and outline.kept[store.refs_of_file(file)].any():
+            name = store.listing_of(file).name
             raise XreftuiError(f"{name} names no file, and a quickfix list needs one; give it with --file")
     for reference in _as_listed(outline):
         text = printable(reference.text, "\t")
@@ -115,7 +115,7 @@ def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _markdown(outline: Outline, root: Path | None, out: TextIO) -> None:
-    references = _paced(outline.index.references(outline.refs(0, len(outline.leaves))))
+    references = _paced(outline.store.references(outline.refs(0, len(outline.leaves))))
     for listing, of_listing in groupby(references, lambda reference: reference.listing):
         out.write(f"# {_code(listing)}\n\n")
         for path, of_file in groupby(of_listing, lambda reference: reference.best_path):

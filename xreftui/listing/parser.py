@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from xreftui.batch import Batch
+from xreftui.listing.batch import Batch
 from xreftui.listing.bulk.reader import BulkReader
 from xreftui.listing.decoding import Decoder
 from xreftui.listing.diagnosis import likely_cause

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
 
 
 class ListingError(XreftuiError):

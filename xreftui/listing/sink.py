@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
 
-from xreftui.batch import Batch
+from xreftui.listing.batch import Batch
 from xreftui.listing.lines import Line
 from xreftui.listing.report import Report
-from xreftui.reference import Row, decode
+from xreftui.model.reference import Row, decode
 
 _MATCHES = 8
 _SYMBOLS = 200

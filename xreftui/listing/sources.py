@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from xreftui.errors import XreftuiError, reason
 from xreftui.listing.stream import Stream
+from xreftui.model.errors import XreftuiError, reason
 
 POLL_SECONDS = 0.2
 _EDGE = 256  # bytes compared to tell a rewritten file from one that grew

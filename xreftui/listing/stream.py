@@ -9,7 +9,7 @@ import select
 import time
 from collections.abc import Iterator
 
-from xreftui.processes import widen_pipe
+from xreftui.runtime.processes import widen_pipe
 
 FIRST_CHUNK = 1 << 17
 LARGEST_CHUNK = 1 << 22

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from xreftui.checkout.ignore import walk
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.ignore import walk
+from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.syntax.facts import Mention, most_telling
 from xreftui.checkout.syntax.source import Source
+from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
+from xreftui.model.reference import Kind, decode
 from xreftui.navigate.hierarchy import Hierarchy
 from xreftui.navigate.names import Name
 from xreftui.navigate.prose import is_prose
-from xreftui.navigate.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.navigate.reading import File, Line, classify, matches, unclassified_warning
-from xreftui.reference import Kind, decode
 
 _KIND_OF = {
     Relation.DEFINITIONS: Kind.DEFINITION,

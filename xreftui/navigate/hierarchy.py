@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.syntax.facts import Mention
+from xreftui.model.question import Inquiry
+from xreftui.model.reference import Kind
 from xreftui.navigate.names import may_be_same
-from xreftui.navigate.question import Inquiry
 from xreftui.navigate.reading import Match, classify, matches
-from xreftui.reference import Kind
 
 _CLASS = rb"\b(?:class|struct|interface|trait|type)\s[^:;(){}]*?\b(?:%b)\b(?!\s*[;*&])"
 

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from xreftui.checkout.root import Checkout
-from xreftui.checkout.search import search
-from xreftui.navigate.question import Inquiry
-from xreftui.reference import decode
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.search import search
+from xreftui.model.question import Inquiry
+from xreftui.model.reference import decode
 
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)\(([^)]*)\)((?:[^\n\\]++|\\\r?\n?)*+)")
 _DEFINED = re.compile(rb"define[ \t]+(\w+)\(")

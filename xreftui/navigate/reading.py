@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from xreftui.checkout.cache import describe
-from xreftui.checkout.root import Checkout
-from xreftui.checkout.search import search
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.search import search
+from xreftui.checkout.paths.words import plain_text
 from xreftui.checkout.syntax.facts import Mention
-from xreftui.checkout.words import plain_text
-from xreftui.checkout.workers import imap
-from xreftui.navigate.question import Inquiry
-from xreftui.reference import Function
+from xreftui.model.question import Inquiry
+from xreftui.model.reference import Function
+from xreftui.runtime.workers import imap
 
 
 class Line(NamedTuple):

@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import plain_text
 from xreftui.checkout.syntax.languages import language_of
 from xreftui.checkout.syntax.source import Source
-from xreftui.checkout.words import plain_text
-from xreftui.checkout.workers import imap
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Hit, Inquiry
+from xreftui.model.reference import Function, Kind, decode
 from xreftui.navigate.pasting import pasted
 from xreftui.navigate.prose import is_prose
-from xreftui.navigate.question import Hit, Inquiry
 from xreftui.navigate.reading import Match, matches, unclassified_warning
-from xreftui.reference import Function, Kind, decode
+from xreftui.runtime.workers import imap
 
 _WORDS = (re.compile(r"\w+"), re.compile(r"#?[\w$]+"))  # as the search sees them, and as JavaScript does
 

@@ -42,5 +42,5 @@ class Excerpt:
     def last_line(self, top: int, rows: int) -> int:
         """The greatest line number among the leaves that `rows` rows from `top` touch, to align numbers by."""
         first, last = (self.entry(min(row, len(self) - 1)).position for row in (top, top + rows))
-        refs, index = self.outline.refs(first, last + 1), self.outline.index
-        return int(max(index.line[refs].max(), index.current_line[refs].max()))
+        refs, store = self.outline.refs(first, last + 1), self.outline.store
+        return int(max(store.line[refs].max(), store.current_line[refs].max()))

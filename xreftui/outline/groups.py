@@ -5,11 +5,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from xreftui.index.index import Members
-from xreftui.index.snapshot import Snapshot
-from xreftui.pace import Pace
-from xreftui.reference import decode
-from xreftui.spans import Ints, offsets
+from xreftui.model.reference import decode
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.spans import Ints, offsets
+from xreftui.store.snapshot import Snapshot
+from xreftui.store.store import Members
 
 NO_FUNCTION = "(no function)"
 NO_PATH = "(file not named)"
@@ -35,7 +35,7 @@ def stable_order(keys: Ints, places: Ints | None = None) -> Ints:
 
 class Groups:
     def __init__(self, snapshot: Snapshot, grouping: Grouping, earlier: "Groups | None" = None) -> None:
-        """`earlier`, made from an older snapshot of the same index, saves work."""
+        """`earlier`, made from an older snapshot of the same store, saves work."""
         self.snapshot = snapshot
         self.grouping = grouping
         if earlier and earlier.grouping is not grouping:
@@ -66,7 +66,7 @@ class Groups:
     def _by_directory(self) -> None:
         snapshot, known = self.snapshot, self._directories
         keys = (
-            (listing, posixpath.dirname((snapshot.index.best_path(file) or "").replace("\\", "/")))
+            (listing, posixpath.dirname((snapshot.store.best_path(file) or "").replace("\\", "/")))
             for file, listing in enumerate(snapshot.file_listing.tolist())
         )
         self.leaf_of = snapshot.function_file[snapshot.function]
@@ -79,7 +79,7 @@ class Groups:
         listing_of = snapshot.file_listing[snapshot.function_file[snapshot.function]]
         for low in range(len(parts[0]), snapshot.count, 1024):
             refs = np.arange(low, min(low + 1024, snapshot.count))
-            texts = (b"".join(text.split()) for text in snapshot.index.texts.many(refs))
+            texts = (b"".join(text.split()) for text in snapshot.store.texts.many(refs))
             keys = zip(listing_of[refs].tolist(), texts, strict=True)
             parts.append(np.array([known.setdefault(key, len(known)) for key in keys], np.int32))
             pace.breathe()
@@ -111,21 +111,21 @@ class Groups:
         leaves = np.flatnonzero(holding)
         key = np.left_shift(self.leaf_branch.take(leaves), 32, dtype=np.int64)
         if self.grouping is Grouping.FUNCTION:
-            key |= self.snapshot.index.line.data.take(self.members.refs.take(self.members.bounds.take(leaves)))
+            key |= self.snapshot.store.line.data.take(self.members.refs.take(self.members.bounds.take(leaves)))
         return np.concatenate([settled, leaves.take(np.argsort(key, kind="stable"))], dtype=np.int32)
 
     def first_ref(self, leaf: int) -> int:
         return int(self.members.refs[self.members.bounds[leaf]])
 
     def leaf_label(self, leaf: int) -> str:
-        index = self.snapshot.index
+        store = self.snapshot.store
         if self.grouping is Grouping.FUNCTION:
-            return index.functions.name(leaf) or NO_FUNCTION
+            return store.functions.name(leaf) or NO_FUNCTION
         if self.grouping is Grouping.TEXT:
-            return decode(index.texts[self.first_ref(leaf)].strip()[:1000])
-        return index.best_path(leaf) or NO_PATH
+            return decode(store.texts[self.first_ref(leaf)].strip()[:1000])
+        return store.best_path(leaf) or NO_PATH
 
     def branch_label(self, branch: int) -> str:
         if self.grouping is Grouping.FUNCTION:
-            return self.snapshot.index.best_path(branch) or NO_PATH
+            return self.snapshot.store.best_path(branch) or NO_PATH
         return (self._directory_names[branch] or ".") + "/" if self.grouping is Grouping.DIRECTORY else ""

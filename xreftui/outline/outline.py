@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from xreftui.index.index import Members
 from xreftui.outline.groups import Grouping, Groups, stable_order
-from xreftui.pace import Pace
 from xreftui.query.evaluation import Selection
-from xreftui.spans import Bools, Ints, offsets, ranges
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.spans import Bools, Ints, offsets, ranges
+from xreftui.store.store import Members
 
 
 class Order(StrEnum):
@@ -28,7 +28,7 @@ class Outline:
     def __init__(self, groups: Groups, selection: Selection, order: Order) -> None:
         self.groups = groups
         self.selection = selection
-        self.index = groups.snapshot.index
+        self.store = groups.snapshot.store
         self.order = Order.PLACE if order is Order.MATCH and selection.penalty is None else order
         self._members, self._counts, self._as_placed = self._kept()
         self._keys = None if self.order is Order.PLACE else self._leaf_keys(self._as_placed)
@@ -70,7 +70,7 @@ class Outline:
 
     def _match_keys(self, ids: Ints) -> Ints:
         assert self.selection.penalty is not None
-        functions = self.index.functions
+        functions = self.store.functions
         length = functions.bounds.data[1:].take(ids) - functions.bounds.data.take(ids)
         if functions.qualifier.written:
             length -= functions.qualifier[ids]

@@ -7,7 +7,7 @@ import numpy as np
 
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Outline
-from xreftui.spans import Bools, Ints, offsets
+from xreftui.runtime.spans import Bools, Ints, offsets
 
 
 class Level(IntEnum):

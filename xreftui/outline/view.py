@@ -1,17 +1,17 @@
-"""From an index and the user's criteria to what is shown. The screen and --print both come through here."""
+"""From a store and the user's criteria to what is shown. The screen and --print both come through here."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.index.index import Index
-from xreftui.index.snapshot import Snapshot
+from xreftui.model.reference import Change, Mark, Status
 from xreftui.outline.groups import Grouping, Groups
 from xreftui.outline.outline import Order, Outline
 from xreftui.query.evaluation import Evaluation, Searches, twins
 from xreftui.query.language import Query
-from xreftui.reference import Change, Mark, Status
+from xreftui.store.snapshot import Snapshot
+from xreftui.store.store import Store
 
 
 class Criteria(NamedTuple):
@@ -26,10 +26,10 @@ class Tally:
     """How many references have each mark, status and change: in all, and marks also per node of an outline."""
 
     def __init__(self, outline: Outline) -> None:
-        index, count = outline.index, outline.groups.snapshot.count
+        store, count = outline.store, outline.groups.snapshot.count
         self._positions = {}
         self.totals: dict[str, int] = {}  # by label; only those that occur
-        for column, values in ((index.mark, Mark), (index.status, Status), (index.change, Change)):
+        for column, values in ((store.mark, Mark), (store.status, Status), (store.change, Change)):
             for value in list(values)[1:] if column.written else ():
                 having = column[:count] == np.uint8(value)
                 if total := int(np.count_nonzero(having)):
@@ -52,11 +52,11 @@ class View(NamedTuple):
 
 
 class Viewer:
-    """Makes views of one index, reusing what it can of the last. Not for two threads at once."""
+    """Makes views of one store, reusing what it can of the last. Not for two threads at once."""
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._searches = Searches(index)
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._searches = Searches(store)
         self._groups: Groups | None = None
         self._twins: dict[int, list[int]] = {}
         self._last: tuple[object, Outline] | None = None
@@ -66,8 +66,8 @@ class Viewer:
     ) -> View:
         """`check` is called now and then, and may raise to abandon the work."""
         groups = self._groups
-        if not groups or groups.snapshot.version != self._index.version or groups.grouping != criteria.grouping:
-            groups = self._groups = Groups(Snapshot(self._index), criteria.grouping, groups)
+        if not groups or groups.snapshot.version != self._store.version or groups.grouping != criteria.grouping:
+            groups = self._groups = Groups(Snapshot(self._store), criteria.grouping, groups)
             several = len({listing.symbols for listing in groups.snapshot.listings if listing.count}) > 1
             self._twins = {function: ids for ids in (twins(groups.snapshot) if several else ()) for function in ids}
         key = groups, criteria, functions_pending
@@ -76,10 +76,10 @@ class Viewer:
             selection = evaluation.select(criteria.query)
             snapshot = groups.snapshot
             if criteria.hide_done:
-                selection.keep_only(self._index.settled_mark[: snapshot.count] != np.uint8(Mark.DONE))
+                selection.keep_only(self._store.settled_mark[: snapshot.count] != np.uint8(Mark.DONE))
             if (earlier := np.array([listing.earlier for listing in snapshot.listings], np.bool_)).any():
                 # A row that was called fixed, and then arrived after all, is withdrawn by losing that label.
-                fixed = self._index.change[: snapshot.count] == np.uint8(Change.FIXED)
+                fixed = self._store.change[: snapshot.count] == np.uint8(Change.FIXED)
                 selection.keep_only(fixed | ~snapshot.of_listings(earlier)[snapshot.function])
             check()
             self._last = key, Outline(groups, selection, criteria.order)
@@ -88,6 +88,6 @@ class Viewer:
 
     def prepare(self, check: Callable[[], None], fully: bool) -> None:
         """Do ahead of time what the first query would have to."""
-        self._searches.names.prepare(self._index.functions.count, check, fully)
+        self._searches.names.prepare(self._store.functions.count, check, fully)
         if fully:
-            self._index.texts.warm()
+            self._store.texts.warm()

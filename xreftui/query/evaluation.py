@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.index.index import Index
-from xreftui.index.snapshot import Snapshot
-from xreftui.pace import Pace
+from xreftui.model.reference import Change, Kind, Mark, decode
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
 from xreftui.query.names import Matches, Names, holds
 from xreftui.query.text import Needle, TextSearch
-from xreftui.reference import Change, Kind, Mark, decode
-from xreftui.spans import Bools, Ints
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.spans import Bools, Ints
+from xreftui.store.snapshot import Snapshot
+from xreftui.store.store import Store
 
 UNRANKED = 40  # the penalty of a function that a clause keeps for something other than its name
 
@@ -59,15 +59,15 @@ class _Kept(NamedTuple):
 class Searches:
     """What evaluation keeps from one query to the next."""
 
-    def __init__(self, index: Index) -> None:
-        self.names = Names(index.functions)
-        self.texts = TextSearch(index.texts)
+    def __init__(self, store: Store) -> None:
+        self.names = Names(store.functions)
+        self.texts = TextSearch(store.texts)
         self.lower_paths: list[str] = []
 
 
-def to_do(index: Index, refs: Ints | slice, marks: Ints) -> Bools:
+def to_do(store: Store, refs: Ints | slice, marks: Ints) -> Bools:
     """Which of `refs`, with `marks`, are still to be dealt with."""
-    return np.asarray(((marks == Mark.NONE) | (marks == Mark.RECHECK)) & (index.change[refs] != Change.FIXED))
+    return np.asarray(((marks == Mark.NONE) | (marks == Mark.RECHECK)) & (store.change[refs] != Change.FIXED))
 
 
 @dataclass
@@ -121,7 +121,7 @@ class Evaluation:
         elif term.test is Test.TEXT:
             kept = _Kept(self._holding(Needle(term.value, term.ignores_case)), True)
         elif term.test is Test.KIND:
-            kept = _Kept(snapshot.index.kind[: snapshot.count] == KINDS[term.value], True)
+            kept = _Kept(snapshot.store.kind[: snapshot.count] == KINDS[term.value], True)
         else:
             kept = _Kept(self._in_state(term.value), True)
         return _Kept(~kept.mask, kept.per_ref) if term.negated else kept
@@ -151,14 +151,14 @@ class Evaluation:
         if term.test not in (Test.FUZZY, Test.SUBSTRING):
             pace = Pace()
             for ref in np.flatnonzero(in_text).tolist():
-                text = decode(snapshot.index.texts[ref]).strip()
+                text = decode(snapshot.store.texts[ref]).strip()
                 in_text[ref] = holds(term.test, term.value, text.lower() if term.ignores_case else text)
                 pace.breathe()
         selection.by_text |= bool(in_text.any() or not snapshot.has_functions.any())
         return _Kept(self._per_ref(kept) | in_text, True, kept.matches)
 
     def _in_path(self, term: Term) -> Bools:
-        paths, lower = self.snapshot.index.paths[: len(self.snapshot.file_listing)], self.searches.lower_paths
+        paths, lower = self.snapshot.store.paths[: len(self.snapshot.file_listing)], self.searches.lower_paths
         lower += [(path or "").lower() for path in paths[len(lower) :]]
         value = term.value
         found = np.array([value in (path or "") for path in (lower if term.ignores_case else paths)], np.bool_)
@@ -168,16 +168,16 @@ class Evaluation:
         return found
 
     def _in_state(self, state: str) -> Bools:
-        index, refs = self.snapshot.index, slice(self.snapshot.count)
+        store, refs = self.snapshot.store, slice(self.snapshot.count)
         if state in STATUSES:
-            return np.asarray(index.status[refs] == STATUSES[state])
+            return np.asarray(store.status[refs] == STATUSES[state])
         if state in CHANGES:
-            return np.asarray(index.change[refs] == CHANGES[state])
+            return np.asarray(store.change[refs] == CHANGES[state])
         if state == "noted":
-            return np.isin(np.arange(self.snapshot.count), list(index.notes))
+            return np.isin(np.arange(self.snapshot.count), list(store.notes))
         if state == "todo":
-            return to_do(index, refs, index.settled_mark[refs])
-        return np.asarray(index.settled_mark[refs] == Mark[state.upper()])
+            return to_do(store, refs, store.settled_mark[refs])
+        return np.asarray(store.settled_mark[refs] == Mark[state.upper()])
 
     def _having(self, term: Term) -> Bools:
         """Per function: whether it, or the same function in another listing, has a reference with the word."""
@@ -185,7 +185,7 @@ class Evaluation:
         having = np.zeros(len(snapshot.function_file), np.bool_)
         refs = np.flatnonzero(self._holding(Needle(term.value, term.ignores_case, whole_word=True)))
         if term.test is Test.USES:
-            refs = refs[~np.isin(snapshot.index.kind[refs], (Kind.COMMENT, Kind.STRING))]
+            refs = refs[~np.isin(snapshot.store.kind[refs], (Kind.COMMENT, Kind.STRING))]
         having[snapshot.function[refs]] = True
         if len(snapshot.listings) > 1:
             for namesakes in twins(snapshot):
@@ -195,16 +195,16 @@ class Evaluation:
 
 def twins(snapshot: Snapshot) -> list[list[int]]:
     """The sets of ids that stand for one function of one file, seen in different listings."""
-    index, pace = snapshot.index, Pace()
+    store, pace = snapshot.store, Pace()
     by_path: dict[str | None, list[int]] = {}
     for file in range(len(snapshot.file_listing)):
-        by_path.setdefault(index.best_path(file), []).append(file)
+        by_path.setdefault(store.best_path(file), []).append(file)
     shared = np.zeros(len(snapshot.file_listing), np.bool_)
     shared[[file for files in by_path.values() if len(files) > 1 for file in files]] = True
-    functions = index.functions
+    functions = store.functions
     same: dict[tuple[str | None, str | None, int], list[int]] = {}
     for function in np.flatnonzero(shared[snapshot.function_file] & snapshot.named).tolist():
-        path = index.best_path(int(snapshot.function_file[function]))
+        path = store.best_path(int(snapshot.function_file[function]))
         same.setdefault((path, functions.bare_name(function), int(functions.line[function])), []).append(function)
         pace.breathe()
     return [ids for ids in same.values() if len(ids) > 1]

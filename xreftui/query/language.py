@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from xreftui.reference import Change, Kind, Status
+from xreftui.model.reference import Change, Kind, Status
 
 KINDS = {kind.name.lower(): kind for kind in Kind if kind}
 STATUSES = {status.name.lower(): status for status in Status if status}

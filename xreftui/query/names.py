@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.index.column import Column
-from xreftui.index.functions import Functions
+from xreftui.model.reference import decode
 from xreftui.query.alignment import WORST
 from xreftui.query.language import Term, Test
 from xreftui.query.windows import Windows
-from xreftui.reference import decode
-from xreftui.spans import Bools, Ints, as_array, gather, offsets
+from xreftui.runtime.spans import Bools, Ints, as_array, gather, offsets
+from xreftui.store.column import Column
+from xreftui.store.functions import Functions
 
 FEW = 500  # names; above this, making strings of them costs more than the windows do
 BLOCK = 8192  # names a step, so that the windows stay in the processor's cache
@@ -39,7 +39,7 @@ class Matches(NamedTuple):
 
 
 class Names:
-    """Searches over one index's functions. Not for two threads at once."""
+    """Searches over one store's functions. Not for two threads at once."""
 
     def __init__(self, functions: Functions) -> None:
         self._functions = functions

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.index.texts import Texts
-from xreftui.pace import Pace
-from xreftui.reference import decode
-from xreftui.spans import Bools, Bytes, Ints
+from xreftui.model.reference import decode
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.spans import Bools, Bytes, Ints
+from xreftui.store.texts import Texts
 
 KEPT_ANSWERS = 8
 FEW = 5000  # references; so few are quicker to recheck one by one than all the bytes are to scan
@@ -37,7 +37,7 @@ class Needle(NamedTuple):
 
 
 class TextSearch:
-    """Searches over one index's texts. Not for two threads at once."""
+    """Searches over one store's texts. Not for two threads at once."""
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts

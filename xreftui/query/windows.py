@@ -11,9 +11,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from xreftui.index.functions import Functions
 from xreftui.query.alignment import FIRST_MID_WORD, LATER_WORD, MID_WORD, SAME_WORD, WORST
-from xreftui.spans import Bools, Ints
+from xreftui.runtime.spans import Bools, Ints
+from xreftui.store.functions import Functions
 
 Bits: TypeAlias = NDArray[np.uint64]
 WIDTH = 64

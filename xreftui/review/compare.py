@@ -8,46 +8,46 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from xreftui.batch import Batch
-from xreftui.index.index import Index
-from xreftui.index.listing import Listing
-from xreftui.reference import Change, Kind, Row
+from xreftui.listing.batch import Batch
+from xreftui.model.reference import Change, Kind, Row
 from xreftui.review.matching import REACH, fit
 from xreftui.review.pacing import BulkPace
 from xreftui.review.routes import Routes
 from xreftui.review.sheet import SLICE, Sheet, Sheets, best_functions, function_names, place_of
-from xreftui.spans import Bools, Ints
+from xreftui.runtime.spans import Bools, Ints
+from xreftui.store.listing import Listing
+from xreftui.store.store import Store
 
 BREATH = 32  # texts paired between breaths
 
 
-def compare(index: Index, earlier: Index) -> None:
-    """Set `index.change`, and append the references that only `earlier` has, as a listing with `earlier` set.
+def compare(store: Store, earlier: Store) -> None:
+    """Set `store.change`, and append the references that only `earlier` has, as a listing with `earlier` set.
 
     References cannot be removed. So if a later call finds that one appended as fixed is there after all, its change
     becomes UNKNOWN, and it should no longer be shown.
     """
     pace = BulkPace()
-    with index.lock:
-        count, files = index.count, range(len(index.paths))
-    own = [file for file in files if not index.listing_of(file).earlier]
-    remaining, survives = _pair_files(index, earlier, own, count, pace)
+    with store.lock:
+        count, files = store.count, range(len(store.paths))
+    own = [file for file in files if not store.listing_of(file).earlier]
+    remaining, survives = _pair_files(store, earlier, own, count, pace)
     changes = np.where(remaining, Change.REMAINING, Change.NEW).astype(np.uint8)
-    added = [_list_fixed(index, earlier, listing, survives, changes, pace) for listing in earlier.listings]
-    with index.lock:
-        if any(added) or not np.array_equal(index.change[:count], changes):
-            index.change[:count] = changes
-            index.version += 1
+    added = [_list_fixed(store, earlier, listing, survives, changes, pace) for listing in earlier.listings]
+    with store.lock:
+        if any(added) or not np.array_equal(store.change[:count], changes):
+            store.change[:count] = changes
+            store.version += 1
 
 
-def _refs_of(index: Index, listing: Listing, count: int) -> Ints:
-    return np.flatnonzero(index.file_listing[index.functions.file[index.listed_function[:count]]] == listing.id)
+def _refs_of(store: Store, listing: Listing, count: int) -> Ints:
+    return np.flatnonzero(store.file_listing[store.functions.file[store.listed_function[:count]]] == listing.id)
 
 
-def _pair_files(index: Index, earlier: Index, files: list[int], count: int, pace: BulkPace) -> tuple[Bools, Bools]:
-    """Which of the first `count` references are in `earlier`, and which of `earlier`'s are in `index`."""
+def _pair_files(store: Store, earlier: Store, files: list[int], count: int, pace: BulkPace) -> tuple[Bools, Bools]:
+    """Which of the first `count` references are in `earlier`, and which of `earlier`'s are in `store`."""
     remaining, survives = np.zeros(count, np.bool_), np.zeros(earlier.count, np.bool_)
-    now, then, routes = Sheets(index), Sheets(earlier), Routes(index)
+    now, then, routes = Sheets(store), Sheets(earlier), Routes(store)
     routes.see(files)
     places = [place_of(earlier, file) for file in range(len(earlier.paths))]
     found = routes.route_all(places)
@@ -58,7 +58,7 @@ def _pair_files(index: Index, earlier: Index, files: list[int], count: int, pace
         for new in route.files:
             pace.breathe()
             old_refs, new_refs = then.refs(old), now.refs(new)
-            if route.sure and _unchanged(earlier, old_refs, index, new_refs, pace):
+            if route.sure and _unchanged(earlier, old_refs, store, new_refs, pace):
                 survives[old_refs] = remaining[new_refs[new_refs < count]] = True
                 continue
             paired_old, paired_new = _pair_sheets(
@@ -87,17 +87,17 @@ def _unpaired(sheet: Sheet, rows: list[int], paired: Bools) -> list[int]:
     return [row for row in rows if (ref := sheet.refs_of(row)[0]) >= len(paired) or not paired[ref]]
 
 
-def _unchanged(earlier: Index, old_refs: Ints, index: Index, new_refs: Ints, pace: BulkPace) -> bool:
+def _unchanged(earlier: Store, old_refs: Ints, store: Store, new_refs: Ints, pace: BulkPace) -> bool:
     """The quick case: the same texts in the same order, in no functions that are known to differ."""
     if len(old_refs) != len(new_refs):
         return False
     for start in range(0, len(old_refs), SLICE):
         pace.breathe()
         old, new = old_refs[start : start + SLICE], new_refs[start : start + SLICE]
-        if earlier.texts.many(old) != index.texts.many(new):
+        if earlier.texts.many(old) != store.texts.many(new):
             return False
         were = function_names(earlier, best_functions(earlier, old))
-        if any(were) and not all(map(_compatible, were, function_names(index, best_functions(index, new)))):
+        if any(were) and not all(map(_compatible, were, function_names(store, best_functions(store, new)))):
             return False
     return True
 
@@ -171,13 +171,13 @@ def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: BulkP
         yield (many[at + skipped], row) if shrank else (row, many[at + skipped])
 
 
-def _list_fixed(index: Index, earlier: Index, source: Listing, survives: Bools, changes: Ints, pace: BulkPace) -> bool:
+def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, changes: Ints, pace: BulkPace) -> bool:
     """Append the fixed references of `source` that are not there yet, and put those that are in `changes`."""
-    listing = next((listing for listing in index.listings if listing.earlier and listing.name == source.name), None)
+    listing = next((listing for listing in store.listings if listing.earlier and listing.name == source.name), None)
     listed: dict[tuple[str | None, int, bytes], list[int]] = {}
-    for ref in _refs_of(index, listing, len(changes)).tolist() if listing else ():
+    for ref in _refs_of(store, listing, len(changes)).tolist() if listing else ():
         pace.breathe()
-        listed.setdefault((index.paths[index.file_of(ref)], int(index.line[ref]), index.texts[ref]), []).append(ref)
+        listed.setdefault((store.paths[store.file_of(ref)], int(store.line[ref]), store.texts[ref]), []).append(ref)
         changes[ref] = Change.UNKNOWN
     refs = _refs_of(earlier, source, len(survives))
     fixed, added = refs[~survives[refs]], False
@@ -192,21 +192,21 @@ def _list_fixed(index: Index, earlier: Index, source: Listing, survives: Bools, 
         if not rows:
             continue
         batch = Batch.from_rows(rows, quotes_source=earlier.file_of(int(fixed[start])) not in earlier.message_files)
-        with index.lock:
+        with store.lock:
             if listing is None:
-                listing = index.add_listing(source.name)
+                listing = store.add_listing(source.name)
                 listing.earlier = listing.placed = listing.complete = True
                 listing.symbols, listing.inferred = source.symbols, source.inferred
-            new = index.append(listing, batch)
-            index.change[new.start : new.stop] = Change.FIXED
+            new = store.append(listing, batch)
+            store.change[new.start : new.stop] = Change.FIXED
         added = True
     return added
 
 
-def _rows(index: Index, refs: Ints) -> Iterator[Row]:
-    functions = best_functions(index, refs).tolist()
-    names = {function: index.functions.bare_name(function) for function in set(functions)}
-    files = index.functions.file[index.listed_function[refs]]
-    columns = (files.tolist(), index.line[refs].tolist(), index.kind[refs].tolist(), index.repeats[refs].tolist())
-    for text, function, file, line, kind, repeats in zip(index.texts.many(refs), functions, *columns, strict=True):
-        yield Row(index.paths[file], line, text, names[function], Kind(kind), repeats + 1)
+def _rows(store: Store, refs: Ints) -> Iterator[Row]:
+    functions = best_functions(store, refs).tolist()
+    names = {function: store.functions.bare_name(function) for function in set(functions)}
+    files = store.functions.file[store.listed_function[refs]]
+    columns = (files.tolist(), store.line[refs].tolist(), store.kind[refs].tolist(), store.repeats[refs].tolist())
+    for text, function, file, line, kind, repeats in zip(store.texts.many(refs), functions, *columns, strict=True):
+        yield Row(store.paths[file], line, text, names[function], Kind(kind), repeats + 1)

@@ -1,20 +1,20 @@
-"""The marks that references show: the one writer of an index's `mark`, `settled_mark` and `notes`."""
+"""The marks that references show: the one writer of a store's `mark`, `settled_mark` and `notes`."""
 
 from collections.abc import Mapping
 from itertools import islice
 
 import numpy as np
 
-from xreftui.index.column import Column
-from xreftui.index.index import Index
 from xreftui.review.matching import UNMARKED, Binding
 from xreftui.review.pacing import BulkPace
 from xreftui.review.sheet import SLICE
+from xreftui.store.column import Column
+from xreftui.store.store import Store
 
 
 class Display:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self.bindings: dict[int, dict[int, Binding]] = {}  # by file, then by reference
         self._edited = Column(np.bool_)  # by the user, since `settle`
         self._pace = BulkPace()
@@ -45,29 +45,29 @@ class Display:
             del self.bindings[file]
 
     def settle(self) -> None:
-        index = self._index
+        store = self._store
         if not self._edited.written:
             return
-        with index.lock:
-            index.settled_mark[: index.count] = index.mark[: index.count]
+        with store.lock:
+            store.settled_mark[: store.count] = store.mark[: store.count]
             self._edited = Column(np.bool_)
-            index.marks_version += 1
-            index.version += 1
+            store.marks_version += 1
+            store.version += 1
 
     def _publish(self, changed: dict[int, Binding], edit: bool) -> None:
-        index, refs = self._index, np.fromiter(changed, np.int64)
+        store, refs = self._store, np.fromiter(changed, np.int64)
         marks = np.fromiter((binding.mark for binding in changed.values()), np.uint8)
-        with index.lock:
-            index.mark[refs] = marks
+        with store.lock:
+            store.mark[refs] = marks
             for ref, binding in changed.items():
                 if binding.note:
-                    index.notes[ref] = binding.note
+                    store.notes[ref] = binding.note
                 else:
-                    index.notes.pop(ref, None)
-            self._edited.reserve(index.count)
+                    store.notes.pop(ref, None)
+            self._edited.reserve(store.count)
             if edit:
                 self._edited[refs] = True
             else:
-                index.settled_mark[refs] = np.where(self._edited[refs], index.settled_mark[refs], marks)
-                index.version += 1
-            index.marks_version += 1
+                store.settled_mark[refs] = np.where(self._edited[refs], store.settled_mark[refs], marks)
+                store.version += 1
+            store.marks_version += 1

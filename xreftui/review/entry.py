@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple, TypeAlias
 
-from xreftui.reference import Mark
+from xreftui.model.reference import Mark
 
 Key: TypeAlias = tuple[Any, ...]
 

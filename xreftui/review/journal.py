@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 
-from xreftui.errors import XreftuiError, reason
+from xreftui.model.errors import XreftuiError, reason
 from xreftui.review.entry import LINE_START, Entry, Key, Place
 from xreftui.review.pacing import BulkPace
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from xreftui.index.index import Index
 from xreftui.review.display import Display
 from xreftui.review.entry import Entry, Key, Place
 from xreftui.review.journal import Journal
@@ -17,19 +16,20 @@ from xreftui.review.matching import Binding, match, rows_with_text
 from xreftui.review.pacing import BulkPace
 from xreftui.review.routes import Route, Routes
 from xreftui.review.sheet import Sheets, place_of
+from xreftui.store.store import Store
 
 
 class Ledger:
-    def __init__(self, index: Index, sheets: Sheets, display: Display, path: Path | None) -> None:
+    def __init__(self, store: Store, sheets: Sheets, display: Display, path: Path | None) -> None:
         self.journal = Journal(path)
-        self._index, self._sheets, self._display = index, sheets, display
+        self._store, self._sheets, self._display = store, sheets, display
         self._pace = BulkPace()
         self.serve(())
 
     def serve(self, listings: Collection[int]) -> None:
         """Start afresh, for these listings."""
         self._listings = list(listings)
-        self._routes = Routes(self._index)
+        self._routes = Routes(self._store)
         self._readings = -1  # of the journal, when it was last surveyed
         self._began_empty = False  # the journal had no entries then
         self._files: dict[Place, list[int]] = {}
@@ -49,14 +49,14 @@ class Ledger:
             self._files, self._places = {}, {}
         else:
             self._survey()
-        marked = [file for file in self._display.bindings if self._index.file_listing[file] in self._listings]
+        marked = [file for file in self._display.bindings if self._store.file_listing[file] in self._listings]
         for file in {*marked, *self._places}:
             self._bind(file, edit=False)
 
     def prepare(self, files: Collection[int]) -> None:
         """Bring `files` up to date, so that an edit knows which entries it replaces."""
         known = self._routes.places
-        stale = [file for file in files if known.get(file) != place_of(self._index, file)]
+        stale = [file for file in files if known.get(file) != place_of(self._store, file)]
         if self._began_empty and len(self._listings) == 1 and known.keys().isdisjoint(stale):
             self._routes.see(stale)  # every entry was made here from another file, so none is theirs
         elif stale:
@@ -98,9 +98,9 @@ class Ledger:
         return absent
 
     def _survey(self) -> None:
-        index = self._index
-        with index.lock:
-            listings = index.file_listing[: len(index.paths)]
+        store = self._store
+        with store.lock:
+            listings = store.file_listing[: len(store.paths)]
         self._routes.see(np.flatnonzero(np.isin(listings, self._listings)).tolist())
         self._files, self._places = {}, {}
         for place, route in self._routes.route_all(self.journal.places).items():
@@ -139,7 +139,7 @@ class Ledger:
         shares: dict[int, set[Key]] = {}
         for key, holders in (with_function | with_text).items():
             self._pace.breathe()
-            if len({self._index.best_path(file) or file for file in holders}) == 1:
+            if len({self._store.best_path(file) or file for file in holders}) == 1:
                 for file in holders:
                     shares.setdefault(file, set()).add(key)
         return shares

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from xreftui.index.index import Index
-from xreftui.index.listing import Listing
+from xreftui.store.listing import Listing
+from xreftui.store.store import Store
 
 LONGEST_NAME = 50  # characters; even at four bytes each, the file's name stays under the usual 255
 
 
-def default_marks_file(index: Index, listing: Listing, root: Path | None) -> Path | None:
+def default_marks_file(store: Store, listing: Listing, root: Path | None) -> Path | None:
     """One file per listing path, else per checkout and symbols. None where no symbol can be told."""
     if listing.file is not None:
         return _named(listing.file.name, [os.path.realpath(listing.file)])

@@ -7,10 +7,10 @@ weaker match is a recheck, and an entry is never put on a different text that wa
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from xreftui.pace import Pace
-from xreftui.reference import Mark, Status
+from xreftui.model.reference import Mark, Status
 from xreftui.review.entry import Entry
 from xreftui.review.sheet import NEAR, TAG, Sheet, split_tags
+from xreftui.runtime.pace import Pace
 
 SIMILAR = 50  # percent; low, since only a row that is new and in the right place is weighed at all
 BETTER_FIT = 3  # neighbours by which an identical row must fit better to cast doubt on the order

@@ -6,7 +6,7 @@ find no garbage. Objects moved straight to the oldest generation do not count to
 
 import gc
 
-from xreftui.pace import Pace
+from xreftui.runtime.pace import Pace
 
 YOUNG_COLLECTIONS = 5  # fewer than set off a collection of the middle generation
 

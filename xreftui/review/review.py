@@ -1,4 +1,4 @@
-"""The user's marks and notes on an index. An edit is on disk before it shows, and one that fails changes nothing.
+"""The user's marks and notes on a store. An edit is on disk before it shows, and one that fails changes nothing.
 
 Every method but `settle` blocks, and they are called from one thread at a time.
 """
@@ -11,10 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from xreftui.errors import XreftuiError
-from xreftui.index.index import Index
-from xreftui.index.listing import Listing
-from xreftui.reference import Mark
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Mark
 from xreftui.review.display import Display
 from xreftui.review.entry import Entry
 from xreftui.review.journal import Journal
@@ -22,19 +20,21 @@ from xreftui.review.ledger import Ledger
 from xreftui.review.matching import UNMARKED, Binding
 from xreftui.review.pacing import BulkPace
 from xreftui.review.sheet import SLICE, Sheet, Sheets
-from xreftui.spans import Ints
+from xreftui.runtime.spans import Ints
+from xreftui.store.listing import Listing
+from xreftui.store.store import Store
 
 Plan: TypeAlias = dict[int, dict[int, Binding]]  # by file, then by reference
 Verdict: TypeAlias = tuple[Mark, str | None]
 
 
 class Review:
-    def __init__(self, index: Index, file_for: Callable[[Listing], Path | None]) -> None:
+    def __init__(self, store: Store, file_for: Callable[[Listing], Path | None]) -> None:
         self.files: list[Path] = []
         self.problems: list[str] = []
         self.absent = 0  # as of the last `attach`
-        self._index, self._file_for = index, file_for
-        self._sheets, self._display = Sheets(index), Display(index)
+        self._store, self._file_for = store, file_for
+        self._sheets, self._display = Sheets(store), Display(store)
         self._ledgers: dict[str, Ledger] = {}  # by real path; "" holds the marks that have no file yet
         self._homes: dict[int, str] = {}  # by listing: its ledger
         self._history: list[tuple[Ints, Plan, Plan]] = []  # per edit: its references, how to take it back, and itself
@@ -60,8 +60,8 @@ class Review:
             ledger.attach()
         self.absent = sum(ledger.absent() for ledger in ledgers)
         self.problems = list(dict.fromkeys(self.problems + unsaved))
-        with self._index.lock:
-            self._index.marks_version += 1
+        with self._store.lock:
+            self._store.marks_version += 1
 
     def set_mark(self, refs: Ints, mark: Mark) -> None:
         self._edit(refs, lambda old: (mark, old.note))
@@ -95,8 +95,8 @@ class Review:
             self._inherited.append(lines)
 
     def _undo_inherited(self) -> Ints:
-        index = self._index
-        marks, notes = index.mark[: index.count].copy(), dict(index.notes)
+        store = self._store
+        marks, notes = store.mark[: store.count].copy(), dict(store.notes)
         for path, entries in self._inherited[-1].items():
             journal = self._undone_in.setdefault(path, Journal(path))
             journal.refresh()
@@ -105,8 +105,8 @@ class Review:
                 pass
         self._inherited.pop()
         self.attach()
-        renoted = np.array([ref for ref, _ in notes.items() ^ index.notes.items()], np.int64)
-        return np.union1d(np.flatnonzero(marks != index.mark[: len(marks)]), renoted)
+        renoted = np.array([ref for ref, _ in notes.items() ^ store.notes.items()], np.int64)
+        return np.union1d(np.flatnonzero(marks != store.mark[: len(marks)]), renoted)
 
     def settle(self) -> None:
         """Let filters see the edits made so far."""
@@ -134,14 +134,14 @@ class Review:
 
     def _by_file(self, refs: Ints) -> Iterator[tuple[int, Ints]]:
         """Those of `refs` that can take a mark."""
-        index, refs = self._index, np.asarray(refs, np.int64)
-        files = index.functions.file[index.listed_function[refs]]
+        store, refs = self._store, np.asarray(refs, np.int64)
+        files = store.functions.file[store.listed_function[refs]]
         order = np.argsort(files, kind="stable")
         files, refs = files[order], refs[order]
         starts = np.flatnonzero(np.diff(files, prepend=-1)).tolist()
         for start, end in zip(starts, [*starts[1:], len(refs)], strict=False):
             self._pace.breathe()
-            if not index.listing_of(file := int(files[start])).earlier:
+            if not store.listing_of(file := int(files[start])).earlier:
                 yield file, refs[start:end]
 
     def _with_rows(self, sheet: Sheet, refs: Ints) -> Iterator[tuple[int, int]]:
@@ -155,7 +155,7 @@ class Review:
         return [self._ledgers[home] for home in dict.fromkeys(self._homes.values())]
 
     def _home_of(self, file: int) -> str:
-        return self._homes[int(self._index.file_listing[file])]
+        return self._homes[int(self._store.file_listing[file])]
 
     def _by_home(self, files: list[int]) -> list[tuple[Ledger, list[int]]]:
         """In one order for every process, so that two never wait on each other's locks."""
@@ -226,13 +226,13 @@ class Review:
         """Give each listing its ledger, and read them. A listing's file can change as its symbol becomes clear."""
         before = dict(self._homes)
         failure = None
-        for listing in list(self._index.listings):
+        for listing in list(self._store.listings):
             if listing.earlier:
                 continue
             path, old = self._file_for(listing), self._homes.get(listing.id)
             home = os.path.realpath(path) if path else old or ""
             if home not in self._ledgers:
-                self._ledgers[home] = Ledger(self._index, self._sheets, self._display, path)
+                self._ledgers[home] = Ledger(self._store, self._sheets, self._display, path)
             try:
                 if old is not None and home != old:
                     self._carry(listing, self._ledgers[home])
@@ -257,7 +257,7 @@ class Review:
             entry
             for _, plan, _ in self._history
             for file in self._paced(list(plan))
-            if self._index.listing_of(file) is listing
+            if self._store.listing_of(file) is listing
             for ref in plan[file]
             for entry in self._display.binding(file, ref).entries
         ]

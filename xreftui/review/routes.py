@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from xreftui.index.index import Index
 from xreftui.review.entry import Place
 from xreftui.review.pacing import BulkPace
 from xreftui.review.sheet import place_of
+from xreftui.store.store import Store
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
@@ -21,8 +21,8 @@ class Route(NamedTuple):
 
 
 class Routes:
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self.places: dict[int, Place] = {}
         # Files by name. A file stays listed under a name it has lost, so every hit is checked against `places`.
         self._named: dict[str | None, tuple[int, ...]] = {}
@@ -34,9 +34,9 @@ class Routes:
         pace = BulkPace()
         for file in files:
             pace.breathe()
-            if file in self.places and self.places[file].path == self._index.best_path(file):
+            if file in self.places and self.places[file].path == self._store.best_path(file):
                 continue
-            place = self.places[file] = place_of(self._index, file)
+            place = self.places[file] = place_of(self._store, file)
             for name in {_slashed(place.path), _slashed(place.listed or place.path)}:
                 self._named[name] = (*self._named.get(name, ()), file)
             for _, tail in _splits(_slashed(place.path)):
@@ -55,12 +55,12 @@ class Routes:
 
     def route(self, place: Place) -> Route:
         named = self._by_path(place) or self._by_listed_path(place)
-        listings = {self._index.listing_of(file) for file in named}
+        listings = {self._store.listing_of(file) for file in named}
         # If /top/ is a root, /top/tools/ is not: /top/tools/a.c is tools/a.c, even where only a.c is loaded.
         tailed = [
             file
             for file, root in self._by_tail(place)
-            if self._index.listing_of(file) not in listings
+            if self._store.listing_of(file) not in listings
             and not any(outer in self._roots for outer, tail in _splits(root) if tail)
         ]
         agreed = len({self.places[file].path for file in tailed}) <= 1

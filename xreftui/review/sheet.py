@@ -10,11 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from xreftui.index.index import Index, Members
-from xreftui.reference import Mark, Status, decode
+from xreftui.model.reference import Mark, Status, decode
 from xreftui.review.entry import Entry, Place
 from xreftui.review.pacing import BulkPace
-from xreftui.spans import Ints
+from xreftui.runtime.spans import Ints
+from xreftui.store.store import Members, Store
 
 NEAR = 4  # rows on each side that an entry remembers
 TAG = 4  # characters by which it remembers each
@@ -30,9 +30,9 @@ def squeeze(text: bytes) -> str:
     return squeezed
 
 
-def function_names(index: Index, functions: Ints) -> list[str | None]:
+def function_names(store: Store, functions: Ints) -> list[str | None]:
     """Bare names, spelled alike whoever told them: `operator ==` and `Pool::operator==` are `operator==`."""
-    table, ids = index.functions, functions.tolist()
+    table, ids = store.functions, functions.tolist()
     distinct = np.fromiter(set(ids), np.int64)
     starts, ends = table.bounds[distinct] + table.qualifier[distinct], table.bounds[distinct + 1]
     tape, names = table.tape.data.data, {}
@@ -45,16 +45,16 @@ def function_names(index: Index, functions: Ints) -> list[str | None]:
     return [names[function] for function in ids]
 
 
-def best_functions(index: Index, refs: Ints) -> Ints:
-    placed = index.placed_function[refs]
-    functions: Ints = np.where(placed, placed - 1, index.listed_function[refs])
+def best_functions(store: Store, refs: Ints) -> Ints:
+    placed = store.placed_function[refs]
+    functions: Ints = np.where(placed, placed - 1, store.listed_function[refs])
     return functions
 
 
-def place_of(index: Index, file: int) -> Place:
-    best, listed = index.best_path(file), index.paths[file]
+def place_of(store: Store, file: int) -> Place:
+    best, listed = store.best_path(file), store.paths[file]
     if listed is None:
-        return Place(best, f"<{index.listing_of(file).name}>")
+        return Place(best, f"<{store.listing_of(file).name}>")
     return Place(best, None if listed == best else listed)
 
 
@@ -65,11 +65,11 @@ def split_tags(tags: str) -> list[str]:
 class Sheet:
     """A snapshot: `Sheets` makes another when the file's rows or their places change."""
 
-    def __init__(self, index: Index, file: int, refs: Ints, complete: bool, pace: BulkPace) -> None:
-        self.place = place_of(index, file)
-        self.listing = index.listing_of(file)
+    def __init__(self, store: Store, file: int, refs: Ints, complete: bool, pace: BulkPace) -> None:
+        self.place = place_of(store, file)
+        self.listing = store.listing_of(file)
         self.complete = complete
-        self._lines = index.line
+        self._lines = store.line
         self.texts: list[str] = []
         self.functions: list[str | None] = []
         self.listed_functions: list[str | None] = []
@@ -81,23 +81,23 @@ class Sheet:
         self._refs = refs  # rising
         self._rows = np.empty(len(refs), np.int32)  # of each of them
         self._first_refs = np.empty(len(refs), np.int32)  # per row
-        self._read(index)
+        self._read(store)
 
-    def _read(self, index: Index) -> None:
+    def _read(self, store: Store) -> None:
         # Listed lines give the order, since they are the same with a checkout and without.
-        by_line = np.argsort(index.line[self._refs], kind="stable")
+        by_line = np.argsort(store.line[self._refs], kind="stable")
         on_line: dict[str, int] = {}
         last_line = -1
         for start in range(0, len(by_line), SLICE):
             self._pace.breathe()
             part = by_line[start : start + SLICE]
             refs, first_row = self._refs[part], len(self.texts)
-            listed = best = function_names(index, index.listed_function[refs])
-            if index.placed_function.written:
-                best = function_names(index, best_functions(index, refs))
+            listed = best = function_names(store, store.listed_function[refs])
+            if store.placed_function.written:
+                best = function_names(store, best_functions(store, refs))
             rows, first_refs = [], []
-            columns = (refs.tolist(), index.line[refs].tolist(), listed, best, index.status[refs].tolist())
-            for raw, ref, line, listed_as, function, status in zip(index.texts.many(refs), *columns, strict=True):
+            columns = (refs.tolist(), store.line[refs].tolist(), listed, best, store.status[refs].tolist())
+            for raw, ref, line, listed_as, function, status in zip(store.texts.many(refs), *columns, strict=True):
                 text = squeeze(raw)
                 if line != last_line:
                     on_line.clear()
@@ -194,32 +194,32 @@ class Sheet:
 
 
 class Sheets:
-    """The sheets of an index, each made on demand and kept for as long as it is true."""
+    """The sheets of a store, each made on demand and kept for as long as it is true."""
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._pace = BulkPace()
         self._members = Members(np.zeros(0, np.int32), np.zeros(1, np.int64))
-        self._kept: dict[int, tuple[Sheet, int, tuple[object, ...]]] = {}  # with the index's version, and a stamp
+        self._kept: dict[int, tuple[Sheet, int, tuple[object, ...]]] = {}  # with the store's version, and a stamp
 
     def refs(self, file: int) -> Ints:
-        if len(self._members.refs) != self._index.count or file >= len(self._members.bounds) - 1:
-            self._members = self._index.by_file()
+        if len(self._members.refs) != self._store.count or file >= len(self._members.bounds) - 1:
+            self._members = self._store.by_file()
         return self._members.of(file)
 
     def fresh(self, file: int) -> Sheet:
         """A sheet that is not kept."""
-        complete = self._index.listing_of(file).complete  # read first: the rows can only be more by then
-        return Sheet(self._index, file, self.refs(file), complete, self._pace)
+        complete = self._store.listing_of(file).complete  # read first: the rows can only be more by then
+        return Sheet(self._store, file, self.refs(file), complete, self._pace)
 
     def __getitem__(self, file: int) -> Sheet:
-        index = self._index
-        version, complete = index.version, index.listing_of(file).complete
+        store = self._store
+        version, complete = store.version, store.listing_of(file).complete
         sheet, checked, stamp = self._kept.get(file, (None, -1, ()))
         if sheet is not None and checked == version and sheet.complete == complete:
             return sheet
         refs = self.refs(file)
-        now = (complete, index.best_path(file), index.placed_function[refs].tobytes(), index.status[refs].tobytes())
+        now = (complete, store.best_path(file), store.placed_function[refs].tobytes(), store.status[refs].tobytes())
         if sheet is None or now != stamp:
             sheet = self.fresh(file)
         self._kept[file] = sheet, version, now

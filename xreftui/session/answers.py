@@ -6,17 +6,17 @@ from itertools import groupby
 
 import numpy as np
 
-from xreftui.batch import Batch
-from xreftui.checkout.root import Checkout
-from xreftui.checkout.words import plain_text
-from xreftui.errors import XreftuiError
-from xreftui.index.index import Index
-from xreftui.index.listing import Listing
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import plain_text
+from xreftui.listing.batch import Batch
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation
+from xreftui.model.reference import Kind, Placement, Reference, Row, Status
 from xreftui.navigate.names import Name
-from xreftui.navigate.question import Answerer, Hit, Inquiry, Question, Relation
 from xreftui.query.text import Needle, TextSearch
-from xreftui.reference import Kind, Placement, Reference, Row, Status
-from xreftui.session.feeds import Feed, Intake
+from xreftui.session.feeds import Feed, FeedRun
+from xreftui.store.listing import Listing
+from xreftui.store.store import Store
 
 USES = "References"
 SECTIONS = {
@@ -45,19 +45,19 @@ class QuestionFeed(Feed):
         if question.relation is Relation.RELATED:
             self.sections = tuple(SECTIONS.values())
 
-    def why_empty(self, intake: Intake) -> str:
+    def why_empty(self, run: FeedRun) -> str:
         relation, names = self.question.relation, " or ".join(self.question.names)
         what = {Relation.DERIVED: "classes derived from", Relation.REFERENCES: "mention of"}
         what[Relation.RELATED] = what[Relation.REFERENCES]
-        return f"no {what.get(relation, f'{relation} of')} {names} found {intake.answered}"
+        return f"no {what.get(relation, f'{relation} of')} {names} found {run.answered}"
 
-    def _prepare(self, intake: Intake) -> None:
-        for listing in intake.listings:
+    def _prepare(self, run: FeedRun) -> None:
+        for listing in run.listings:
             listing.symbols = tuple(Name.parse(name).word for name in self.question.names)
 
-    def _listing(self, intake: Intake, kind: Kind) -> Listing:
+    def _listing(self, run: FeedRun, kind: Kind) -> Listing:
         section = SECTIONS.get(Kind.COMMENT if kind is Kind.STRING else kind, USES)
-        return intake.listings[self.sections.index(section) if self.sections else 0]
+        return run.listings[self.sections.index(section) if self.sections else 0]
 
 
 class CheckoutFeed(QuestionFeed):
@@ -68,31 +68,31 @@ class CheckoutFeed(QuestionFeed):
         self._checkout, self.server = checkout, server
         self._quoted: bytes | None = None  # the line that the question's place was on
 
-    def why_empty(self, intake: Intake) -> str:
-        return f"{super().why_empty(intake)} in {self._checkout.root}"
+    def why_empty(self, run: FeedRun) -> str:
+        return f"{super().why_empty(run)} in {self._checkout.root}"
 
-    def run(self, intake: Intake) -> None:
+    def run(self, run: FeedRun) -> None:
         from xreftui.navigate.by_name import ByName
 
-        self._prepare(intake)
+        self._prepare(run)
         self._keep_place()
-        inquiry = _inquiry(intake)
+        inquiry = _inquiry(run)
         answer: Iterable[list[Hit]] | None = None
         if self.server:
-            intake.answered, intake.activity = self.server.label, "asking"
+            run.answered, run.activity = self.server.label, "asking"
             try:
                 answer = list(self.server.answer(self.question, inquiry))  # whole, so that two answers never mix
             except XreftuiError as error:
-                intake.warnings.append(f"{error}; searched by name instead")
+                run.warnings.append(f"{error}; searched by name instead")
         if answer is None:
             by_name = ByName(self._checkout)
-            intake.answered, intake.activity = by_name.label, "searching"
+            run.answered, run.activity = by_name.label, "searching"
             answer = by_name.answer(self.question, inquiry)
         for hits in answer:
-            for listing in intake.listings:
-                _add_hits(intake, listing, [hit for hit in hits if self._listing(intake, hit.kind) is listing])
+            for listing in run.listings:
+                _add_hits(run, listing, [hit for hit in hits if self._listing(run, hit.kind) is listing])
             if hits:
-                intake.released.wait()
+                run.released.wait()
 
     def _keep_place(self) -> None:
         """When asked again after an edit, move the place to the nearest line that has its text."""
@@ -109,39 +109,39 @@ class UnreferencedFeed(Feed):
         self._checkout, self._under = checkout, under
         self.name = f"unreferenced in {under}" if under else "unreferenced"
 
-    def why_empty(self, intake: Intake) -> str:
+    def why_empty(self, run: FeedRun) -> str:
         return f"no unreferenced function found in {self._checkout.root / self._under}"
 
-    def run(self, intake: Intake) -> None:
+    def run(self, run: FeedRun) -> None:
         from xreftui.navigate.unreferenced import unreferenced
 
-        intake.answered, intake.activity = "by name: candidates only", "searching"
-        for hits in unreferenced(self._checkout, self._under, _inquiry(intake)):
-            _add_hits(intake, intake.listings[0], hits)
+        run.answered, run.activity = "by name: candidates only", "searching"
+        for hits in unreferenced(self._checkout, self._under, _inquiry(run)):
+            _add_hits(run, run.listings[0], hits)
 
 
 class LoadedFeed(QuestionFeed):
     """With no checkout, the rows of the loaded listings are all there is to search."""
 
-    def __init__(self, question: Question, loaded: Index) -> None:
+    def __init__(self, question: Question, loaded: Store) -> None:
         super().__init__(question)
         self._loaded = loaded
 
-    def run(self, intake: Intake) -> None:
-        self._prepare(intake)
-        intake.answered, intake.activity = "by name, from the loaded listings", "searching"
+    def run(self, run: FeedRun) -> None:
+        self._prepare(run)
+        run.answered, run.activity = "by name, from the loaded listings", "searching"
         wanted = _RELATION_KINDS.get(self.question.relation)
         rows = (row for row in self._rows() if wanted in (None, row.kind))
-        for listing, some in groupby(rows, lambda row: self._listing(intake, row.kind)):
-            intake.index.append(listing, Batch.from_rows(list(some)))
-            intake.changed()
+        for listing, some in groupby(rows, lambda row: self._listing(run, row.kind)):
+            run.store.append(listing, Batch.from_rows(list(some)))
+            run.changed()
 
     def _rows(self) -> Iterator[Row]:
-        index, name = self._loaded, Name.parse(self.question.names[0]).word
-        found = TextSearch(index.texts).holding(Needle(name, False, whole_word=True), index.count, lambda: None)
-        about = {listing.name for listing in index.listings if name in listing.symbols}
+        store, name = self._loaded, Name.parse(self.question.names[0]).word
+        found = TextSearch(store.texts).holding(Needle(name, False, whole_word=True), store.count, lambda: None)
+        about = {listing.name for listing in store.listings if name in listing.symbols}
         seen = set()
-        for reference in index.references(np.flatnonzero(found)):
+        for reference in store.references(np.flatnonzero(found)):
             if (key := (reference.path or reference.listing, reference.line)) not in seen:
                 seen.add(key)
                 # A listing's kinds speak of its own symbol only.
@@ -157,21 +157,21 @@ def _heads_function(reference: Reference, name: str) -> bool:
     return reference.function == name and re.fullmatch(head, reference.text[:1000]) is not None
 
 
-def _inquiry(intake: Intake) -> Inquiry:
+def _inquiry(run: FeedRun) -> Inquiry:
     def progress(message: str) -> None:
-        intake.activity = message or "searching"
-        intake.changed()
+        run.activity = message or "searching"
+        run.changed()
 
-    return Inquiry(intake.reading.stop, progress, intake.warnings.append, intake.patient)
+    return Inquiry(run.reading.stop, progress, run.warnings.append, run.patient)
 
 
-def _add_hits(intake: Intake, listing: Listing, hits: list[Hit]) -> None:
+def _add_hits(run: FeedRun, listing: Listing, hits: list[Hit]) -> None:
     if not hits:
         return
-    index, listing.placed = intake.index, True
+    store, listing.placed = run.store, True
     rows = [Row(hit.path, hit.line, hit.text, hit.function and hit.function.name, hit.kind) for hit in hits]
-    with index.lock:
-        new = index.append(listing, Batch.from_rows(rows))
+    with store.lock:
+        new = store.append(listing, Batch.from_rows(rows))
         placements = [Placement(Status.EXACT, hit.line, hit.function, hit.kind) for hit in hits]
-        index.place(index.file_of(new.start), hits[0].path, np.arange(new.start, new.stop), placements)
-    intake.changed()
+        store.place(store.file_of(new.start), hits[0].path, np.arange(new.start, new.stop), placements)
+    run.changed()

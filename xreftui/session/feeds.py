@@ -1,4 +1,4 @@
-"""What fills a session's index: a listing's bytes, or the answer to a question."""
+"""What fills a session's store: a listing's bytes, or the answer to a question."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -7,28 +7,28 @@ from pathlib import Path
 
 import numpy as np
 
-from xreftui.batch import Batch
-from xreftui.errors import XreftuiError, reason
-from xreftui.index.index import Index
-from xreftui.index.listing import Listing
-from xreftui.index.symbol import Sample, infer_symbol
+from xreftui.listing.batch import Batch
+from xreftui.listing.offload.pipeline import parse_chunks
 from xreftui.listing.parser import Parser
-from xreftui.listing.pipeline import parse_chunks
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
-from xreftui.navigate.question import Question
-from xreftui.pace import let_screen_finish
-from xreftui.reference import decode
+from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.question import Question
+from xreftui.model.reference import decode
+from xreftui.runtime.pace import let_screen_finish
+from xreftui.store.listing import Listing
+from xreftui.store.store import Store
+from xreftui.store.symbol import Sample, infer_symbol
 
 SCREENFUL = 200  # rows
 SAMPLE = 200  # rows from which a symbol is inferred
 
 
 @dataclass
-class Intake:
+class FeedRun:
     """One run of a feed: where its rows go, and what it has to tell."""
 
-    index: Index
+    store: Store
     listings: list[Listing]
     reading: Reading
     changed: Callable[[], None]
@@ -58,10 +58,10 @@ class Feed:
     rereads = True
     may_be_empty = True  # finding nothing is an answer worth showing
 
-    def why_empty(self, intake: Intake) -> str:
+    def why_empty(self, run: FeedRun) -> str:
         return f"{self.name}: empty, with no references"
 
-    def run(self, intake: Intake) -> None:
+    def run(self, run: FeedRun) -> None:
         """Block until all is read. Raises XreftuiError if it cannot be."""
         raise NotImplementedError
 
@@ -73,58 +73,58 @@ class ListingFeed(Feed):
         self.streams, self.rereads = source.streams, source.rereads
         self.may_be_empty = source.streams and source.file is not None  # it is followed
 
-    def why_empty(self, intake: Intake) -> str:
+    def why_empty(self, run: FeedRun) -> str:
         waiting = f"{self.name}: no whole row yet. A saved page is read only without --follow."
-        return waiting if self.may_be_empty else super().why_empty(intake)
+        return waiting if self.may_be_empty else super().why_empty(run)
 
-    def run(self, intake: Intake) -> None:
-        (listing,) = intake.listings
+    def run(self, run: FeedRun) -> None:
+        (listing,) = run.listings
         parser = Parser(self._format)
         listing.report = parser.report
-        intake.activity = "reading"
+        run.activity = "reading"
         sample, named_at = Sample(), 0
         try:
-            for batch in self._batches(parser, intake):
-                new = intake.index.append(listing, batch)
+            for batch in self._batches(parser, run):
+                new = run.store.append(listing, batch)
                 if sample.size < SAMPLE or listing.count >= 2 * named_at:
                     refs = np.arange(new.start, new.stop, len(new) // SAMPLE + 1)
-                    sample.add([decode(text[:4000]) for text in intake.index.texts.many(refs)])
+                    sample.add([decode(text[:4000]) for text in run.store.texts.many(refs)])
                     named_at = listing.count
                     self._name_symbols(listing, sample.shared_words() if batch.quotes_source else [])
-                intake.changed()
+                run.changed()
                 let_screen_finish()
         except OSError as error:
             raise XreftuiError(f"{self.name}: {reason(error)}") from error
         except XreftuiError as error:
-            intake.passed_over = self._source.optional and not listing.count
+            run.passed_over = self._source.optional and not listing.count
             raise XreftuiError(f"{self.name}: {error}") from error
-        intake.passed_over = self._source.optional and not listing.count
+        run.passed_over = self._source.optional and not listing.count
         if listing.report.symbols or not sample.size:
             self._name_symbols(listing, [])
 
-    def _batches(self, parser: Parser, intake: Intake) -> Iterator[Batch]:
+    def _batches(self, parser: Parser, run: FeedRun) -> Iterator[Batch]:
         failures: list[Exception] = []
 
         def chunks() -> Iterator[bytes]:
             try:
-                for chunk in self._source.chunks(intake.reading):
-                    intake.caught_up = intake.listings[0].complete = not chunk
+                for chunk in self._source.chunks(run.reading):
+                    run.caught_up = run.listings[0].complete = not chunk
                     if chunk:
                         yield chunk
                     else:
-                        intake.changed()
+                        run.changed()
             except Exception as error:  # what was read before it is still parsed to the end
                 failures.append(error)
 
         try:
-            for batches in parse_chunks(chunks(), intake.reading, parser):
-                if intake.reading.stop.is_set():
+            for batches in parse_chunks(chunks(), run.reading, parser):
+                if run.reading.stop.is_set():
                     return
                 yield from batches
-                if intake.listings[0].count > SCREENFUL:
-                    intake.released.wait()
+                if run.listings[0].count > SCREENFUL:
+                    run.released.wait()
         except ListingError:
-            if not (failures or intake.reading.stop.is_set()):
+            if not (failures or run.reading.stop.is_set()):
                 raise
         if failures:
             raise failures[0]

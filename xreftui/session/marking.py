@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xreftui.errors import XreftuiError
-from xreftui.index.index import Index
-from xreftui.index.listing import Listing
+from xreftui.model.errors import XreftuiError
+from xreftui.store.listing import Listing
+from xreftui.store.store import Store
 
 if TYPE_CHECKING:
     from xreftui.review.review import Review
@@ -20,9 +20,9 @@ NO_FILE = "no symbol can be told, so marks are not saved; give --marks FILE"
 
 class Marking:
     def __init__(
-        self, index: Index, file: Path | None, root: Callable[[], Path | None], changed: Callable[[], None]
+        self, store: Store, file: Path | None, root: Callable[[], Path | None], changed: Callable[[], None]
     ) -> None:
-        self._index, self._file, self._root, self._changed = index, file, root, changed
+        self._store, self._file, self._root, self._changed = store, file, root, changed
         self._turns = ThreadPoolExecutor(1, "marks")
         self._known: dict[object, Path | None] = {}
         self._latest: Future[Any] | None = None
@@ -33,13 +33,13 @@ class Marking:
     def _review(self) -> "Review":
         from xreftui.review.review import Review
 
-        return Review(self._index, self.file_for)
+        return Review(self._store, self.file_for)
 
     def file_for(self, listing: Listing) -> Path | None:
         """Where `listing`'s marks are kept; None if no symbol can be told to name a file after."""
         from xreftui.review.location import default_marks_file
 
-        return self._file or default_marks_file(self._index, listing, self._root())
+        return self._file or default_marks_file(self._store, listing, self._root())
 
     def known_file(self, listing: Listing) -> Path | None:
         """The same, without touching the disk again."""
@@ -50,7 +50,7 @@ class Marking:
 
     def require_files(self) -> None:
         """Raises XreftuiError if some listing's marks could not be saved."""
-        for listing in self._index.listings:
+        for listing in self._store.listings:
             if listing.count and not listing.earlier and self.file_for(listing) is None:
                 raise XreftuiError(f"{listing.name}: {NO_FILE}")
 
@@ -59,7 +59,7 @@ class Marking:
         if not self.attached:
             return []
         unnamed = (
-            each for each in self._index.listings if each.count and not (each.symbols or each.file or self._file)
+            each for each in self._store.listings if each.count and not (each.symbols or each.file or self._file)
         )
         adopted = {file for listing in unnamed if not listing.earlier and (file := self.known_file(listing))}
         return self._review.problems + [f"no symbol stands out, so the marks in {file} are used" for file in adopted]

@@ -11,9 +11,9 @@ from rich.style import Style
 from textual import events
 from textual.app import App, ComposeResult
 
-from xreftui.config import unknown
-from xreftui.errors import XreftuiError
-from xreftui.launch import Launch
+from xreftui.model.errors import XreftuiError
+from xreftui.session.config import unknown
+from xreftui.session.launch import Launch
 from xreftui.session.session import describe
 from xreftui.ui.actions.following import Following
 from xreftui.ui.actions.general import General
@@ -122,14 +122,14 @@ class Browser(App[None], inherit_bindings=False):
 
     def _discard(self, step: Step) -> None:
         step.session.close()
-        if step.session.index.count > INSTANT_REFS:  # cycles would hold a large index until a full collection
+        if step.session.store.count > INSTANT_REFS:  # cycles would hold a large store until a full collection
             gc.unfreeze()
             self.set_timer(1, gc.collect)
 
     def freshen(self) -> None:
         """Re-anchor the current reference's file now, if it has changed on disk."""
         if (ref := self.step.current) is not None:
-            self.step.session.freshen(self.step.session.index.file_of(ref))
+            self.step.session.freshen(self.step.session.store.file_of(ref))
 
     def redraw(self) -> None:
         """Once, after the keys that are already waiting."""
@@ -143,8 +143,8 @@ class Browser(App[None], inherit_bindings=False):
         self.preview.display = self.wants_preview and step.session.checkout is not None
         for canvas in (self.tree_pane, self.pane, self.preview, self.dialog, *self._bars):
             canvas.redraw()
-        if (joiner := step.session.joiner) and joiner.activity:
-            joiner.visible = step.visible_files(self.tree_pane.page)
+        if (placer := step.session.placer) and placer.activity:
+            placer.visible = step.visible_files(self.tree_pane.page)
 
     # From keys and the mouse to actions.
 

@@ -7,7 +7,7 @@ from textual import events
 from textual.message import Message
 
 from xreftui.outline.groups import Grouping
-from xreftui.printable import plural
+from xreftui.runtime.printable import plural
 from xreftui.session.marking import NO_FILE
 from xreftui.ui import notices
 from xreftui.ui.canvas import Canvas
@@ -22,7 +22,7 @@ class TitleBar(Canvas):
         crumbs = [plain(each.title, palette.strong if each is step else palette.muted) for each in browser.steps]
         left = joined([crumb for crumb in crumbs if crumb[0].text], Segment(" › ", palette.faint))
         right = [] if step.feed and step.feed.question else self._symbols(width // 2)
-        if answered := next((intake.answered for intake in step.session.intakes.values() if intake.answered), ""):
+        if answered := next((run.answered for run in step.session.runs.values() if run.answered), ""):
             right = plain(f"answered {answered}", palette.warning if "by name" in answered else palette.good)
         badge = plain(" pick " if browser.picking else " xreftui ", palette.badge)
         room = width - width_of(badge)
@@ -31,7 +31,7 @@ class TitleBar(Canvas):
 
     def _symbols(self, room: int) -> Line:
         browser, palette = self.browser, self.browser.palette
-        stated = {name for each in browser.step.session.index.listings if not each.inferred for name in each.symbols}
+        stated = {name for each in browser.step.session.store.listings if not each.inferred for name in each.symbols}
         parts = []
         for guessed in (False, True):
             names = [name for name in browser.step.symbols if (name not in stated) == guessed][:8]
@@ -72,7 +72,7 @@ class PromptBar(Canvas):
             return plain(said[0], palette.warning)
         if browser.prompt:
             return []
-        said = [f"⚠ {warning}" for warning in ((session.errors if session.index.count else []) + session.warnings)[:1]]
+        said = [f"⚠ {warning}" for warning in ((session.errors if session.store.count else []) + session.warnings)[:1]]
         if verdict := notices.verdict(step, browser.keymap):
             said.insert(0, verdict)
         if said:
@@ -81,7 +81,7 @@ class PromptBar(Canvas):
             return plain(session.guesses[0], palette.muted)
         if step.current is None or not session.marking.attached:
             return []
-        listing = session.index.listing_of(session.index.file_of(step.current))
+        listing = session.store.listing_of(session.store.file_of(step.current))
         if listing.earlier or (step.query_text and self.size.width < 100):
             return []
         if file := session.marking.known_file(listing):
@@ -95,11 +95,11 @@ class StatusBar(Canvas):
         step, session = browser.step, browser.step.session
         criteria, totals = step.view.criteria, step.view.tally.totals
         kept = f"{step.outline.total:,} of " if criteria.query.clauses or criteria.hide_done else ""
-        formats = dict.fromkeys(name for each in session.index.listings if each.count for name in each.report.formats)
+        formats = dict.fromkeys(name for each in session.store.listings if each.count for name in each.report.formats)
         looks = {"done": palette.good, "flagged": palette.error, "gone": palette.error, "fixed": palette.good}
         looks |= dict.fromkeys(("recheck", "changed", "ambiguous", "new"), palette.warning)
         problems = len(session.errors) + len(session.warnings)
-        incomplete = any(listing.report.incomplete for listing in session.index.listings)
+        incomplete = any(listing.report.incomplete for listing in session.store.listings)
         activity = "filtering…" if browser.updates.behind else session.activity or browser.launch.indexing
         activity = "reloading…" if browser.loading.successor else activity
         right = [
@@ -108,7 +108,7 @@ class StatusBar(Canvas):
             plain(f"⚠ {problems} ({browser.keymap.first('warnings')})", palette.warning) if problems else [],
         ]
         # Each part has a rank: in a narrow terminal the highest go first.
-        parts = [(0, plain(f"{kept}{session.index.count:,} refs", palette.strong))]
+        parts = [(0, plain(f"{kept}{session.store.count:,} refs", palette.strong))]
         parts += [(4 + at, plain(size, palette.muted)) for at, size in enumerate(self._sizes())]
         parts += [(2, plain(" + ".join(formats), palette.muted))] if formats else []
         if "fixed" in totals:
@@ -176,8 +176,8 @@ class KeyBar(Canvas):
             return {"enter": words[0]}, {"escape": words[1]}
         rows, in_pane, checkout = step.current is not None, step.in_pane, session.checkout is not None
         applies = {
-            "choose_file": bool(session.joiner and session.joiner.choices),
-            "filter": session.index.count > 0,
+            "choose_file": bool(session.placer and session.placer.choices),
+            "filter": session.store.count > 0,
             "escape": bool(step.query_text),
             "back": len(browser.steps) > 1,
             "enter": rows,
@@ -198,7 +198,7 @@ class KeyBar(Canvas):
             "copy": rows and in_pane,
             "export": rows,
             "search": True,
-            "reload": any(feed.rereads for feed in session.intakes),
+            "reload": any(feed.rereads for feed in session.runs),
         }
         wanted = {name: "" for name, applicable in applies.items() if applicable}
         if rows:

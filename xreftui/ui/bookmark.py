@@ -8,8 +8,8 @@ from xreftui.ui.step import Cursor, Step
 
 class Bookmark:
     def __init__(self, step: Step) -> None:
-        index, groups = step.session.index, step.outline.groups
-        self._reference = None if step.ref is None else index.reference(step.ref)
+        store, groups = step.session.store, step.outline.groups
+        self._reference = None if step.ref is None else store.reference(step.ref)
         self._level, self._in_pane, self._folds = step.level, step.in_pane, step.folds
         self._cursors = Cursor(**vars(step.tree_cursor)), Cursor(**vars(step.pane_cursor))
         self._branches = {
@@ -36,16 +36,16 @@ class Bookmark:
 
     def _find(self, step: Step) -> int | None:
         """The closest reference in the same file: by function, then text, then line."""
-        index, was = step.session.index, self._reference
+        store, was = step.session.store, self._reference
         if was is None:
             return None
         snapshot = step.outline.groups.snapshot
         for file in range(len(snapshot.file_listing)):
-            if index.paths[file] == was.path and index.listing_of(file).name == was.listing:
-                refs = index.refs_of_file(file)
+            if store.paths[file] == was.path and store.listing_of(file).name == was.listing:
+                refs = store.refs_of_file(file)
                 refs = refs[refs < snapshot.count]
                 refs = refs[step.outline.kept[refs]]
-                refs = refs[np.argsort(abs(index.line[refs] - was.line), kind="stable")[:2000]]
-                unlike = [(now.function != was.function, now.text != was.text) for now in index.references(refs)]
+                refs = refs[np.argsort(abs(store.line[refs] - was.line), kind="stable")[:2000]]
+                unlike = [(now.function != was.function, now.text != was.text) for now in store.references(refs)]
                 return int(refs[unlike.index(min(unlike))]) if unlike else None
         return None

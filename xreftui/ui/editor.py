@@ -6,7 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
 
 _PLUS = ("+{line}", "{file}")
 _ARGUMENTS = {

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from xreftui.config import ConfigError, unknown
+from xreftui.session.config import ConfigError, unknown
 
 
 class Action(NamedTuple):

@@ -30,7 +30,7 @@ def leaf_label(step: Step, leaf: int, palette: Palette, room: int) -> Line:
         return cut_front(path_label(step, name, palette), room)
     if not groups.snapshot.named[leaf]:
         return cut(plain(NO_FUNCTION, palette.syntax["comment"]), room)
-    functions = step.outline.index.functions
+    functions = step.outline.store.functions
     split = max(len(name) - len(functions.bare_name(leaf) or ""), 0)
     matched = [(*span, palette.match) for span in name_spans(name, split, query, step.outline.selection.near)]
     overload = plain(f":{functions.line[leaf]}", palette.muted) if functions.overloaded[leaf] else []

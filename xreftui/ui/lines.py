@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
-from xreftui.printable import printable
+from xreftui.runtime.printable import printable
 
 Line: TypeAlias = list[Segment]
 Span: TypeAlias = tuple[int, int, Style]

@@ -14,8 +14,8 @@ from typing import Any
 from textual.app import App
 from textual.drivers import linux_driver
 
-from xreftui.pace import ScreenSelector
-from xreftui.processes import STOP_SIGNALS
+from xreftui.runtime.pace import ScreenSelector
+from xreftui.runtime.processes import STOP_SIGNALS
 
 
 class _Drawing(io.FileIO):

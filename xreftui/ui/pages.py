@@ -2,7 +2,7 @@
 
 import textwrap
 
-from xreftui.printable import plural
+from xreftui.runtime.printable import plural
 from xreftui.session.marking import NO_FILE
 from xreftui.session.session import Session
 from xreftui.ui.keys import SECTIONS, Keymap
@@ -60,7 +60,7 @@ def warnings_page(session: Session, palette: Palette, width: int) -> list[Line]:
                 )
             rows.append([])
 
-    listings = [listing for listing in session.index.listings if listing.count and not listing.earlier]
+    listings = [listing for listing in session.store.listings if listing.count and not listing.earlier]
     section("Errors", session.errors)
     section("Warnings", session.warnings or ["None: every line was understood."])
     section(

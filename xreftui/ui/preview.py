@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from xreftui.checkout.lines import Lines, source_lines
-from xreftui.reference import Change, Reference, Status
+from xreftui.model.reference import Change, Reference, Status
 from xreftui.session.session import Session, describe
 from xreftui.ui.colouring import family_of, tokens
 from xreftui.ui.highlights import symbol_spans
@@ -56,9 +56,9 @@ class Preview(RowList):
         if step.current is None:
             self._wanted = self._shown = None
             return
-        index = step.session.index
-        file = index.file_of(step.current)
-        wanted = _Target(step.session, file, index.reference(step.current), index.listing_of(file).symbols)
+        store = step.session.store
+        file = store.file_of(step.current)
+        wanted = _Target(step.session, file, store.reference(step.current), store.listing_of(file).symbols)
         if wanted != self._wanted:
             self._wanted = wanted
             if self._shown and self._shown.reference.current_path == wanted.reference.current_path:

@@ -6,10 +6,10 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 
+from xreftui.model.reference import Change, Kind, Mark, Reference, Status
 from xreftui.outline.groups import NO_PATH, Grouping
 from xreftui.outline.tree import Level
 from xreftui.query.language import NAME_TESTS, Test
-from xreftui.reference import Change, Kind, Mark, Reference, Status
 from xreftui.ui import notices
 from xreftui.ui.colouring import family_of, tokens
 from xreftui.ui.highlights import literal_spans, symbol_spans
@@ -48,7 +48,7 @@ class ReferencePane(RowList):
             if step.excerpt
             else []
         )
-        longest = max((len(step.session.index.texts[ref].strip()) for ref in refs if ref is not None), default=0)
+        longest = max((len(step.session.store.texts[ref].strip()) for ref in refs if ref is not None), default=0)
         return longest - step.sideways > self.size.width // 3
 
     def when_empty(self) -> list[str]:
@@ -56,15 +56,15 @@ class ReferencePane(RowList):
 
     def state(self) -> object:
         step = self.browser.step
-        index, word = step.session.index, step.word and (step.word, step.ref)
+        store, word = step.session.store, step.word and (step.word, step.ref)
         self._digits = len(str(step.excerpt.last_line(self.cursor.top, self.page))) if step.excerpt else 1
-        return step.excerpt, index.marks_version, step.sideways, word, step.symbols, self._digits
+        return step.excerpt, store.marks_version, step.sideways, word, step.symbols, self._digits
 
     def captions(self) -> tuple[Line, Line]:
         step, palette = self.browser.step, self.browser.palette
         if step.node is None or step.ref is None:
             return [], []
-        reference = step.session.index.reference(step.ref)
+        reference = step.session.store.reference(step.ref)
         title, groups = node_label(step, step.node, palette, self.size.width - 6), step.outline.groups
         one_file = groups.grouping is Grouping.FUNCTION and step.node.level is Level.LEAF
         if reference.best_path and (one_file or len(groups.snapshot.file_listing) == 1):
@@ -75,7 +75,7 @@ class ReferencePane(RowList):
         step = self.browser.step
         assert step.excerpt
         entries = [step.excerpt.entry(row) for row in rows]
-        references = step.session.index.references(np.array([entry.ref for entry in entries if entry.ref is not None]))
+        references = step.session.store.references(np.array([entry.ref for entry in entries if entry.ref is not None]))
         for position, ref in entries:
             yield self._header(position, width) if ref is None else self._row(ref, next(references), width)
 
@@ -88,7 +88,7 @@ class ReferencePane(RowList):
             file = int(groups.leaf_branch[leaf])
             names = [groups.branch_label(file)] if len(groups.branch_listing) > 1 else []
             if step.tree.shows_listings and step.node.level is Level.ROOT:
-                names.append(step.session.index.listing_of(file).name)
+                names.append(step.session.store.listing_of(file).name)
             room = width - width_of(label) - 4
             where = cut_front(plain(" " + " · ".join(names), palette.muted), room) if names and room > 8 else []
         return spread(label + plain(" ", palette.text), where, width, palette.faint, "╌")
@@ -114,9 +114,9 @@ class ReferencePane(RowList):
         return spread(gutter + cut(self._code(ref, reference, room), room) + repeats, tail, width, palette.text)
 
     def _code(self, ref: int, reference: Reference, room: int) -> Line:
-        step, palette, index = self.browser.step, self.browser.palette, self.browser.step.session.index
-        text, file = reference.text, index.file_of(ref)
-        own = index.listing_of(file).symbols
+        step, palette, store = self.browser.step, self.browser.palette, self.browser.step.session.store
+        text, file = reference.text, store.file_of(ref)
+        own = store.listing_of(file).symbols
         word = step.word if ref == step.ref else None
         indent = len(text) - len(text.lstrip())
         start = indent + step.sideways
@@ -131,7 +131,7 @@ class ReferencePane(RowList):
         spans: list[Span] = []
         if quiet:
             base = palette.muted + Style(strike=struck)
-        elif file not in index.message_files and reference.kind is not Kind.COMMENT:
+        elif file not in store.message_files and reference.kind is not Kind.COMMENT:
             spans += [
                 (low, high, palette.syntax[role]) for low, high, role in tokens(seen, family_of(reference.best_path))
             ]

@@ -13,9 +13,9 @@ from xreftui.outline.outline import Order, Outline
 from xreftui.outline.tree import Folds, Level, Node, Tree
 from xreftui.outline.view import Criteria, View
 from xreftui.query.language import NAME_TESTS, parse
+from xreftui.runtime.spans import Ints
 from xreftui.session.feeds import Feed
 from xreftui.session.session import Session
-from xreftui.spans import Ints
 
 
 @dataclass
@@ -57,18 +57,18 @@ class Step:
     @property
     def feed(self) -> Feed | None:
         """What fills this step, if it is one thing."""
-        return next(iter(self.session.intakes)) if len(self.session.intakes) == 1 else None
+        return next(iter(self.session.runs)) if len(self.session.runs) == 1 else None
 
     @property
     def title(self) -> str:
-        listings = [listing for listing in self.session.index.listings if listing.count and not listing.earlier]
+        listings = [listing for listing in self.session.store.listings if listing.count and not listing.earlier]
         if self.feed:
             return self.feed.name
         return listings[0].name if len(listings) == 1 else f"{len(listings)} listings" if listings else ""
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        listings = self.session.index.listings
+        listings = self.session.store.listings
         return tuple(dict.fromkeys(symbol for listing in listings if listing.count for symbol in listing.symbols))
 
     @property
@@ -99,7 +99,7 @@ class Step:
         """The files of the current reference and of the tree's first `rows` rows on screen."""
         shown = range(self.tree_cursor.top, min(self.tree_cursor.top + rows, len(self.tree)))
         refs = [self.ref or 0, *(self.outline.leaf_refs(self.tree.node(row).low)[0] for row in shown)]
-        return list(dict.fromkeys(map(self.session.index.file_of, refs)))
+        return list(dict.fromkeys(map(self.session.store.file_of, refs)))
 
     def set_query(self, text: str) -> None:
         self.query_text, query = text, parse(text)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-from xreftui.errors import XreftuiError
-from xreftui.pace import Pace
-from xreftui.processes import environment_defaults
+from xreftui.model.errors import XreftuiError
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.processes import environment_defaults
 
 
 def prepare_interpreter() -> None:

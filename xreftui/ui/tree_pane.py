@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from rich.segment import Segment
 
+from xreftui.model.reference import Mark, decode
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
 from xreftui.outline.tree import Level, Node
-from xreftui.reference import Mark, decode
 from xreftui.ui.highlights import word_pattern
 from xreftui.ui.labels import node_label
 from xreftui.ui.lines import Line, cut, joined, plain, spread, width_of
@@ -82,10 +82,10 @@ class TreePane(RowList):
     def _count_each(self, function: int, symbols: tuple[str, ...]) -> Line:
         """How many of the function's loaded lines, in any listing, hold each symbol."""
         view, palette = self.browser.step.view, self.browser.palette
-        index, members = view.outline.index, view.outline.groups.members
+        store, members = view.outline.store, view.outline.groups.members
         refs = np.concatenate([members.of(twin) for twin in view.twins.get(function, [function])])
-        lines = np.where(index.current_line[refs], index.current_line[refs], index.line[refs])
-        texts = [decode(text) for text in dict(zip(lines.tolist(), index.texts.many(refs), strict=True)).values()]
+        lines = np.where(store.current_line[refs], store.current_line[refs], store.line[refs])
+        texts = [decode(text) for text in dict(zip(lines.tolist(), store.texts.many(refs), strict=True)).values()]
         counts = (sum(1 for text in texts if word_pattern(symbol).search(text)) for symbol in symbols)
         parts = [
             plain(str(n), palette.text + palette.symbol(at) if n else palette.faint) for at, n in enumerate(counts)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-from xreftui.ui.refresher import Refresher
+from xreftui.ui.view_maker import ViewMaker
 
 if TYPE_CHECKING:
     from xreftui.ui.app import Browser
@@ -17,18 +17,18 @@ INSTANT_REFS = 50_000  # up to here a view takes no time
 class Updates:
     def __init__(self, browser: "Browser") -> None:
         self._browser = browser
-        self._refresher = Refresher(lambda: browser.call_later(self._take_view))
+        self._views = ViewMaker(lambda: browser.call_later(self._take_view))
         self._asked = browser.step.criteria
         self._asked_at = self._ticked_at = 0.0
         self._tick_due = self._was_loaded = False
 
     @property
     def busy(self) -> bool:
-        return self._tick_due or self._refresher.busy
+        return self._tick_due or self._views.busy
 
     @property
     def instant(self) -> bool:
-        return self._browser.step.session.index.count <= INSTANT_REFS
+        return self._browser.step.session.store.count <= INSTANT_REFS
 
     @property
     def behind(self) -> bool:
@@ -52,7 +52,7 @@ class Updates:
             self._asked, self._asked_at, urgent = step.criteria, time.monotonic(), True
             if not self.instant:
                 self._browser.set_timer(SLOW_SECONDS + 0.01, self._browser.redraw)
-        self._refresher.request(step.session, step.criteria, urgent)
+        self._views.request(step.session, step.criteria, urgent)
         self._browser.redraw()
 
     async def catch_up(self) -> None:
@@ -69,7 +69,7 @@ class Updates:
         self._take_view()
 
     def close(self) -> None:
-        self._refresher.close()
+        self._views.close()
 
     def _changed(self) -> None:
         """Called from any thread, as often as anything happens."""
@@ -95,7 +95,7 @@ class Updates:
 
     def _take_view(self) -> None:
         browser, step = self._browser, self._browser.step
-        session, made = self._refresher.take() or (None, "")
+        session, made = self._views.take() or (None, "")
         if session is not step.session:
             return
         if isinstance(made, str):

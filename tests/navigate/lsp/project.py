@@ -4,7 +4,7 @@ import json
 import time
 from pathlib import Path
 
-from xreftui.navigate.question import Inquiry, Place, Question
+from xreftui.model.question import Inquiry, Place, Question
 
 
 def add_compile_commands(root, folder="."):

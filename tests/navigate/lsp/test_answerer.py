@@ -12,11 +12,11 @@ import pytest
 
 from tests.conftest import PROJECT
 from tests.navigate.lsp.project import Answer, until, write
-from xreftui.checkout.root import Checkout
-from xreftui.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Place, Relation
 from xreftui.navigate.lsp.answerer import ServerAnswerer
 from xreftui.navigate.lsp.servers import ServerSpec
-from xreftui.navigate.question import Place, Relation
 
 SOURCE = 'class A:\n    def run(self): ...\nclass B(A):\n    def run(self): ...\nprint("😀é", A().run())\n'
 CALL = Place("a.py", 5, 17)
@@ -232,9 +232,9 @@ def test_a_hung_server_does_not_outlive_a_killed_client(fake):
     fake.script({"initialize": "hang"})
     client = """if True:
         import pathlib, sys
-        from xreftui.checkout.root import Checkout
+        from xreftui.checkout.paths.root import Checkout
         from xreftui.navigate.lsp.servers import Servers, ServerSpec
-        from xreftui.navigate.question import *
+        from xreftui.model.question import *
         servers = Servers(Checkout(pathlib.Path(sys.argv[1])), [ServerSpec("fake", tuple(sys.argv[2:]), ("py",))])
         answerer = servers.for_path("a.py")
         assert not {"pygls", "tree_sitter"} & set(sys.modules)

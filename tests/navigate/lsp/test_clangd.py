@@ -11,10 +11,10 @@ import pytest
 
 from tests.conftest import DEMO, require
 from tests.navigate.lsp.project import Answer, add_compile_commands, place_of, until, write
-from xreftui.checkout.root import Checkout
-from xreftui.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Place, Relation
 from xreftui.navigate.lsp.servers import Servers
-from xreftui.navigate.question import Place, Relation
 
 # No name here is in the standard library, which clangd indexes in its own time and would then report namesakes from.
 SHAPES = {

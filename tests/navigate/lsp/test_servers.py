@@ -3,8 +3,8 @@
 import pytest
 
 from tests.navigate.lsp.project import write
-from xreftui.checkout.root import Checkout
-from xreftui.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.errors import XreftuiError
 from xreftui.navigate.lsp.programs import find_clangd, find_program
 from xreftui.navigate.lsp.relations import name_parts
 from xreftui.navigate.lsp.servers import Servers, ServerSpec

@@ -15,7 +15,7 @@ from xreftui.checkout.syntax.c_text import CText, Spans
 from xreftui.checkout.syntax.facts import Mention
 from xreftui.checkout.syntax.languages import CPP, Language
 from xreftui.checkout.syntax.reader import Found, Reader, Span, ancestors
-from xreftui.reference import Kind, decode
+from xreftui.model.reference import Kind, decode
 
 _DEFINE = re.compile(rb"#[ \t]*define[\s\\]+")
 _INCLUDE = re.compile(rb"#[ \t]*(?:include|import)\s*<")

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from xreftui.checkout.syntax.reader import Span
-from xreftui.reference import Kind
+from xreftui.model.reference import Kind
 
 _LITERAL = re.compile(
     rb"""/(?:/(?:[^\n\\]++|\\\r?\n?)*+|\*(?:[^*]++|\*(?!/))*+(?:\*/)?)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from xreftui.reference import Function, Kind
+from xreftui.model.reference import Function, Kind
 
 _MOST_TELLING_FIRST = (
     Kind.OVERRIDE,

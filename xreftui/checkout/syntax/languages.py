@@ -8,7 +8,7 @@ import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from xreftui.reference import Kind
+from xreftui.model.reference import Kind
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from xreftui.checkout.syntax.facts import Mention
 from xreftui.checkout.syntax.languages import Language
-from xreftui.reference import decode
+from xreftui.model.reference import decode
 
 PARSE_SECONDS = 5.0  # of processor time for one file; recovery from errors can be quadratic
 _CHUNK = 4096

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xreftui.checkout.syntax.facts import Facts, Mention, word_pattern
 from xreftui.checkout.syntax.languages import language_of
-from xreftui.reference import Function
+from xreftui.model.reference import Function
 
 if TYPE_CHECKING:
     from xreftui.checkout.syntax.reader import Reader

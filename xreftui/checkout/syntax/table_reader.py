@@ -8,7 +8,7 @@ from tree_sitter import Node, Query, QueryCursor
 from xreftui.checkout.syntax.facts import Mention
 from xreftui.checkout.syntax.languages import Language
 from xreftui.checkout.syntax.reader import Found, Reader, ancestors, grammar_of
-from xreftui.reference import Kind, decode
+from xreftui.model.reference import Kind, decode
 
 _QUOTED = re.compile(r"string|char(acter)?_literal|rune_literal|regex|jsx_text|text_block")
 _NOT_VIRTUAL = re.compile(r"\b(private|static)\s")

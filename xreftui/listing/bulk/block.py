@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xreftui.listing.lines import ESCAPE, NO_BREAK_SPACE
-from xreftui.spans import OVERRUN, Bools, Bytes, Ints, as_array, offsets, pack_spans
+from xreftui.runtime.spans import OVERRUN, Bools, Bytes, Ints, as_array, offsets, pack_spans
 
 Words: TypeAlias = NDArray[np.uint64]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from xreftui.listing.bulk.block import Block, Words
-from xreftui.spans import Bytes, Ints
+from xreftui.runtime.spans import Bytes, Ints
 
 _WIDTH = 32
 _KEEP = ((np.arange(_WIDTH) < np.arange(_WIDTH + 1)[:, None]) * 255).astype(np.uint8).view(np.uint64)

@@ -6,7 +6,7 @@ from xreftui.listing.bulk.block import REACH, Block, as_word
 from xreftui.listing.bulk.scan import Scan
 from xreftui.listing.formats.numbered import SCOPE_BYTES
 from xreftui.listing.formats.opengrok import TAGS, OpenGrok
-from xreftui.spans import Bools, Ints
+from xreftui.runtime.spans import Bools, Ints
 
 _XREF = b"xref: /"
 _TAG_WORDS = np.array(sorted({as_word(tag) for tag in TAGS}), np.uint64)

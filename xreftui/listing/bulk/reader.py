@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xreftui.batch import Batch
+from xreftui.listing.batch import Batch
 from xreftui.listing.bulk.block import Block, Workspace
 from xreftui.listing.bulk.fields import CscopeScan, GrepScan
 from xreftui.listing.bulk.opengrok import OpenGrokScan
@@ -15,7 +15,7 @@ from xreftui.listing.formats.grep import Grep
 from xreftui.listing.formats.opengrok import OpenGrok
 from xreftui.listing.reader import Reader
 from xreftui.listing.sink import Sink
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 SMALLEST_BLOCK = 4096  # below this, numpy's fixed costs outweigh the line reader's
 _SHORTEST_MEAN_LINE = 8  # a scan needs some hundred bytes a line, too many for a flood of nearly empty ones

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from xreftui.batch import Batch
+from xreftui.listing.batch import Batch
 from xreftui.listing.bulk.block import REACH, Block
 from xreftui.listing.bulk.grouping import group_rows
-from xreftui.reference import Row
-from xreftui.spans import Bools, Ints
+from xreftui.model.reference import Row
+from xreftui.runtime.spans import Bools, Ints
 
 
 class Scan:

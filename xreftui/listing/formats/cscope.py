@@ -19,7 +19,7 @@ from xreftui.listing.shapes import (
     path_of,
     pattern,
 )
-from xreftui.reference import Row, decode
+from xreftui.model.reference import Row, decode
 
 NO_FUNCTION = (b"<global>", b"<unknown>")
 _ROW = pattern(rb"([^\t]{1,1024}?) (operator [^ \d]++|[^ ]++) (%s)(?: (.*))?\Z" % NUMBER)

@@ -5,7 +5,7 @@ from xreftui.listing.formats.opengrok_page import kind_of
 from xreftui.listing.formats.tag_table import PLACE, row_at
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import is_source_file, looks_like_code, pattern
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 _ROW = pattern(rb"(\S(?:.{0,400}?\S)??)( ++)([a-z][A-Za-z0-9]*+)" + PLACE)
 _NAME_WIDTH = 16

@@ -6,7 +6,7 @@ from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.grep_fields import file_of
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, has_extension, pattern
-from xreftui.reference import Row, decode
+from xreftui.model.reference import Row, decode
 
 _PLACE = rb"([^\0]{1,1024}?):(%s):" % NUMBER
 _SEVERITY = rb"(?:fatal error|error|warning|note|remark|sorry, unimplemented): "

@@ -4,7 +4,7 @@ from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.tag_table import PLACE, row_at
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import is_source_file, looks_like_code, pattern
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 _ROW = pattern(rb"(\S{1,400}+)" + PLACE)
 

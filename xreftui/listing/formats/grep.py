@@ -9,7 +9,7 @@ from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bar
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, PATH_BYTES, has_extension, is_simple_path, looks_like_code, path_of, pattern
 from xreftui.listing.sink import Sink
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 _SEPARATOR = pattern(rb"([-:=\0])(%s)(?=([-:=\0]))" % NUMBER)
 _NUL_ENDED_NAME = pattern(rb"[^\0]{1,1024}+(?=\0%s[-:=\0])" % NUMBER)

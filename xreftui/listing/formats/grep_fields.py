@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from xreftui.listing.shapes import EVIDENCE_BYTES, NUMBER, could_be_path, path_of, pattern
 from xreftui.listing.sink import Sink
-from xreftui.reference import decode
+from xreftui.model.reference import decode
 
 _REVISION = pattern(
     rb"(?:(?:\w+_)?HEAD|[0-9a-f]{7,40}|main|master|develop|(?:origin|upstream|refs)/[\w./-]++|v\d[\w.-]*+)[~^\d]*+:"

@@ -8,7 +8,7 @@ from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bar
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, has_extension, is_simple_path, looks_like_code, names_a_file, pattern
 from xreftui.listing.sink import Sink
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 _ROW = pattern(rb"(%s)([-:=])(.*)" % NUMBER)
 _CLOCK_OR_DATE = pattern(rb"\d\d?:[0-5]\d(?::[0-5]\d(?!\d)|\s|\Z|[ap]m)|\d{1,4}-\d\d?-\d")

@@ -10,7 +10,7 @@ from xreftui.listing.formats.kythe import HEADINGS
 from xreftui.listing.lines import NO_BREAK_SPACE
 from xreftui.listing.shapes import path_of, pattern
 from xreftui.listing.sink import Sink
-from xreftui.reference import Kind, Row, decode
+from xreftui.model.reference import Kind, Row, decode
 
 _OPENGROK_LINK = pattern(rb"(?:.*?/)??(?:xref|more)(/[^?#]*+)")
 _KYTHE_LINK = pattern(rb"(?:\w++://[^/]*+)?/?([^?#]*+)")

@@ -5,7 +5,7 @@ from xreftui.listing.formats.lost_newlines import split_rows
 from xreftui.listing.formats.numbered import ROW, code_rows, has_scope, is_mostly_scoped
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, could_be_path, looks_like_code, names_a_file, path_of, pattern
-from xreftui.reference import Kind, Row
+from xreftui.model.reference import Kind, Row
 
 HEADINGS = {
     b"Definitions": Kind.DEFINITION,

@@ -11,7 +11,7 @@ from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, has_scop
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import could_be_path, path_of, pattern
-from xreftui.reference import Row, decode
+from xreftui.model.reference import Row, decode
 
 TAGS = frozenset(
     b"alias annotation argument class const constant constructor enum enumConstant enumerator externvar field func "

@@ -4,7 +4,7 @@ import re
 
 from xreftui.listing.shapes import pattern
 from xreftui.listing.sink import Sink
-from xreftui.reference import Kind, decode
+from xreftui.model.reference import Kind, decode
 
 _TERM = pattern(rb'(?<![\w-])(?:refs|defs|full|symbol):"?([A-Za-z_~$\x80-\xff][\w$\x80-\xff]*+)(?![*?~.:])')
 _RESULTS = pattern(rb"\(Results\s++(\d{1,9})\D{1,9}?(\d{1,9})\s++of\s++(\d[\d,]{0,11})\)")

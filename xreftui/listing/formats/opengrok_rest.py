@@ -7,7 +7,7 @@ from xreftui.listing.formats.document import Document
 from xreftui.listing.formats.json_values import as_bytes, depth_after, load, positive
 from xreftui.listing.lines import NO_BREAK_SPACE, Line, Window
 from xreftui.listing.shapes import path_of, pattern
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 # Any JSON document opens here, so that its lines are not taken for something else and its nesting is checked.
 _START = pattern(rb'\{\s*+(?:"[^"]*+"\s*+:|\Z)|\[\s*+(?:[\[{]|\Z)')

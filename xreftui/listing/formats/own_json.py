@@ -4,7 +4,7 @@ from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.json_values import as_bytes, object_on, positive
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import path_of
-from xreftui.reference import Kind, Row, decode
+from xreftui.model.reference import Kind, Row, decode
 
 _KINDS = {kind.label: kind for kind in Kind}
 

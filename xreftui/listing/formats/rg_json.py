@@ -9,7 +9,7 @@ from xreftui.listing.formats.json_values import as_bytes, object_on, positive
 from xreftui.listing.limits import LINE_NUMBER
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import path_of
-from xreftui.reference import Row
+from xreftui.model.reference import Row
 
 _EVENTS = ("begin", "match", "context", "end", "summary")
 

@@ -1,7 +1,7 @@
 """The `LINE FILE TEXT` columns that end a row of both `global -x` and `ctags -x`."""
 
 from xreftui.listing.shapes import NUMBER, could_be_path, has_extension, is_simple_path, path_of
-from xreftui.reference import Kind, Row
+from xreftui.model.reference import Kind, Row
 
 PLACE = rb" ++(%s) ++(\S.*)" % NUMBER
 _FILE_WIDTH = 16  # the file is padded to this, and one space follows

@@ -7,10 +7,10 @@ import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from xreftui.checkout.root import Checkout
-from xreftui.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Hit, Inquiry, Question
 from xreftui.navigate.lsp.waiting import CancelledError, Waiter
-from xreftui.navigate.question import Hit, Inquiry, Question
 
 if TYPE_CHECKING:
     from xreftui.navigate.lsp.servers import ServerSpec

@@ -10,13 +10,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from xreftui.model.question import Relation
+from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.connection import Json
 from xreftui.navigate.lsp.database import database_folder
 from xreftui.navigate.lsp.positions import Spot, occurrences
 from xreftui.navigate.lsp.programs import CLANGD
 from xreftui.navigate.lsp.relations import Found, Relations, Subject, count, labelled, name_parts
-from xreftui.navigate.question import Relation
-from xreftui.reference import Kind
 
 _FLAGS = (
     "--limit-references=0",

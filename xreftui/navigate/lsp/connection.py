@@ -17,7 +17,7 @@ from pygls.client import JsonRPCClient
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage, default_converter
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
 from xreftui.navigate.lsp.process import ServerProcess
 from xreftui.navigate.lsp.waiting import POLL_SECONDS, Waiter
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import platformdirs
 
-from xreftui.errors import XreftuiError, reason
+from xreftui.model.errors import XreftuiError, reason
 from xreftui.navigate.lsp.programs import compile_commands_folder
 
 _NAME = "compile_commands.json"

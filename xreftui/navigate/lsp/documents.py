@@ -4,12 +4,12 @@ import os
 import time
 from collections.abc import Iterable
 
-from xreftui.checkout.root import Checkout
-from xreftui.checkout.words import plain_text
-from xreftui.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import plain_text
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import decode
 from xreftui.navigate.lsp.connection import Connection, Json
 from xreftui.navigate.lsp.waiting import Waiter
-from xreftui.reference import decode
 
 Stamp = tuple[int, int]  # when a file last changed, and its size
 

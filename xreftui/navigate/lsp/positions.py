@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from xreftui.checkout.root import Checkout
-from xreftui.checkout.words import plain_text
-from xreftui.reference import decode
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import plain_text
+from xreftui.model.reference import decode
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _FILES_HELD = 32

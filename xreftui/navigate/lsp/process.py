@@ -15,9 +15,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from xreftui.errors import XreftuiError, reason
+from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.reference import decode
 from xreftui.navigate.lsp.programs import find_program, trusted_path
-from xreftui.reference import decode
 
 _KEEPER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0")
 _LAST_LINES = 20

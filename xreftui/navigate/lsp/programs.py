@@ -6,7 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
 
 CLANGD = re.compile(r"clangd(?:-(\d+)(?:\.\d+)*)?")
 

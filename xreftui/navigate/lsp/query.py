@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from xreftui.checkout.cache import describe
-from xreftui.checkout.search import files_with
+from xreftui.checkout.paths.search import files_with
+from xreftui.checkout.paths.words import plain_text
 from xreftui.checkout.syntax.facts import most_telling
-from xreftui.checkout.words import plain_text
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Hit, Place, Question, Relation
+from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.clangd import ClangdRelations
 from xreftui.navigate.lsp.positions import Positions, Spot, nearest, occurrences
 from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSymbolError, count, name_parts
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
-from xreftui.navigate.question import Hit, Place, Question, Relation
-from xreftui.reference import Kind
 
 _MOST_CHANGES = 16  # beyond this, a fresh server catches up sooner than one that is told of each file
 

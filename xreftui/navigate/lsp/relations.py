@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from xreftui.checkout.cache import describe
 from xreftui.checkout.syntax.facts import Mention
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Relation
+from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.connection import Json
 from xreftui.navigate.lsp.positions import Positions, Spot, occurrences
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
-from xreftui.navigate.question import Relation
-from xreftui.reference import Kind
 
 Found = list[tuple[Spot, Kind]]  # a spot may come more than once
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xreftui.checkout.root import Checkout
+from xreftui.checkout.paths.root import Checkout
 from xreftui.navigate.lsp.programs import compile_commands_folder, find_clangd
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from xreftui import __version__
-from xreftui.checkout.root import Checkout
-from xreftui.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.errors import XreftuiError
 from xreftui.navigate.lsp.connection import Connection, Json
 from xreftui.navigate.lsp.documents import Documents
 from xreftui.navigate.lsp.process import ServerProcess

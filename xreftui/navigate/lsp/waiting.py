@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from xreftui.navigate.question import Inquiry
+from xreftui.model.question import Inquiry
 
 POLL_SECONDS = 0.02
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
 from xreftui.ui.step import Step
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ import re
 import time
 from pathlib import Path
 
-from xreftui.checkout.root import Checkout, default_root
-from xreftui.errors import XreftuiError
-from xreftui.index.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
-from xreftui.navigate.question import Answerer, Place, Question, Relation
+from xreftui.checkout.paths.root import Checkout, default_root
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Answerer, Place, Question, Relation
+from xreftui.model.reference import Kind, Status
 from xreftui.outline.groups import Grouping
-from xreftui.reference import Kind, Status
 from xreftui.session.session import Session
+from xreftui.store.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.highlights import word_pattern
 from xreftui.ui.prompt import Prompt
@@ -26,8 +26,8 @@ class Following(Actions):
 
     def _words(self) -> tuple[str, list[tuple[int, int]], int]:
         """The current row's text, its identifiers, and which of them is meant until the user steps."""
-        index = self.step.session.index
-        text, symbols = index.reference(self.ref).text, index.listing_of(index.file_of(self.ref)).symbols
+        store = self.step.session.store
+        text, symbols = store.reference(self.ref).text, store.listing_of(store.file_of(self.ref)).symbols
         words = [
             word for word in IDENTIFIER.finditer(text, 0, LONGEST_TEXT) if word[0] in symbols or word[0] not in KEYWORDS
         ]
@@ -47,19 +47,19 @@ class Following(Actions):
         )
 
     def _target(self) -> Target:
-        step, index = self.step, self.step.session.index
-        file = index.file_of(self.ref)
+        step, store = self.step, self.step.session.store
+        file = store.file_of(self.ref)
         if not step.in_pane and (function := step.function) is not None:
-            name, line = index.functions.bare_name(function) or "", int(index.functions.line[function])
+            name, line = store.functions.bare_name(function) or "", int(store.functions.line[function])
             if re.fullmatch(r"(?!operator\b)\w+\(.*\)", name):
                 raise XreftuiError(f"{name} is defined by a macro, so its callers do not name it")
-            return index.functions.name(function), self._place(file, line, name, 0)
+            return store.functions.name(function), self._place(file, line, name, 0)
         text, words, meant = self._words()
         start, end = step.word or words[meant]
         name = text[start:end]
         if not step.in_pane and name not in step.symbols:
             raise XreftuiError(f"choose a function, or an identifier with {self.browser.keymap.first('word')}")
-        line = int(index.current_line[self.ref]) if index.status[self.ref] != Status.AMBIGUOUS else 0
+        line = int(store.current_line[self.ref]) if store.status[self.ref] != Status.AMBIGUOUS else 0
         return name, self._place(file, line, name, len(word_pattern(name).findall(text, 0, start)))
 
     def _place(self, file: int, line: int, name: str, ordinal: int) -> Place | None:
@@ -67,7 +67,7 @@ class Following(Actions):
         from xreftui.checkout.lines import source_lines
 
         session = self.step.session
-        if session.checkout and line and (path := session.index.current_paths.get(file)):
+        if session.checkout and line and (path := session.store.current_paths.get(file)):
             with contextlib.suppress(XreftuiError, IndexError):
                 found = list(word_pattern(name).finditer(source_lines(session.checkout, path)[line]))
                 return Place(path, line, found[min(ordinal, len(found) - 1)].start() + 1)
@@ -109,7 +109,7 @@ class Following(Actions):
         server = self._server_for(feed.question)
         if server is None:
             raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
-        answered = self.step.session.intakes[feed].answered
+        answered = self.step.session.runs[feed].answered
         self.browser.replace_step(self._ask(feed.question, None if answered == server.label else server))
 
     def _push(self, question: Question, server: Answerer | None) -> None:
@@ -120,9 +120,9 @@ class Following(Actions):
 
         session, first = self.step.session, self.browser.steps[0].session
         checkout = session.checkout
-        if checkout is None and not first.index.count and first.options.find_root:
+        if checkout is None and not first.store.count and first.options.find_root:
             checkout = Checkout(default_root([], None) or Path.cwd())
-        feed = CheckoutFeed(question, checkout, server) if checkout else LoadedFeed(question, first.index)
+        feed = CheckoutFeed(question, checkout, server) if checkout else LoadedFeed(question, first.store)
         options = first.options._replace(checkout=checkout, find_root=False, file=None, since=())
         step = self._arriving = Step(Session([feed], options).start())
         return step
@@ -134,8 +134,8 @@ class Following(Actions):
         step = self._arriving
         if step is not self.step or step is None or not (step.feed and step.feed.question):
             return
-        index, outline = step.session.index, step.outline
-        if step.session.loaded and outline.groups.snapshot.version == index.version:
+        store, outline = step.session.store, step.outline
+        if step.session.loaded and outline.groups.snapshot.version == store.version:
             self._arriving = None
         if not step.excerpt:
             return
@@ -144,7 +144,7 @@ class Following(Actions):
         elif step.untouched and step.feed.sections and outline.groups.grouping is Grouping.FUNCTION:
             snapshot = outline.groups.snapshot
             uses = snapshot.file_listing[snapshot.function_file[snapshot.function]] == step.feed.sections.index(USES)
-            calls = uses & snapshot.named[snapshot.function] & (index.kind[: snapshot.count] != Kind.COMMENT)
+            calls = uses & snapshot.named[snapshot.function] & (store.kind[: snapshot.count] != Kind.COMMENT)
             if not calls.any():
                 return
             step.reveal(int(calls.argmax()))

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from xreftui.errors import XreftuiError
 from xreftui.listing.sources import TextSource
+from xreftui.model.errors import XreftuiError
 from xreftui.session.feeds import ListingFeed
 from xreftui.session.session import Session
 from xreftui.ui.actions.base import Actions
@@ -28,10 +28,10 @@ class Loading(Actions):
 
     def _begin_reload(self) -> None:
         old = self.step.session
-        if not any(feed.rereads for feed in old.intakes):
+        if not any(feed.rereads for feed in old.runs):
             raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
         self.abandon_reload()
-        session = Session(list(old.intakes), old.options._replace(checkout=old.checkout))
+        session = Session(list(old.runs), old.options._replace(checkout=old.checkout))
         session.on_change = old.on_change
         self.successor = self.step, session.start()
 
@@ -46,7 +46,7 @@ class Loading(Actions):
         if not self.successor or browser.prompt or browser.dialog.display:
             return
         old, session = self.successor
-        if old is not self.step or not (session.index.count or session.settled):
+        if old is not self.step or not (session.store.count or session.settled):
             return
         if session.came_to_nothing and session.errors and not old.session.restarted:
             browser.say(f"not reloaded: {session.errors[0]}", error=True)
@@ -54,7 +54,7 @@ class Loading(Actions):
             return
         self.successor, self._reloaded, self._offered = None, True, False
         step = Step(session, old.query_text, old.criteria)
-        step.reloaded = old.reloaded or old.session.index.count > 0
+        step.reloaded = old.reloaded or old.session.store.count > 0
         self.bookmark = step, self.bookmark[1] if self.bookmark else Bookmark(old)
         old.session.close()  # its last marks are saved before they are read back
         session.marking.succeed(old.session.marking)
@@ -67,7 +67,7 @@ class Loading(Actions):
         step, session = self.step, self.step.session
         if self.bookmark and self.bookmark[0] is step:
             self.bookmark[1].restore(step)
-            if session.settled and step.outline.groups.snapshot.version == session.index.version:
+            if session.settled and step.outline.groups.snapshot.version == session.store.version:
                 self.bookmark = None
 
     def paste(self, text: str) -> None:
@@ -95,23 +95,23 @@ class Loading(Actions):
 
     def _offer_files(self) -> None:
         """Ask which file is meant, once, as soon as there is a choice."""
-        joiner = self.step.session.joiner
-        undecided = joiner and joiner.choices.keys() - joiner.guesses.keys()
+        placer = self.step.session.placer
+        undecided = placer and placer.choices.keys() - placer.guesses.keys()
         if undecided and not (self._offered or self.browser.prompt or self.browser.dialog.display):
             self._offered = True
             self.do_choose_file()
 
     def do_choose_file(self) -> None:
         session, palette = self.step.session, self.browser.palette
-        if not (session.joiner and session.joiner.choices):
+        if not (session.placer and session.placer.choices):
             raise XreftuiError("there is no file to choose")
-        choices, here = session.joiner.choices, session.index.file_of(self.step.ref or 0)
-        file = here if here in choices else min(choices, key=session.joiner.guesses.__contains__)
+        choices, here = session.placer.choices, session.store.file_of(self.step.ref or 0)
+        file = here if here in choices else min(choices, key=session.placer.guesses.__contains__)
         fits = choices[file]
         rows = [
             plain(f"{fit.found:>4}/{fit.total} rows  ", palette.muted) + plain(fit.path, palette.text) for fit in fits
         ]
-        title = f"Which file is {session.index.listing_of(file).name} about?"
+        title = f"Which file is {session.store.listing_of(file).name} about?"
         self.browser.dialog.open(
             title, rows, max(map(width_of, rows)), lambda at: session.choose_file(file, fits[at].path)
         )

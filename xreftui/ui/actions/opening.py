@@ -5,13 +5,13 @@ import signal
 import threading
 from pathlib import Path
 
-from xreftui.errors import XreftuiError, reason
 from xreftui.export import FORMS
+from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.reference import Reference, Status
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Outline
 from xreftui.outline.view import Viewer
-from xreftui.printable import plural
-from xreftui.reference import Reference, Status
+from xreftui.runtime.printable import plural
 from xreftui.session.session import describe
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.lines import plain
@@ -31,7 +31,7 @@ class Opening(Actions):
     def _fresh(self) -> Reference:
         ref = self.ref
         self.browser.freshen()
-        return self.step.session.index.reference(ref)
+        return self.step.session.store.reference(ref)
 
     def _location(self) -> str:
         from xreftui.export.forms import reachable_path
@@ -161,7 +161,7 @@ class Opening(Actions):
             try:
                 kept = outline
                 if form in ("functions", "markdown") and criteria.grouping is not Grouping.FUNCTION:
-                    kept = Viewer(outline.index).view(criteria._replace(grouping=Grouping.FUNCTION)).outline
+                    kept = Viewer(outline.store).view(criteria._replace(grouping=Grouping.FUNCTION)).outline
                 write_file(form, kept, root, path)
                 said, failed = f"wrote {plural(kept.total, 'reference')} to {name}", False
             except Exception as error:

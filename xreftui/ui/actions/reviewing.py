@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from xreftui.errors import XreftuiError
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Change, Mark
 from xreftui.outline.tree import Level
-from xreftui.printable import plural
 from xreftui.query.evaluation import to_do
-from xreftui.reference import Change, Mark
+from xreftui.runtime.printable import plural
+from xreftui.runtime.spans import Ints
 from xreftui.session.marking import NO_FILE
 from xreftui.session.session import describe
-from xreftui.spans import Ints
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.prompt import Prompt
 
@@ -27,10 +27,10 @@ BULK = 2000  # saving more marks than this takes long enough to say so
 
 class Reviewing(Actions):
     def _chosen(self) -> Ints:
-        index = self.step.session.index
+        store = self.step.session.store
         refs = self.step.chosen()
-        if index.change.written:
-            refs = refs[index.change[refs] != Change.FIXED]
+        if store.change.written:
+            refs = refs[store.change[refs] != Change.FIXED]
         if not len(refs):
             raise XreftuiError("nothing here can be marked")
         return refs
@@ -47,10 +47,10 @@ class Reviewing(Actions):
 
     def _toggle(self, mark: Mark) -> None:
         session, refs = self.step.session, self._chosen()
-        index = session.index
+        store = session.store
 
         def change(review: "Review") -> tuple[Mark, int, int]:
-            marks = index.mark[refs]  # read here, after the marks that were asked for earlier
+            marks = store.mark[refs]  # read here, after the marks that were asked for earlier
             new = Mark.NONE if (marks == mark).all() else mark
             wanted = marks != new
             # Finishing off a function or file leaves its flags, unless they are all that is left.
@@ -66,7 +66,7 @@ class Reviewing(Actions):
 
         def tell(result: tuple[Mark, int, int]) -> None:
             new, count, spared = result
-            if session.marking.known_file(index.listing_of(index.file_of(int(refs[0])))) is None:
+            if session.marking.known_file(store.listing_of(store.file_of(int(refs[0])))) is None:
                 self.browser.say(NO_FILE, error=True)
             elif len(refs) > 1 and not self.browser.message:
                 kept = f", {spared:,} left flagged" if spared else ""
@@ -88,7 +88,7 @@ class Reviewing(Actions):
         self._toggle(Mark.FLAGGED)
 
     def do_note(self) -> None:
-        refs, notes = self._chosen(), self.step.session.index.notes
+        refs, notes = self._chosen(), self.step.session.store.notes
         old = [notes[ref] for ref in np.intersect1d(refs, list(notes)).tolist()] if notes else []
         before = old[0] if len(old) == len(refs) and len(set(old)) == 1 else ""
 
@@ -107,7 +107,7 @@ class Reviewing(Actions):
             if (
                 refs is not None
                 and step.ref == at
-                and len(np.unique(step.session.index.listed_function[refs[:999]])) == 1
+                and len(np.unique(step.session.store.listed_function[refs[:999]])) == 1
             ):
                 step.reveal(int(refs[0]))
 
@@ -120,7 +120,7 @@ class Reviewing(Actions):
         await self._to_todo(-1)
 
     async def _to_todo(self, by: int) -> None:
-        step, index = self.step, self.step.session.index
+        step, store = self.step, self.step.session.store
         if not step.excerpt:
             raise XreftuiError("nothing left to do here")
         await asyncio.wrap_future(step.session.marking.submit(lambda review: None))  # marks just made count
@@ -128,7 +128,7 @@ class Reviewing(Actions):
         after = step.ref if step.in_pane or by < 0 else None
         if not step.in_pane and step.excerpt.node.level is Level.LEAF:  # the tree goes from leaf to leaf
             after = int(step.outline.leaf_refs(position)[-1 if by > 0 else 0])
-        ref = step.outline.next_where(lambda refs: to_do(index, refs, index.mark[refs]), position, after, by)
+        ref = step.outline.next_where(lambda refs: to_do(store, refs, store.mark[refs]), position, after, by)
         if ref is None:
             self.browser.say("nothing left to do here")
         else:

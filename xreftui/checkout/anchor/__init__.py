@@ -1,0 +1,1 @@
+"""Finding a listing's rows in today's source."""

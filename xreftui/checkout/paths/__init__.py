@@ -1,0 +1,1 @@
+"""Which files a checkout holds, what listings call them, and searching them."""

@@ -1,0 +1,131 @@
+"""The source tree that a listing is joined to.
+
+Nothing outside the root is ever read through a `Checkout`, whatever a listing's paths say.
+"""
+
+import os
+import stat
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from xreftui.checkout.paths.prefixes import Parts, Prefixes, Rewrite, split
+
+_REPOSITORY_MARKS = (".git", ".hg", ".jj", ".svn")
+_SAMPLE = 200  # paths that one call of `learn` weighs
+
+
+class Checkout:
+    """A root folder, and what has been learnt about how listings name its files. Safe to share among threads."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._prefix = os.path.join(self.root, "")
+        # Remembered only for resolving: a read always looks afresh at where its path leads.
+        self._real_folder = cache(os.path.realpath)
+        self._prefixes = Prefixes(self.root, _bases(self.root), self._relative)
+        self._rewrites: tuple[Rewrite, ...] | None = None
+        self._learning = threading.Lock()
+
+    def absolute(self, relative: str) -> Path | None:
+        """The path of a regular file inside the root, else None."""
+        real = self._real(relative)
+        return None if real is None else Path(real)
+
+    def read(self, relative: str) -> bytes | None:
+        """The bytes of a regular file inside the root; None if it is anything else or cannot be read."""
+        real = self._real(relative)
+        if real is None:
+            return None
+        try:
+            with open(real, "rb") as file:
+                return file.read()
+        except OSError:
+            return None
+
+    def files(self, under: str = "") -> list[str]:
+        """The files that a search covers, at or below `under`, in path order."""
+        from xreftui.checkout.paths.ignore import walk
+
+        real = os.path.realpath(self.root / under) if "\0" not in under else ""
+        if not os.path.join(real, "").startswith(self._prefix):
+            return []
+        relative = real[len(self._prefix) :].replace(os.sep, "/")
+        return [relative] if os.path.isfile(real) else list(walk(self.root, relative))
+
+    def learn(self, paths: Iterable[str]) -> None:
+        """Find how a listing's paths map to the checkout. Call it with each new lot of paths, before `resolve`."""
+        foreign = [path for path in dict.fromkeys(paths) if not path.startswith(self._prefix)]
+        sample = [split(path) for path in foreign[:: len(foreign) // _SAMPLE + 1]]
+        with self._learning:
+            self._rewrites = self._prefixes.learn(sample, self._rewrites or ())
+
+    def resolve(self, listed: str) -> str | None:
+        """The file that a listing calls `listed`, relative to the root; None if the checkout lacks it."""
+        if listed.startswith(self._prefix):
+            return self._relative(listed)
+        # A colon or a backslash may be part of the name.
+        if (":" in listed or "\\" in listed) and (found := self._relative(listed)):
+            return found
+        path = split(listed)
+        rewrites = self._prefixes.learn([path], ()) if self._rewrites is None else self._rewrites
+        readings = [rewrite.of(path) for rewrite in rewrites if rewrite.applies_to(path)]
+        return next(filter(None, map(self._relative, readings or [listed])), None)
+
+    def _relative(self, path: str) -> str | None:
+        real = self._real(path, self._real_folder)
+        return None if real is None else real[len(self._prefix) :].replace(os.sep, "/")
+
+    def _real(self, path: str, real_folder: Callable[[str], str] = os.path.realpath) -> str | None:
+        """Where `path` leads, if that is a regular file inside the root."""
+        joined = os.path.join(self._prefix, path)
+        try:
+            mode = os.lstat(joined).st_mode
+            if stat.S_ISLNK(mode):
+                real = os.path.realpath(joined)
+                mode = os.stat(real).st_mode
+            else:
+                folder, name = os.path.split(joined)
+                real = os.path.join(real_folder(folder), name)
+        except (OSError, ValueError):
+            return None
+        return real if stat.S_ISREG(mode) and real.startswith(self._prefix) else None
+
+
+def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | None:
+    """The first of the current directory, its repository's top and the listing's folder that holds `paths`.
+
+    `paths` is a sample. A listing with no paths gets only an enclosing repository.
+    """
+    here = _current_directory()
+    top = _repository_top(here) if here else None
+    if not paths:
+        return top
+    best, most = None, len(paths) // 10  # a stray `Makefile` does not make a checkout
+    for folder in dict.fromkeys(folder for folder in (here, top, listing_folder) if folder):
+        checkout = Checkout(folder)
+        checkout.learn(paths)
+        found = sum(checkout.resolve(path) is not None for path in paths)
+        # A later folder takes over only with more of the files, as the top does for a listing with `../`.
+        if found > most:
+            best, most = checkout.root, found
+    return best
+
+
+def _bases(root: Path) -> list[Parts]:
+    """The folders that relative paths may start from: the root, and the current directory if it is below it."""
+    here = _current_directory()
+    return [(), here.relative_to(root).parts] if here and here != root and here.is_relative_to(root) else [()]
+
+
+def _current_directory() -> Path | None:
+    try:
+        return Path.cwd()
+    except OSError:  # it was deleted
+        return None
+
+
+def _repository_top(folder: Path) -> Path | None:
+    marked = (up for up in (folder, *folder.parents) if any(os.path.exists(up / mark) for mark in _REPOSITORY_MARKS))
+    return next(marked, None)

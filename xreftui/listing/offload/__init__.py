@@ -1,0 +1,1 @@
+"""Parsing a large listing in a second process."""

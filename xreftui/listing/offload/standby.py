@@ -1,0 +1,62 @@
+"""The second process of `pipeline`. Imports nothing heavy, so that one can be started before numpy is imported."""
+
+import contextlib
+import os
+import socket
+import stat
+from typing import IO
+
+from xreftui.runtime.processes import CORES, start_python
+
+LARGE = 4 << 20  # bytes; less is parsed sooner than a process starts
+
+
+class ParserProcess:
+    def __init__(self) -> None:
+        self.scratch = _scratch_file()
+        self.channel, far = socket.socketpair()  # only a socket can pass an open file
+        with far:
+            shared = self.scratch.fileno(), far.fileno()
+            self.process = start_python("xreftui.listing.offload.process", "serve", *shared, keep=shared)
+
+    def close(self) -> None:
+        self.process.kill()
+        with contextlib.suppress(OSError), self.process:  # closes the pipes and reaps it
+            self.scratch.close()
+            self.channel.close()
+
+
+_waiting: list[ParserProcess] = []
+
+
+def prepare_for(arguments: list[str]) -> None:
+    """Start a process now if one of these listings is large, or is a pipe and so may be."""
+    with contextlib.suppress(OSError):
+        found = (os.stat(0 if argument == "-" else argument) for argument in arguments)
+        if CORES > 1 and any(stat.S_ISFIFO(each.st_mode) or each.st_size > LARGE for each in found):
+            _waiting.append(ParserProcess())
+
+
+def is_waiting() -> bool:
+    return bool(_waiting)
+
+
+def dismiss() -> None:
+    with contextlib.suppress(IndexError):
+        _waiting.pop().close()
+
+
+def take() -> ParserProcess:
+    """The process that was started ahead, or else a new one."""
+    try:
+        return _waiting.pop()
+    except IndexError:
+        return ParserProcess()
+
+
+def _scratch_file() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("xreftui"), "r+b", buffering=0)
+    import tempfile
+
+    return tempfile.TemporaryFile(buffering=0)

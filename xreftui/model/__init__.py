@@ -1,0 +1,1 @@
+"""The nouns that every package shares. Imports nothing else of ours."""

@@ -1,0 +1,61 @@
+"""What can be asked about a symbol, and the one interface that answers. Imports nothing heavy."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from xreftui.model.reference import Function, Kind
+
+
+class Relation(StrEnum):
+    REFERENCES = "references"  # every mention, whatever its kind
+    DEFINITIONS = "definitions"
+    DECLARATIONS = "declarations"
+    DERIVED = "derived"
+    OVERRIDES = "overrides"
+    RELATED = "related"  # all of the above at once, each line with its kind
+
+
+class Place(NamedTuple):
+    """A position in the checkout: a path relative to the root, then line and character, both from 1."""
+
+    path: str
+    line: int
+    column: int
+
+
+class Question(NamedTuple):
+    """A relation of `names`. `place` is where the one name stands, when that is known."""
+
+    names: tuple[str, ...]
+    relation: Relation
+    place: Place | None = None
+
+
+class Hit(NamedTuple):
+    """One line of the checkout. `text` keeps its indentation and has no trailing white space."""
+
+    path: str
+    line: int
+    text: bytes
+    kind: Kind
+    function: Function | None
+
+
+@dataclass
+class Inquiry:
+    """The line between an asker and a running answer."""
+
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    progress: Callable[[str], None] = lambda message: None  # what is going on; "" when nothing is
+    warn: Callable[[str], None] = lambda message: None  # what the answer lacks
+    patient: bool = True  # wait for a whole answer; otherwise a partial one will do, with a warning
+
+
+class Answerer(Protocol):
+    label: str  # completes "answered ...": "by name", "by clangd"
+
+    def answer(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
+        """Yield hits a file at a time, in line order, each line once. Blocks; raises XreftuiError if it cannot."""

@@ -1,0 +1,155 @@
+"""Joining a store to a checkout: find each listed file, and have worker processes place its rows."""
+
+import operator
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from xreftui.checkout.anchor.locate import Candidate, locate
+from xreftui.checkout.anchor.place import place
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.reference import Placement, Status
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.printable import plural
+from xreftui.runtime.spans import Ints
+from xreftui.runtime.workers import imap
+from xreftui.store.store import Members, Store
+
+Job = Callable[[], list[Placement]]
+Stamp = tuple[int, int] | None
+
+
+class RowPlacer:
+    def __init__(
+        self, store: Store, checkout: Checkout, named_file: str | None, began: int, stop: threading.Event
+    ) -> None:
+        """`began` is when the store began to fill, in nanoseconds by the clock that dates files."""
+        self._began = began
+        self._store, self._checkout, self._named_file, self._stop = store, checkout, named_file, stop
+        self.visible: list[int] = []  # files to place first
+        self.activity = ""
+        self.choices: dict[int, list[Candidate]] = {}  # for files that a listing does not name and several fit
+        self.guesses: dict[int, str] = {}  # for those that one file clearly fits: how well
+        self._problems: dict[int, str] = {}
+        self._missing: set[int] = set()
+        self._located: dict[int, str | None] = {}
+        self._placed: dict[int, tuple[int, tuple[str, ...]]] = {}  # per file: the rows and symbols it was placed with
+        self._stamps: dict[int, Stamp] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = list(self._problems.values())
+        if missing := sorted(self._missing):
+            first = self._store.paths[missing[0]]
+            warnings.append(
+                f"{plural(len(missing), 'listed file')} not found in {self._checkout.root}, such as {first}"
+            )
+        return warnings
+
+    def choose(self, file: int, relative: str) -> None:
+        """Settle which file a listing means. The next `run` places its rows."""
+        self._located[file] = relative
+        self._placed.pop(file, None)
+        self._problems.pop(file, None)
+        self.guesses.pop(file, None)
+
+    def run(self, changed: Callable[[], None]) -> bool:
+        """Place the files that have gained rows. Returns whether there were any."""
+        store = self._store
+        members = store.by_file()
+        due = dict.fromkeys(file for file in range(len(members.bounds) - 1) if self._is_due(file, members))
+        if not due:
+            return False
+        self._checkout.learn(path for file in due if (path := store.paths[file]))
+        total, started = len(due), deque[tuple[int, str, Ints]]()
+        call: Callable[[Job], list[Placement]] = operator.call
+        for placements in imap(call, self._jobs(due, members, started), self._stop, lambda job: []):
+            file, relative, refs = started.popleft()
+            if placements:
+                store.place(file, relative, refs, placements)
+            else:
+                self._problems[file] = f"{relative} could not be parsed, so its rows stand as listed"
+            self.activity = f"checking sources {total - len(due) - len(started):,}/{total:,}"
+            changed()
+        self.activity = ""
+        return True
+
+    def _is_due(self, file: int, members: Members) -> bool:
+        listing = self._store.listing_of(file)
+        if listing.placed or (self._store.paths[file] is None and not listing.complete):
+            return False
+        return self._placed.get(file) != (len(members.of(file)), listing.symbols)
+
+    def _jobs(self, due: dict[int, None], members: Members, started: deque[tuple[int, str, Ints]]) -> Iterator[Job]:
+        store, pace, in_order = self._store, Pace(), iter(list(due))
+        while due:
+            file = next((file for file in self.visible if file in due), None)
+            if file is None:
+                file = next(file for file in in_order if file in due)
+            del due[file]
+            refs = members.of(file)
+            self._placed[file] = len(refs), store.listing_of(file).symbols
+            if relative := self._find(file, refs):
+                started.append((file, relative, refs))
+                yield self._job(file, relative, refs)
+            elif store.paths[file] is not None:
+                self._missing.add(file)
+                store.place(file, None, refs, [Placement(Status.GONE)] * len(refs))
+            pace.breathe()
+
+    def _job(self, file: int, relative: str, refs: Ints) -> Job:
+        store = self._store
+        self._stamps[file] = self._stamp(relative)
+        symbols = store.listing_of(file).symbols
+        return partial(place, self._checkout.root, relative, store.rows(refs), symbols, file not in store.message_files)
+
+    def _find(self, file: int, refs: Ints) -> str | None:
+        if (path := self._store.paths[file]) is not None:
+            return self._checkout.resolve(path)
+        if file not in self._located:
+            self._located[file] = self._named_file or self._locate(file, refs)
+        return self._located[file]
+
+    def _locate(self, file: int, refs: Ints) -> str | None:
+        self.activity = "finding the file"
+        located = locate(self._checkout, self._store.rows(refs), self._stop)
+        name = self._store.listing_of(file).name
+        if len(located.candidates) > (located.leader is not None):
+            self.choices[file] = located.candidates
+        if located.leader is None and located.candidates:
+            fits = ", ".join(f"{fit.path} ({fit.found} of {fit.total} rows)" for fit in located.candidates)
+            self._problems[file] = f"{name} names no file, and none clearly fits; choose with --file: {fits}"
+        elif located.leader is None:
+            self._problems[file] = (
+                f"{name} names no file, and none in {self._checkout.root} fits it; name it with --file"
+            )
+        else:
+            fit = next(fit for fit in located.candidates if fit.path == located.leader)
+            self.guesses[file] = f"{name} names no file; {fit.path} holds {fit.found} of {fit.total} of its rows"
+        return located.leader
+
+    def _stamp(self, relative: str) -> Stamp:
+        try:
+            status = os.stat(self._checkout.root / relative)
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+    def freshen(self, file: int) -> bool:
+        """Place now the rows of `file`, in every listing, if it is new or has changed. Returns whether it was."""
+        store = self._store
+        path = store.paths[file]
+        relative = store.current_paths.get(file) or (path and self._checkout.resolve(path))
+        if not relative or store.listing_of(file).earlier:
+            return False
+        stamp = self._stamp(relative)
+        # A search's rows were placed as they were found, so they hold unless the file is newer than the search.
+        unchanged = self._stamps[file] == stamp if file in self._stamps else stamp and stamp[0] < self._began
+        if file in store.current_paths and unchanged:
+            return False
+        for same in {file, *(other for other, current in list(store.current_paths.items()) if current == relative)}:
+            refs = store.refs_of_file(same)
+            store.place(same, relative, refs, self._job(same, relative, refs)())
+        return True

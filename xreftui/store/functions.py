@@ -1,0 +1,96 @@
+"""The functions that hold references. Each belongs to one file; a nameless one stands for "in no function".
+
+Names lie end to end in one array, so half a million functions cost no Python objects.
+"""
+
+import numpy as np
+
+from xreftui.model.reference import Function, decode
+from xreftui.runtime.spans import Bytes, Ints, as_array, offsets
+from xreftui.store.column import Column
+
+NAME_PADDING = 64  # readable bytes past the last name, for fixed-width windows
+
+
+class Functions:
+    def __init__(self) -> None:
+        self.count = 0
+        self.named = 0
+        self.tape = Column(np.uint8)
+        self.bounds = Column(np.int64)  # name i is tape[bounds[i]:bounds[i + 1]]
+        self.file = Column(np.int32)
+        self.qualifier = Column(np.int32)  # bytes of the name that precede the bare name
+        self.line = Column(np.int32)  # of the name in the checkout; 0 if only a listing tells of it
+        self.overloaded = Column(np.bool_)  # the file has another function of this name
+        self._first_seen: list[tuple[int, int]] = []  # per file: the ids among which its first functions are
+        self._by_name: dict[int, dict[bytes, int]] = {}  # built only for files that are met again
+
+    def raw_name(self, function: int) -> bytes:
+        name: bytes = self.tape[self.bounds[function] : self.bounds[function + 1]].tobytes()
+        return name
+
+    def name(self, function: int) -> str:
+        """The name as shown: qualified where the checkout told; empty for "in no function"."""
+        return decode(self.raw_name(function))
+
+    def bare_name(self, function: int) -> str | None:
+        return decode(self.raw_name(function)[self.qualifier[function] :]) or None
+
+    def intern(self, files: Ints, names: Bytes, lengths: Ints, file_count: int) -> Ints:
+        """Ids for distinct (file, name) pairs, adding those that are new. `file_count` includes any new files."""
+        ids = np.full(len(files), -1, np.int32)
+        bounds = offsets(lengths)
+        met_before = np.flatnonzero(files < len(self._first_seen)).tolist()
+        keys = [(int(files[at]), names[bounds[at] : bounds[at + 1]].tobytes()) for at in met_before]
+        ids[met_before] = [self._known(file).get(name, -1) for file, name in keys]
+        new = ids < 0
+        if not new.all():
+            head = met_before[-1] + 1  # as a rule, only the file that the last batch ended in is met again
+            kept = names[: bounds[head]][np.repeat(new[:head], lengths[:head])]
+            files, names, lengths = files[new], np.concatenate([kept, names[bounds[head] :]]), lengths[new]
+        added = self._extend(files, names, lengths)
+        ids[new] = np.arange(added.start, added.stop)
+        for at, (file, name) in zip(met_before, keys, strict=True):
+            self._by_name[file][name] = int(ids[at])
+        self._first_seen += [(added.start, added.stop)] * (file_count - len(self._first_seen))
+        return ids
+
+    def outside(self, file: int) -> int:
+        """The id that stands for "in no function" in `file`."""
+        known = self._known(file)
+        if b"" not in known:
+            known[b""] = self._add(file, b"")
+        return known[b""]
+
+    def define(self, file: int, function: Function, overloaded: bool, listed: int | None) -> int:
+        """An id for a function found in the checkout. `listed` is reused if it already bears the whole name."""
+        name = function.qualified.encode("utf-8", "replace")
+        reuse = listed is not None and not overloaded and self.raw_name(listed) == name
+        at = listed if reuse and listed is not None else self._add(file, name)
+        self.qualifier[at] = len(name) - len(function.name.encode("utf-8", "replace"))
+        self.line[at] = function.name_line
+        self.overloaded[at] = overloaded
+        return at
+
+    def _known(self, file: int) -> dict[bytes, int]:
+        if file not in self._by_name:
+            low, high = self._first_seen[file]
+            ids = (np.flatnonzero(self.file[low:high] == file) + low).tolist()
+            self._by_name[file] = {self.raw_name(function): function for function in ids}
+        return self._by_name[file]
+
+    def _add(self, file: int, name: bytes) -> int:
+        return self._extend(np.array([file]), as_array(name), np.array([len(name)])).start
+
+    def _extend(self, files: Ints, names: Bytes, lengths: Ints) -> range:
+        first, last = self.count, self.count + len(files)
+        used = int(self.bounds[first])
+        self.tape.reserve(used + len(names) + NAME_PADDING, used)
+        for column in (self.bounds, self.file, self.qualifier, self.line, self.overloaded):
+            column.reserve(last + 1, first + 1)
+        self.tape[used : used + len(names)] = names
+        self.bounds[first + 1 : last + 1] = used + np.cumsum(lengths)
+        self.file[first:last] = files
+        self.named += int(np.count_nonzero(lengths))
+        self.count = last
+        return range(first, last)

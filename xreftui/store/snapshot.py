@@ -1,0 +1,43 @@
+"""The store at one moment: the sizes and the one column that a reader needs to hold still."""
+
+from functools import cached_property
+
+import numpy as np
+
+from xreftui.runtime.spans import Bools, Ints
+from xreftui.store.store import Store
+
+
+class Snapshot:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        with store.lock:
+            self.version = store.version
+            self.count = store.count
+            self.placed = store.placed_function.written
+            self.function: Ints = store.function_column()  # per reference
+            self.function_file: Ints = store.functions.file[: store.functions.count]
+            self.file_listing: Ints = store.file_listing[: len(store.paths)]
+            self.listings = list(store.listings)
+            self.current_paths = dict(store.current_paths)
+
+    @cached_property
+    def named(self) -> Bools:
+        """Per function: whether it is one, and not a file's "in no function"."""
+        bounds = self.store.functions.bounds[: len(self.function_file) + 1]
+        return np.asarray(bounds[1:] > bounds[:-1])
+
+    @cached_property
+    def has_functions(self) -> Bools:
+        """Per listing: whether any function in it has a name."""
+        if len(self.listings) == 1:
+            return np.array([self.named.any()])
+        files = np.zeros(len(self.file_listing), np.bool_)
+        files[self.function_file[self.named]] = True
+        result = np.zeros(len(self.listings), np.bool_)
+        result[self.file_listing[files]] = True
+        return result
+
+    def of_listings(self, chosen: Bools) -> Bools:
+        """Per function: whether its listing is among `chosen`."""
+        return chosen[self.file_listing][self.function_file]

@@ -1,0 +1,260 @@
+"""Every loaded reference, in columns. A reference is a number: its place in them.
+
+References are only ever appended, so a reader that notes `count` may read below it without the lock. Writers hold
+`lock`, and bump `version` when rows or their places change, or `marks_version` when marks do.
+"""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from xreftui.listing.batch import Batch
+from xreftui.model.reference import Change, Function, Kind, Mark, Placement, Reference, Row, Status, decode
+from xreftui.runtime.spans import Ints, offsets
+from xreftui.store.column import Column
+from xreftui.store.functions import Functions
+from xreftui.store.listing import Listing
+from xreftui.store.texts import Texts
+
+_KINDS, _STATUSES, _MARKS, _CHANGES = list(Kind), list(Status), list(Mark), list(Change)
+
+
+class Members(NamedTuple):
+    """References grouped by a number, each group in the order they were read."""
+
+    refs: Ints
+    bounds: Ints
+
+    @classmethod
+    def by(cls, group: Ints, groups: int) -> "Members":
+        return cls(np.argsort(group, kind="stable").astype(np.int32), offsets(np.bincount(group, minlength=groups)))
+
+    def of(self, group: int) -> Ints:
+        return self.refs[self.bounds[group] : self.bounds[group + 1]]
+
+
+class Store:
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.version = 0
+        self.marks_version = 0
+        self.count = 0
+        self.listings: list[Listing] = []
+        # Per file. A file belongs to one listing; its path is None where the listing names none.
+        self.paths: list[str | None] = []
+        self.file_listing = Column(np.int32)
+        self.current_paths: dict[int, str] = {}  # relative to the root
+        self.message_files: set[int] = set()  # their texts are messages, not source
+        self.functions = Functions()
+        # Per reference.
+        self.texts = Texts()
+        self.line = Column(np.int32)
+        self.listed_function = Column(np.int32)
+        self.placed_function = Column(np.int32)  # plus one; 0 where the listed function stands
+        self.repeats = Column(np.int32)  # occurrences beyond the first
+        self.listed_kind = Column(np.uint8)
+        self.kind = Column(np.uint8)
+        self.status = Column(np.uint8)
+        self.current_line = Column(np.int32)
+        self.change = Column(np.uint8)
+        self.mark = Column(np.uint8)
+        self.settled_mark = Column(np.uint8)  # what filters see: `mark` before the user's latest edits
+        self.notes: dict[int, str] = {}
+        self._file_ids: list[dict[str | None, int]] = []  # per listing
+        self._last_ref: dict[int, int] = {}  # per listing
+
+    def add_listing(self, name: str, file: Path | None = None) -> Listing:
+        with self.lock:
+            self._file_ids.append({})
+            self.listings.append(Listing(len(self.listings), name, file))
+            return self.listings[-1]
+
+    def append(self, listing: Listing, batch: Batch) -> range:
+        """Add a batch's rows, merging consecutive repeats, and return the new references."""
+        batch.pack()
+        with self.lock:
+            if not len(batch):
+                return range(self.count, self.count)
+            group_file = self._intern_files(listing, batch)[batch.group_path]
+            functions = self.functions.intern(group_file, batch.names, batch.name_length, len(self.paths))
+            repeats = self._repeats(listing, batch, group_file)
+            fresh = ~repeats if repeats.any() else slice(None)
+            lines = batch.line[fresh]
+            new = slice(self.count, self.count + len(lines))
+            for column in vars(self).values():
+                if isinstance(column, Column) and column is not self.file_listing:
+                    column.reserve(new.stop, new.start)
+            self.line[new] = lines
+            self.listed_function[new] = functions[batch.group[fresh]]
+            if batch.kind is not None and batch.kind.any():
+                self.kind[new] = self.listed_kind[new] = batch.kind[fresh]
+            if repeats.any() or batch.occurrences is not None:
+                self._count_occurrences(listing, batch, repeats)
+            if len(lines):
+                self.texts.append(new.start, batch.data, batch.text_start[fresh], batch.text_end[fresh])
+                self._last_ref[listing.id] = new.stop - 1
+            listing.count += len(lines)
+            self.count = new.stop
+            self.version += 1
+            return range(new.start, new.stop)
+
+    def _intern_files(self, listing: Listing, batch: Batch) -> Ints:
+        ids, first = self._file_ids[listing.id], len(self.paths)
+        others = first - len(ids)  # files of other listings
+        files = [ids.setdefault(path, others + len(ids)) for path in batch.paths]
+        numbers = np.array(files, np.int32)
+        self.file_listing.reserve(others + len(ids))
+        self.file_listing[first : others + len(ids)] = listing.id
+        self.paths += compress(batch.paths, (numbers >= first).tolist())
+        if not batch.quotes_source:
+            self.message_files.update(files)
+        return numbers
+
+    def _repeats(self, listing: Listing, batch: Batch, group_file: Ints) -> np.ndarray:
+        """Which rows have the path, line and text of the row before."""
+
+        def row(at: int) -> tuple[int, bytes | memoryview]:
+            return int(group_file[batch.group[at]]), batch.data[batch.text_start[at] : batch.text_end[at]]
+
+        repeats = np.zeros(len(batch), np.bool_)
+        for at in np.flatnonzero(batch.line[1:] == batch.line[:-1]).tolist():
+            repeats[at + 1] = row(at) == row(at + 1)
+        last = self._last_ref.get(listing.id)
+        if last is not None and self.line[last] == batch.line[0]:
+            repeats[0] = row(0) == (self.file_of(last), self.texts[last])
+        return repeats
+
+    def _count_occurrences(self, listing: Listing, batch: Batch, repeats: np.ndarray) -> None:
+        # Slot 0 collects the rows that repeat the previous batch's last reference.
+        totals = np.bincount(np.cumsum(~repeats), batch.occurrences).astype(np.int64).clip(max=1 << 30)
+        if totals[0]:
+            self.repeats[self._last_ref[listing.id]] += totals[0]
+        if (totals[1:] > 1).any():
+            self.repeats[self.count : self.count + len(totals) - 1] = totals[1:] - 1
+
+    def place(self, file: int, current_path: str | None, refs: Ints, placements: Sequence[Placement]) -> None:
+        """Record where `refs`, all of `file`, are in the checkout."""
+        with self.lock:
+            if current_path is None:
+                self.current_paths.pop(file, None)
+            else:
+                self.current_paths[file] = current_path
+            self.placed_function[refs] = np.array(self._placed_functions(file, refs, placements)) + 1
+            self.status[refs] = [placement.status for placement in placements]
+            self.current_line[refs] = [placement.line for placement in placements]
+            stated = self.listed_kind[refs]
+            self.kind[refs] = np.where(stated, stated, [placement.kind for placement in placements])
+            self.version += 1
+
+    def _placed_functions(self, file: int, refs: Ints, placements: Sequence[Placement]) -> list[int]:
+        listed: list[int] = self.listed_function[refs].tolist()
+        found = {p.function: function for p, function in zip(placements, listed, strict=True) if p.function}
+        namesakes = Counter(function.qualified for function in found)
+        ids: dict[Function | None, int] = {
+            function: self.functions.define(file, function, namesakes[function.qualified] > 1, listed_as)
+            for function, listed_as in found.items()
+        }
+        bare = Counter(function.name for function in found)
+        only = {function.name: ids[function] for function in found if bare[function.name] == 1}
+
+        def function_of(placement: Placement, listed_as: int, placed_before: int) -> int:
+            if placement.function:
+                return ids[placement.function]
+            name = self.functions.name(listed_as)
+            if placement.scoped and name:
+                return self.functions.outside(file)
+            if placement.status is Status.GONE and placed_before >= 0 and not name:
+                name, listed_as = self.functions.bare_name(placed_before) or "", placed_before
+            return only.get(name, listed_as)  # a lost row stays with its function's other rows
+
+        return list(map(function_of, placements, listed, (self.placed_function[refs] - 1).tolist()))
+
+    def function_column(self) -> Ints:
+        """Each reference's best known function, as of now."""
+        with self.lock:
+            listed: Ints = self.listed_function[: self.count]
+            if not self.placed_function.written:
+                return listed
+            placed = self.placed_function[: self.count]
+            return np.where(placed, placed - 1, listed)
+
+    def function_of(self, ref: int) -> int:
+        placed = int(self.placed_function[ref])
+        return placed - 1 if placed else int(self.listed_function[ref])
+
+    def file_of(self, ref: int) -> int:
+        return int(self.functions.file[self.listed_function[ref]])
+
+    def listing_of(self, file: int) -> Listing:
+        listing: Listing = self.listings[self.file_listing[file]]
+        return listing
+
+    def best_path(self, file: int) -> str | None:
+        """The path in the checkout where that is known, else the listing's."""
+        return self.current_paths.get(file) or self.paths[file]
+
+    def by_file(self) -> Members:
+        with self.lock:
+            count, files = self.count, len(self.paths)
+        return Members.by(self.functions.file[self.listed_function[:count]], files)
+
+    def refs_of_file(self, file: int) -> Ints:
+        with self.lock:
+            count, functions = self.count, self.functions.count
+        return np.flatnonzero((self.functions.file[:functions] == file)[self.listed_function[:count]])
+
+    def rows(self, refs: Ints) -> list[Row]:
+        """`refs`, all of one file, as their listing states them."""
+        functions = self.listed_function[refs].tolist()
+        names = {function: self.functions.name(function) or None for function in set(functions)}
+        path = self.paths[self.file_of(int(refs[0]))]
+        columns = zip(self.line[refs].tolist(), self.texts.many(refs), functions, strict=True)
+        return [Row(path, line, text, names[function]) for line, text, function in columns]
+
+    def reference(self, ref: int) -> Reference:
+        return self._references(np.array([ref]))[0]
+
+    def references(self, refs: Ints) -> Iterator[Reference]:
+        for at in range(0, len(refs), 1024):
+            yield from self._references(refs[at : at + 1024])
+
+    def _references(self, refs: Ints) -> list[Reference]:
+        placed = self.placed_function[refs]
+        functions = np.where(placed, placed - 1, self.listed_function[refs]).tolist()
+        owners = {
+            function: (
+                int(self.functions.file[function]),
+                self.functions.bare_name(function),
+                self.functions.name(function),
+            )
+            for function in set(functions)
+        }
+        columns = (self.line, self.repeats, self.kind, self.status, self.current_line, self.mark, self.change)
+        values = zip(refs.tolist(), functions, self.texts.many(refs), *(c[refs].tolist() for c in columns), strict=True)
+        made = []
+        for ref, function, text, line, repeats, kind, status, current_line, mark, change in values:
+            file, bare, qualified = owners[function]
+            made.append(
+                Reference(
+                    self.listing_of(file).name,
+                    self.paths[file],
+                    line,
+                    decode(text),
+                    bare,
+                    qualified or None,
+                    repeats + 1,
+                    _KINDS[kind],
+                    _STATUSES[status],
+                    self.current_paths.get(file),
+                    current_line or None,
+                    _MARKS[mark],
+                    self.notes.get(ref),
+                    _CHANGES[change],
+                )
+            )
+        return made
