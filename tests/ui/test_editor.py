@@ -27,19 +27,22 @@ def editors(tmp_path, monkeypatch):
         ("my ed", ["my ed", str(FILE)]),
     ],
 )
-def test_each_editor_is_told_the_line_in_its_own_way(monkeypatch, editor, command):
+def test_each_editor_is_told_the_line_in_its_own_way(monkeypatch, tmp_path, editor, command):
     monkeypatch.setenv("EDITOR", editor)
-    assert editor_command((), FILE, 7) == (command, len(command) > 2 or editor == "hx")
+    assert editor_command((), FILE, 7, None) == (
+        [str(tmp_path / command[0]), *command[1:]],
+        len(command) > 2 or editor == "hx",
+    )
 
 
-def test_the_template_beats_visual_which_beats_editor(monkeypatch):
+def test_the_template_beats_visual_which_beats_editor(monkeypatch, tmp_path):
     monkeypatch.setenv("EDITOR", "emacs")
     monkeypatch.setenv("VISUAL", "hx")
-    assert editor_command((), FILE, 7)[0][0] == "hx"
-    assert editor_command(("odd", "-l{line}", "{file}"), FILE, 7)[0] == ["odd", "-l7", str(FILE)]
+    assert editor_command((), FILE, 7, None)[0][0] == str(tmp_path / "hx")
+    assert editor_command(("odd", "-l{line}", "{file}"), FILE, 7, None)[0] == [str(tmp_path / "odd"), "-l7", str(FILE)]
 
 
 def test_a_missing_editor_is_named(monkeypatch):
     monkeypatch.setenv("EDITOR", "nonesuch -x")
-    with pytest.raises(XreftuiError, match="nonesuch was not found"):
-        editor_command((), FILE, 7)
+    with pytest.raises(XreftuiError, match="nonesuch is not on PATH"):
+        editor_command((), FILE, 7, None)

@@ -3,10 +3,10 @@
 import os
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 from xreftui.model.errors import XreftuiError
+from xreftui.runtime.programs import find_program, optional_program
 
 _PLUS = ("+{line}", "{file}")
 _ARGUMENTS = {
@@ -20,12 +20,13 @@ _ARGUMENTS = {
 }
 
 
-def editor_command(template: tuple[str, ...], file: Path, line: int) -> tuple[list[str], bool]:
+def editor_command(template: tuple[str, ...], file: Path, line: int, root: Path | None) -> tuple[list[str], bool]:
     """The command, and whether it goes to the line. `file` is absolute, so it cannot pass for an option."""
-    words = list(template) or _from_environment()
-    words[0] = os.path.expanduser(words[0])
-    if not shutil.which(words[0]):
-        raise XreftuiError(f"the editor {words[0]} was not found; set $EDITOR, or editor in the config")
+    words = list(template) or _from_environment(root)
+    try:
+        words[0] = find_program(words[0], root)
+    except XreftuiError as error:
+        raise XreftuiError(f"the editor {error}; set $EDITOR, or editor in the config") from error
     if not any("{file}" in word for word in words):
         words += _arguments_for(words)
     values = {"{file}": str(file), "{line}": str(line)}
@@ -33,21 +34,21 @@ def editor_command(template: tuple[str, ...], file: Path, line: int) -> tuple[li
     return command, any("{line}" in word for word in words)
 
 
-def _from_environment() -> list[str]:
+def _from_environment(root: Path | None) -> list[str]:
     for name in ("VISUAL", "EDITOR"):
         if value := os.environ.get(name, "").strip():
             try:
-                return [value] if shutil.which(value) else shlex.split(value)  # a bare path may hold spaces
+                return [value] if optional_program(value, root) else shlex.split(value)  # a bare path may hold spaces
             except ValueError as error:
                 raise XreftuiError(f"${name} cannot be read: {str(error).lower()}") from error
-    if found := next(filter(shutil.which, ("editor", "vim", "vi", "nano")), None):
+    if found := next((name for name in ("editor", "vim", "vi", "nano") if optional_program(name, root)), None):
         return [found]
     raise XreftuiError("no editor found; set $EDITOR, or editor in the config")
 
 
 def _arguments_for(words: list[str]) -> tuple[str, ...]:
     """By the program's name, that of what it links to, or that of the program that it runs (`env X=1 vim`)."""
-    for program in (words[0], os.path.realpath(shutil.which(words[0]) or ""), *words[1:]):
+    for program in (words[0], os.path.realpath(words[0]), *words[1:]):
         name = re.split(r"[-.\d]", os.path.basename(program).lower())[0]  # vim.basic, code-insiders, idea64
         if name in _ARGUMENTS:
             return _ARGUMENTS[name]

@@ -5,9 +5,10 @@ import pytest
 from tests.navigate.lsp.project import write
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.navigate.lsp.programs import find_clangd, find_program
+from xreftui.navigate.lsp.programs import find_clangd
 from xreftui.navigate.lsp.relations import name_parts
 from xreftui.navigate.lsp.servers import Servers, ServerSpec
+from xreftui.runtime.programs import find_program
 
 PYTHON = ServerSpec("python", ("pylsp",), ("py",))
 GO = ServerSpec("go", ("gopls",), (".go",))

@@ -2,7 +2,6 @@
 
 import os
 import selectors
-import shutil
 import subprocess
 import tempfile
 import threading
@@ -10,6 +9,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
+
+from xreftui.runtime.programs import optional_program, program_environment
 
 _LOT_SECONDS = 1.0
 _POLL_SECONDS = 0.05
@@ -22,14 +23,16 @@ def ripgrep(
 
     A path starts with `./` and ends in NUL. Raises OSError if ripgrep is missing or fails.
     """
-    program = shutil.which("rg")
+    program = optional_program("rg", root)
     if not program:
         raise FileNotFoundError("rg is not on PATH")
-    command = [os.path.abspath(program), "--no-config", "--no-messages", "--null", *options, "--file", "-", "./"]
+    command = [program, "--no-config", "--no-messages", "--null", *options, "--file", "-", "./"]
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
         given.write(b"\n".join(patterns))
         given.seek(0)
-        with subprocess.Popen(command, cwd=root, stdin=given, stdout=subprocess.PIPE, stderr=complaints) as process:
+        with subprocess.Popen(
+            command, cwd=root, env=program_environment(root), stdin=given, stdout=subprocess.PIPE, stderr=complaints
+        ) as process:
             assert process.stdout
             try:
                 yield from _lots(process.stdout, end, cancelled)

@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from xreftui.checkout.paths.prefixes import Parts, Prefixes, Rewrite, split
+from xreftui.runtime.programs import repositories_around
 
-_REPOSITORY_MARKS = (".git", ".hg", ".jj", ".svn")
 _SAMPLE = 200  # paths that one call of `learn` weighs
 
 
@@ -127,5 +127,4 @@ def _current_directory() -> Path | None:
 
 
 def _repository_top(folder: Path) -> Path | None:
-    marked = (up for up in (folder, *folder.parents) if any(os.path.exists(up / mark) for mark in _REPOSITORY_MARKS))
-    return next(marked, None)
+    return next(iter(repositories_around(folder)), None)

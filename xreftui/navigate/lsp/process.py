@@ -17,7 +17,7 @@ from typing import BinaryIO, cast
 
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import decode
-from xreftui.navigate.lsp.programs import find_program, trusted_path
+from xreftui.runtime.programs import find_program, program_environment
 
 _KEEPER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0")
 _LAST_LINES = 20
@@ -41,7 +41,7 @@ class ServerProcess:
                     stdout=pipe,
                     stderr=pipe,
                     cwd=os.sep,
-                    env=os.environ | {"PATH": os.pathsep.join(trusted_path(root)) or os.defpath},
+                    env=program_environment(root),
                     process_group=self._keeper.pid,
                 )
             except OSError:

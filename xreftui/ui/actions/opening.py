@@ -12,6 +12,7 @@ from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Outline
 from xreftui.outline.view import Viewer
 from xreftui.runtime.printable import plural
+from xreftui.runtime.programs import program_environment
 from xreftui.session.session import describe
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.lines import plain
@@ -55,7 +56,8 @@ class Opening(Actions):
 
         location = self._location()
         self.browser.copy_to_clipboard(location.encode("utf-8", "replace").decode())
-        self.browser.say(f"copied {location}" + ("" if copy_by_program(location) else " (through the terminal)"))
+        taken = copy_by_program(location, self.step.session.root)
+        self.browser.say(f"copied {location}" + ("" if taken else " (through the terminal)"))
 
     def do_preview(self) -> None:
         if self.step.session.checkout is None:
@@ -79,7 +81,7 @@ class Opening(Actions):
 
         reference = self._fresh()
         command, goes_to_line = editor_command(
-            self.browser.launch.config.editor, self._file(reference), reference.best_line
+            self.browser.launch.config.editor, self._file(reference), reference.best_line, self.step.session.root
         )
         self._run(command)
         self.browser.freshen()
@@ -111,7 +113,7 @@ class Opening(Actions):
             with self.browser.suspend(), restoring_signals(signal.SIGINT):
                 signal.signal(signal.SIGINT, lambda number, frame: None)  # ctrl+c is the editor's
                 try:
-                    if status := subprocess.call(command):
+                    if status := subprocess.call(command, env=program_environment(self.step.session.root)):
                         failure = f"{command[0]} ended with status {status}"
                 except OSError as error:
                     failure = f"cannot run {command[0]}: {reason(error)}"
