@@ -79,7 +79,7 @@ def judge(old, new, names, rows, symbol):
     old_names, new_names = names
     for path, listed in by_file(rows).items():
         kept = unchanged_lines(old / path, new / path)
-        for row, placement in zip(listed, place(new, path, listed, [symbol], True), strict=True):
+        for row, placement in zip(listed, place(new, path, listed, [symbol]), strict=True):
             line, name = kept.get(row.line), old_names[path].get(row.line)
             yield row, placement, line if name and new_names[path].get(line) == name else None
 

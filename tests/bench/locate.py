@@ -45,7 +45,7 @@ def llvm_listings(root):
         symbol = listing.stem.split("-")[0]
         baseline, _ = fastest(subprocess.run, ["rg", "--no-config", "-l", symbol, root], capture_output=True)
         seconds, found = fastest(locate, Checkout(root), rows, NEVER)
-        placements = place(root, found.leader, rows, [symbol], True) if found.leader else []
+        placements = place(root, found.leader, rows, [symbol]) if found.leader else []
         statuses = Counter(placement.status.label for placement in placements)
         print(f"{listing.name}: {found.leader}, {seconds / baseline:.1f}x rg -l, {dict(statuses)}")
 

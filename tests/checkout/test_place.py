@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.checkout.trees import tree
 from xreftui.checkout.anchor.place import place
-from xreftui.model.reference import Kind, Placement, Row, Status
+from xreftui.model.reference import Detail, Kind, Placement, Row, Status
 
 LOCK = "\tlock(&m);"
 PAD = "// padding\n"
@@ -26,11 +26,11 @@ def row(line, text=LOCK, name=None):
 def placed(tmp_path):
     """(status, line, function) for each row in `source`; the function is "?" where the listing's own stands."""
 
-    def run(source, *rows, names=("lock",), quotes_source=True, path="a.c"):
+    def run(source, *rows, names=("lock",), path="a.c"):
         tree(tmp_path, {path: source})
         return [
             (found.status.label, found.line, (found.function and found.function.name) if found.scoped else "?")
-            for found in place(tmp_path, path, rows, names, quotes_source)
+            for found in place(tmp_path, path, rows, names)
         ]
 
     return run
@@ -38,13 +38,13 @@ def placed(tmp_path):
 
 def test_an_unchanged_row_gains_its_function_and_kind(demo):
     rows = [Row("src/pool.cpp", 22, b"    return grow(doubled) || grow(1);")]
-    [found] = place(demo, "src/pool.cpp", rows, ["grow"], True)
+    [found] = place(demo, "src/pool.cpp", rows, ["grow"])
     assert (found.status, found.line, found.kind) == (Status.EXACT, 22, Kind.CALL)
     assert found.function.qualified == "Pool::grow"
 
 
 def test_an_unreadable_file_is_all_gone(tmp_path):
-    assert place(tmp_path, "missing.c", [row(1), row(2)], [], True) == [Placement(Status.GONE)] * 2
+    assert place(tmp_path, "missing.c", [row(1), row(2)], []) == [Placement(Status.GONE)] * 2
 
 
 def test_identical_rows_keep_their_order_however_they_are_listed(placed):
@@ -169,7 +169,7 @@ def test_a_file_with_no_grammar_is_anchored_by_text(placed):
 
 def test_a_message_keeps_its_line_and_its_function(placed):
     rows = [row(2, "warning", "f"), row(2, "warning"), row(2, "warning", "g"), row(4, "warning")]
-    found = placed(function("f", LOCK), *rows, quotes_source=False)
+    found = placed(function("f", LOCK), *(row._replace(detail=Detail(is_message=True)) for row in rows))
     assert found == [(None, 2, "f"), (None, 2, "f"), (None, 2, "?"), (None, 0, "?")]
 
 
@@ -192,7 +192,7 @@ def test_sure_rows_have_their_text_and_a_line_of_their_own(tmp_path_factory, old
     root = tree(tmp_path_factory.getbasetemp() / "edits", {"a.txt": "\n".join(new)}).root
     rows = [row(line, text) for line, text in enumerate(old, 1) if "lock" in text]
     sure = []
-    for listed, found in zip(rows, place(root, "a.txt", rows, ["lock"], True), strict=True):
+    for listed, found in zip(rows, place(root, "a.txt", rows, ["lock"]), strict=True):
         assert (found.line == 0) == (found.status is Status.GONE)
         assert found.line <= len(new)
         if found.status in (Status.EXACT, Status.MOVED):
@@ -207,7 +207,7 @@ def test_a_worker_needs_no_numpy(demo):
     script = (
         "import sys, pathlib; from xreftui.checkout.anchor.place import place, Row;"
         "rows = [Row('', 9, b'if (!grow(initial + 1))')];"
-        "[found] = place(pathlib.Path(sys.argv[1]), 'src/pool.cpp', rows, ['grow'], True);"
+        "[found] = place(pathlib.Path(sys.argv[1]), 'src/pool.cpp', rows, ['grow']);"
         "print(found.line, 'numpy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, demo], text=True).split() == ["8", "False"]

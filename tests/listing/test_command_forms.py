@@ -4,8 +4,7 @@ import json
 import pytest
 
 from tests.listing.reading import clean, published, read
-from xreftui.listing.parser import Parser
-from xreftui.model.reference import Kind, Row
+from xreftui.model.reference import Detail, Kind, Row
 
 
 @pytest.mark.parametrize(
@@ -165,5 +164,4 @@ def test_a_build_log_stays_diagnostics():
 
 def test_clang_excerpts_are_context_and_messages_are_not_source():
     listing = b"a.c:3:9: error: expected ';'\n    grow()\n          ^\n          ;\n1 error generated.\n"
-    assert clean(listing).rows == [Row("a.c", 3, b"error: expected ';'")]
-    assert [batch.quotes_source for batch in Parser().feed(listing)] == [False]
+    assert clean(listing).rows == [Row("a.c", 3, b"error: expected ';'", column=9, detail=Detail(is_message=True))]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.building import LOCKS, outline_of, store_of
 from xreftui.listing.batch import Batch
-from xreftui.model.reference import Row
+from xreftui.model.reference import NO_DETAIL, Row
 from xreftui.outline.excerpt import Excerpt
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
@@ -92,6 +92,8 @@ ROWS = st.builds(
     st.sampled_from([b"x", b"y"]),
     st.sampled_from([None, "f", "fg"]),
     occurrences=st.just(1),
+    column=st.just(0),
+    detail=st.just(NO_DETAIL),
 )
 
 

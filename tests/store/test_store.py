@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.building import store_of_rows
-from xreftui.model.reference import Function, Kind, Placement, Row, Status
+from xreftui.model.reference import NO_DETAIL, Detail, Function, Kind, Placement, Row, Status
 
 rows = st.builds(
     Row,
@@ -14,6 +14,8 @@ rows = st.builds(
     st.sampled_from([b"", b"x", b"y();"]),
     st.sampled_from([None, "f", "g", "é"]),
     occurrences=st.integers(1, 2),
+    column=st.integers(0, 2),
+    detail=st.sampled_from([NO_DETAIL, Detail(is_message=True)]),
 )
 
 
@@ -24,7 +26,7 @@ def everything(store):
 @given(st.lists(rows, max_size=30), st.lists(st.integers(0, 30), max_size=5))
 def test_any_batching_merges_the_same_repeats_and_interns_each_function_once(rows, cuts):
     store = store_of_rows(*(rows[a:b] for a, b in pairwise([0, *sorted(cuts), 30])))
-    runs = [list(run) for _, run in groupby(rows, lambda row: row[:3])]
+    runs = [list(run) for _, run in groupby(rows, lambda row: (*row[:3], row.detail))]
     assert [(r.path, r.line, r.text.encode(), r.function, r.occurrences) for r in everything(store)] == [
         (*run[0][:4], sum(row.occurrences for row in run)) for run in runs
     ]
@@ -63,3 +65,16 @@ def test_a_row_that_is_edited_away_keeps_its_last_known_function():
     store.place(0, "a.c", np.arange(2), [kept, kept._replace(line=3)])
     store.place(0, "a.c", np.arange(2), [kept, Placement(Status.GONE)])
     assert store.function_of(0) == store.function_of(1) and store.reference(1).function == "reset"
+
+
+def test_one_file_can_hold_messages_beside_quoted_lines():
+    quoted, message = Row("a.c", 3, b"x"), Row("a.c", 3, b"x", column=7, detail=Detail(is_message=True))
+    store = store_of_rows([quoted, message], [message._replace(line=4)])
+    assert [(r.column, r.detail.is_message) for r in everything(store)] == [(None, False), (7, True), (7, True)]
+    assert store.rows(np.arange(2)) == [quoted, message]
+    assert store.details == [NO_DETAIL, message.detail]
+
+
+def test_a_listing_with_no_columns_or_details_pays_for_none():
+    store = store_of_rows([Row("a.c", 3, b"x")])
+    assert not store.column.written and not store.detail.written

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xreftui.model.reference import Kind, Row, decode
+from xreftui.model.reference import NO_DETAIL, Detail, Kind, Row, decode
 from xreftui.runtime.spans import OVERRUN, Bytes, Ints, as_array, offsets, pack_spans
 
 
@@ -28,18 +28,23 @@ class Batch:
     paths: list[str | None]
     kind: Ints | None = None
     occurrences: Ints | None = None
-    quotes_source: bool = True  # False where the text is a message about the line, as in a compiler's output
+    column: Ints | None = None
+    detail: Ints | None = None  # places in `details`
+    details: Sequence[Detail] = (NO_DETAIL,)
     packed: bool = False  # `data` is just the texts, each with a newline after it
 
     def __len__(self) -> int:
         return len(self.line)
 
     @classmethod
-    def from_rows(cls, rows: Sequence[Row], *, quotes_source: bool = True) -> "Batch":
+    def from_rows(cls, rows: Sequence[Row]) -> "Batch":
         paths: dict[str | None, int] = {}
         groups: dict[tuple[str | None, str | None], int] = {}
         group = [groups.setdefault((row.path, row.function or None), len(groups)) for row in rows]
         group_path = [paths.setdefault(path, len(paths)) for path, _ in groups]
+        details = {NO_DETAIL: 0}
+        detail = [details.setdefault(row.detail, len(details)) for row in rows]
+        column = [row.column for row in rows]
         names = [(name or "").encode("utf-8", "replace") for _, name in groups]
         bounds = offsets(np.array([len(row.text) + 1 for row in rows], np.int64))
         return cls(
@@ -54,7 +59,9 @@ class Batch:
             paths=list(paths),
             kind=np.array([row.kind for row in rows], np.uint8),
             occurrences=np.array([row.occurrences for row in rows], np.int32),
-            quotes_source=quotes_source,
+            column=np.array(column, np.int32) if any(column) else None,
+            detail=np.array(detail, np.int32) if any(detail) else None,
+            details=list(details),
             packed=True,
         )
 
@@ -81,4 +88,6 @@ class Batch:
                 decode(self.names[bounds[group] : bounds[group + 1]].tobytes()) or None,
                 Kind.UNKNOWN if self.kind is None else Kind(self.kind[at]),
                 1 if self.occurrences is None else int(self.occurrences[at]),
+                0 if self.column is None else int(self.column[at]),
+                self.details[0 if self.detail is None else self.detail[at]],
             )

@@ -1,8 +1,6 @@
 """Where formats put what they find. It keeps the report's lists distinct and bounded."""
 
 from collections.abc import Iterable
-from itertools import groupby
-from operator import itemgetter
 
 from xreftui.listing.batch import Batch
 from xreftui.listing.lines import Line
@@ -19,24 +17,21 @@ _CLIP = 300
 class Sink:
     def __init__(self) -> None:
         self.report = Report()
-        self.rows: list[tuple[int, Row, bool]] = []  # input line number, row, whether its text quotes the source
+        self.rows: list[tuple[int, Row]] = []  # each with the number of its input line
         self.line_number = 0  # of the line being read
         self.found = False  # whether there has been any reference
         self.has_content = False  # whether any line has been more than white space
         self.no_hits = False  # whether the input says that its search found nothing
         self.cause: str | None = None  # why there may be no references, where a format knows
 
-    def add(self, row: Row, *, quotes_source: bool = True) -> None:
-        self.rows.append((self.line_number, row, quotes_source))
+    def add(self, row: Row) -> None:
+        self.rows.append((self.line_number, row))
         self.found = True
 
     def take(self) -> list[Batch]:
         """The rows added since the last call."""
         rows, self.rows = self.rows, []
-        return [
-            Batch.from_rows([row for _, row, _ in run], quotes_source=quotes_source)
-            for quotes_source, run in groupby(rows, itemgetter(2))
-        ]
+        return [Batch.from_rows([row for _, row in rows])] if rows else []
 
     def skip(self, line: Line) -> None:
         self.report.skipped_count += 1

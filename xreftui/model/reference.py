@@ -58,6 +58,15 @@ class Change(_Labelled):
     FIXED = 3
 
 
+class Detail(NamedTuple):
+    """What only some references carry. Equal details are stored once, so a value should be shared by many rows."""
+
+    is_message: bool = False  # the text is about the line, as a compiler's is, and does not quote it
+
+
+NO_DETAIL = Detail()
+
+
 class Row(NamedTuple):
     """One hit as a listing states it. `text` keeps its indentation and has no trailing white space."""
 
@@ -67,6 +76,8 @@ class Row(NamedTuple):
     function: str | None = None
     kind: Kind = Kind.UNKNOWN
     occurrences: int = 1
+    column: int = 0  # from 1; 0 if the listing gives none
+    detail: Detail = NO_DETAIL
 
 
 class Function(NamedTuple):
@@ -110,6 +121,8 @@ class Reference(NamedTuple):
     mark: Mark
     note: str | None
     change: Change
+    column: int | None
+    detail: Detail
 
     @property
     def best_path(self) -> str | None:

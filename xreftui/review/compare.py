@@ -191,7 +191,7 @@ def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, 
                 rows.append(row)
         if not rows:
             continue
-        batch = Batch.from_rows(rows, quotes_source=earlier.file_of(int(fixed[start])) not in earlier.message_files)
+        batch = Batch.from_rows(rows)
         with store.lock:
             if listing is None:
                 listing = store.add_listing(source.name)
@@ -207,6 +207,9 @@ def _rows(store: Store, refs: Ints) -> Iterator[Row]:
     functions = best_functions(store, refs).tolist()
     names = {function: store.functions.bare_name(function) for function in set(functions)}
     files = store.functions.file[store.listed_function[refs]]
-    columns = (files.tolist(), store.line[refs].tolist(), store.kind[refs].tolist(), store.repeats[refs].tolist())
-    for text, function, file, line, kind, repeats in zip(store.texts.many(refs), functions, *columns, strict=True):
-        yield Row(store.paths[file], line, text, names[function], Kind(kind), repeats + 1)
+    numbers = (column[refs].tolist() for column in (store.line, store.kind, store.repeats, store.column, store.detail))
+    values = zip(store.texts.many(refs), functions, files.tolist(), *numbers, strict=True)
+    for text, function, file, line, kind, repeats, column, detail in values:
+        yield Row(
+            store.paths[file], line, text, names[function], Kind(kind), repeats + 1, column, store.details[detail]
+        )

@@ -90,7 +90,8 @@ class ListingFeed(Feed):
                     refs = np.arange(new.start, new.stop, len(new) // SAMPLE + 1)
                     sample.add([decode(text[:4000]) for text in run.store.texts.many(refs)])
                     named_at = listing.count
-                    self._name_symbols(listing, sample.shared_words() if batch.quotes_source else [])
+                    has_messages = any(detail.is_message for detail in batch.details)
+                    self._name_symbols(listing, [] if has_messages else sample.shared_words())
                 run.changed()
                 let_screen_finish()
         except OSError as error:

@@ -103,7 +103,7 @@ class RowPlacer:
         store = self._store
         self._stamps[file] = self._stamp(relative)
         symbols = store.listing_of(file).symbols
-        return partial(place, self._checkout.root, relative, store.rows(refs), symbols, file not in store.message_files)
+        return partial(place, self._checkout.root, relative, store.rows(refs), symbols)
 
     def _find(self, file: int, refs: Ints) -> str | None:
         if (path := self._store.paths[file]) is not None:

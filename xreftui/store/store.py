@@ -14,7 +14,19 @@ from typing import NamedTuple
 import numpy as np
 
 from xreftui.listing.batch import Batch
-from xreftui.model.reference import Change, Function, Kind, Mark, Placement, Reference, Row, Status, decode
+from xreftui.model.reference import (
+    NO_DETAIL,
+    Change,
+    Detail,
+    Function,
+    Kind,
+    Mark,
+    Placement,
+    Reference,
+    Row,
+    Status,
+    decode,
+)
 from xreftui.runtime.spans import Ints, offsets
 from xreftui.store.column import Column
 from xreftui.store.functions import Functions
@@ -49,11 +61,12 @@ class Store:
         self.paths: list[str | None] = []
         self.file_listing = Column(np.int32)
         self.current_paths: dict[int, str] = {}  # relative to the root
-        self.message_files: set[int] = set()  # their texts are messages, not source
         self.functions = Functions()
         # Per reference.
         self.texts = Texts()
         self.line = Column(np.int32)
+        self.column = Column(np.int32)
+        self.detail = Column(np.int32)  # a place in `details`
         self.listed_function = Column(np.int32)
         self.placed_function = Column(np.int32)  # plus one; 0 where the listed function stands
         self.repeats = Column(np.int32)  # occurrences beyond the first
@@ -65,6 +78,8 @@ class Store:
         self.mark = Column(np.uint8)
         self.settled_mark = Column(np.uint8)  # what filters see: `mark` before the user's latest edits
         self.notes: dict[int, str] = {}
+        self.details = [NO_DETAIL]
+        self._detail_ids = {NO_DETAIL: 0}
         self._file_ids: list[dict[str | None, int]] = []  # per listing
         self._last_ref: dict[int, int] = {}  # per listing
 
@@ -82,7 +97,8 @@ class Store:
                 return range(self.count, self.count)
             group_file = self._intern_files(listing, batch)[batch.group_path]
             functions = self.functions.intern(group_file, batch.names, batch.name_length, len(self.paths))
-            repeats = self._repeats(listing, batch, group_file)
+            details = None if batch.detail is None else self._intern_details(batch.details)[batch.detail]
+            repeats = self._repeats(listing, batch, group_file, details)
             fresh = ~repeats if repeats.any() else slice(None)
             lines = batch.line[fresh]
             new = slice(self.count, self.count + len(lines))
@@ -93,6 +109,10 @@ class Store:
             self.listed_function[new] = functions[batch.group[fresh]]
             if batch.kind is not None and batch.kind.any():
                 self.kind[new] = self.listed_kind[new] = batch.kind[fresh]
+            if batch.column is not None:
+                self.column[new] = batch.column[fresh]
+            if details is not None:
+                self.detail[new] = details[fresh]
             if repeats.any() or batch.occurrences is not None:
                 self._count_occurrences(listing, batch, repeats)
             if len(lines):
@@ -111,22 +131,25 @@ class Store:
         self.file_listing.reserve(others + len(ids))
         self.file_listing[first : others + len(ids)] = listing.id
         self.paths += compress(batch.paths, (numbers >= first).tolist())
-        if not batch.quotes_source:
-            self.message_files.update(files)
         return numbers
 
-    def _repeats(self, listing: Listing, batch: Batch, group_file: Ints) -> np.ndarray:
-        """Which rows have the path, line and text of the row before."""
+    def _intern_details(self, details: Sequence[Detail]) -> Ints:
+        self.details += [detail for detail in details if detail not in self._detail_ids]
+        return np.array([self._detail_ids.setdefault(detail, len(self._detail_ids)) for detail in details], np.int32)
 
-        def row(at: int) -> tuple[int, bytes | memoryview]:
-            return int(group_file[batch.group[at]]), batch.data[batch.text_start[at] : batch.text_end[at]]
+    def _repeats(self, listing: Listing, batch: Batch, group_file: Ints, details: Ints | None) -> np.ndarray:
+        """Which rows have the path, line, text and detail of the row before."""
+
+        def row(at: int) -> tuple[int, bytes | memoryview, int]:
+            text = batch.data[batch.text_start[at] : batch.text_end[at]]
+            return int(group_file[batch.group[at]]), text, 0 if details is None else int(details[at])
 
         repeats = np.zeros(len(batch), np.bool_)
         for at in np.flatnonzero(batch.line[1:] == batch.line[:-1]).tolist():
             repeats[at + 1] = row(at) == row(at + 1)
         last = self._last_ref.get(listing.id)
         if last is not None and self.line[last] == batch.line[0]:
-            repeats[0] = row(0) == (self.file_of(last), self.texts[last])
+            repeats[0] = row(0) == (self.file_of(last), self.texts[last], self.detail[last])
         return repeats
 
     def _count_occurrences(self, listing: Listing, batch: Batch, repeats: np.ndarray) -> None:
@@ -190,6 +213,9 @@ class Store:
     def file_of(self, ref: int) -> int:
         return int(self.functions.file[self.listed_function[ref]])
 
+    def detail_of(self, ref: int) -> Detail:
+        return self.details[int(self.detail[ref])]
+
     def listing_of(self, file: int) -> Listing:
         listing: Listing = self.listings[self.file_listing[file]]
         return listing
@@ -213,8 +239,11 @@ class Store:
         functions = self.listed_function[refs].tolist()
         names = {function: self.functions.name(function) or None for function in set(functions)}
         path = self.paths[self.file_of(int(refs[0]))]
-        columns = zip(self.line[refs].tolist(), self.texts.many(refs), functions, strict=True)
-        return [Row(path, line, text, names[function]) for line, text, function in columns]
+        numbers = (column[refs].tolist() for column in (self.line, self.column, self.detail))
+        return [
+            Row(path, line, text, names[function], Kind.UNKNOWN, 1, column, self.details[detail])
+            for text, function, line, column, detail in zip(self.texts.many(refs), functions, *numbers, strict=True)
+        ]
 
     def reference(self, ref: int) -> Reference:
         return self._references(np.array([ref]))[0]
@@ -235,9 +264,10 @@ class Store:
             for function in set(functions)
         }
         columns = (self.line, self.repeats, self.kind, self.status, self.current_line, self.mark, self.change)
-        values = zip(refs.tolist(), functions, self.texts.many(refs), *(c[refs].tolist() for c in columns), strict=True)
+        numbers = (column[refs].tolist() for column in (*columns, self.column, self.detail))
+        values = zip(refs.tolist(), functions, self.texts.many(refs), *numbers, strict=True)
         made = []
-        for ref, function, text, line, repeats, kind, status, current_line, mark, change in values:
+        for ref, function, text, line, repeats, kind, status, current_line, mark, change, column, detail in values:
             file, bare, qualified = owners[function]
             made.append(
                 Reference(
@@ -255,6 +285,8 @@ class Store:
                     _MARKS[mark],
                     self.notes.get(ref),
                     _CHANGES[change],
+                    column or None,
+                    self.details[detail],
                 )
             )
         return made

@@ -131,7 +131,7 @@ class ReferencePane(RowList):
         spans: list[Span] = []
         if quiet:
             base = palette.muted + Style(strike=struck)
-        elif file not in store.message_files and reference.kind is not Kind.COMMENT:
+        elif not reference.detail.is_message and reference.kind is not Kind.COMMENT:
             spans += [
                 (low, high, palette.syntax[role]) for low, high, role in tokens(seen, family_of(reference.best_path))
             ]

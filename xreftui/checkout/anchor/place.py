@@ -19,7 +19,7 @@ from xreftui.model.reference import Kind, Placement, Row, Status, decode
 _SLASH_COMMENTS = (".c", ".h", ".cc", ".hh", ".cpp", ".hpp", ".cxx", ".hxx", ".inc", ".l", ".y", ".s", ".java", ".php")
 
 
-def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str], quotes_source: bool) -> list[Placement]:
+def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str]) -> list[Placement]:
     """A placement for each of a listing's `rows` in the file `relative`. `names` are the listing's symbols."""
     data = Checkout(root).read(relative)
     if data is None:
@@ -29,7 +29,7 @@ def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str], 
     # A listing that kept indentation kept comments too.
     verbatim = any(is_indented(row.text) for row in rows)
     lines = SourceLines(data, stripped=not verbatim and relative.lower().endswith(_SLASH_COMMENTS))
-    quoting = [quotes_source and _is_quotation(row, lines, names) for row in rows]
+    quoting = [not row.detail.is_message and _is_quotation(row, lines, names) for row in rows]
     anchors = iter(anchor([row for row, quotes in zip(rows, quoting, strict=True) if quotes], lines, facts, names))
     return [
         _anchored(next(anchors), facts, names) if quotes else _as_listed(row, len(lines), facts, names)

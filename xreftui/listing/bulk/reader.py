@@ -61,7 +61,7 @@ class BulkReader:
                         at += 1
                         continue
                     if started:
-                        patches += [(number - first_number, row) for number, row, _ in sink.rows]
+                        patches += [(number - first_number, row) for number, row in sink.rows]
                         sink.rows.clear()
                     batches += sink.take()
                     references = int(np.count_nonzero(scan.is_row[at:stop]))

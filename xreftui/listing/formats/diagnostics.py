@@ -6,12 +6,12 @@ from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.grep_fields import file_of
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, has_extension, pattern
-from xreftui.model.reference import Row, decode
+from xreftui.model.reference import Detail, Row, decode
 
 _PLACE = rb"([^\0]{1,1024}?):(%s):" % NUMBER
 _SEVERITY = rb"(?:fatal error|error|warning|note|remark|sorry, unimplemented): "
-_DIAGNOSTIC = pattern(_PLACE + rb"(?:\d++:)? (%s.*)" % _SEVERITY)
-_MESSAGE = pattern(_PLACE + rb"(?:\d++:)? (\S.*)")  # once diagnostics have begun: make and linters give no severity
+_DIAGNOSTIC = pattern(_PLACE + rb"(?:(\d{1,9}):)? (%s.*)" % _SEVERITY)
+_MESSAGE = pattern(_PLACE + rb"(?:(\d{1,9}):)? (\S.*)")  # once they have begun: make and linters give no severity
 _TRACE = pattern(_PLACE + rb"(?:\d++:)?\s{2,}((?:recursively )?required (?:from|by|for)|in .{0,16} expansion of)")
 _SCOPE = pattern(
     rb"(?:(.{1,1024}?): )?(?:In (?:(?:static |virtual )?member |lambda )?function|In (?:copy )?(?:con|de)structor"
@@ -46,7 +46,7 @@ class Diagnostics(Format):
         if row := _row(_MESSAGE.match(text)):
             # A note points elsewhere as often as not, say at a declaration, and gcc names no function for it.
             inside = self._path in (None, row.path) and not row.text.startswith(b"note: ")
-            self.sink.add(row._replace(function=self._function if inside else None), quotes_source=False)
+            self.sink.add(row._replace(function=self._function if inside else None))
         elif (scope := _SCOPE.match(text)) and not (scope[1] and _TRACE.match(text)):
             self._path = file_of(scope[1]) if scope[1] else None
             self._function = _bare_name(scope[3]) if scope[3] and scope[2] != b"substitution" else None
@@ -62,7 +62,7 @@ class Diagnostics(Format):
 def _row(found: re.Match[bytes] | None) -> Row | None:
     if not found or not (path := file_of(found[1])) or not (has_extension(found[1]) or b" " not in found[1]):
         return None
-    return Row(path, int(found[2]), found[3])
+    return Row(path, int(found[2]), found[4], column=int(found[3] or 0), detail=Detail(is_message=True))
 
 
 def _looks_like_hit(text: bytes) -> bool:
