@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xreftui.checkout.syntax import reader, source
-from xreftui.checkout.syntax.languages import LANGUAGES
 from xreftui.checkout.syntax.source import Source
+from xreftui.model.languages import LANGUAGES
 from xreftui.model.reference import Function, Kind
 
 SAMPLES = {
@@ -355,11 +355,13 @@ WORDS = "it it Pool MACRO __x class struct def fn func function operator int : :
 MARKS = ["\n", "\n#if 0\n", "\n#else\n", "\n#endif\n", "\n#define ", "/*", "*/", "//", '"', "'", "\\", 'R"(', "it() {"]
 
 
-@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.grammar)
+@pytest.mark.parametrize(
+    "language", {one.grammar: one for one in LANGUAGES if one.grammar}.values(), ids=lambda one: one.grammar
+)
 @given(st.lists(st.sampled_from(WORDS.split() + MARKS), max_size=40))
 def test_any_text_gives_functions_within_the_file(language, fragments):
     data = " ".join(fragments).encode()
-    parsed = Source("a" + min(language.extensions), data)
+    parsed = Source("a." + language.extensions.split()[0], data)
     for function in parsed.functions:
         assert 1 <= function.first_line <= function.name_line <= function.last_line <= data.count(b"\n") + 1
     assert all(parsed.kind_at(line, ["it"]) for line in parsed.lines_with(["it"]))

@@ -1,4 +1,4 @@
-"""Parse results kept on disk, so that a second run over the same files and names parses nothing.
+"""Parse results kept on disk, one entry for each content, so that a second run over the same files parses nothing.
 
 The cache is disposable: an entry that is missing, damaged or cannot be written only costs a parse.
 """
@@ -28,15 +28,18 @@ _BLOCK = 4096  # what the smallest file takes on disk
 
 
 class _Description(Facts):
-    """A cache entry. A question about other names than it was made for goes to the source."""
+    """A cache entry. It grows by the mentions of each name that it is asked about."""
 
-    def __init__(self, source: Source, names: Sequence[str], entry: Any) -> None:
-        functions, broken, mentions = entry
-        self._source = source
-        self._names = frozenset(names)
+    def __init__(self, source: Source, file: Path) -> None:
+        self._source, self._file = source, file
+        try:
+            # zlib's checksum is what detects damage.
+            functions, broken, mentions = json.loads(zlib.decompress(file.read_bytes()))
+        except (OSError, zlib.error, ValueError, TypeError):
+            functions, broken, mentions = source.functions, source.broken, {}
         self._functions = [Function(*function) for function in functions]
         self._broken = [(first, last) for first, last in broken]
-        self._mentions = dict(mentions)
+        self._mentions: dict[str, dict[str, Any]] = mentions  # by name, then by line
 
     @property
     def has_grammar(self) -> bool:
@@ -51,34 +54,27 @@ class _Description(Facts):
         return self._broken
 
     def mentions_at(self, line: int, names: Sequence[str]) -> list[Mention]:
-        if not self._names.issuperset(names):
-            return self._source.mentions_at(line, names)
+        if new := [name for name in names if name not in self._mentions]:
+            for name in new:
+                lines = self._source.lines_with([name])
+                self._mentions[name] = {str(at): self._source.mentions_at(at, [name]) for at in lines}
+            entry = json.dumps((self._functions, self._broken, self._mentions))
+            with contextlib.suppress(OSError):
+                _write(self._file, zlib.compress(entry.encode(), 1))
         return [
             Mention(name, Kind(role), tuple(scope), tuple(bases), *flags)
-            for name, role, scope, bases, *flags in self._mentions.get(line, ())
-            if name in names
+            for name in names
+            for _, role, scope, bases, *flags in self._mentions[name].get(str(line), ())
         ]
 
 
-def describe(path: str, data: bytes, names: Sequence[str]) -> Facts:
-    """What `Source(path, data)` answers, with no parse if this content was described for `names` before."""
+def describe(path: str, data: bytes) -> Facts:
+    """What `Source(path, data)` answers, with no parse if this content was asked the same before."""
     source = Source(path, data)
-    if not source.language:
+    if not source.grammar:
         return source
-    names = sorted(set(names))
-    digest = hashlib.sha256(json.dumps([_version(source.language.grammar), names]).encode())
-    digest.update(data)
-    key = digest.hexdigest()
-    file = platformdirs.user_cache_path("xreftui") / "syntax" / key[:2] / key[2:40]
-    try:
-        # zlib's checksum is what detects damage.
-        return _Description(source, names, json.loads(zlib.decompress(file.read_bytes())))
-    except (OSError, zlib.error, ValueError, TypeError):
-        mentions = [(line, source.mentions_at(line, names)) for line in source.lines_with(names)]
-        entry = (source.functions, source.broken, mentions)
-    with contextlib.suppress(OSError):
-        _write(file, zlib.compress(json.dumps(entry).encode(), 1))
-    return _Description(source, names, entry)
+    key = hashlib.sha256(_version(source.grammar.loader).encode() + data).hexdigest()
+    return _Description(source, platformdirs.user_cache_path("xreftui") / "syntax" / key[:2] / key[2:40])
 
 
 @cache

@@ -3,6 +3,8 @@
 import re
 from typing import Any, cast
 
+from xreftui.model.languages import language_of
+
 
 class _LazyPattern:
     def __init__(self, source: bytes) -> None:
@@ -24,7 +26,6 @@ PATH_BYTES = 1024
 EVIDENCE_BYTES = 400  # heuristics read no further into a text, which bounds their cost
 
 _EXTENSION = pattern(rb"\.[A-Za-z][\w+-]{0,15}\Z")
-_SOURCE_FILE = pattern(rb"\.(?i:[chlyms]|[ch](?:c|h|pp|xx|\+\+)|in[cl]|java|py|go|rs|js|ts|php|cu)\Z")
 _SIMPLE_PATH = pattern(rb"(?!\xef\xbb\xbf)[\d./\\+@~,_-]*+[A-Za-z\x80-\xff][\w./\\+@~,\x80-\xff-]*+")
 _NEVER_IN_PATH = pattern(rb'[\x00-\x1f"<>|*?;]|:\s|\d\d:\d\d|://|\.[A-Za-z]\w*:|\.\w++ \S++ \d++ |\s[\s=]|\s//|\s\Z')
 _CODE = pattern(
@@ -39,7 +40,7 @@ def has_extension(path: bytes) -> bool:
 
 def is_source_file(path: str | None) -> bool:
     """Whether `path` is in a language that cscope, global or ctags commonly index."""
-    return bool(path and _SOURCE_FILE.search(path[-8:].encode(errors="replace")))
+    return bool(path and language_of(path).tagged)
 
 
 def is_simple_path(text: bytes) -> bool:

@@ -7,11 +7,11 @@ from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.syntax.facts import Mention, most_telling
 from xreftui.checkout.syntax.source import Source
+from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.model.reference import Kind, decode
 from xreftui.navigate.hierarchy import Hierarchy
 from xreftui.navigate.names import Name
-from xreftui.navigate.prose import is_prose
 from xreftui.navigate.reading import File, Line, classify, matches, unclassified_warning
 
 _KIND_OF = {

@@ -51,7 +51,7 @@ def classify(found: Iterable[Match], inquiry: Inquiry) -> Iterator[File]:
 
 
 def classify_file(match: Match) -> File:
-    facts = describe(match.path, match.data, match.words)
+    facts = describe(match.path, match.data)
     if not facts.has_grammar:
         return _unclassified(match)
     lines = [Line(at, text, facts.function_at(at), facts.mentions_at(at, match.words)) for at, text in match.lines]

@@ -11,13 +11,13 @@ from itertools import groupby
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
-from xreftui.checkout.syntax.languages import language_of
+from xreftui.checkout.syntax.grammars import grammar_of
 from xreftui.checkout.syntax.source import Source
 from xreftui.model.errors import XreftuiError
+from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Inquiry
 from xreftui.model.reference import Function, Kind, decode
 from xreftui.navigate.pasting import pasted
-from xreftui.navigate.prose import is_prose
 from xreftui.navigate.reading import Match, matches, unclassified_warning
 from xreftui.runtime.workers import imap
 
@@ -55,7 +55,7 @@ def unreferenced(checkout: Checkout, under: str, inquiry: Inquiry) -> Iterator[l
 
 def _candidates(checkout: Checkout, paths: list[str], inquiry: Inquiry) -> list[tuple[str, Hit]]:
     """The functions that their own file does not use. That rules out most, before the costly search."""
-    sources = [path for path in paths if language_of(path)]
+    sources = [path for path in paths if grammar_of(path)]
     jobs = ((path, checkout.read(path)) for path in sources)
     candidates = []
     unread = []
@@ -73,9 +73,9 @@ def _candidates(checkout: Checkout, paths: list[str], inquiry: Inquiry) -> list[
 def unused_in_own_file(job: tuple[str, bytes | None]) -> list[tuple[str, Hit]] | None:
     path, data = job
     source = Source(path, plain_text(data or b""))
-    if data is None or not source.language:
+    if data is None or not source.grammar:
         return None
-    constructors = re.compile(source.language.constructors)
+    constructors = re.compile(source.grammar.constructors)
     functions = [function for function in source.functions if not _is_called_unasked(function, constructors)]
     used = _examine(source, sorted({function.name for function in functions})).used
     return [
@@ -154,7 +154,7 @@ def _is_used(source: Source, name: str, evidence: _Evidence) -> bool:
 def _built_by_macros(checkout: Checkout, candidates: list[tuple[str, Hit]], inquiry: Inquiry) -> set[str]:
     names: dict[str, set[str]] = {}
     for name, hit in candidates:
-        if (language := language_of(hit.path)) and language.preprocessed:
+        if (grammar := grammar_of(hit.path)) and grammar.preprocessed:
             names.setdefault(hit.path, set()).add(name)
     inquiry.progress("following macros")
     return pasted(checkout, names, inquiry)

@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from xreftui.model.languages import language_of
+
 _SHARED = "break case class const continue default else enum false for if import return static switch true try while"
 _C = (
     "alignas asm auto bool catch char constexpr decltype delete do double explicit extern final float friend goto "
@@ -36,30 +38,28 @@ _CHARACTER = r"'(?:\\[^'\n]{1,9}|\\'|[^'\\\n])'"
 _BACKTICK = r"`[^`]*`?"
 _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
 
-# File endings, comments, strings, keywords. The first is also for listings that name no file.
-_FAMILIES = [
-    ("c h cc cpp cxx hh hpp hxx inc def td m mm cu cl s", _SLASH_COMMENT, f"{_DOUBLE}|{_CHARACTER}", _C),
-    ("java kt cs scala swift js jsx mjs cjs ts tsx php", _SLASH_COMMENT, f"{_DOUBLE}|{_SINGLE}|{_BACKTICK}", _JAVA),
-    ("py pyi sh bash rb pl cmake bzl toml yaml yml mk", r"(?<![^\s])#.*", f"{_TRIPLE}|{_DOUBLE}|{_SINGLE}", _PYTHON),
-    ("rs", _SLASH_COMMENT, f"{_DOUBLE}|{_CHARACTER}", _RUST),
-    ("go", _SLASH_COMMENT, f"{_DOUBLE}|{_CHARACTER}|{_BACKTICK}", _GO),
-]
-_FAMILY_OF = {ending: number for number, (endings, *_) in enumerate(_FAMILIES) for ending in endings.split()}
+_FAMILIES = {  # comments, strings, keywords
+    "c": (_SLASH_COMMENT, f"{_DOUBLE}|{_CHARACTER}", _C),
+    "java": (_SLASH_COMMENT, f"{_DOUBLE}|{_SINGLE}|{_BACKTICK}", _JAVA),
+    "python": (r"(?<![^\s])#.*", f"{_TRIPLE}|{_DOUBLE}|{_SINGLE}", _PYTHON),
+    "rust": (_SLASH_COMMENT, f"{_DOUBLE}|{_CHARACTER}", _RUST),
+    "go": (_SLASH_COMMENT, f"{_DOUBLE}|{_CHARACTER}|{_BACKTICK}", _GO),
+}
 
 
-def family_of(path: str | None) -> int | None:
-    """None for prose and unknown languages, which get no colour."""
-    return 0 if path is None else _FAMILY_OF.get(path.rpartition(".")[2].lower())
+def family_of(path: str | None) -> str | None:
+    """None for prose and unknown languages, which get no colour. A listing that names no file is taken for C."""
+    return "c" if path is None else language_of(path).colours or None
 
 
 @cache
-def _lexer(family: int) -> tuple[re.Pattern[str], frozenset[str]]:
-    _, comment, string, keywords = _FAMILIES[family]
+def _lexer(family: str) -> tuple[re.Pattern[str], frozenset[str]]:
+    comment, string, keywords = _FAMILIES[family]
     pattern = rf"(?P<comment>{comment})|(?P<string>{string})|(?P<number>\d[\w.]*)|(?P<keyword>^#\s*[a-z]+)|\w+"
     return re.compile(pattern, re.MULTILINE), frozenset(f"{_SHARED} {keywords}".split())
 
 
-def tokens(text: str, family: int | None) -> Iterator[tuple[int, int, str]]:
+def tokens(text: str, family: str | None) -> Iterator[tuple[int, int, str]]:
     """The start, end and role of each stretch of `text` that has a colour."""
     if family is None:
         return

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from xreftui.model.languages import is_prose
 from xreftui.model.question import Relation
 from xreftui.model.reference import Kind
-from xreftui.navigate.prose import is_prose
 from xreftui.runtime.printable import plural
 from xreftui.ui.keys import Keymap
 from xreftui.ui.step import Step

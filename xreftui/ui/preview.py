@@ -136,7 +136,7 @@ class Preview(RowList):
             )
             yield overlaid(line, palette.resting_cursor) if marked else line
 
-    def _colours(self, texts: list[str], family: int | None, first_shown: int) -> list[list[Span]]:
+    def _colours(self, texts: list[str], family: str | None, first_shown: int) -> list[list[Span]]:
         palette, starts = self.browser.palette, [0, *accumulate(len(text) + 1 for text in texts)]
         spans: list[list[Span]] = [[] for _ in texts]
         at = first_shown

@@ -13,10 +13,8 @@ from xreftui.checkout.cache import describe
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
 from xreftui.checkout.syntax.facts import Facts
+from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind, Placement, Row, Status, decode
-
-# What cscope reads. Elsewhere `//` may be division or part of an address.
-_SLASH_COMMENTS = (".c", ".h", ".cc", ".hh", ".cpp", ".hpp", ".cxx", ".hxx", ".inc", ".l", ".y", ".s", ".java", ".php")
 
 
 def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str]) -> list[Placement]:
@@ -25,10 +23,10 @@ def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str]) 
     if data is None:
         return [Placement(Status.GONE)] * len(rows)
     data = plain_text(data)
-    facts = describe(relative, data, names)
+    facts = describe(relative, data)
     # A listing that kept indentation kept comments too.
     verbatim = any(is_indented(row.text) for row in rows)
-    lines = SourceLines(data, stripped=not verbatim and relative.lower().endswith(_SLASH_COMMENTS))
+    lines = SourceLines(data, stripped=not verbatim and language_of(relative).cscope)
     quoting = [not row.detail.is_message and _is_quotation(row, lines, names) for row in rows]
     anchors = iter(anchor([row for row, quotes in zip(rows, quoting, strict=True) if quotes], lines, facts, names))
     return [

@@ -13,7 +13,7 @@ from xreftui.checkout.syntax.c_heads import Head
 from xreftui.checkout.syntax.c_macros import ARGUMENTS
 from xreftui.checkout.syntax.c_text import CText, Spans
 from xreftui.checkout.syntax.facts import Mention
-from xreftui.checkout.syntax.languages import CPP, Language
+from xreftui.checkout.syntax.grammars import CPP, Grammar
 from xreftui.checkout.syntax.reader import Found, Reader, Span, ancestors
 from xreftui.model.reference import Kind, decode
 
@@ -34,8 +34,8 @@ _WRAPPING = ("pointer_declarator", "reference_declarator", "array_declarator", "
 
 
 class CReader(Reader):
-    def __init__(self, language: Language, data: bytes) -> None:
-        super().__init__(language, data)
+    def __init__(self, grammar: Grammar, data: bytes) -> None:
+        super().__init__(grammar, data)
         self._text = CText(data)
         self._dropped = Spans(sorted(self._text.dropped, key=lambda span: span[1]))
         self._blocks = Spans(c_heads.find_blocks(self._text.code))
@@ -81,7 +81,7 @@ class CReader(Reader):
         return c_heads.read_head(self._outline, start, block[0]) if c_heads.is_function_head(text) else None
 
     def _find_local_functions(self, block: Span) -> None:
-        if self.language is CPP and _LOCAL_CLASS.search(self._text.code, *block) and (root := self._body(block)):
+        if self.grammar is CPP and _LOCAL_CLASS.search(self._text.code, *block) and (root := self._body(block)):
             self._with_classes.add(block)
             for node, body in self._definitions(root, self._text.code):
                 in_class = node.parent and node.parent.type == "field_declaration_list"
@@ -136,7 +136,7 @@ class CReader(Reader):
         return found
 
     def _scope_at(self, offset: int) -> list[str]:
-        node = self._root.descendant_for_byte_range(offset, offset + 1) if self.language is CPP else None
+        node = self._root.descendant_for_byte_range(offset, offset + 1) if self.grammar is CPP else None
         return self._scope(node, namespaces=False) if node else []
 
     def _scope(self, node: Node, *, namespaces: bool) -> list[str]:
@@ -145,8 +145,8 @@ class CReader(Reader):
         inner, is_friend = node, False
         for outer in ancestors(node):
             is_friend |= outer.type == "friend_declaration"
-            encloses = outer.type in self.language.classes and not is_friend
-            if encloses or (namespaces and outer.type in self.language.namespaces):
+            encloses = outer.type in self.grammar.classes and not is_friend
+            if encloses or (namespaces and outer.type in self.grammar.namespaces):
                 name = outer.child_by_field_name("name")
                 if name and name != inner:
                     names[:0] = _parts(self.text(name))
@@ -196,7 +196,7 @@ class CReader(Reader):
         if by_macro or (node.parent and node.parent.type == "destructor_name"):
             return used if by_macro else used._replace(role=Kind.REFERENCE)
         passed, parent, slot = self.climb(node)
-        role = Kind.DEFINITION if head else self.language.roles.get(slot, Kind.REFERENCE)
+        role = Kind.DEFINITION if head else self.grammar.roles.get(slot, Kind.REFERENCE)
         if not parent or role is Kind.REFERENCE:
             return used._replace(role=Kind.REFERENCE) if slot == "field_initializer" else used
         if role is Kind.DEFINITION and not head:
@@ -207,7 +207,7 @@ class CReader(Reader):
         qualifiers = _parts(decode(self.data[head.qualifiers if head else written.start_byte : node.start_byte]))
         outer = [self._owners[block].name] if block else []
         scope = (*outer, *self._scope(passed[-1], namespaces=True), *qualifiers)
-        if parent.type in self.language.classes:
+        if parent.type in self.grammar.classes:
             return Mention(used.name, role, scope, self._bases(parent))
         declarator = self._function_declarator(passed)
         if not declarator and not head:
@@ -216,7 +216,7 @@ class CReader(Reader):
         if block and parent.type == "declaration" and role is Kind.DEFINITION:
             return Mention(used.name, role, scope, is_local=True)
         function = Mention(used.name, role, scope, is_method=bool(qualifiers), arity=self.arity(declarator))
-        owner = next((a for a in ancestors(node) if a.type in (*self.language.classes, "friend_declaration")), None)
+        owner = next((a for a in ancestors(node) if a.type in (*self.grammar.classes, "friend_declaration")), None)
         if not owner or owner.type == "friend_declaration":
             return function
         overrides = bool(declarator and any(child.type == "virtual_specifier" for child in declarator.children))
@@ -257,7 +257,7 @@ class CReader(Reader):
             and self._scope(parent, namespaces=False)[-1:] != [name.lstrip("~")]
         ):
             return None  # `REGISTER(x);`
-        is_variable = block and self.language is CPP and parent.type == "declaration" and not is_extern
+        is_variable = block and self.grammar is CPP and parent.type == "declaration" and not is_extern
         return Kind.DEFINITION if is_variable else Kind.DECLARATION  # in a body, `Lock name(mutex);`
 
     def _function_declarator(self, passed: list[Node]) -> Node | None:

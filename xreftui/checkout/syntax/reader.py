@@ -11,7 +11,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from xreftui.checkout.syntax.facts import Mention
-from xreftui.checkout.syntax.languages import Language
+from xreftui.checkout.syntax.grammars import Grammar
 from xreftui.model.reference import decode
 
 PARSE_SECONDS = 5.0  # of processor time for one file; recovery from errors can be quadratic
@@ -31,8 +31,8 @@ class Found(NamedTuple):
 
 
 @cache
-def grammar_of(language: Language) -> tree_sitter.Language:
-    module, function = language.grammar.split(".")
+def load(grammar: Grammar) -> tree_sitter.Language:
+    module, function = grammar.loader.split(".")
     return tree_sitter.Language(getattr(importlib.import_module(module), function)())
 
 
@@ -57,8 +57,8 @@ class Reader(ABC):
     functions: list[Found]
     broken: list[Span]
 
-    def __init__(self, language: Language, data: bytes) -> None:
-        self.language = language
+    def __init__(self, grammar: Grammar, data: bytes) -> None:
+        self.grammar = grammar
         self.data = data
         self._seconds_left = PARSE_SECONDS
 
@@ -81,7 +81,7 @@ class Reader(ABC):
             return chunk
 
         ranges = [tree_sitter.Range((0, start), (0, end), start, end) for start, end in spans]
-        parser = tree_sitter.Parser(grammar_of(self.language), included_ranges=ranges)
+        parser = tree_sitter.Parser(load(self.grammar), included_ranges=ranges)
         root = parser.parse(read).root_node
         self._seconds_left = deadline - time.thread_time()
         return root, stop
@@ -91,13 +91,13 @@ class Reader(ABC):
         passed = [node]
         for parent in ancestors(node):
             slot = slot_of(passed[-1], parent)
-            if slot not in self.language.through or (slot == "scoped_type_identifier" and passed[-1].next_sibling):
+            if slot not in self.grammar.through or (slot == "scoped_type_identifier" and passed[-1].next_sibling):
                 return passed, parent, slot
             passed.append(parent)
         return passed, None, ""
 
     def arity(self, function: Node | None) -> int:
-        parameters = function.child_by_field_name("parameters") if function and self.language.overloads else None
+        parameters = function.child_by_field_name("parameters") if function and self.grammar.overloads else None
         children = parameters.named_children if parameters else []
         return sum(not child.is_extra and self.text(child) != "void" for child in children)
 

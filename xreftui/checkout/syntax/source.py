@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from xreftui.checkout.syntax.facts import Facts, Mention, word_pattern
-from xreftui.checkout.syntax.languages import language_of
+from xreftui.checkout.syntax.grammars import grammar_of
 from xreftui.model.reference import Function
 
 if TYPE_CHECKING:
@@ -22,15 +22,15 @@ class Source(Facts):
 
     def __init__(self, path: str, data: bytes) -> None:
         self.data = data
-        self.language = language_of(path) if len(data) <= MAX_BYTES and b"\0" not in data[:8192] else None
+        self.grammar = grammar_of(path) if len(data) <= MAX_BYTES and b"\0" not in data[:8192] else None
 
     @property
     def has_grammar(self) -> bool:
-        return self.language is not None
+        return self.grammar is not None
 
     @cached_property
     def functions(self) -> list[Function]:
-        if not self.language:
+        if not self.grammar:
             return []
         line = self._line_of
         return [
@@ -40,12 +40,12 @@ class Source(Facts):
 
     @cached_property
     def broken(self) -> list[tuple[int, int]]:
-        if not self.language:
+        if not self.grammar:
             return []
         return [(self._line_of(start), self._line_of(end - 1)) for start, end in self._reader.broken]
 
     def mentions_at(self, line: int, names: Sequence[str]) -> list[Mention]:
-        if not self.language or not 0 < line < len(self._starts):
+        if not self.grammar or not 0 < line < len(self._starts):
             return []
         start, end = self._starts[line - 1], self._starts[line]
         matches = [
@@ -74,5 +74,5 @@ class Source(Facts):
         from xreftui.checkout.syntax.c_reader import CReader
         from xreftui.checkout.syntax.table_reader import TableReader
 
-        assert self.language
-        return (CReader if self.language.preprocessed else TableReader)(self.language, self.data)
+        assert self.grammar
+        return (CReader if self.grammar.preprocessed else TableReader)(self.grammar, self.data)

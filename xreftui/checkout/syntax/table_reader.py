@@ -6,8 +6,8 @@ from functools import cache
 from tree_sitter import Node, Query, QueryCursor
 
 from xreftui.checkout.syntax.facts import Mention
-from xreftui.checkout.syntax.languages import Language
-from xreftui.checkout.syntax.reader import Found, Reader, ancestors, grammar_of
+from xreftui.checkout.syntax.grammars import Grammar
+from xreftui.checkout.syntax.reader import Found, Reader, ancestors, load
 from xreftui.model.reference import Kind, decode
 
 _QUOTED = re.compile(r"string|char(acter)?_literal|rune_literal|regex|jsx_text|text_block")
@@ -20,16 +20,16 @@ _NOT_THROUGH = {
 
 
 @cache
-def _query(language: Language) -> Query:
-    types = " ".join(f"({name})" for name in sorted(language.functions | language.lambdas))
-    return Query(grammar_of(language), f"[{types}] @function (ERROR) @error")
+def _query(grammar: Grammar) -> Query:
+    types = " ".join(f"({name})" for name in sorted(grammar.functions | grammar.lambdas))
+    return Query(load(grammar), f"[{types}] @function (ERROR) @error")
 
 
 class TableReader(Reader):
-    def __init__(self, language: Language, data: bytes) -> None:
-        super().__init__(language, data)
+    def __init__(self, grammar: Grammar, data: bytes) -> None:
+        super().__init__(grammar, data)
         self._root, self._end = self.parse(data, [(0, len(data))])
-        captures = QueryCursor(_query(language)).captures(self._root)
+        captures = QueryCursor(_query(grammar)).captures(self._root)
         self.broken = [(node.start_byte, node.end_byte) for node in captures.get("error", [])]
         if self._end < len(data):
             self.broken.append((self._end, len(data)))
@@ -42,13 +42,13 @@ class TableReader(Reader):
 
     def _add_function(self, node: Node) -> None:
         whole, name = node, node.child_by_field_name("name")
-        if node.type in self.language.lambdas and (binding := self._binding(node)):
+        if node.type in self.grammar.lambdas and (binding := self._binding(node)):
             whole, name = binding
             self._bound[name] = whole
         if name and not name.is_missing:
             self._names[node] = name
             bare = self.text(name).strip("'\"")
-            qualified = self.language.separator.join([*self._scope(whole, namespaces=False), bare])
+            qualified = self.grammar.separator.join([*self._scope(whole, namespaces=False), bare])
             start = self._with_decorators(whole).start_byte
             self.functions.append(Found(bare, qualified, start, whole.end_byte, name.start_byte))
 
@@ -57,11 +57,11 @@ class TableReader(Reader):
         parent = node.parent
         if parent and parent.type == "expression_list" and parent.named_child_count == 1:
             parent = parent.parent
-        if not parent or parent.type not in self.language.bindings:
+        if not parent or parent.type not in self.grammar.bindings:
             return None
         if any(outer in self._names for outer in ancestors(parent)):
             return None
-        name = parent.child_by_field_name(self.language.bindings[parent.type])
+        name = parent.child_by_field_name(self.grammar.bindings[parent.type])
         return (parent, name.child_by_field_name("property") or name) if name else None
 
     @staticmethod
@@ -76,10 +76,10 @@ class TableReader(Reader):
         for node in ancestors(definition):
             if node in self._names:
                 names.append(self.text(self._names[node]))
-            elif field := self.language.classes.get(node.type):
+            elif field := self.grammar.classes.get(node.type):
                 if name := node.child_by_field_name(field):
                     names.append(self._type_name(name))
-            elif namespaces and node.type in self.language.namespaces and (name := node.child_by_field_name("name")):
+            elif namespaces and node.type in self.grammar.namespaces and (name := node.child_by_field_name("name")):
                 names.append(self.text(name))
         return names[::-1]
 
@@ -114,13 +114,13 @@ class TableReader(Reader):
         return bool(statement and statement.type == "expression_statement" and statement.child_count == 1)
 
     def _role(self, passed: list[Node], parent: Node, slot: str) -> Kind:
-        role = self.language.roles.get(slot, Kind.REFERENCE)
+        role = self.grammar.roles.get(slot, Kind.REFERENCE)
         if role is Kind.DEFINITION and len(passed) == 2 and self.text(passed[1]) == f"self.{self.text(passed[0])}":
             method = next((self._names[node] for node in ancestors(parent) if node in self._names), None)
             return role if method and self.text(method) == "__init__" else Kind.REFERENCE
         if any(node.type in _NOT_THROUGH.get(role, ()) for node in passed):
             return Kind.REFERENCE
-        if role is Kind.DEFINITION and parent.type in self.language.functions:
+        if role is Kind.DEFINITION and parent.type in self.grammar.functions:
             return role if parent.child_by_field_name("body") else Kind.DECLARATION
         if slot == "field_declaration.type" and parent.child_by_field_name("name"):
             return Kind.REFERENCE  # only a field with no name embeds its type
@@ -130,11 +130,11 @@ class TableReader(Reader):
 
     def _defined(self, name: str, role: Kind, node: Node, definition: Node) -> Mention:
         scope = self._scope(definition, namespaces=True)
-        classes = self.language.classes
-        holders = self.language.functions | self.language.lambdas | classes.keys()
+        classes = self.grammar.classes
+        holders = self.grammar.functions | self.grammar.lambdas | classes.keys()
         owner = next((outer for outer in ancestors(definition) if outer.type in holders), None)
         in_function = owner is not None and (owner.type not in classes or owner in self._names)
-        if definition.type not in self.language.functions and role is not Kind.DECLARATION and node not in self._bound:
+        if definition.type not in self.grammar.functions and role is not Kind.DECLARATION and node not in self._bound:
             if definition.type in classes:
                 return Mention(name, role, tuple(scope), self._bases(definition))
             if node.parent and node.parent.type == "attribute":  # `self.name = ...` belongs to the class
@@ -154,7 +154,7 @@ class TableReader(Reader):
         )
 
     def _says_override(self, head: str) -> bool:
-        return bool(self.language.overriding and re.search(self.language.overriding, head))
+        return bool(self.grammar.overriding and re.search(self.grammar.overriding, head))
 
     def _bases(self, owner: Node) -> tuple[str, ...]:
         """The names before the body of the class `owner` that are its direct bases."""

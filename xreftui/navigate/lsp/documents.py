@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
 from xreftui.model.errors import XreftuiError
+from xreftui.model.languages import language_of
 from xreftui.model.reference import decode
 from xreftui.navigate.lsp.connection import Connection, Json
 from xreftui.navigate.lsp.waiting import Waiter
@@ -14,27 +15,6 @@ from xreftui.navigate.lsp.waiting import Waiter
 Stamp = tuple[int, int]  # when a file last changed, and its size
 
 _MOST_OPEN = 6  # clangd holds up to hundreds of megabytes for each
-_EXTENSIONS = {  # of the languages whose LSP name is not their extension
-    "cpp": "cc cxx c++ cppm ixx h hh hpp hxx h++ inc inl ipp tcc tpp def",
-    "csharp": "cs",
-    "cuda-cpp": "cu cuh",
-    "elixir": "ex exs",
-    "haskell": "hs",
-    "javascript": "js mjs cjs",
-    "javascriptreact": "jsx",
-    "kotlin": "kt kts",
-    "objective-c": "m",
-    "objective-cpp": "mm",
-    "ocaml": "ml mli",
-    "perl": "pl pm",
-    "python": "py pyi",
-    "ruby": "rb",
-    "rust": "rs",
-    "shellscript": "sh bash",
-    "typescript": "ts mts cts",
-    "typescriptreact": "tsx",
-}
-_LANGUAGES = {extension: language for language, known in _EXTENSIONS.items() for extension in known.split()}
 
 
 class Documents:
@@ -89,7 +69,7 @@ class Documents:
 
     def _send(self, path: str, text: str) -> None:
         extension = path.rpartition(".")[2].lower()
-        document = {"languageId": _LANGUAGES.get(extension, extension), "version": 1, "text": text}
+        document = {"languageId": language_of(path).name or extension, "version": 1, "text": text}
         self._connection.notify("textDocument/didOpen", {"textDocument": self._identifier(path) | document})
 
     def _identifier(self, path: str) -> Json:

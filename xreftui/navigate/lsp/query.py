@@ -85,7 +85,7 @@ class Query:
         data = self._session.checkout.read(path)
         if data is None:
             return []
-        lines, facts = plain_text(data).split(b"\n"), describe(path, data, self._names)
+        lines, facts = plain_text(data).split(b"\n"), describe(path, data)
         hits = []
         for line in sorted(line for line in kinds if 0 < line <= len(lines)):
             kind = most_telling(kinds[line])

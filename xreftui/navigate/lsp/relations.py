@@ -73,7 +73,7 @@ class Relations:
 
     def _syntax_at(self, spot: Spot, name: str) -> list[Mention]:
         data = self.session.checkout.read(spot.path) if spot.inside else None
-        return describe(spot.path, data, [name]).mentions_at(spot.line, [name]) if data else []
+        return describe(spot.path, data).mentions_at(spot.line, [name]) if data else []
 
     def _find(self, subject: Subject, relation: Relation) -> Found:
         match relation:

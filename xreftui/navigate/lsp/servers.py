@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xreftui.checkout.paths.root import Checkout
+from xreftui.model.languages import LANGUAGES
 from xreftui.navigate.lsp.programs import compile_commands_folder, find_clangd
 
 if TYPE_CHECKING:
     from xreftui.navigate.lsp.answerer import ServerAnswerer
 
-C_FAMILY = (
-    *(".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".m", ".mm", ".cu"),
-    *(".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def"),
-)
+C_FAMILY = tuple(extension for language in LANGUAGES if language.clangd for extension in language.extensions.split())
 _GLANCE = 5000  # names that are looked at to learn a checkout's languages
 
 

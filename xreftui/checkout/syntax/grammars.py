@@ -1,20 +1,19 @@
-"""The languages with a grammar, one table entry each. Imports no tree-sitter.
+"""How each language's syntax tree is read, one table entry each. Imports no tree-sitter.
 
 A *slot* is a place in a syntax tree: `parent.field`, or `parent` for any child that is in no field. To classify a name,
 climb from it through the `through` slots, and look up the slot where that ends.
 """
 
-import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind
 
 
 @dataclass(frozen=True, eq=False)
-class Language:
-    grammar: str  # `module.function` that returns the grammar
-    extensions: frozenset[str]
+class Grammar:
+    loader: str  # `module.function` that returns tree-sitter's grammar
     separator: str  # between the parts of a qualified name
     roles: Mapping[str, Kind]  # slot -> what a name in it does
     through: frozenset[str]  # slots whose parent stands for the name: `a.name`, `name<T>`, `*name`
@@ -41,10 +40,9 @@ def _named(types: str) -> dict[str, str]:
     return dict.fromkeys(types.split(), "name")
 
 
-def _c_family(grammar: str, extensions: str) -> Language:
-    return Language(
-        grammar,
-        _set(extensions),
+def _c_family(loader: str) -> Grammar:
+    return Grammar(
+        loader,
         "::",
         _roles(
             definition="""function_definition.declarator type_definition.declarator alias_declaration.name
@@ -71,10 +69,9 @@ def _c_family(grammar: str, extensions: str) -> Language:
     )
 
 
-def _ecmascript(grammar: str, extensions: str) -> Language:
-    return Language(
-        grammar,
-        _set(extensions),
+def _ecmascript(loader: str) -> Grammar:
+    return Grammar(
+        loader,
         ".",
         _roles(
             definition="""function_declaration.name generator_function_declaration.name function_expression.name
@@ -109,18 +106,12 @@ def _ecmascript(grammar: str, extensions: str) -> Language:
     )
 
 
-C = _c_family("tree_sitter_c.language", ".c")
-# C++'s grammar reads nearly all C, so it takes the headers that may be either.
-CPP = _c_family(
-    "tree_sitter_cpp.language",
-    ".h .C .H .cc .cpp .cxx .c++ .cppm .ixx .hh .hpp .hxx .h++ .inl .ipp .tcc .tpp .cu .cuh .ino",
-)
-LANGUAGES = (
-    C,
-    CPP,
-    Language(
+CPP = _c_family("tree_sitter_cpp.language")
+GRAMMARS = {
+    "c": _c_family("tree_sitter_c.language"),
+    "cpp": CPP,
+    "python": Grammar(
         "tree_sitter_python.language",
-        _set(".py .pyi .pyw"),
         ".",
         _roles(
             definition="""function_definition.name class_definition.name assignment.left parameters lambda_parameters
@@ -138,9 +129,8 @@ LANGUAGES = (
         overriding=r"@(\w+\.)?override\b",
         constructors=r"__\w+__|main",
     ),
-    Language(
+    "java": Grammar(
         "tree_sitter_java.language",
-        _set(".java"),
         ".",
         _roles(
             definition="""method_declaration.name constructor_declaration.name compact_constructor_declaration.name
@@ -158,9 +148,8 @@ LANGUAGES = (
         constructors="main",
         overloads=True,
     ),
-    Language(
+    "rust": Grammar(
         "tree_sitter_rust.language",
-        _set(".rs"),
         "::",
         _roles(
             definition="""function_item.name struct_item.name enum_item.name union_item.name trait_item.name
@@ -180,9 +169,8 @@ LANGUAGES = (
         namespaces=_set("mod_item"),
         constructors="main",
     ),
-    Language(
+    "go": Grammar(
         "tree_sitter_go.language",
-        _set(".go"),
         ".",
         _roles(
             definition="""function_declaration.name method_declaration.name type_spec.name type_alias.name
@@ -202,13 +190,11 @@ LANGUAGES = (
         bindings={"var_spec": "name"},
         constructors="main|init|(Test|Benchmark|Example|Fuzz).*",
     ),
-    _ecmascript("tree_sitter_javascript.language", ".js .jsx .mjs .cjs"),
-    _ecmascript("tree_sitter_typescript.language_typescript", ".ts .mts .cts"),
-    _ecmascript("tree_sitter_typescript.language_tsx", ".tsx"),
-)
-_BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions}
+    "javascript": _ecmascript("tree_sitter_javascript.language"),
+    "typescript": _ecmascript("tree_sitter_typescript.language_typescript"),
+    "tsx": _ecmascript("tree_sitter_typescript.language_tsx"),
+}
 
 
-def language_of(path: str) -> Language | None:
-    extension = posixpath.splitext(path)[1]
-    return _BY_EXTENSION.get(extension) or _BY_EXTENSION.get(extension.lower())
+def grammar_of(path: str) -> Grammar | None:
+    return GRAMMARS.get(language_of(path).grammar)
