@@ -23,6 +23,7 @@ SEARCHES = [
         for flags in ("", "-p", "-W", "-C2", "-z", "--column", "--heading", "--heading --break -p", "--color=always -p")
     ),
     f"{GIT} grow HEAD",
+    "git -c color.grep.filename= -c color.grep.lineNumber= -c color.grep.separator= grep -nw --color=always grow",
     f"{GIT} --heading -C1 grow HEAD",
 ]
 

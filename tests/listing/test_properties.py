@@ -26,6 +26,7 @@ NAMES_ = one_of([b"f", b"g", b"<global>", b"<unknown>", b"<unknownx", b"operator
 NUMBERS = one_of([b"1", b"7", b"12", b"30", b"4567", b"1234567", b"12345678", b"99999999999", b"0", b"07", b"", b"1x"])
 WORDS = [b"f();", b" ", b"  ", b"\t", b"\r", b"in", b" in ", b"macro", b"struct", b"()", b"//", b"45:", b"\xc2\xa0"]
 TEXTS = st.lists(one_of([*WORDS, b"\xe0\xa0\x80", b"\x1b[m\x1b[K", b" " * 30, b"f"]), max_size=4).map(b"".join)
+COLUMNS = one_of([b"3:", b"1:", b"1:[gone] ", b'1:"1:\t', "1:␛".encode()])
 TAILS = one_of([b"", b"", b"  macro", b" local", b"  other", b"  function in Pool", b"\r", b" "])
 PAGE_LINES = [
     b"xref: /a.c",
@@ -44,7 +45,7 @@ def lines(form, *fields):
 BIG_FORMATS = {
     "cscope": (b"a.c <global> 1 x;", lines(b"%s %s %s %s", PATHS, NAMES_, NUMBERS, TEXTS)),
     "grep": (b"a.c:1:x", lines(b"%s:%s:%s", PATHS, NUMBERS, TEXTS) | lines(b"%s-%s-%s", PATHS, NUMBERS, TEXTS)),
-    "vimgrep": (b"a.c:1:1:x", lines(b"%s:%s:3:%s", PATHS, NUMBERS, TEXTS)),
+    "vimgrep": (b"a.c:1:1:x", lines(b"%s:%s:%s%s", PATHS, NUMBERS, COLUMNS, TEXTS)),
     "opengrok": (
         b"Lines Matching refs:f",
         lines(b"%s %s%s", NUMBERS, TEXTS, TAILS)

@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from xreftui.listing.shapes import pattern
 
@@ -10,34 +10,41 @@ LOOKAHEAD = 32
 NO_BREAK_SPACE = b"\xc2\xa0"
 ESCAPE = 0x1B
 
-_COLOUR = pattern(rb"\x1b\[[\d;]*+[mK]|\x1b\]8;[^\x07\x1b]*+(?:\x07|\x1b\\)")
-# Escapes are the producer's if they come in the first field or in grep's or rg's own spelling. Others are source text.
-_COLOURED = pattern(rb"\A\s*+[^\s:\x1b]*+\x1b|m\x1b\[K|\x1b\[0m\x1b\[1m\x1b\[31m")
+# ECMA-48: a control sequence, a string such as a hyperlink, or a short escape. `tput sgr0` may end in a shift-in.
+_SEQUENCE = pattern(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[]PX^_][^\x07\x1b]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])\x0f?")
+# Escapes are the producer's if they come in the first field or before any line number, or are spelt as grep, rg, git
+# and tput spell them. Others are source text.
+_COLOURED = pattern(
+    rb"\A\s*+[^\s:\x1b]*+\x1b|\A(?:(?!\d[-:=\s\0])[^\x1b])*+\x1b"
+    rb"|m\x1b\[K|\x1b\[0m\x1b\[1m\x1b\[|\x1b\[1;31m[^\x1b]++\x1b\[m|\x1b\(B|\x1b\[m\x0f"
+)
 _RED = pattern(rb"\x1b\[(?:0?1;)?31m(?:\x1b\[(?:K|1m))?([^\x1b]++)")
 
 
 class Line:
-    """`text` is `raw` with no colours, no-break spaces or outer white space; `indent` is what it lost on the left."""
+    """`raw` has lost only a byte order mark and the producer's escapes. `text` has no no-break spaces or outer white
+    space either, and `indent` is what it lost on the left.
+    """
 
-    __slots__ = ("after_blank", "indent", "number", "raw", "text")
+    __slots__ = ("after_blank", "indent", "marked", "number", "raw", "text")
 
     def __init__(self, number: int, raw: bytes, after_blank: bool) -> None:
         self.number = number
-        self.raw = raw
         self.after_blank = after_blank
-        text = raw
+        self.marked: Sequence[bytes] = ()  # the texts shown in red, which is how grep, rg and git mark a match
+        if ESCAPE in raw and _COLOURED.search(raw):
+            self.marked, raw = _RED.findall(raw), without_escapes(raw)
+        text = self.raw = raw
         if not text.isascii():
             self.raw = raw.removeprefix(BOM_UTF8)
             text = self.raw.replace(NO_BREAK_SPACE, b" ")
-        if ESCAPE in text and _COLOURED.search(text):
-            text = _COLOUR.sub(b"", text)
         text = text.rstrip()
         self.text = text.lstrip()
         self.indent = len(text) - len(self.text)
 
-    def marked(self) -> list[bytes]:
-        """The texts shown in red, which is how grep, rg and git mark a match."""
-        return _RED.findall(self.raw) if ESCAPE in self.raw and _COLOURED.search(self.raw) else []
+
+def without_escapes(text: bytes) -> bytes:
+    return _SEQUENCE.sub(b"", text) if ESCAPE in text else text
 
 
 class Undecided(Exception):

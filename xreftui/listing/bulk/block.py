@@ -4,6 +4,7 @@ numpy fetches 64 bytes from an arbitrary offset about as fast as 8. So each ques
 packs a comparison of it into one bit mask, and goes back only for the few lines that need more.
 """
 
+import re
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -185,6 +186,11 @@ class Block:
         joined = self.gather(starts, ends + 1)
         joined[np.cumsum(ends + 1 - starts) - 1] = ord("\n")
         return joined.tobytes()
+
+    def holding(self, sign: re.Pattern[bytes], starts: Ints, ends: Ints) -> Ints:
+        """Which of the spans hold `sign`."""
+        found = [match.start() for match in sign.finditer(self.texts(starts, ends))]
+        return np.cumsum(ends + 1 - starts).searchsorted(found, "right")
 
 
 def as_word(text: bytes) -> int:

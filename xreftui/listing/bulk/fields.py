@@ -4,6 +4,7 @@ import numpy as np
 
 from xreftui.listing.bulk.block import REACH, Block, as_word
 from xreftui.listing.bulk.scan import Scan
+from xreftui.listing.formats import quickfix
 from xreftui.listing.formats.cscope import NO_FUNCTION, Cscope, is_plain_path
 from xreftui.listing.formats.grep import Grep, is_unambiguous_path
 from xreftui.listing.shapes import path_of, pattern
@@ -56,7 +57,9 @@ class GrepScan(Scan):
         self.line, self.text_start, numbered = block.number(self._after_path, b":")
         if self._columns:
             regular &= numbered
-            _, self.text_start, numbered = block.number(self.text_start, b":")
+            column, self.text_start, numbered = block.number(self.text_start, b":")
+            first = np.flatnonzero(regular & numbered & (column == 1) & (self.text_start <= block.end))
+            regular[first[block.holding(quickfix.TRACES, self.text_start[first], block.end[first])]] = False
         self.text_end = block.end
         self.is_row = self.regular = regular & numbered & (self.text_start <= block.end)
 

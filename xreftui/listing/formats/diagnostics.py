@@ -4,14 +4,15 @@ import re
 
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.grep_fields import file_of
-from xreftui.listing.lines import Line, Window
+from xreftui.listing.lines import Line, Window, without_escapes
 from xreftui.listing.shapes import NUMBER, has_extension, pattern
 from xreftui.model.reference import Detail, Row, decode
 
 _PLACE = rb"([^\0]{1,1024}?):(%s):" % NUMBER
 _SEVERITY = rb"(?:fatal error|error|warning|note|remark|sorry, unimplemented): "
-_DIAGNOSTIC = pattern(_PLACE + rb"(?:(\d{1,9}):)? (%s.*)" % _SEVERITY)
-_MESSAGE = pattern(_PLACE + rb"(?:(\d{1,9}):)? (\S.*)")  # once they have begun: make and linters give no severity
+_COLUMN = rb"(?:(?:(\d{1,9}):)? |1:(?:\[gone\] )?(?=%s))" % _SEVERITY  # the second as --print quickfix has it
+_DIAGNOSTIC = pattern(_PLACE + _COLUMN + rb"(%s.*)" % _SEVERITY)
+_MESSAGE = pattern(_PLACE + _COLUMN + rb"(\S.*)")  # once they have begun: make and linters give no severity
 _TRACE = pattern(_PLACE + rb"(?:\d++:)?\s{2,}((?:recursively )?required (?:from|by|for)|in .{0,16} expansion of)")
 _SCOPE = pattern(
     rb"(?:(.{1,1024}?): )?(?:In (?:(?:static |virtual )?member |lambda )?function|In (?:copy )?(?:con|de)structor"
@@ -36,13 +37,13 @@ class Diagnostics(Format):
     _after_caret = False
 
     def opens(self, line: Line, window: Window) -> bool:
-        text = line.text
+        text = without_escapes(line.text)
         if b": " not in text and not text.startswith(b"In "):
             return False
         return bool(_INCLUDE.match(text) or _SCOPE.match(text) or _row(_DIAGNOSTIC.match(text)))
 
     def read(self, line: Line, window: Window) -> bool:
-        text = line.text
+        text = without_escapes(line.text)  # a message quotes no source, so all of them are the producer's
         if row := _row(_MESSAGE.match(text)):
             # A note points elsewhere as often as not, say at a declaration, and gcc names no function for it.
             inside = self._path in (None, row.path) and not row.text.startswith(b"note: ")

@@ -54,8 +54,8 @@ class Grep(Format):
         if not row:
             return line.text == b"--" or note_binary_match(line.text, self.sink)
         if row.role == _HIT:
-            text = self.columns.strip(row.rest, self._later(window))
-            self.sink.matches(line.marked())
+            text = self.columns.strip(row.path, row.rest, self._later(window))
+            self.sink.matches(line.marked)
             self.sink.add(Row(row.path, row.number, text, self.header.function_of(row.path, text)))
         elif row.role == _HEADER:
             self.header.set(row.path, row.rest)
@@ -99,7 +99,7 @@ def _is_sure(row: _Fields) -> bool:
         return looks_like_code(row.rest)
     if has_extension(row.field.rstrip(b'"')) or is_bare_name(row.path):
         return True
-    return not row.rest[:1].isdigit() and not row.path.isupper()
+    return looks_like_code(row.rest) if row.rest[:2] == b"1:" else not (row.rest[:1].isdigit() or row.path.isupper())
 
 
 def is_unambiguous_path(field: bytes) -> bool:

@@ -2,7 +2,9 @@
 
 import codecs
 from collections.abc import Iterable
+from itertools import chain, islice
 
+from xreftui.listing.formats import quickfix
 from xreftui.listing.shapes import EVIDENCE_BYTES, NUMBER, could_be_path, path_of, pattern
 from xreftui.listing.sink import Sink
 from xreftui.model.reference import decode
@@ -15,6 +17,7 @@ _BINARY = pattern(rb"Binary file (.+) matches\Z|(?:grep: )?(.+?): (?:binary file
 _COLUMN = pattern(rb"(%s):" % NUMBER)
 _CLOCK_REST = pattern(rb"\d\d(?!\w)")
 _WORD_START = pattern(rb"(?<![A-Za-z0-9])\w")
+_NAME = pattern(rb"[A-Za-z_]\w++")
 _BARE_NAME = pattern(rb"\w*(?:file|config|build|Log)|README|LICEN[CS]E|COPYING|MAINTAINERS|BUILD|TODO|NEWS")
 _STANDARD_INPUT = (b"(standard input)", b"<stdin>")
 _ROWS_WEIGHED = 8
@@ -56,35 +59,35 @@ class Columns:
 
     present: bool | None = None
 
-    def strip(self, rest: bytes, later: Iterable[bytes]) -> bytes:
+    def strip(self, path: str | None, rest: bytes, later: Iterable[bytes]) -> bytes:
         """The text in `rest`, which follows a hit's line number. `later` gives the same for the next hits."""
         column = self.present is not False and _COLUMN.match(rest)
         if not column:
             self.present = False
             return rest
         if self.present is None:
-            self.present = _has_columns(rest, later)
-        return rest[column.end() :] if self.present else rest
+            self.present = _has_columns(rest, later, path is None or path.lower().endswith((".s", ".asm")))
+        if not self.present:
+            return rest
+        return quickfix.restored(rest[2:]) if column[1] == b"1" else rest[column.end() :]
 
 
-def _has_columns(rest: bytes, later: Iterable[bytes]) -> bool:
+def _has_columns(first: bytes, later: Iterable[bytes], is_assembly: bool) -> bool:
     """True if every row has a number that points into its text; one that points at a word settles it."""
-    others = iter(later)
-    clocks = True
-    for _ in range(_ROWS_WEIGHED):
+    clocks, names = True, []
+    for rest in islice(chain([first], later), _ROWS_WEIGHED):
         column = _COLUMN.match(rest)
         if not column or int(column[1]) > len(rest) - column.end() + 1:
             return False
         text, at = rest[column.end() :], int(column[1]) - 1
         clocks &= bool(_CLOCK_REST.match(text))
         # `2: mov` is an assembler's label.
-        is_label = at <= 1 and text[:1].isspace()
+        is_label = is_assembly and at <= 1 and text[:1].isspace()
         if not clocks and not is_label and _WORD_START.match(text, at):
             return True
-        if (following := next(others, None)) is None:
-            break
-        rest = following
-    return not clocks and not is_label
+        names.append({*_NAME.findall(text[:EVIDENCE_BYTES])} if at == 0 else set())
+    # Rows that share a name were found by it, and would not all have the label `1:`.
+    return not clocks and (not is_label or (len(names) > 1 and bool(set.intersection(*names))))
 
 
 class Header:

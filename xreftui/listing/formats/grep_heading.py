@@ -36,11 +36,11 @@ class GrepHeading(Format):
             return line.text == b"--" or note_binary_match(line.text, self.sink)
         number, role, rest = int(row[1]), row[2], row[3]
         if role == b":":
-            text = self._columns.strip(rest, _later(window))
+            text = self._columns.strip(self._path, rest, _later(window))
             if number < self._last_line and self._path:
                 self.sink.warn(f"Line numbers start again after {self._path}, so the file of those hits is unknown.")
                 self._path = None
-            self.sink.matches(line.marked())
+            self.sink.matches(line.marked)
             self.sink.add(Row(self._path, number, text, self._header.function_of(self._path, text)))
             self._last_line = number
         elif role == b"=":
