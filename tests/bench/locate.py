@@ -18,6 +18,7 @@ from pathlib import Path
 
 from tests.bench.anchor import c_files, functions
 from tests.conftest import PROJECT
+from tests.listing.reading import rows_of
 from xreftui.checkout.anchor.locate import locate
 from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
@@ -41,7 +42,7 @@ def llvm_listings(root):
     for listing in sorted((PROJECT.parent / "shared/listings/llvm").iterdir()):
         parser = Parser()
         batches = [*parser.feed(listing.read_bytes()), *parser.finish()]
-        rows = [row for batch in batches for row in batch.rows()]
+        rows = rows_of(batches)
         symbol = listing.stem.split("-")[0]
         baseline, _ = fastest(subprocess.run, ["rg", "--no-config", "-l", symbol, root], capture_output=True)
         seconds, found = fastest(locate, Checkout(root), rows, NEVER)

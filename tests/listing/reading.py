@@ -9,7 +9,7 @@ import numpy as np
 from xreftui.listing.bulk import reader as bulk
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError, Report
-from xreftui.model.reference import Row
+from xreftui.model.reference import Kind, Row, decode
 from xreftui.runtime.spans import offsets
 
 PAGES = Path(__file__).parent / "pages"
@@ -34,6 +34,27 @@ class Reading(NamedTuple):
         return [row.text.decode() for row in self.rows]
 
 
+def rows_of(batches):
+    """The inverse of `Batch.from_rows`."""
+    rows = []
+    for batch in batches:
+        bounds = offsets(batch.name_length)
+        rows += [
+            Row(
+                batch.paths[batch.group_path[group]],
+                int(batch.line[at]),
+                bytes(batch.data[batch.text_start[at] : batch.text_end[at]]),
+                decode(batch.names[bounds[group] : bounds[group + 1]].tobytes()) or None,
+                Kind.UNKNOWN if batch.kind is None else Kind(batch.kind[at]),
+                1 if batch.occurrences is None else int(batch.occurrences[at]),
+                0 if batch.column is None else int(batch.column[at]),
+                batch.details[0 if batch.detail is None else batch.detail[at]],
+            )
+            for at, group in enumerate(batch.group)
+        ]
+    return rows
+
+
 def read(data, format=None, chunk=NEVER):
     data = data.encode() if isinstance(data, str) else data
     parser, batches, error = Parser(format), [], None
@@ -46,7 +67,7 @@ def read(data, format=None, chunk=NEVER):
         error = str(fault)
     for batch in batches:
         check_batch(batch)
-    return Reading([row for batch in batches for row in batch.rows()], parser.report, error)
+    return Reading(rows_of(batches), parser.report, error)
 
 
 def clean(data, format=None):
@@ -58,7 +79,7 @@ def clean(data, format=None):
 
 def published(data):
     """The rows given out for `data` while more input may come."""
-    return [row for batch in Parser().feed(data.encode()) for row in batch.rows()]
+    return rows_of(Parser().feed(data.encode()))
 
 
 @contextmanager
@@ -83,13 +104,11 @@ def check_batch(batch):
 
 
 def check_any_input(data, chunk, format=None):
-    """No crash; every line accounted for; and neither chunking nor the scans change the reading."""
+    """No crash; no line skipped twice; and neither chunking nor the scans change the reading."""
     with smallest_block(NEVER):
         plain = read(data, format)
-    report = plain.report
-    if plain.error is None or plain.error.startswith("no references"):
-        assert report.line_count == report.reference_lines + report.other_lines + report.skipped_count
-    assert min(report.reference_lines, report.other_lines) >= 0
+    skipped = [number for number, _ in plain.report.skipped]
+    assert skipped == sorted(set(skipped))
     assert "\n" not in (plain.error or "")
     assert not any(b"\n" in row.text or row.text != row.text.rstrip() for row in plain.rows)
     with smallest_block(1):

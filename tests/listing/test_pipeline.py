@@ -3,6 +3,7 @@ import gzip
 import psutil
 import pytest
 
+from tests.listing.reading import rows_of
 from xreftui.listing import stream
 from xreftui.listing.offload import pipeline
 from xreftui.listing.parser import Parser
@@ -26,7 +27,7 @@ def read(source):
     parser, reading, rows = Parser(), Reading(), []
     try:
         for batches in pipeline.parse_chunks(source.chunks(reading), reading, parser):
-            rows += [row for batch in batches for row in batch.rows()]
+            rows += rows_of(batches)
     except XreftuiError as error:
         rows.append(str(error))
     return rows, parser.report, bool(reading.stream and reading.stream.handed_over)

@@ -1,7 +1,6 @@
 """Reads lines one at a time, choosing the format as it goes. This is the definition of what a listing means.
 
 A line goes to the current format, failing that to the first format that it opens, and failing that it is skipped.
-Each line is counted exactly once.
 """
 
 from collections.abc import Iterator
@@ -29,6 +28,7 @@ class Reader:
     def __init__(self, sink: Sink, forced: str | None) -> None:
         self.current: Format | None = None
         self.switches = 0  # how often `current` has changed
+        self.line_count = 0
         self._sink = sink
         self._forced = forced is not None
         self._choices = [(name, module) for name, module in FORMATS if forced in (None, name)]
@@ -42,35 +42,27 @@ class Reader:
         return not self._window.lines
 
     def push(self, raw: bytes) -> None:
-        report = self._sink.report
-        report.line_count += 1
-        line = Line(report.line_count, raw, self._after_blank)
+        self.line_count += 1
+        line = Line(self.line_count, raw, self._after_blank)
         self._after_blank = not line.text
         if line.text:
             self._sink.has_content = True
             self._window.lines.append(line)
             self._drain()
-        else:
-            report.other_lines += 1
 
     def push_all(self, lines: bytes) -> None:
         """Push each of the newline-terminated `lines`."""
         if lines.isspace():
-            blank = lines.count(b"\n")
-            self._sink.report.line_count += blank
-            self._sink.report.other_lines += blank
+            self.line_count += lines.count(b"\n")
             self._after_blank = True
             return
         for raw in lines.split(b"\n")[:-1]:
             self.push(raw)
 
-    def count(self, references: int, others: int) -> None:
+    def count(self, lines: int, found: bool) -> None:
         """Account for non-blank lines that were read in bulk."""
-        report = self._sink.report
-        report.line_count += references + others
-        report.reference_lines += references
-        report.other_lines += others
-        self._sink.found |= references > 0
+        self.line_count += lines
+        self._sink.found |= found
         self._after_blank = False
 
     def finish(self) -> None:
@@ -83,18 +75,14 @@ class Reader:
     def _drain(self) -> None:
         lines, sink = self._window.lines, self._sink
         while lines:
-            line, rows = lines[0], len(sink.rows)
+            line = lines[0]
             sink.line_number = line.number
             try:
                 understood = self._read(line)
             except Undecided:
                 return
             lines.popleft()
-            if len(sink.rows) > rows:
-                sink.report.reference_lines += 1
-            elif understood:
-                sink.report.other_lines += 1
-            else:
+            if not understood:
                 sink.skip(line)
                 if not sink.found:
                     self._check_is_listing(line)

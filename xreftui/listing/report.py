@@ -11,7 +11,7 @@ class ListingError(XreftuiError):
 
 @dataclass(slots=True)
 class Report:
-    """Grows as input is parsed. Once that ends, `line_count == reference_lines + other_lines + skipped_count`."""
+    """Grows as input is parsed."""
 
     formats: list[str] = field(default_factory=list)  # in order of first appearance
     symbols: list[str] = field(default_factory=list)  # what the input says was searched for
@@ -20,6 +20,3 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     skipped: list[tuple[int, str]] = field(default_factory=list)  # the first ones: input line number, clipped text
     skipped_count: int = 0
-    line_count: int = 0
-    reference_lines: int = 0
-    other_lines: int = 0  # blank lines, page furniture, markup and context

@@ -47,7 +47,7 @@ class BulkReader:
             reader.push_all(data)
             return len(data)
         scan = _SCANS[type(reader.current)](block, reader.current)
-        switches, first_number = reader.switches, sink.report.line_count + 1
+        switches, first_number = reader.switches, reader.line_count + 1
         taken = np.zeros(len(block), np.bool_)
         patches: list[tuple[int, Row]] = []
         at, started = 0, False
@@ -64,8 +64,7 @@ class BulkReader:
                         patches += [(number - first_number, row) for number, row in sink.rows]
                         sink.rows.clear()
                     batches += sink.take()
-                    references = int(np.count_nonzero(scan.is_row[at:stop]))
-                    reader.count(references, stop - at - references)
+                    reader.count(stop - at, bool(scan.is_row[at:stop].any()))
                     scan.advance(at, stop)
                     taken[at:stop] = True
                     at, started = stop, True

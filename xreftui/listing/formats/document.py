@@ -39,6 +39,5 @@ class Document(Format):
             return
         lines, self._lines, self.in_document = self._lines, [], False
         if not self.parse(b"\n".join(line.raw for line in lines)):
-            self.sink.report.other_lines -= len(lines)
             for line in lines:
                 self.sink.skip(line)

@@ -11,6 +11,7 @@ from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, has_scop
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import could_be_path, path_of, pattern
+from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Row, decode
 
 TAGS = frozenset(
@@ -24,7 +25,7 @@ _COMMENT = pattern(rb"\A\s*+(?:\*[\s/]|\*\Z|#\s|--)|//|/\*(?!.*\*/)")
 _ALL_COMMENT = pattern(rb"\s*+(?:\*\s|//)")
 _FOR = pattern(rb"\bfor\b[^;]*\Z")
 _DEFINES = pattern(rb"\s*+(?:(#\s*+define\s)|(?:async def|def|class)\s.*:\Z)")
-_UNSCOPED = (".py", ".go", ".php", ".js", ".ts", ".rb", ".md", ".rst", ".txt")
+_UNSCOPED = ("python", "go", "php", "javascript", "typescript", "ruby")  # OpenGrok knows no scopes there, or in prose
 
 _XREF = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision [^)]*+\))?\Z")
 _TITLE = pattern(rb"Lines Matching\b|Searched .{0,2000}\(Results\s")
@@ -144,7 +145,7 @@ class OpenGrok(Format):
 
     def _is_scope(self, code: bytes, window: Window) -> bool:
         gap = _gap_shown(code)
-        if gap != 2 and self.path and self.path.endswith(_UNSCOPED):
+        if gap != 2 and self.path and (language_of(self.path).name in _UNSCOPED or is_prose(self.path)):
             return False
         if not gap and not self.gap:
             later = (cut_scope(_cut_tag(line.text)[0]) for line in window.ahead())
