@@ -62,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--pick", action="store_true", help="Enter prints path:line on standard output and quits")
     add("--marks", metavar="FILE", help="where marks and notes are kept")
     add("--mark", metavar="STATE", choices=("done", "flagged", "todo"), help="no UI: set done, flagged or todo")
+    add("--log", metavar="FILE", help="where unexpected errors are logged (default: the platform's log folder)")
     return parser
 
 

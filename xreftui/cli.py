@@ -1,15 +1,17 @@
 """The entry point, and the one place where outcomes become exit codes."""
 
-import gc
 import os
 import signal
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 from xreftui.arguments import parse_arguments
 from xreftui.listing.offload import standby
 from xreftui.model.errors import XreftuiError, reason
+from xreftui.runtime.failures import explain, open_log, unclaimed
+from xreftui.runtime.pace import start_collecting, stop_collecting
 from xreftui.runtime.printable import printable
 from xreftui.runtime.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
 
@@ -22,22 +24,29 @@ FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
 
 def run() -> NoReturn:
     """The `xreftui` command."""
-    gc.disable()  # imports make many objects and no garbage; the screen turns it back on
+    stop_collecting()
+    _fill_closed_streams()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda received, frame: sys.exit(128 + received))
     status = main()
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, AttributeError):
-            stream.flush()
     os._exit(status)  # without waiting for a producer, or freeing gigabytes piece by piece
+
+
+def _fill_closed_streams() -> None:
+    """Or else the next file to be opened would take a standard stream's number, and get what is meant for it."""
+    while (fd := os.open(os.devnull, os.O_WRONLY)) <= 2:
+        os.set_inheritable(fd, True)
+    os.close(fd)
 
 
 def main(argv: list[str] | None = None) -> int:
     try:
-        arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+        with _writing():  # --help and --version
+            arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
         if not arguments.follow:
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
-        if arguments.print and sys.stdout is None:
+        open_log(arguments.log)
+        if (arguments.print or arguments.pick) and sys.stdout is None:
             raise XreftuiError("standard output is closed")
         with environment_defaults(NUMPY_SETTINGS):
             import numpy  # noqa: F401
@@ -47,13 +56,10 @@ def main(argv: list[str] | None = None) -> int:
         with ExitStack() as cleanup:
             launch = Launch(arguments, cleanup)
             return _print(launch) if arguments.headless else _browse(launch)
-    except XreftuiError as error:
-        _say(str(error))
-        return ERROR
     except BrokenPipeError:  # the reader has all it wants
         return FOUND
-    except OSError as error:
-        _say(f"{error.filename or 'cannot write the output'}: {reason(error)}")
+    except Exception as error:
+        _say(explain(error))
         return ERROR
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -61,15 +67,34 @@ def main(argv: list[str] | None = None) -> int:
         return request.code if isinstance(request.code, int) else ERROR
 
 
-def _say(message: str) -> None:
-    print(f"xreftui: {printable(message)}", file=sys.stderr)
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise XreftuiError(f"cannot write the output: {reason(error)}") from error
+
+
+def _say(message: str) -> bool:
+    """Returns whether standard error took it. One that is closed, at either end, wants nothing."""
+    try:
+        if sys.stderr:
+            print(f"xreftui: {printable(message)}", file=sys.stderr, flush=True)
+    except OSError as error:
+        return isinstance(error, BrokenPipeError)
+    return True
 
 
 def _explain_emptiness(session: "Session") -> int:
     if errors := session.errors:
         raise XreftuiError(errors[0])
-    _say("; ".join([session.why_empty, *session.warnings[:1]]))
-    return NOTHING
+    return NOTHING if _say("; ".join([session.why_empty, *session.warnings[:1]])) else ERROR
 
 
 def _print(launch: "Launch") -> int:
@@ -80,7 +105,7 @@ def _print(launch: "Launch") -> int:
     from xreftui.outline.view import Criteria
     from xreftui.query.language import parse
 
-    gc.enable()
+    start_collecting()
     arguments = launch.arguments
     query = parse(arguments.query)
     if query.problems:
@@ -92,21 +117,20 @@ def _print(launch: "Launch") -> int:
         return _explain_emptiness(session)
     near_misses = arguments.print == "functions" and not arguments.mark
     outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
-    for warning in session.warnings + session.guesses + outline.selection.remarks:
-        _say(warning)
+    told = all(map(_say, session.warnings + session.guesses + outline.selection.remarks))
     if arguments.mark and not session.errors:
         refs = np.flatnonzero(outline.kept)
         session.marking.require_files()
         mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
         session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
     if arguments.print and outline.total:
-        with open(1, "w", 1 << 16, "utf-8", "surrogateescape", "", closefd=False) as out:
+        with _writing(), open(1, "w", 1 << 16, "utf-8", "surrogateescape", "", closefd=False) as out:
             write(arguments.print, outline, session.root, out)
         if arguments.print == "functions" and not outline.groups.snapshot.named[outline.leaves].any():
-            _say("none of these references is in a known function; a checkout (--root) may give them")
+            told &= _say("none of these references is in a known function; a checkout (--root) may give them")
     for error in session.errors:
         _say(error)
-    return ERROR if session.errors else FOUND if outline.total else NOTHING
+    return ERROR if session.errors or not told else FOUND if outline.total else NOTHING
 
 
 def _browse(launch: "Launch") -> int:
@@ -138,10 +162,11 @@ def _browse(launch: "Launch") -> int:
     with terminal:
         run_screen(browser)
     if browser.picked is not None:
-        os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
+        with _writing():
+            os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
         return FOUND
     if browser.came_to_nothing:
         return _explain_emptiness(browser.step.session)
-    if browser.return_code == 1:  # Textual's status for a crash
-        return ERROR
+    if unclaimed:
+        raise XreftuiError(unclaimed[0])
     return browser.return_code or (INTERRUPTED if launch.arguments.pick else FOUND)

@@ -31,7 +31,8 @@ class _Screen(pyte.Screen):
 class Terminal:
     def __init__(self, command, cwd=None, size=(120, 32), env=None):
         self.fd, self._far = os.openpty()
-        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+        self.screen = _Screen(*size)
+        self.resize(*size)
         self.modes_at_start = self.modes
         inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.started = time.perf_counter()
@@ -43,7 +44,6 @@ class Terminal:
             start_new_session=True,
         )
         self.output = b""
-        self.screen = _Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
 
     def __enter__(self):
@@ -76,6 +76,10 @@ class Terminal:
             self.output += data
             self._stream.feed(data)
         return bool(ready)
+
+    def resize(self, width, height):
+        self.screen.resize(height, width)
+        fcntl.ioctl(self.fd, termios.TIOCSWINSZ, struct.pack("HHHH", height, width, 0, 0))
 
     def send(self, keys):
         os.write(self.fd, keys.encode())

@@ -1,9 +1,11 @@
 """Keeping background Python work from slowing the screen.
 
 A busy thread holds the interpreter's lock against the thread that paints. Short real sleeps hand it over;
-`sleep(0)` does not. With no screen to serve, pacing is off.
+`sleep(0)` does not. With no screen to serve, pacing is off. A full garbage collection holds the lock too, so this is
+also the one place that tunes the collector.
 """
 
+import gc
 import selectors
 import threading
 import time
@@ -11,6 +13,7 @@ import time
 WORK_SECONDS = 0.003
 REST_SECONDS = 0.001
 FRAME_SECONDS = 0.03  # a screen that is busy for longer is waiting for something, such as an editor
+YOUNG_COLLECTIONS = 5  # fewer than set off a collection of the middle generation
 
 _screen_idle = threading.Event()
 _screen_idle.set()
@@ -49,3 +52,32 @@ class Pace:
         if Pace.enabled and time.perf_counter() > self._rest_at:
             time.sleep(REST_SECONDS)
             self._rest_at = time.perf_counter() + WORK_SECONDS
+
+
+class BulkPace(Pace):
+    """For work that builds many lasting objects, which would set off full collections that find no garbage."""
+
+    def breathe(self) -> None:
+        if gc.get_count()[1] > YOUNG_COLLECTIONS:
+            gc.freeze()  # until `collect_everything`; what is in no cycle is still freed at once
+        super().breathe()
+
+
+def stop_collecting() -> None:
+    """Imports make many objects and no garbage."""
+    gc.disable()
+
+
+def start_collecting(rarely: bool = False) -> None:
+    """What was made so far lives for good, and need never be scanned."""
+    gc.freeze()
+    if rarely:
+        gc.set_threshold(50_000)
+    gc.enable()
+
+
+def collect_everything() -> None:
+    """Call after dropping something large, which cycles among frozen objects would otherwise hold."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()

@@ -1,4 +1,4 @@
-"""Helper processes: fresh interpreters that hold nothing of ours but two pipes.
+"""Helper processes: fresh interpreters that hold nothing of ours but their pipes.
 
 `multiprocessing` would import the main module in each, share the terminal with it and wait for it at exit.
 """
@@ -8,7 +8,10 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from xreftui.runtime.failures import log
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
@@ -30,19 +33,61 @@ def environment_defaults(settings: dict[str, str]) -> Iterator[None]:
             del os.environ[name]
 
 
-def start_python(module: str, function: str, *arguments: int, keep: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
-    """Call a module's `function` in a new process, which also inherits the descriptors `keep`."""
-    call = f"from {module} import {function}; {function}(*{arguments})"
-    boot = f"import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[1:]; {call}"
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", boot, *sys.path],  # -P: nothing is imported from the user's checkout
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | NUMPY_SETTINGS,
-        pass_fds=keep,
-        process_group=0,  # out of reach of the terminal's ctrl+c
-    )
+class Helper(subprocess.Popen[bytes]):
+    """Calls a module's `function` in a new process, with descriptors that it inherits as the arguments."""
+
+    def __init__(self, module: str, function: str, *shared: int) -> None:
+        pace = "from xreftui.runtime.pace import start_collecting"
+        call = f"{pace}; from {module} import {function}; start_collecting(rarely=True); {function}(*{shared})"
+        self._complaints = scratch_file()
+        super().__init__(
+            # -P: nothing is imported from the user's checkout
+            [
+                sys.executable,
+                "-P",
+                "-X",
+                "faulthandler",
+                "-c",
+                f"import sys; sys.path[:] = sys.argv[1:]; {call}",
+                *sys.path,
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._complaints,
+            env=os.environ | NUMPY_SETTINGS,
+            pass_fds=shared,
+            process_group=0,  # out of reach of the terminal's ctrl+c
+        )
+
+    def stop(self) -> None:
+        self.kill()
+        with contextlib.suppress(OSError), self:  # closes the pipes
+            self._complaints.close()
+        self.wait()
+
+    def ending(self) -> str:
+        """How one whose output has ended went, fit to follow its name. Any traceback that it left is logged."""
+        status = f"ended early, with status {self.wait()}"
+        self._complaints.seek(0)
+        traceback = self._complaints.read().decode(errors="replace")
+        return log(status, traceback) if traceback else status
+
+
+def or_exit(work: Callable[[], object]) -> None:
+    """For a helper's threads: if one fails, the process ends, and leaves the traceback for `Helper.ending`."""
+    try:
+        work()
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        os._exit(1)
+
+
+def scratch_file() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("xreftui"), "r+b", buffering=0)
+    import tempfile
+
+    return tempfile.TemporaryFile(buffering=0)
 
 
 def widen_pipe(fd: int) -> None:

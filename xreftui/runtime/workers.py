@@ -8,16 +8,16 @@ import contextlib
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from traceback import format_exception
+from typing import Any, NamedTuple, TypeVar
 
 from xreftui.model.errors import XreftuiError, reason
-from xreftui.runtime.processes import CORES, start_python
+from xreftui.runtime.processes import CORES, Helper, or_exit
+from xreftui.runtime.threads import start_thread
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -34,18 +34,15 @@ class WorkerError(XreftuiError):
     """A worker process died in a job, or could not be started."""
 
 
-@dataclass
-class _Task:
+class _CrashError(WorkerError):
+    pass
+
+
+class _Task(NamedTuple):
     function: Callable[[Any], Any]
     job: Any
     unwanted: Callable[[], bool]
-    done: threading.Event = field(default_factory=threading.Event)
-    failed: bool = False
-    value: Any = None  # the result, or the exception
-
-    def finish(self, failed: bool, value: Any) -> None:
-        self.failed, self.value = failed, value
-        self.done.set()
+    outcome: queue.SimpleQueue[tuple[bool, Any]]  # whether it failed, and the exception or the result
 
 
 def imap(
@@ -71,15 +68,16 @@ def imap(
         spent = 0.0
         try:
             for count, job in enumerate(jobs):
-                task = _Task(function, job, unwanted)
-                pending.put(task)
+                task = _Task(function, job, unwanted, queue.SimpleQueue())
                 if count < INLINE_JOBS and spent < INLINE_SECONDS and not _pool.is_warm():
                     start = time.monotonic()
-                    task.finish(*_attempt(function, job))
+                    task.outcome.put(_attempt(function, job))
                     spent += time.monotonic() - start
+                    pending.put(task)
                     resumed.wait()  # a caller may pause at its first result, to let the screen start
                 else:
                     _pool.submit(task)
+                    pending.put(task)
                 room.acquire()
                 if unwanted():
                     break
@@ -91,27 +89,21 @@ def imap(
                 jobs.close()
 
     if not unwanted():
-        threading.Thread(target=feed, name="jobs", daemon=True).start()
+        start_thread(feed)
     try:
-        while not unwanted():
-            try:
-                task = pending.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                continue
-            if task is None:
-                return
+        while task := _await(pending, unwanted):
             if isinstance(task, Exception):
                 raise task
-            while not task.done.wait(_POLL_SECONDS):
-                if unwanted():
-                    return
+            if not (outcome := _await(task.outcome, unwanted)):
+                return
             room.release()
-            if not task.failed:
-                yield task.value
-            elif on_crash and isinstance(task.value, _CrashError):
+            failed, value = outcome
+            if not failed:
+                yield value
+            elif on_crash and isinstance(value, _CrashError):
                 yield on_crash(task.job)
             else:
-                raise task.value
+                raise value
             resumed.set()
     finally:
         left.set()
@@ -119,8 +111,11 @@ def imap(
         room.release()
 
 
-class _CrashError(WorkerError):
-    pass
+def _await(source: queue.SimpleQueue[Result], unwanted: Callable[[], bool]) -> Result | None:
+    while not unwanted():
+        with contextlib.suppress(queue.Empty):
+            return source.get(timeout=_POLL_SECONDS)
+    return None
 
 
 def _attempt(function: Callable[[Any], Any], job: Any) -> tuple[bool, Any]:
@@ -144,11 +139,11 @@ class _Pool:
 
     def submit(self, task: _Task) -> None:
         with self._lock:
+            if self._lanes < min(CORES, self._unfinished + 1):
+                start_thread(self._run_lane)
+                self._lanes += 1
             self._tasks.put(task)
             self._unfinished += 1
-            if self._lanes < min(CORES, self._unfinished):
-                self._lanes += 1
-                threading.Thread(target=self._run_lane, name="worker", daemon=True).start()
 
     def _next(self) -> _Task | None:
         """The next task; None once the lane has been idle for long enough to end."""
@@ -162,59 +157,38 @@ class _Pool:
                         return None
 
     def _run_lane(self) -> None:
-        worker = _Worker()
+        worker: Helper | None = None  # started when first needed, and again after it dies
         while task := self._next():
-            if not task.unwanted():
-                task.finish(*_flatten(_attempt(worker.run, task)))
+            if worker and worker.poll() is not None:
+                worker.stop()
+                worker = None
+            try:
+                if not task.unwanted():
+                    worker = worker or Helper(__name__, "serve")
+                    task.outcome.put(_ask(worker, task))
+            except OSError as error:
+                task.outcome.put((True, WorkerError(f"cannot start a worker process: {reason(error)}")))
+            except Exception as error:
+                task.outcome.put((True, error))
             with self._lock:
                 self._unfinished -= 1
-        worker.stop()
-
-
-def _flatten(outcome: tuple[bool, Any]) -> tuple[bool, Any]:
-    """The outcome of a job, given that of fetching it from a worker."""
-    failed, value = outcome
-    return outcome if failed else value
-
-
-class _Worker:
-    """A process that is started when first needed, and again after it dies."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-
-    def run(self, task: _Task) -> Any:
-        request = pickle.dumps((task.function, task.job), pickle.HIGHEST_PROTOCOL)
-        if self._process and self._process.poll() is not None:
-            self.stop()
-        process = self._process = self._process or self._start()
-        assert process.stdin and process.stdout
-        try:
-            pickle.dump(request, process.stdin)
-            process.stdin.flush()
-            reply = pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.stop()
-            raise _CrashError(f"a worker process died with status {process.returncode}") from None
-        return pickle.loads(reply)
-
-    @staticmethod
-    def _start() -> "subprocess.Popen[bytes]":
-        try:
-            return start_python(__name__, "serve")
-        except OSError as error:
-            raise WorkerError(f"cannot start a worker process: {reason(error)}") from error
-
-    def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            with contextlib.suppress(OSError), process:  # closes the pipes and reaps it
-                pass
-            process.wait()
+        if worker:
+            worker.stop()
 
 
 _pool = _Pool()
+
+
+def _ask(worker: Helper, task: _Task) -> Any:
+    request = pickle.dumps((task.function, task.job), pickle.HIGHEST_PROTOCOL)
+    assert worker.stdin and worker.stdout
+    try:
+        pickle.dump(request, worker.stdin)
+        worker.stdin.flush()
+        reply = pickle.load(worker.stdout)
+    except (OSError, EOFError, pickle.UnpicklingError):
+        raise _CrashError(f"a worker process {worker.ending()}") from None
+    return pickle.loads(reply)
 
 
 def serve() -> None:
@@ -232,14 +206,13 @@ def serve() -> None:
         finally:
             os._exit(0)  # even in the middle of a job
 
-    def answer(request: bytes) -> Any:
-        function, job = pickle.loads(request)
-        return function(job)
-
-    threading.Thread(target=listen, daemon=True).start()
-    try:
+    def answer() -> None:
         while True:
-            pickle.dump(pickle.dumps(_attempt(answer, requests.get()), pickle.HIGHEST_PROTOCOL), replies)
+            failed, value = _attempt(*pickle.loads(requests.get()))
+            if failed:  # a traceback is not pickled, but a note is
+                value.add_note("In a worker process:\n" + "".join(format_exception(value)))
+            pickle.dump(pickle.dumps((failed, value), pickle.HIGHEST_PROTOCOL), replies)
             replies.flush()
-    finally:
-        os._exit(1)
+
+    start_thread(listen)
+    or_exit(answer)

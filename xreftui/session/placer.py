@@ -1,7 +1,6 @@
 """Joining a store to a checkout: find each listed file, and have worker processes place its rows."""
 
 import operator
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,6 +10,8 @@ from xreftui.checkout.anchor.locate import Candidate, locate
 from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.reference import Placement, Status
+from xreftui.runtime.failures import naming_log
+from xreftui.runtime.files import Stamp, stamp
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
@@ -18,7 +19,6 @@ from xreftui.runtime.workers import imap
 from xreftui.store.store import Members, Store
 
 Job = Callable[[], list[Placement]]
-Stamp = tuple[int, int] | None
 
 
 class RowPlacer:
@@ -36,7 +36,7 @@ class RowPlacer:
         self._missing: set[int] = set()
         self._located: dict[int, str | None] = {}
         self._placed: dict[int, tuple[int, tuple[str, ...]]] = {}  # per file: the rows and symbols it was placed with
-        self._stamps: dict[int, Stamp] = {}
+        self._stamps: dict[int, Stamp | None] = {}
 
     @property
     def warnings(self) -> list[str]:
@@ -70,7 +70,7 @@ class RowPlacer:
             if placements:
                 store.place(file, relative, refs, placements)
             else:
-                self._problems[file] = f"{relative} could not be parsed, so its rows stand as listed"
+                self._problems[file] = naming_log(f"{relative} could not be parsed, so its rows stand as listed")
             self.activity = f"checking sources {total - len(due) - len(started):,}/{total:,}"
             changed()
         self.activity = ""
@@ -101,7 +101,7 @@ class RowPlacer:
 
     def _job(self, file: int, relative: str, refs: Ints) -> Job:
         store = self._store
-        self._stamps[file] = self._stamp(relative)
+        self._stamps[file] = stamp(self._checkout.root / relative)
         symbols = store.listing_of(file).symbols
         return partial(place, self._checkout.root, relative, store.rows(refs), symbols)
 
@@ -130,13 +130,6 @@ class RowPlacer:
             self.guesses[file] = f"{name} names no file; {fit.path} holds {fit.found} of {fit.total} of its rows"
         return located.leader
 
-    def _stamp(self, relative: str) -> Stamp:
-        try:
-            status = os.stat(self._checkout.root / relative)
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size
-
     def freshen(self, file: int) -> bool:
         """Place now the rows of `file`, in every listing, if it is new or has changed. Returns whether it was."""
         store = self._store
@@ -144,9 +137,9 @@ class RowPlacer:
         relative = store.current_paths.get(file) or (path and self._checkout.resolve(path))
         if not relative or store.listing_of(file).earlier:
             return False
-        stamp = self._stamp(relative)
+        now = stamp(self._checkout.root / relative)
         # A search's rows were placed as they were found, so they hold unless the file is newer than the search.
-        unchanged = self._stamps[file] == stamp if file in self._stamps else stamp and stamp[0] < self._began
+        unchanged = self._stamps[file] == now if file in self._stamps else now and now.modified_ns < self._began
         if file in store.current_paths and unchanged:
             return False
         for same in {file, *(other for other, current in list(store.current_paths.items()) if current == relative)}:

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xreftui.checkout.paths.root import Checkout, default_root
 from xreftui.listing.sources import Reading, RestartedError
-from xreftui.model.errors import XreftuiError, reason
 from xreftui.outline.view import Viewer
+from xreftui.runtime.failures import explain, unclaimed
 from xreftui.runtime.printable import plural
+from xreftui.runtime.threads import start_thread
 from xreftui.session.feeds import Feed, FeedRun
 from xreftui.session.marking import Marking
 from xreftui.store.store import Store
@@ -61,11 +62,11 @@ class Session:
         if not held:
             self.release()
         feeds = list(self.runs)
-        _spawn(self._read, [feed for feed in feeds if not feed.streams])
+        start_thread(self._read, [feed for feed in feeds if not feed.streams])
         for feed in feeds:
             if feed.streams:
-                _spawn(self._read, [feed])
-        _spawn(self._curate)
+                start_thread(self._read, [feed])
+        start_thread(self._curate)
         return self
 
     def release(self) -> None:
@@ -73,7 +74,7 @@ class Session:
 
     def add(self, feed: Feed) -> None:
         self._enrol(feed)
-        _spawn(self._read, [feed])
+        start_thread(self._read, [feed])
 
     def cancel(self) -> None:
         """Stop reading, and keep what has been read."""
@@ -145,7 +146,7 @@ class Session:
         errors = [str(run.error) for run in failed if not run.passed_over]
         if failed and not errors and not self.store.count and self.loaded:
             errors.append(f"no listing among the folder's {plural(len(self.runs), 'file')}; {failed[0].error}")
-        return errors + self._faults + (self._earlier.errors if self._earlier else [])
+        return errors + self._faults + (self._earlier.errors if self._earlier else unclaimed)
 
     @property
     def warnings(self) -> list[str]:
@@ -208,7 +209,7 @@ class Session:
             except RestartedError:
                 self.restarted = True
             except Exception as error:
-                run.error = describe(error)
+                run.error = explain(error)
             for listing in run.listings:
                 listing.complete = True
             with self._state:
@@ -231,8 +232,8 @@ class Session:
                 if not self._stop.is_set():
                     self._curate_once(loaded)
             except Exception as error:
-                if not self._stop.is_set() and describe(error) not in self._faults:
-                    self._faults.append(describe(error))
+                if not self._stop.is_set() and (fault := explain(error)) not in self._faults:
+                    self._faults.append(fault)
             self._curated = asked
             self._notify()
 
@@ -269,16 +270,3 @@ class Session:
         folder = next((listing.file.parent for listing in self.store.listings if listing.file and listing.count), None)
         root = default_root(paths[:: len(paths) // ROOT_SAMPLE + 1], folder)
         return Checkout(root) if root else None
-
-
-def describe(error: Exception) -> str:
-    """One line for any failure. A background thread has nowhere to put a traceback."""
-    if isinstance(error, XreftuiError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename}: {reason(error)}" if error.filename else reason(error)
-    return "out of memory" if isinstance(error, MemoryError) else f"internal error: {error!r}"
-
-
-def _spawn(work: Callable[..., None], *arguments: object) -> None:
-    threading.Thread(target=work, args=arguments, name=work.__name__, daemon=True).start()

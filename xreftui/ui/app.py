@@ -4,17 +4,17 @@ No widget takes the focus. Every key comes through `on_event`, so what a key mea
 follows the one before.
 """
 
-import gc
 import inspect
 
 from rich.style import Style
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 
 from xreftui.model.errors import XreftuiError
+from xreftui.runtime.failures import explain
+from xreftui.runtime.pace import collect_everything, start_collecting
 from xreftui.session.config import unknown
 from xreftui.session.launch import Launch
-from xreftui.session.session import describe
 from xreftui.ui.actions.following import Following
 from xreftui.ui.actions.general import General
 from xreftui.ui.actions.loading import Loading
@@ -25,7 +25,9 @@ from xreftui.ui.bars import KeyBar, PromptBar, StatusBar, TitleBar
 from xreftui.ui.canvas import Box
 from xreftui.ui.dialog import Dialog
 from xreftui.ui.keys import ACTIONS, Action, Keymap
+from xreftui.ui.loop import TerminalApp
 from xreftui.ui.palette import THEMES, Palette
+from xreftui.ui.pastes import as_one_line
 from xreftui.ui.preview import Preview
 from xreftui.ui.prompt import Prompt
 from xreftui.ui.reference_pane import ReferencePane
@@ -35,9 +37,8 @@ from xreftui.ui.tree_pane import TreePane
 from xreftui.ui.updates import INSTANT_REFS, Updates
 
 
-class Browser(App[None], inherit_bindings=False):
+class Browser(TerminalApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
-    ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, steps: list[Step], launch: Launch) -> None:
         super().__init__()
@@ -65,8 +66,7 @@ class Browser(App[None], inherit_bindings=False):
         yield self.dialog
 
     def on_ready(self) -> None:
-        gc.freeze()  # what start-up made lives for good, and need never be scanned
-        gc.enable()
+        start_collecting()
         self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))  # it was stopped from outside
         self.step.session.release()
         self.updates.watch()
@@ -123,8 +123,7 @@ class Browser(App[None], inherit_bindings=False):
     def _discard(self, step: Step) -> None:
         step.session.close()
         if step.session.store.count > INSTANT_REFS:  # cycles would hold a large store until a full collection
-            gc.unfreeze()
-            self.set_timer(1, gc.collect)
+            self.set_timer(1, collect_everything)
 
     def freshen(self) -> None:
         """Re-anchor the current reference's file now, if it has changed on disk."""
@@ -154,7 +153,7 @@ class Browser(App[None], inherit_bindings=False):
             await self._press("space" if typed == " " else typed or event.key)
         elif isinstance(event, events.Paste):
             if self.prompt:
-                self.prompt.insert(" ".join(event.text.splitlines()))
+                self.prompt.insert(as_one_line(event.text))
             else:
                 self.loading.paste(event.text)
             self._after_input()
@@ -189,7 +188,7 @@ class Browser(App[None], inherit_bindings=False):
                 self.prompt = None
                 await self._do(action)
         except (XreftuiError, OSError) as error:
-            self.say(describe(error), error=True)
+            self.say(explain(error), error=True)
         self._after_input()
 
     async def _do(self, action: Action) -> None:

@@ -1,31 +1,35 @@
 """Running the screen on a real terminal, which may go away, send any bytes, or be interrupted by a signal."""
 
 import asyncio
-import codecs
-import io
 import os
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any
 
 from textual.app import App
-from textual.drivers import linux_driver
+from textual.driver import Driver
 
 from xreftui.runtime.pace import ScreenSelector
 from xreftui.runtime.processes import STOP_SIGNALS
+from xreftui.ui.driver import TerminalDriver
 
 
-class _Drawing(io.FileIO):
-    """Discards what a closed terminal refuses. Textual's writer would die of it, and the exit then wait for ever."""
+class TerminalApp(App[None], inherit_bindings=False):
+    """An app for `run_screen`."""
 
-    def write(self, data: Any) -> int:
-        try:
-            return super().write(data)
-        except OSError:
-            return len(data)
+    ENABLE_COMMAND_PALETTE = False
+    failure: Exception | None = None
+
+    def get_driver_class(self) -> type[Driver]:
+        return TerminalDriver
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print a traceback, with the value of every variable."""
+        if self.is_headless:
+            super()._handle_exception(error)
+        else:
+            self.failure = self.failure or error
+            self.panic()
 
 
 @contextmanager
@@ -39,8 +43,8 @@ def restoring_signals(*numbers: int) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def run_screen(app: App[None]) -> None:
-    """Raises SystemExit after a signal, once the terminal is restored.
+def run_screen(app: TerminalApp) -> None:
+    """Raises SystemExit after a signal, or what the app failed with, once the terminal is restored.
 
     The signal only cancels the app. Raised at once, the exception could land anywhere in Textual and skip its tidying.
     """
@@ -60,7 +64,6 @@ def run_screen(app: App[None]) -> None:
         signal.signal(signal.SIGINT, lambda number, frame: loop.call_soon_threadsafe(stop, number))
         await task
 
-    _harden_driver()
     runner = asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(ScreenSelector()))
     try:
         with restoring_signals(*STOP_SIGNALS, signal.SIGINT), runner:
@@ -68,6 +71,8 @@ def run_screen(app: App[None]) -> None:
     finally:
         if received:
             raise SystemExit(128 + received[0])
+    if app.failure:
+        raise app.failure
 
 
 def suspend_to_shell(app: App[None]) -> None:
@@ -79,10 +84,3 @@ def suspend_to_shell(app: App[None]) -> None:
         os.kill(0, signal.SIGTSTP)
         while os.tcgetpgrp(0) != os.getpgrp():  # after `bg`
             os.kill(0, signal.SIGTSTP)
-
-
-def _harden_driver() -> None:
-    """It has no settings for these. By default a key or paste that is not UTF-8 would crash it."""
-    drawing = io.BufferedWriter(_Drawing(2, "w", closefd=False))
-    vars(sys)["__stderr__"] = io.TextIOWrapper(drawing, getattr(sys.stderr, "encoding", None), "backslashreplace")
-    vars(linux_driver)["getincrementaldecoder"] = lambda name: partial(codecs.getincrementaldecoder(name), "replace")

@@ -1,6 +1,5 @@
 """The source around the current reference. Files are read off the screen's thread."""
 
-import threading
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
@@ -9,7 +8,9 @@ from rich.segment import Segment
 
 from xreftui.checkout.lines import Lines, source_lines
 from xreftui.model.reference import Change, Reference, Status
-from xreftui.session.session import Session, describe
+from xreftui.runtime.failures import explain
+from xreftui.runtime.threads import start_thread
+from xreftui.session.session import Session
 from xreftui.ui.colouring import family_of, tokens
 from xreftui.ui.highlights import symbol_spans
 from xreftui.ui.lines import Line, Span, overlaid, plain, spanned, spread
@@ -68,7 +69,7 @@ class Preview(RowList):
     def reread(self) -> None:
         if self._wanted and not self.reading:
             self.reading = True
-            threading.Thread(target=self._read, args=[self._wanted], name="preview", daemon=True).start()
+            start_thread(self._read, self._wanted)
 
     def _read(self, target: _Target) -> None:
         session, path = target.session, target.reference.current_path
@@ -84,7 +85,7 @@ class Preview(RowList):
             else:
                 source = "Which file this is has not been found" if session.settled else "Finding the file…"
         except Exception as error:
-            source = describe(error)
+            source = explain(error)
         self.call_later(self._arrive, target, source)
 
     def _arrive(self, target: _Target, source: Lines | str) -> None:

@@ -2,10 +2,6 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import ModuleType
-from typing import Any
 
 from xreftui.model.errors import XreftuiError
 from xreftui.runtime.pace import Pace
@@ -18,37 +14,11 @@ def prepare_interpreter() -> None:
     sys.setswitchinterval(0.0005)
 
 
-class _Unused(ModuleType):
-    """Stands in for a module whose classes are imported, and perhaps subclassed, but never used."""
-
-    def __getattr__(self, name: str) -> type:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return object
-
-
 def import_textual() -> None:
-    """With settings that it reads only on import, and without its command palette.
-
-    The palette is turned off here, yet it and its widgets take a tenth of the time to the first frame. Textual's
-    minor version is pinned for the sake of this, and the tests on a real terminal go through it.
-    """
+    """With settings that it reads only on import."""
     settings = {"ESCDELAY": "25", "TEXTUAL_FPS": "500"}  # it paints only on change, so this just cuts the wait
-    sys.modules.setdefault("textual.command", _Unused("textual.command"))
-    with environment_defaults(settings), _absent("ssl"):  # asyncio does without, and nothing here uses a network
+    with environment_defaults(settings):
         import textual.app  # noqa: F401
-
-
-@contextmanager
-def _absent(module: str) -> Iterator[None]:
-    """Meanwhile importing `module` fails, unless it is imported already."""
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(module, None)
-    try:
-        yield
-    finally:
-        if modules[module] is None:
-            del modules[module]
 
 
 class Terminal:

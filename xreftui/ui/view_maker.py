@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable
 
 from xreftui.outline.view import Criteria, View
+from xreftui.runtime.failures import explain
 from xreftui.runtime.pace import let_screen_finish
-from xreftui.session.session import Session, describe
+from xreftui.runtime.threads import start_thread
+from xreftui.session.session import Session
 
 REST_RATIO = 7  # while data streams in, views take at most about an eighth of the time
 
@@ -24,7 +26,7 @@ class ViewMaker:
         self._pending = self._urgent = self._working = self._closed = False
         self._rested_at = 0.0
         self._made: tuple[Session, View | str] | None = None
-        threading.Thread(target=self._work, name="views", daemon=True).start()
+        start_thread(self._work)
 
     def request(self, session: Session, criteria: Criteria, urgent: bool) -> None:
         with self._state:
@@ -73,7 +75,7 @@ class ViewMaker:
         except _SupersededError:
             raise
         except Exception as error:
-            made = describe(error)
+            made = explain(error)
         self._rested_at = time.monotonic() + REST_RATIO * (time.monotonic() - started)
         with self._state:
             self._made = session, made

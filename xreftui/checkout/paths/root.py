@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from xreftui.checkout.paths.prefixes import Parts, Prefixes, Rewrite, split
+from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
 
 _SAMPLE = 200  # paths that one call of `learn` weighs
@@ -98,7 +99,7 @@ def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | No
 
     `paths` is a sample. A listing with no paths gets only an enclosing repository.
     """
-    here = _current_directory()
+    here = current_directory()
     top = _repository_top(here) if here else None
     if not paths:
         return top
@@ -115,15 +116,8 @@ def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | No
 
 def _bases(root: Path) -> list[Parts]:
     """The folders that relative paths may start from: the root, and the current directory if it is below it."""
-    here = _current_directory()
+    here = current_directory()
     return [(), here.relative_to(root).parts] if here and here != root and here.is_relative_to(root) else [()]
-
-
-def _current_directory() -> Path | None:
-    try:
-        return Path.cwd()
-    except OSError:  # it was deleted
-        return None
 
 
 def _repository_top(folder: Path) -> Path | None:

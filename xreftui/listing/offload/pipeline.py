@@ -92,7 +92,7 @@ class _Handover:
                 placed, error = pickle.load(replies)
                 told, self._stream.given, more = pickle.load(replies)
             except (EOFError, pickle.UnpicklingError):
-                raise ListingError("the process that was parsing it ended early") from None
+                raise ListingError(f"the process that was parsing it {self.other.process.ending()}") from None
             skipped += told.skipped
             for name in Report.__slots__:
                 setattr(report, name, skipped if name == "skipped" else getattr(told, name))

@@ -4,14 +4,11 @@ Parsing, packing and sending each have a thread. Packing is nearly all numpy, an
 is idle.
 """
 
-import gc
 import os
 import pickle
 import queue
 import socket
 import sys
-import threading
-from collections.abc import Callable
 from itertools import chain
 
 from xreftui.listing.batch import Batch
@@ -19,12 +16,12 @@ from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
 from xreftui.listing.stream import Stream
 from xreftui.model.errors import reason
-from xreftui.runtime.processes import reuse_memory, widen_pipe
+from xreftui.runtime.processes import or_exit, reuse_memory, widen_pipe
+from xreftui.runtime.threads import start_thread
 
 
 def serve(scratch: int, channel: int) -> None:
     os.nice(10)  # the screen comes first
-    gc.freeze()
     reuse_memory()
     stream, format, parsed = pickle.load(sys.stdin.buffer)
     (stream.fd,) = socket.recv_fds(socket.socket(fileno=channel), 1, 1)[1]
@@ -43,14 +40,8 @@ class _Remote:
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()  # they wait here while the screen starts
 
     def start(self, parsed: list[bytes]) -> None:
-        def guarded(work: Callable[[], None]) -> None:
-            try:
-                work()
-            except BaseException:
-                os._exit(1)  # the other side finds the pipe closed, and says so
-
         for work in (lambda: self._parse(parsed), self._pack, self._send):
-            threading.Thread(target=guarded, args=[work], daemon=True).start()
+            start_thread(or_exit, work)
 
     def _parse(self, parsed: list[bytes]) -> None:
         parser = self._parser

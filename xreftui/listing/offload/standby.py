@@ -4,26 +4,23 @@ import contextlib
 import os
 import socket
 import stat
-from typing import IO
 
-from xreftui.runtime.processes import CORES, start_python
+from xreftui.runtime.processes import CORES, Helper, scratch_file
 
 LARGE = 4 << 20  # bytes; less is parsed sooner than a process starts
 
 
 class ParserProcess:
     def __init__(self) -> None:
-        self.scratch = _scratch_file()
+        self.scratch = scratch_file()
         self.channel, far = socket.socketpair()  # only a socket can pass an open file
         with far:
-            shared = self.scratch.fileno(), far.fileno()
-            self.process = start_python("xreftui.listing.offload.process", "serve", *shared, keep=shared)
+            self.process = Helper("xreftui.listing.offload.process", "serve", self.scratch.fileno(), far.fileno())
 
     def close(self) -> None:
-        self.process.kill()
-        with contextlib.suppress(OSError), self.process:  # closes the pipes and reaps it
-            self.scratch.close()
-            self.channel.close()
+        self.process.stop()
+        self.scratch.close()
+        self.channel.close()
 
 
 _waiting: list[ParserProcess] = []
@@ -52,11 +49,3 @@ def take() -> ParserProcess:
         return _waiting.pop()
     except IndexError:
         return ParserProcess()
-
-
-def _scratch_file() -> IO[bytes]:
-    if hasattr(os, "memfd_create"):
-        return open(os.memfd_create("xreftui"), "r+b", buffering=0)
-    import tempfile
-
-    return tempfile.TemporaryFile(buffering=0)

@@ -20,6 +20,7 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, JsonRPCRe
 from xreftui.model.errors import XreftuiError
 from xreftui.navigate.lsp.process import ServerProcess
 from xreftui.navigate.lsp.waiting import POLL_SECONDS, Waiter
+from xreftui.runtime.threads import start_thread
 
 Json = Any
 
@@ -58,7 +59,7 @@ class Connection:
         self._client.feature(method)(lambda params: handler(params))  # pygls sets attributes on what it is given
 
     def listen(self) -> None:
-        threading.Thread(target=self._read, name="server output", daemon=True).start()
+        start_thread(self._read)
 
     def note_progress(self) -> None:
         self._heard = self._advanced = time.monotonic()

@@ -18,6 +18,7 @@ from typing import BinaryIO, cast
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import decode
 from xreftui.runtime.programs import find_program, program_environment
+from xreftui.runtime.threads import start_thread
 
 _KEEPER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0")
 _LAST_LINES = 20
@@ -53,9 +54,8 @@ class ServerProcess:
         self._complaints: deque[str] = deque(maxlen=_LAST_LINES)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._stopping = threading.Lock()
-        self._listener = threading.Thread(target=self._listen, name="server errors", daemon=True)
-        self._listener.start()
-        threading.Thread(target=self._feed, name="server input", daemon=True).start()
+        self._listener = start_thread(self._listen)
+        start_thread(self._feed)
 
     @property
     def alive(self) -> bool:

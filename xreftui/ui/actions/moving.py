@@ -22,7 +22,7 @@ class Moving(Actions):
         step = self.step
         cursor = step.pane_cursor if step.in_pane else step.tree_cursor
         if abs(rows) > 1:
-            cursor.top += rows
+            cursor.top = max(cursor.top + rows, 0)
         if step.in_pane:
             step.point(cursor.row + rows, 1 if rows > 0 else -1)
         else:

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import threading
 from pathlib import Path
 
 from xreftui.export import FORMS
@@ -11,9 +10,10 @@ from xreftui.model.reference import Reference, Status
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Outline
 from xreftui.outline.view import Viewer
+from xreftui.runtime.failures import explain
 from xreftui.runtime.printable import plural
 from xreftui.runtime.programs import program_environment
-from xreftui.session.session import describe
+from xreftui.runtime.threads import start_thread
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.lines import plain
 from xreftui.ui.loop import restoring_signals
@@ -167,7 +167,7 @@ class Opening(Actions):
                 write_file(form, kept, root, path)
                 said, failed = f"wrote {plural(kept.total, 'reference')} to {name}", False
             except Exception as error:
-                said, failed = describe(error), True
+                said, failed = explain(error), True
             self.browser.call_later(finish, said, failed)
 
         def finish(said: str, failed: bool) -> None:
@@ -176,6 +176,4 @@ class Opening(Actions):
             self.browser.announce(said, failed)
 
         self.browser.say(f"writing {name}…")
-        writer = threading.Thread(target=work, name="export", daemon=True)
-        writer.start()
-        self.browser.launch.cleanup.callback(writer.join)
+        self.browser.launch.cleanup.callback(start_thread(work).join)

@@ -11,10 +11,10 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Change, Mark
 from xreftui.outline.tree import Level
 from xreftui.query.evaluation import to_do
+from xreftui.runtime.failures import explain
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
 from xreftui.session.marking import NO_FILE
-from xreftui.session.session import describe
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.prompt import Prompt
 
@@ -38,7 +38,7 @@ class Reviewing(Actions):
     def _save(self, change: Callable[["Review"], Result], then: Callable[[Result], None]) -> None:
         def finish(future: Future[Result]) -> None:
             if isinstance(error := future.exception(), Exception):
-                self.browser.say(describe(error), error=True)
+                self.browser.say(explain(error), error=True)
             else:
                 then(future.result())
             self.browser.updates.request()
