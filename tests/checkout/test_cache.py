@@ -1,3 +1,5 @@
+import os
+
 import platformdirs
 import pytest
 
@@ -55,3 +57,11 @@ def test_the_cache_is_bounded(monkeypatch):
     for number in range(400):
         describe("a.c", b"int a%d;" % number).kind_at(1, ["a"])
     assert 100 < len(entries()) <= 256
+
+
+def test_a_write_to_the_cache_does_not_look_at_all_that_is_there(monkeypatch):
+    looked_at, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: looked_at.extend(os.listdir(path)) or scandir(path))
+    for number in range(2000):
+        describe("a.c", b"int a%d;" % number).kind_at(1, ["a"])
+    assert 0 < len(looked_at) < 2000

@@ -8,7 +8,6 @@ import hashlib
 import importlib.util
 import json
 import os
-import threading
 import zlib
 from collections.abc import Sequence
 from functools import cache
@@ -21,6 +20,7 @@ from xreftui.checkout import syntax
 from xreftui.checkout.syntax.facts import Facts, Mention
 from xreftui.checkout.syntax.source import Source
 from xreftui.model.reference import Function, Kind
+from xreftui.runtime.files import replacing
 
 # Entries are spread over 256 folders, and a write trims only its own: a bound with no index and no lock.
 FOLDER_BYTES = 1 << 20
@@ -91,9 +91,11 @@ def _version(grammar: str) -> str:
 
 def _write(file: Path, entry: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
-    draft.write_bytes(entry)
-    draft.replace(file)
+    with replacing(file) as out:
+        out.write(entry)
+    # Trimming looks at every entry, so it is done once for each quarter of a folder written, by lot of the name.
+    if int(file.name[:4], 16) / 0x10000 > 4 * max(len(entry), _BLOCK) / FOLDER_BYTES:
+        return
     room = FOLDER_BYTES
     with os.scandir(file.parent) as entries:
         newest_first = sorted(entries, key=lambda other: -other.stat().st_mtime_ns)
