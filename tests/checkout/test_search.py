@@ -117,12 +117,23 @@ def test_the_walk_agrees_with_ripgrep(tmp_path, private_home):
         "a/.gitignore": "!f.o\nb/top.c\ndocs/\n!.hid\nsp ace\n",
         "a/build/.gitignore": "*\n!*.c\n",
         "inner/.git/HEAD": "",
-        "inner/.gitignore": "a/*.t\n",
+        "inner/.gitignore": "a/*.t\n{f,top}.{c,h}\n",
     }
     checkout = tree(tmp_path, files | rules)
     listed = subprocess.check_output([require("rg"), "--no-config", "--files"], cwd=tmp_path, text=True).splitlines()
     assert sorted(checkout.files()) == sorted(listed)
+    assert sorted(paths(checkout)) == sorted(listed)
     assert 30 < len(listed) < len(files) - 30
+
+
+def test_braces_and_jujutsu_mean_the_same_to_both_searches(engine, tmp_path):
+    files = {".jj/x": "", ".gitignore": "*.{o,a}\n\\{x}\n"} | dict.fromkeys(["a.a", "a.c", "a.o", "x", "{x}"], HIT)
+    assert paths(tree(tmp_path, files)) == ["a.c", "x"]
+
+
+def test_more_folders_than_one_run_takes_stay_in_order(engine, tmp_path):
+    names = [f"{'x' * 200}{number:03}/{name}" for number in range(200) for name in ("a/a.c", "b.c")] + ["z.c"]
+    assert paths(tree(tmp_path, dict.fromkeys(names, HIT))) == names
 
 
 def test_an_empty_checkout_has_no_hits(engine, tmp_path):

@@ -38,6 +38,11 @@ def current_directory() -> Path | None:
         return None
 
 
+def is_within(path: Path | str, folder: Path | str) -> bool:
+    """Whether `path` leads into `folder`, once all links are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
 @contextmanager
 def replacing(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
     """A file that becomes `path` if the block ends well. Raises OSError.

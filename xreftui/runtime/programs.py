@@ -9,6 +9,7 @@ import shutil
 from pathlib import Path
 
 from xreftui.model.errors import XreftuiError
+from xreftui.runtime.files import is_within
 
 _REPOSITORY_MARKS = (".git", ".hg", ".jj", ".svn")
 
@@ -51,11 +52,10 @@ def repositories_around(folder: Path) -> list[Path]:
 
 
 def _untrusted(root: Path | None) -> list[Path]:
-    home = Path(os.path.realpath(os.path.expanduser("~")))
-    return [folder for folder in (root, *repositories_around(root)) if not home.is_relative_to(folder)] if root else []
+    around = (root, *repositories_around(root)) if root else ()
+    return [folder for folder in around if not is_within(os.path.expanduser("~"), folder)]
 
 
 def _is_within(path: str, folders: list[Path]) -> bool:
     """Whether `path`, or the folder that names it, leads into one of `folders`."""
-    steps = [Path(os.path.realpath(step)) for step in (path, os.path.dirname(path))]
-    return any(step.is_relative_to(folder) for step in steps for folder in folders)
+    return any(is_within(step, folder) for step in (path, os.path.dirname(path)) for folder in folders)

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from xreftui.checkout.anchor.quotes import CUT, WORD, SourceLines, squeeze
 from xreftui.checkout.anchor.scopes import bare
+from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.ripgrep import relative_path, ripgrep
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
@@ -145,8 +146,6 @@ def _by_ripgrep(checkout: Checkout, probes: list[bytes], cancelled: threading.Ev
 def _by_reading(
     checkout: Checkout, probes: list[bytes], shared: bytes, cancelled: threading.Event
 ) -> Iterator[tuple[str, bytes]]:
-    from xreftui.checkout.paths.ignore import walk
-
     for path in walk(checkout.root):
         if cancelled.is_set():
             return

@@ -1,8 +1,9 @@
-"""Walks a tree as ripgrep does by default.
+"""Which files a search covers: those that ripgrep would by default. Both searches go by these rules, and only these.
 
 Hidden entries and symbolic links are left out. `.rgignore` outranks `.ignore`, which outranks `.gitignore`, then
 `.git/info/exclude`, then git's global excludes; the last three count only inside a repository. Within one rank the
-nearest file that has an opinion decides, and within one file the last line.
+nearest file that has an opinion decides, and within one file the last line. Unlike in ripgrep, an ignore file that
+is a link out of the root is not read.
 """
 
 import os
@@ -13,8 +14,14 @@ from typing import NamedTuple
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from xreftui.runtime.files import is_within
+
 _RGIGNORE, _IGNORE, _GITIGNORE, _EXCLUDE, _GLOBAL = range(5)
+_NAMES = {".rgignore": _RGIGNORE, ".ignore": _IGNORE, ".gitignore": _GITIGNORE}
+_TOPS = {".git", ".jj"}
 _EXCLUDES_SETTING = re.compile(r'(?im)^\s*excludesfile\s*=\s*"?\s*(\S+?)\s*"?\s*$')
+_CHOICE = re.compile(r"((?:\\.|\[.[^]]*\]|[^\\{])*+)\{([^{}]*)\}(.*)")
+_MOST_CHOICES = 256
 
 
 class _Pattern(NamedTuple):
@@ -29,70 +36,83 @@ class _IgnoreFile(NamedTuple):
     patterns: list[_Pattern]  # last line first
 
 
-class _Rules(NamedTuple):
+class Rules(NamedTuple):
     """The ignore files in force in one folder, strongest first."""
 
+    root: str  # absolute, with a final slash
     files: tuple[_IgnoreFile, ...] = ()
     in_repository: bool = False
 
-    def inside(self, folder: str, names: set[str]) -> "_Rules":
+    def inside(self, folder: str, names: set[str]) -> "Rules":
         """The rules for `folder`, a child of this one, which holds `names`."""
-        files, in_repository = self
-        sources = [(_RGIGNORE, ".rgignore"), (_IGNORE, ".ignore"), (_GITIGNORE, ".gitignore")]
-        if ".git" in names:
+        root, files, in_repository = self
+        if is_top := not names.isdisjoint(_TOPS):
             files, in_repository = tuple(file for file in files if file.rank < _GITIGNORE), True
-        paths = [(rank, folder + name) for rank, name in sources if name in names]
-        paths = [(rank, path) for rank, path in paths if in_repository or rank < _GITIGNORE]
-        if ".git" in names:
-            paths += [(_EXCLUDE, os.path.join(_git_folder(folder), "info", "exclude")), (_GLOBAL, _global_excludes())]
-        new = [_IgnoreFile(rank, folder, patterns) for rank, path in paths if (patterns := _patterns(path))]
-        return _Rules(tuple(sorted((*new, *files), key=lambda file: file.rank)), in_repository)
+        bound = min(root, folder, key=len)  # a file above the root may be a link within its own folder
+        ranks = [
+            (rank, name) for name, rank in _NAMES.items() if name in names and (in_repository or rank < _GITIGNORE)
+        ]
+        texts = [(rank, _read(folder + name, bound)) for rank, name in ranks]
+        if is_top:
+            texts += [(_EXCLUDE, _repository_excludes(folder, bound)), (_GLOBAL, _read(_global_excludes()))]
+        new = [_IgnoreFile(rank, folder, patterns) for rank, text in texts if (patterns := _patterns(text))]
+        return Rules(root, tuple(sorted((*new, *files), key=lambda file: file.rank)), in_repository)
 
-    def skip(self, path: str, name: str, is_folder: bool) -> bool:
+    def skip(self, path: str, is_folder: bool = False) -> bool:
         for file in self.files:
             relative = path[len(file.folder) :]
             for expression, ignores, folders_only in file.patterns:
                 # pathspec sets a named group when it matched a parent, on which the walk has ruled already.
                 if (is_folder or not folders_only) and (found := expression.match(relative)) and not found.lastgroup:
                     return ignores
-        return name.startswith(".")
+        return path.rpartition("/")[2].startswith(".")
 
 
 def walk(root: Path, under: str = "") -> Iterator[str]:
     """The regular files below the folder `under`, relative to `root`, in path order."""
-    start = root / under
-    rules = _Rules()
+    return (path for path, _ in _descend(root, under, with_files=True) if path and not path.endswith("/"))
+
+
+def folders(root: Path) -> Iterator[tuple[str, Rules]]:
+    """The folders that `walk` enters, as the prefixes of their files' paths, each with the rules for those files."""
+    return _descend(root, "", with_files=False)
+
+
+def _descend(root: Path, under: str, with_files: bool) -> Iterator[tuple[str, Rules]]:
+    start, rules = root / under, Rules(os.path.join(root, ""))
     for parent in reversed(start.parents):
-        marks = {name for name in (".git", ".gitignore", ".ignore", ".rgignore") if os.path.exists(parent / name)}
-        rules = rules.inside(_with_slash(parent), marks)
-    skipped = len(_with_slash(root))
-    pending: list[tuple[str, _Rules | None]] = [(_with_slash(start), rules)]  # a file has no rules
+        names = {name for name in (*_TOPS, *_NAMES) if os.path.exists(parent / name)}
+        rules = rules.inside(os.path.join(parent, ""), names)
+    pending = [(os.path.join(start, ""), rules)]
     while pending:
-        path, outer = pending.pop()
-        if outer is None:
-            yield path[skipped:]
-        else:
-            pending += reversed(_children(path, outer))
+        path, rules = pending.pop()
+        if path.endswith("/"):
+            try:
+                with os.scandir(path) as scan:
+                    entries = {entry.name: entry for entry in scan}
+            except OSError:
+                continue
+            rules = rules.inside(path, set(entries))
+            for name in sorted(entries, reverse=True):
+                is_folder = entries[name].is_dir(follow_symlinks=False)
+                wanted = is_folder or (with_files and entries[name].is_file(follow_symlinks=False))
+                if wanted and not rules.skip(path + name, is_folder):
+                    pending.append((path + name + "/" * is_folder, rules))
+        yield path[len(rules.root) :], rules
 
 
-def _children(folder: str, outer: _Rules) -> list[tuple[str, _Rules | None]]:
-    try:
-        with os.scandir(folder) as scan:
-            entries = sorted(scan, key=lambda entry: entry.name)
-    except OSError:
-        return []
-    rules = outer.inside(folder, {entry.name for entry in entries})
-    children: list[tuple[str, _Rules | None]] = []
-    for entry in entries:
-        path, is_folder = folder + entry.name, entry.is_dir(follow_symlinks=False)
-        if (is_folder or entry.is_file(follow_symlinks=False)) and not rules.skip(path, entry.name, is_folder):
-            children.append((path + "/", rules) if is_folder else (path, None))
-    return children
+def _patterns(text: str) -> list[_Pattern]:
+    lines = (line.removesuffix("\r") for line in reversed(text.removeprefix("\ufeff").split("\n")))
+    return [pattern for line in lines for glob in _spelt_out(line) if (pattern := _pattern(glob))]
 
 
-def _patterns(path: str) -> list[_Pattern]:
-    lines = _read(path).removeprefix("\ufeff").split("\n")
-    return [pattern for line in reversed(lines) if (pattern := _pattern(line.removesuffix("\r")))]
+def _spelt_out(line: str) -> list[str]:
+    """`*.{a,b}` is `*.a` and `*.b`."""
+    globs = [line]
+    for glob in globs:
+        if len(globs) < _MOST_CHOICES and (found := _CHOICE.fullmatch(glob)):
+            globs += [found[1] + choice + found[3] for choice in found[2].split(",")]
+    return globs
 
 
 def _pattern(line: str) -> _Pattern | None:
@@ -108,13 +128,13 @@ def _pattern(line: str) -> _Pattern | None:
     return None
 
 
-def _git_folder(top: str) -> str:
-    """Where the repository at `top` keeps `info/exclude`. In a linked work tree `.git` is a file that says so."""
+def _repository_excludes(top: str, bound: str) -> str:
+    """The text of `info/exclude`. In a linked work tree `.git` is a file that says where that is."""
     folder = top + ".git"
-    if pointer := _read(folder).removeprefix("gitdir: ").strip():
+    if pointer := _read(folder, bound).removeprefix("gitdir: ").strip():
         folder = os.path.join(top, pointer)
-        return os.path.join(folder, _read(os.path.join(folder, "commondir")).strip())
-    return folder
+        folder = os.path.join(folder, _read(os.path.join(folder, "commondir")).strip())
+    return _read(os.path.join(folder, "info", "exclude"), bound, folder)
 
 
 def _global_excludes() -> str:
@@ -125,12 +145,10 @@ def _global_excludes() -> str:
     return os.path.join(config, "ignore")
 
 
-def _read(path: str) -> str:
+def _read(path: str, *bounds: str) -> str:
+    """Nothing unless `path` is a regular file, and leads into one of `bounds` if there are any."""
     try:
-        return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""
-    except OSError:
+        allowed = not bounds or any(is_within(path, bound) for bound in bounds)
+        return os.fsdecode(Path(path).read_bytes()) if allowed and os.path.isfile(path) else ""
+    except (OSError, ValueError):
         return ""
-
-
-def _with_slash(folder: Path) -> str:
-    return folder.as_posix().rstrip("/") + "/"

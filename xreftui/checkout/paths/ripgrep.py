@@ -1,19 +1,25 @@
-"""Runs ripgrep over a checkout. The user's ripgrep config plays no part, and the process never outlives the call."""
+"""Runs ripgrep over a checkout. The user's ripgrep config plays no part, and the process never outlives the call.
+
+ripgrep would read an ignore file wherever a link leads. So it reads none: it is given the folders that `ignore`
+enters, and what it finds in files that are ignored is dropped.
+"""
 
 import os
 import selectors
 import subprocess
-import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
 
+from xreftui.checkout.paths.ignore import Rules, folders
+from xreftui.runtime.processes import scratch_file
 from xreftui.runtime.programs import optional_program, program_environment
 
 _LOT_SECONDS = 1.0
 _POLL_SECONDS = 0.05
+_ARGUMENT_BYTES = 30_000  # of folders, for one run
+_OPTIONS = ("--no-config", "--no-messages", "--null", "--no-ignore", "--hidden", "--max-depth=1", "--file", "-")
 
 
 def ripgrep(
@@ -26,40 +32,65 @@ def ripgrep(
     program = optional_program("rg", root)
     if not program:
         raise FileNotFoundError("rg is not on PATH")
-    command = [program, "--no-config", "--no-messages", "--null", *options, "--file", "-", "./"]
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
-        given.write(b"\n".join(patterns))
-        given.seek(0)
-        with subprocess.Popen(
-            command, cwd=root, env=program_environment(root), stdin=given, stdout=subprocess.PIPE, stderr=complaints
-        ) as process:
-            assert process.stdout
-            try:
-                yield from _lots(process.stdout, end, cancelled)
-                status = 0 if cancelled.is_set() else process.wait()
-            finally:
-                process.kill()
-        # Status 2 with nothing said is an unreadable file or an empty tree, which any search would pass over.
-        if status not in (0, 1) and (status != 2 or complaints.tell()):
-            raise ChildProcessError(f"rg ended with status {status}")
+    rules: dict[str, Rules] = {}
+
+    def is_covered(record: bytes) -> bool:
+        path = relative_path(record.partition(b"\0")[0])
+        here = rules.get(path[: path.rfind("/") + 1])
+        return here is not None and not here.skip(here.root + path)
+
+    pending, due = bytearray(), time.monotonic() + _LOT_SECONDS
+    for chunk in _output([program, *_OPTIONS, *options], root, b"\n".join(patterns), rules, cancelled):
+        pending += chunk or b""
+        if chunk is None or time.monotonic() > due:
+            *records, pending[:] = bytes(pending).split(end)
+            yield list(filter(is_covered, records))
+            due = time.monotonic() + _LOT_SECONDS
 
 
 def relative_path(name: bytes) -> str:
     return os.fsdecode(name).removeprefix("./")
 
 
-def _lots(stream: IO[bytes], end: bytes, cancelled: threading.Event) -> Iterator[list[bytes]]:
-    pending = bytearray()
-    due = time.monotonic() + _LOT_SECONDS
-    with selectors.DefaultSelector() as selector:
-        selector.register(stream, selectors.EVENT_READ)
-        ended = False
-        while not ended and not cancelled.is_set():
-            if selector.select(_POLL_SECONDS):
-                chunk = os.read(stream.fileno(), 1 << 16)
-                pending += chunk
-                ended = not chunk
-            if ended or time.monotonic() > due:
-                *records, pending[:] = bytes(pending).split(end)
-                yield records
-                due = time.monotonic() + _LOT_SECONDS
+def _output(
+    command: list[str], root: Path, patterns: bytes, rules: dict[str, Rules], cancelled: threading.Event
+) -> Iterator[bytes | None]:
+    """What the runs write, with an empty chunk for each silence, and None at the end. Fills `rules`."""
+    batches, environment = _batches(root, rules), program_environment(root)
+    batch = next(batches, None)
+    while batch and not cancelled.is_set():
+        with scratch_file() as given, scratch_file() as complaints, selectors.DefaultSelector() as selector:
+            given.write(patterns)
+            given.seek(0)
+            with subprocess.Popen(
+                command + batch, cwd=root, env=environment, stdin=given, stdout=subprocess.PIPE, stderr=complaints
+            ) as process:
+                assert process.stdout
+                try:
+                    batch = next(batches, None)  # while it searches
+                    selector.register(process.stdout, selectors.EVENT_READ)
+                    while not cancelled.is_set():
+                        if not selector.select(_POLL_SECONDS):
+                            yield b""
+                        elif chunk := os.read(process.stdout.fileno(), 1 << 16):
+                            yield chunk
+                        else:
+                            break
+                    status = 0 if cancelled.is_set() else process.wait()
+                finally:
+                    process.kill()
+            # Status 2 with nothing said is an unreadable file or an empty tree, which any search would pass over.
+            if status not in (0, 1) and (status != 2 or complaints.tell()):
+                raise ChildProcessError(f"rg ended with status {status}")
+    yield None
+
+
+def _batches(root: Path, rules: dict[str, Rules]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for folder, in_force in folders(root):
+        rules[folder] = in_force
+        batch.append(f"./{folder}")
+        if (size := size + len(folder) + 10) > _ARGUMENT_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch

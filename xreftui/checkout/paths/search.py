@@ -8,6 +8,7 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 
+from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.ripgrep import relative_path, ripgrep
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import Hit, Words
@@ -47,8 +48,6 @@ def _paths(checkout: Checkout, words: list[bytes], cancelled: threading.Event) -
             given.update(paths)
             yield from paths
     except OSError:
-        from xreftui.checkout.paths.ignore import walk
-
         yield from (path for path in walk(checkout.root) if path not in given)
 
 
