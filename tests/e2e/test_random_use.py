@@ -66,7 +66,7 @@ def test_jumping_about_on_a_tiny_screen_while_the_checkout_is_read(tmp_path):
     (tmp_path / "list").write_text("".join(f"{number}.c:1:lock();\n" for number in range(1500)))
     with Terminal(f"exec {PROGRAM} list", tmp_path, size=(80, 6)) as terminal:
         terminal.expect("checking sources")
-        terminal.send("Gg")
+        terminal.send("g")
         terminal.read(1)
         terminal.send("/still-here")
         terminal.expect(lambda: "/ still-here" in terminal.text or terminal.process.poll() is not None)
