@@ -1,6 +1,9 @@
 import ast
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 
 import pytest
 
@@ -8,25 +11,84 @@ from tests.conftest import DEMO, PROJECT
 
 # A layer may import those before it.
 LAYERS = [
-    *("model", "runtime", "listing", "checkout", "index", "navigate", "store", "review", "rewrite", "query"),
-    *("outline", "export", "session", "browse", "ui", "cli"),
+    *("", "model", "runtime", "listing", "checkout", "index", "navigate", "store", "review", "rewrite", "query"),
+    *("outline", "export", "session", "browse", "ui", "arguments", "cli", "__main__"),
 ]
+TANGLED = {"ui": pytest.mark.xfail(reason="its modules still import each other")}
 
 
-def imports(file):
-    for node in ast.walk(ast.parse(file.read_text())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from [node.module] if isinstance(node, ast.ImportFrom) else (alias.name for alias in node.names)
+def imports_by_module(package):
+    """Every module's imports, wherever in it they stand. `from a import b` counts as `a.b` if that is a module."""
+    files = {".".join(file.relative_to(package.parent).with_suffix("").parts): file for file in package.rglob("*.py")}
+    files = {name.removesuffix(".__init__"): file for name, file in files.items()}
+    graph = {name: set() for name in files}
+    for name, file in files.items():
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import):
+                graph[name] |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                here = name if file.stem == "__init__" else name.rpartition(".")[0]
+                source = resolve_name("." * node.level + (node.module or ""), here)
+                graph[name] |= {whole if (whole := f"{source}.{each.name}") in files else source for each in node.names}
+    return graph
 
 
-def test_imports_go_one_way_and_only_the_screen_knows_textual():
-    package, faults = PROJECT / "xreftui", []
-    for file in package.rglob("*.py"):
-        layer = file.relative_to(package).parts[0].removesuffix(".py")
-        later = LAYERS[LAYERS.index(layer) + 1 :] if layer in LAYERS else []
-        banned = [f"xreftui.{name}." for name in later] + ["textual.", "rich."] * (layer != "ui")
-        faults += [(file.name, name) for name in imports(file) if f"{name}.".startswith(tuple(banned))]
-    assert faults == []
+def layer_of(module):
+    return f"{module}.".split(".")[1]
+
+
+def cycle_in(graph):
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1][::-1]
+    return None
+
+
+IMPORTS = imports_by_module(PROJECT / "xreftui")
+OURS = {module: imported & IMPORTS.keys() for module, imported in IMPORTS.items()}
+
+
+def test_every_package_has_its_place():
+    assert set(map(layer_of, IMPORTS)) - set(LAYERS) == set()
+
+
+def test_imports_go_one_way():
+    rank = {module: LAYERS.index(layer_of(module)) for module in OURS}
+    assert [(module, name) for module in OURS for name in OURS[module] if rank[name] > rank[module]] == []
+
+
+@pytest.mark.parametrize("layer", [pytest.param(layer, marks=TANGLED.get(layer, ())) for layer in LAYERS[1:-3]])
+def test_there_is_no_cycle_among_modules_or_packages(layer):
+    """Among the children of one package, a subpackage counts as a single module."""
+    graph = defaultdict(set)
+    for module in (module for module in OURS if layer_of(module) == layer):
+        for name in OURS[module]:
+            mine, theirs = (f"{each}.__init__".split(".") for each in (module, name))
+            depth = next((at for at, (a, b) in enumerate(zip(mine, theirs, strict=False), 1) if a != b), 1)
+            graph[".".join(mine[:depth])].add(".".join(theirs[:depth]))
+    assert cycle_in(graph) is None
+
+
+def test_a_cycle_is_seen_through_functions_type_checks_and_relative_imports(tmp_path):
+    sources = {"a": "def f():\n import p.b", "b": "if TYPE_CHECKING:\n from p import c", "c": "from .a import f"}
+    (tmp_path / "p").mkdir()
+    for name, source in sources.items():
+        (tmp_path / f"p/{name}.py").write_text(source)
+    assert set(cycle_in(imports_by_module(tmp_path / "p"))) == {"p.a", "p.b", "p.c"}
+
+
+@pytest.mark.parametrize(
+    ("library", "home"),
+    [
+        ("textual", "ui."),
+        ("rich", "ui."),
+        pytest.param("gc", "runtime.pace", marks=pytest.mark.xfail(reason="review.pacing")),
+    ],
+)
+def test_some_libraries_are_known_in_one_place(library, home):
+    users = [module for module, imported in IMPORTS.items() if library in {name.split(".")[0] for name in imported}]
+    assert users and [module for module in users if not module.startswith(f"xreftui.{home}")] == []
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,16 @@
 """The user's optional config file. Nothing is ever read from a checkout."""
 
 import os
+import re
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from platformdirs import user_config_path
 
 from xreftui.model.errors import XreftuiError, reason
-
-if TYPE_CHECKING:
-    from xreftui.navigate.lsp.servers import ServerSpec
+from xreftui.navigate.lsp.programs import ServerSpec
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Config:
     editor: tuple[str, ...] = ()  # a command, with {file} and {line} in its words
     theme: str | None = None
     keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by action
-    servers: tuple["ServerSpec", ...] = ()
+    servers: tuple[ServerSpec, ...] = ()
 
 
 class ConfigError(XreftuiError):
@@ -80,8 +80,6 @@ def _strings(value: Any, where: str) -> tuple[str, ...]:
 
 
 def _command(value: Any, where: str) -> tuple[str, ...]:
-    import shlex
-
     try:
         words = _strings(shlex.split(value) if isinstance(value, str) else value, where)
     except ValueError as error:
@@ -92,8 +90,6 @@ def _command(value: Any, where: str) -> tuple[str, ...]:
 
 
 def _check_template(editor: tuple[str, ...]) -> None:
-    import re
-
     fields = re.findall(r"\{\w+\}", " ".join(editor))
     for name in fields:
         if name not in ("{file}", "{line}"):
@@ -102,9 +98,7 @@ def _check_template(editor: tuple[str, ...]) -> None:
         raise ConfigError("editor has {line} but no {file}")
 
 
-def _server(name: str, spec: Any) -> "ServerSpec":
-    from xreftui.navigate.lsp.servers import ServerSpec
-
+def _server(name: str, spec: Any) -> ServerSpec:
     where = f"servers.{name}"
     table = _table(spec, where, ("command", "extensions"))
     if missing := {"command", "extensions"} - set(table):

@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
 from xreftui.runtime.files import is_within
 
 _RGIGNORE, _IGNORE, _GITIGNORE, _EXCLUDE, _GLOBAL = range(5)
@@ -116,6 +114,8 @@ def _spelt_out(line: str) -> list[str]:
 
 
 def _pattern(line: str) -> _Pattern | None:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
     if not line.endswith("\\ "):
         line = line.rstrip()
     glob = line.removesuffix("/")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.prefixes import Parts, Prefixes, Rewrite, split
 from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
@@ -47,8 +48,6 @@ class Checkout:
 
     def files(self, under: str = "") -> list[str]:
         """The files that a search covers, at or below `under`, in path order."""
-        from xreftui.checkout.paths.ignore import walk
-
         real = os.path.realpath(self.root / under) if "\0" not in under else ""
         if not os.path.join(real, "").startswith(self._prefix):
             return []
@@ -100,7 +99,7 @@ def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | No
     `paths` is a sample. A listing with no paths gets only an enclosing repository.
     """
     here = current_directory()
-    top = _repository_top(here) if here else None
+    top = next(iter(repositories_around(here)), None) if here else None
     if not paths:
         return top
     best, most = None, len(paths) // 10  # a stray `Makefile` does not make a checkout
@@ -118,7 +117,3 @@ def _bases(root: Path) -> list[Parts]:
     """The folders that relative paths may start from: the root, and the current directory if it is below it."""
     here = current_directory()
     return [(), here.relative_to(root).parts] if here and here != root and here.is_relative_to(root) else [()]
-
-
-def _repository_top(folder: Path) -> Path | None:
-    return next(iter(repositories_around(folder)), None)

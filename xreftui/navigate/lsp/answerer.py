@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Question
+from xreftui.navigate.lsp.programs import ServerSpec
 from xreftui.navigate.lsp.waiting import CancelledError, Waiter
 
 if TYPE_CHECKING:
-    from xreftui.navigate.lsp.servers import ServerSpec
     from xreftui.navigate.lsp.session import Session
 
 TIMEOUT_SECONDS = 20.0
@@ -23,7 +23,7 @@ _ROUNDS = 3  # times that a question is put while the files or the index keep ch
 class ServerAnswerer:
     """Safe to share among threads. `timeout` is the seconds of silence after which the server counts as hung."""
 
-    def __init__(self, checkout: Checkout, spec: "ServerSpec", timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(self, checkout: Checkout, spec: ServerSpec, timeout: float = TIMEOUT_SECONDS) -> None:
         self.label = f"by {spec.name}"
         self._checkout = checkout
         self._spec = spec

@@ -16,6 +16,7 @@ import platformdirs
 
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.navigate.lsp.programs import compile_commands_folder
+from xreftui.runtime.files import replacing
 
 _NAME = "compile_commands.json"
 
@@ -35,9 +36,8 @@ def database_folder(root: Path) -> Path | None:
     copy = platformdirs.user_cache_path("xreftui") / "clangd" / hashlib.sha256(os.fsencode(root)).hexdigest()[:32]
     try:
         copy.mkdir(parents=True, exist_ok=True)
-        draft = copy / f"{_NAME}.{os.getpid()}"
-        draft.write_bytes(json.dumps(entries, ensure_ascii=False).encode("utf-8", "surrogateescape"))
-        draft.replace(copy / _NAME)
+        with replacing(copy / _NAME) as file:
+            file.write(json.dumps(entries, ensure_ascii=False).encode("utf-8", "surrogateescape"))
     except OSError as error:
         raise XreftuiError(f"cannot write {copy / _NAME}: {reason(error)}") from error
     return copy

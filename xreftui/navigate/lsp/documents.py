@@ -1,6 +1,5 @@
 """What a server has been told about the checkout's files, and which of them have changed behind its back."""
 
-import os
 import time
 from collections.abc import Iterable
 
@@ -11,8 +10,7 @@ from xreftui.model.languages import language_of
 from xreftui.model.reference import decode
 from xreftui.navigate.lsp.connection import Connection, Json
 from xreftui.navigate.lsp.waiting import Waiter
-
-Stamp = tuple[int, int]  # when a file last changed, and its size
+from xreftui.runtime.files import Stamp, stamp
 
 _MOST_OPEN = 6  # clangd holds up to hundreds of megabytes for each
 
@@ -32,12 +30,12 @@ class Documents:
         if path in self._open:
             self._open.remove(path)
         else:
-            stamp, data = self._stamp(path), self._checkout.read(path)
-            if stamp is None or data is None:
+            now, data = stamp(self._checkout.root / path), self._checkout.read(path)
+            if now is None or data is None:
                 raise XreftuiError(f"cannot read {path}")
             self._close_all_but(_MOST_OPEN - 1)
             self._send(path, decode(plain_text(data)))
-            self._told[path] = stamp
+            self._told[path] = now
         self._open.append(path)
         return self._identifier(path)
 
@@ -53,15 +51,15 @@ class Documents:
 
     def changed(self, paths: Iterable[str]) -> list[str]:
         """Those of `paths`, and of the files ever opened, that the server knows in an older form."""
-        stamps = {path: stamp for path in {*paths, *self._told} if (stamp := self._stamp(path))}
-        return sorted(path for path, stamp in stamps.items() if self._is_news(path, stamp))
+        stamps = {path: stamp(self._checkout.root / path) for path in {*paths, *self._told}}
+        return sorted(path for path, now in stamps.items() if now and self._is_news(path, now))
 
     def close_all(self) -> None:
         """Drop every parse, since any of them may include a file that changed."""
         self._close_all_but(0)
 
-    def _is_news(self, path: str, stamp: Stamp) -> bool:
-        return stamp != self._told[path] if path in self._told else stamp[0] > self._started
+    def _is_news(self, path: str, now: Stamp) -> bool:
+        return now != self._told[path] if path in self._told else now.changed_ns > self._started
 
     def _close_all_but(self, kept: int) -> None:
         while len(self._open) > kept:
@@ -74,10 +72,3 @@ class Documents:
 
     def _identifier(self, path: str) -> Json:
         return {"uri": (self._checkout.root / path).as_uri()}
-
-    def _stamp(self, path: str) -> Stamp | None:
-        try:
-            status = os.stat(self._checkout.root / path)
-        except (OSError, ValueError):
-            return None
-        return status.st_ctime_ns, status.st_size

@@ -1,13 +1,26 @@
-"""Finds clangd, and the compilation database that it needs."""
+"""The programs that are servers: those that the user names, and clangd with the database that it needs."""
 
 import contextlib
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from xreftui.runtime.programs import optional_program, trusted_path
 
 CLANGD = re.compile(r"clangd(?:-(\d+)(?:\.\d+)*)?")
+
+
+@dataclass(frozen=True)
+class ServerSpec:
+    """A server that speaks LSP on its standard streams. An extension's dot and case do not matter."""
+
+    name: str
+    command: tuple[str, ...]
+    extensions: tuple[str, ...]
+
+    def serves(self, path: str) -> bool:
+        return path.lower().endswith(tuple("." + extension.lower().lstrip(".") for extension in self.extensions))
 
 
 def find_clangd(root: Path) -> str | None:

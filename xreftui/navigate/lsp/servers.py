@@ -4,32 +4,16 @@ import os
 import threading
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.languages import LANGUAGES
-from xreftui.navigate.lsp.programs import compile_commands_folder, find_clangd
-
-if TYPE_CHECKING:
-    from xreftui.navigate.lsp.answerer import ServerAnswerer
+from xreftui.navigate.lsp.answerer import ServerAnswerer
+from xreftui.navigate.lsp.programs import ServerSpec, compile_commands_folder, find_clangd
 
 C_FAMILY = tuple(extension for language in LANGUAGES if language.clangd for extension in language.extensions.split())
 _GLANCE = 5000  # names that are looked at to learn a checkout's languages
-
-
-@dataclass(frozen=True)
-class ServerSpec:
-    """A server that speaks LSP on its standard streams. An extension's dot and case do not matter."""
-
-    name: str
-    command: tuple[str, ...]
-    extensions: tuple[str, ...]
-
-    def serves(self, path: str) -> bool:
-        return path.lower().endswith(tuple("." + extension.lower().lstrip(".") for extension in self.extensions))
 
 
 class Servers:
@@ -42,13 +26,11 @@ class Servers:
         self._lock = threading.Lock()
         self._closed = False
 
-    def for_path(self, relative: str | None) -> "ServerAnswerer | None":
+    def for_path(self, relative: str | None) -> ServerAnswerer | None:
         """Who answers for that file, or with None for the checkout as a whole. After `close`, nobody."""
         spec = self._for_checkout() if relative is None else self._for_file(relative)
         if spec is None:
             return None
-        from xreftui.navigate.lsp.answerer import ServerAnswerer
-
         with self._lock:
             if self._closed:
                 return None
