@@ -8,6 +8,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each run of the command would compile the package again
+
 PROJECT = Path(__file__).parent.parent
 DEMO = PROJECT / "demo_data"
 
