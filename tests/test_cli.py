@@ -33,7 +33,7 @@ def test_every_field_is_present_and_null_when_unknown():
     assert printed(stdin="./a.c:3:\tgrow();\n./a.c:3:\tgrow();\n") == [
         {"listing": "stdin", "path": "a.c", "line": 3, "text": "\tgrow();", "occurrences": 2}
         | dict.fromkeys(["function", "qualified_function", "kind", "status", "current_path", "current_line"])
-        | dict.fromkeys(["mark", "note", "change"])
+        | dict.fromkeys(["mark", "note", "change", "marked_by", "marked_at"])
     ]
 
 
@@ -168,9 +168,10 @@ def test_a_migration_is_worked_through_from_a_script(demo):
     assert xreftui(*command, "--print", "markdown", "-q", "is:todo", cwd=demo).returncode == 1
 
 
-def test_marking_refuses_where_marks_could_not_be_kept():
-    done = xreftui("--mark", "done", stdin="a.c:1:one();\na.c:2:two();\n")
-    assert done.returncode == 2 and "--marks" in done.stderr
+def test_marks_are_kept_though_no_symbol_can_be_told():
+    listing = "a.c:1:one();\na.c:2:two();\n"
+    assert xreftui("-q", "two", "--mark", "done", stdin=listing).returncode == 0
+    assert [row["mark"] for row in printed(stdin=listing)] == [None, "done"]
 
 
 def test_since_tells_new_remaining_and_fixed_despite_drift(tmp_path):

@@ -94,7 +94,7 @@ def _say(message: str) -> bool:
 def _explain_emptiness(session: "Session") -> int:
     if errors := session.errors:
         raise XreftuiError(errors[0])
-    return NOTHING if _say("; ".join([session.why_empty, *session.warnings[:1]])) else ERROR
+    return NOTHING if _say("; ".join([session.why_empty, *session.warnings[:1], *session.marking.remarks])) else ERROR
 
 
 def _print(launch: "Launch") -> int:
@@ -117,10 +117,9 @@ def _print(launch: "Launch") -> int:
         return _explain_emptiness(session)
     near_misses = arguments.print == "functions" and not arguments.mark
     outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
-    told = all(map(_say, session.warnings + session.guesses + outline.selection.remarks))
+    told = all(map(_say, session.warnings + session.guesses + session.marking.remarks + outline.selection.remarks))
     if arguments.mark and not session.errors:
         refs = np.flatnonzero(outline.kept)
-        session.marking.require_files()
         mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
         session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
     if arguments.print and outline.total:

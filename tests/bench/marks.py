@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.review.listings import review
+from tests.review.listings import absent, review, tidy
 from xreftui.checkout.anchor.place import place
 from xreftui.listing.parser import Parser
 from xreftui.model.reference import Change, Mark
@@ -48,7 +48,7 @@ def search(root, checkout):
     members = store.by_file()
     for file, path in enumerate(store.paths if checkout else ()):
         refs = members.of(file)
-        store.place(file, path, refs, place(root, path, store.rows(refs), (SYMBOL,), True))
+        store.place(file, path, refs, place(root, path, store.rows(refs), (SYMBOL,)))
     return store
 
 
@@ -87,7 +87,7 @@ def accuracy(corpus, work):
         print(f"lines inserted; {share:.0%} of rows removed and {share:.0%} changed")
         for made, read in ((True, True), (True, False), (False, True), (False, False)):
             store = search(work / "fs", read)
-            absent = review(store, work / f"{made}.marks").absent
+            lost = absent(review(store, work / f"{made}.marks"))
             tally, wrong = Counter(), 0
             rows = [origins[line] for line in lines_of(store)]
             compare(store, before[made])
@@ -96,7 +96,7 @@ def accuracy(corpus, work):
                 if origin in marked or store.mark[ref]:
                     was = ("changed" if changed else "kept") if origin in marked else "unmarked"
                     tally[f"{was}>{Mark(store.mark[ref]).label or 'todo'}"] += 1
-            print(f"  checkout {made}>{read}: {dict(sorted(tally.items()))}, absent {absent}, misjudged as new {wrong}")
+            print(f"  checkout {made}>{read}: {dict(sorted(tally.items()))}, absent {lost}, misjudged as new {wrong}")
         shutil.rmtree(work / "fs")
 
 
@@ -149,7 +149,7 @@ def speed(corpus, work):
     with timed("attach again", base):
         opened.attach()
     with timed("close", base):
-        opened.close()
+        tidy(opened)
     del opened
     with timed(f"attach, {path.stat().st_size / 1e6:.0f} MB of marks", base):
         opened = review(store, path)

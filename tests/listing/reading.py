@@ -9,7 +9,7 @@ import numpy as np
 from xreftui.listing.bulk import reader as bulk
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError, Report
-from xreftui.model.reference import Kind, Row, decode
+from xreftui.model.reference import Row
 from xreftui.runtime.spans import offsets
 
 PAGES = Path(__file__).parent / "pages"
@@ -35,24 +35,7 @@ class Reading(NamedTuple):
 
 
 def rows_of(batches):
-    """The inverse of `Batch.from_rows`."""
-    rows = []
-    for batch in batches:
-        bounds = offsets(batch.name_length)
-        rows += [
-            Row(
-                batch.paths[batch.group_path[group]],
-                int(batch.line[at]),
-                bytes(batch.data[batch.text_start[at] : batch.text_end[at]]),
-                decode(batch.names[bounds[group] : bounds[group + 1]].tobytes()) or None,
-                Kind.UNKNOWN if batch.kind is None else Kind(batch.kind[at]),
-                1 if batch.occurrences is None else int(batch.occurrences[at]),
-                0 if batch.column is None else int(batch.column[at]),
-                batch.details[0 if batch.detail is None else batch.detail[at]],
-            )
-            for at, group in enumerate(batch.group)
-        ]
-    return rows
+    return [row for batch in batches for row in batch.rows()]
 
 
 def read(data, format=None, chunk=NEVER):

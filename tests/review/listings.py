@@ -4,6 +4,7 @@ import numpy as np
 
 from xreftui.listing.batch import Batch
 from xreftui.model.reference import Function, Mark, Placement, Row, Status
+from xreftui.review.location import MarksFiles
 from xreftui.review.review import Review
 from xreftui.store.store import Store
 
@@ -42,9 +43,17 @@ def place(store, file, path, functions, status=Status.EXACT):
 
 
 def review(store, path):
-    opened = Review(store, lambda listing: path)
+    opened = Review(store, MarksFiles(path, path.parent), lambda: None)
     opened.attach()
     return opened
+
+
+def tidy(opened):
+    opened._files.tidy()
+
+
+def absent(opened):
+    return sum(opened.absent.values())
 
 
 def refs(*numbers):

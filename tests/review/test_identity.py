@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.review.listings import add, load, mark, marks, place, refs, review, rows, shown
+from tests.review.listings import absent, add, load, mark, marks, place, refs, review, rows, shown, tidy
 from xreftui.listing.batch import Batch
 from xreftui.model.reference import Mark, Row, Status
 from xreftui.store.store import Store
@@ -74,7 +74,7 @@ def test_marks_stay_when_functions_arrive(path):
     opened = mark(store, path, "..x!.")
     place(store, 0, "src/a.c", FUNCTIONS)
     opened.attach()
-    assert (marks(store), opened.absent) == ("..x!.", 0)
+    assert (marks(store), absent(opened)) == ("..x!.", 0)
 
 
 def test_operators_are_one_function_however_spaced(path):
@@ -108,7 +108,7 @@ def test_one_listed_name_found_in_two_folders_is_two_files(path):
 def test_an_unknown_path_matches_only_when_one_reference_fits(path):
     mark(load(["::get(x);", "::get(y);"]), path, "xx")
     store = load(["a.c:f:get(x);", "a.c:f:get(y);", "b.c:g:get(y);"], name="other")
-    assert (review(store, path).absent, marks(store)) == (1, "x..")
+    assert (absent(review(store, path)), marks(store)) == (1, "x..")
 
 
 def test_marks_from_two_files_that_fit_one_row_of_no_file_ask_for_a_recheck(path):
@@ -156,9 +156,9 @@ def test_a_removed_reference_leaves_its_neighbours_alone_and_its_mark_is_kept(pa
     mark(load(listed), path, wanted)
     store = load(listed[:at] + listed[at + removed :])
     opened = review(store, path)
-    assert (set(marks(store)), opened.absent) == ({"."}, 1)
+    assert (set(marks(store)), absent(opened)) == ({"."}, 1)
     opened.set_mark(refs(0), Mark.FLAGGED)
-    opened.close()
+    tidy(opened)
     assert shown(load(listed), path) == "!" + wanted[1:]
 
 
@@ -195,7 +195,7 @@ def test_fewer_identical_rows_keep_every_note_until_they_are_resolved(path):
     assert sorted(store.notes[1].split(" | ")) == ["first", "second"]
     opened.set_mark(refs(1), Mark.DONE)
     again = load(LOCKS[1:])
-    assert (review(again, path).absent, marks(again)) == (0, ".x..")
+    assert (absent(review(again, path)), marks(again)) == (0, ".x..")
 
 
 def test_without_functions_rows_that_changed_places_are_not_called_done(path):
@@ -213,7 +213,7 @@ def test_resolving_a_recheck_retires_an_entry_stored_under_other_names(path, ver
     assert marks(store) == "?"
     opened.set_mark(refs(0), verdict)
     again = load(["a.c:f:get(x, 1);"])
-    assert (review(again, path).absent, marks(again)) == (0, wanted)
+    assert (absent(review(again, path)), marks(again)) == (0, wanted)
     opened.undo()
     assert (marks(store), shown(load(["/proj/a.c::get(x);"]), path)) == ("?", "!")
 
@@ -270,9 +270,10 @@ def test_removing_references_never_makes_another_one_done(tmp_path_factory, case
         assert found in (".?" if spec in thinned else ".x"[done])
 
 
-def test_an_older_verdict_on_a_row_adds_only_its_note(tmp_path, path):
-    mark(load(["a.c:f:get(x);"] * 2), tmp_path / "old", ".!", "racy")
+@pytest.mark.parametrize(("older", "wanted"), [(".x", "x"), (".!", "?")])
+def test_an_older_verdict_on_a_row_adds_only_its_note_unless_it_is_a_flag(tmp_path, path, older, wanted):
+    mark(load(["a.c:f:get(x);"] * 2), tmp_path / "old", older, "racy")
     mark(load(["a.c:f:get(x);"]), tmp_path / "new", "x")
     path.write_bytes((tmp_path / "new").read_bytes() + (tmp_path / "old").read_bytes())
     store = load(["a.c:f:get(x);"])
-    assert (shown(store, path), store.notes) == ("x", {0: "racy"})
+    assert (shown(store, path), store.notes) == (wanted, {0: "racy"})

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.review.listings import add, load, mark, marks, place, refs, review, rows, shown
+from tests.review.listings import absent, add, load, mark, marks, place, refs, review, rows, shown, tidy
 from xreftui.listing.batch import Batch
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Mark
+from xreftui.review.location import MarksFiles
 from xreftui.review.review import Review
 from xreftui.store.store import Store
 
@@ -16,8 +17,8 @@ CALLS = ["a.c:f:get(x);", "a.c:f:get(x);", "a.c:g:get(y);", "b.c:h:get(x);"]
 def test_looking_writes_nothing(tmp_path):
     opened = review(load(CALLS), tmp_path / "state" / "file")
     opened.set_mark(refs(0, 1), Mark.NONE)
-    opened.close()
-    assert (list(tmp_path.iterdir()), opened.files, opened.undo()) == ([], [tmp_path / "state" / "file"], None)
+    tidy(opened)
+    assert (list(tmp_path.iterdir()), opened.undo()) == ([], None)
 
 
 def test_a_note_and_a_mark_change_apart(path):
@@ -35,7 +36,7 @@ def test_undo_goes_back_edit_by_edit_on_screen_and_on_disk(path):
     opened.set_mark(refs(1), Mark.FLAGGED)
     opened.set_mark(refs(3, 0, 1), Mark.DONE)
     opened.set_note(refs(1), "why")
-    for restored, wanted in (([1], "xx.x"), ([3, 0, 1], ".!.."), ([1], "....")):
+    for restored, wanted in (([1], "xx.x"), ([0, 1, 3], ".!.."), ([1], "....")):
         assert opened.undo().tolist() == restored
         assert (marks(store), shown(load(CALLS), path), store.notes) == (wanted, wanted, {})
     assert opened.undo() is None
@@ -52,7 +53,7 @@ def test_filters_see_an_edit_only_after_settling_but_a_stored_mark_at_once(path)
     version = store.version
     opened.attach()
     assert store.version == version
-    opened.settle()
+    store.settle_marks()
     assert marks(store, "settled_mark") == "x..!"
 
 
@@ -73,56 +74,33 @@ def test_stored_marks_show_as_a_stream_arrives(path):
     mark(load(CALLS), path, ".x.!")
     store = load(CALLS[:1], complete=False)
     opened = review(store, path)
-    assert (marks(store), opened.absent) == (".", 2)
+    assert (marks(store), absent(opened)) == (".", 2)
     store.append(store.listings[0], Batch.from_rows(rows(CALLS)[1:]))
     opened.attach()
-    assert (marks(store), opened.absent) == (".x.!", 0)
+    assert (marks(store), absent(opened)) == (".x.!", 0)
 
 
 def test_an_edit_needs_no_attach_before_it(path):
     mark(load(CALLS), path, "x..x", "why")
-    Review(load(CALLS), lambda listing: path).set_mark(refs(0), Mark.FLAGGED)
+    Review(load(CALLS), MarksFiles(path, path.parent), lambda: None).set_mark(refs(0), Mark.FLAGGED)
     store = load(CALLS)
     assert (shown(store, path), store.notes) == ("!..x", {0: "why", 3: "why"})
-
-
-def test_marks_with_no_file_are_held_and_follow_the_file_once_it_is_told(tmp_path):
-    store, told = load(CALLS), [None]
-    opened = Review(store, lambda listing: told[0])
-    opened.set_mark(refs(1), Mark.DONE)
-    opened.attach()
-    assert (marks(store), opened.files) == (".x..", [])
-    for name in ("guess", "symbol"):
-        told[0] = tmp_path / name
-        opened.attach()
-        assert (marks(store), shown(load(CALLS), told[0]), opened.files) == (".x..", ".x..", told)
-    opened.undo()
-    assert (marks(store), shown(load(CALLS), told[0])) == ("....", "....")
-
-
-def test_held_marks_that_cannot_be_saved_stay_and_are_reported(path):
-    store, told = load(CALLS), [None]
-    opened = Review(store, lambda listing: told[0])
-    opened.set_mark(refs(1), Mark.DONE)
-    path.write_text("shopping list\n")
-    told[0] = path
-    opened.attach()
-    assert marks(store) == ".x.."
-    assert "not a marks file" in opened.problems[0]
-    with pytest.raises(XreftuiError, match="not a marks file"):
-        opened.set_mark(refs(0), Mark.DONE)
 
 
 def test_an_edit_across_two_files_changes_both_or_neither(tmp_path):
     store = load(CALLS[:1], name="1")
     add(store, CALLS[3:], name="2")
-    opened = Review(store, lambda listing: tmp_path / listing.name)
+    files = MarksFiles(None, tmp_path)
+    for listing in store.listings:
+        listing.file = tmp_path / listing.name
+    first, second = (files.path_for(listing.file) for listing in store.listings)
+    opened = Review(store, files, lambda: None)
     opened.set_mark(refs(0, 1), Mark.DONE)
-    saved = (tmp_path / "1").read_bytes()
-    (tmp_path / "2").chmod(0o444)
+    saved = first.read_bytes()
+    second.chmod(0o444)
     with pytest.raises(XreftuiError, match="cannot save"):
         opened.set_mark(refs(0, 1), Mark.FLAGGED)
-    assert (marks(store), (tmp_path / "1").read_bytes()) == ("xx", saved)
+    assert (marks(store), first.read_bytes()) == ("xx", saved)
 
 
 def test_fixed_references_take_no_marks(path):
@@ -134,10 +112,10 @@ def test_fixed_references_take_no_marks(path):
     assert marks(store) == "x."
 
 
-def test_an_empty_index_has_nothing_to_mark(path):
+def test_an_empty_store_has_nothing_to_mark(path):
     opened = review(Store(), path)
     opened.set_mark(refs(), Mark.DONE)
-    assert (opened.undo(), opened.files, path.exists()) == (None, [], False)
+    assert (opened.undo(), path.exists()) == (None, False)
 
 
 LISTED = [f"/p/{file}.c::get({text});" for file in "ab" for text in "xyxx"]
@@ -175,7 +153,7 @@ def test_the_screen_and_the_file_agree_with_a_plain_list_through_any_session(tmp
             store.append(store.listings[0], Batch.from_rows(rows(LISTED)[store.count :]))
             store.listings[0].complete = True
         else:
-            getattr(opened, verb)()
+            tidy(opened) if verb == "close" else opened.attach()
         assert state(store) == states[-1]
     again = load(LISTED)
-    assert (review(again, path).absent, state(again)) == (0, states[-1])
+    assert (absent(review(again, path)), state(again)) == (0, states[-1])

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from xreftui.listing import sources
 from xreftui.listing.sources import CommandSource, PipeSource, open_sources
 from xreftui.session.feeds import ListingFeed
+from xreftui.session.marking import Marks
 from xreftui.session.session import Options, Session
 
 
@@ -15,7 +17,11 @@ def start(monkeypatch):
     sessions = []
 
     def start(*given, **options):
-        sessions.append(Session([ListingFeed(source, **options) for source in given], Options(find_root=False)))
+        sessions.append(
+            Session(
+                [ListingFeed(source, **options) for source in given], Options(Marks(None, Path.cwd()), find_root=False)
+            )
+        )
         return sessions[-1].start()
 
     yield start

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from textual import events
@@ -6,13 +7,14 @@ from textual import events
 from tests.ui.driving import browsing
 from xreftui.listing.sources import PipeSource
 from xreftui.session.feeds import ListingFeed
+from xreftui.session.marking import Marks
 from xreftui.session.session import Options, Session
 from xreftui.ui.keys import ACTIONS
 
 
 def piped():
     out, into = os.pipe()
-    return Session([ListingFeed(PipeSource("stdin", out))], Options(find_root=False)), into
+    return Session([ListingFeed(PipeSource("stdin", out))], Options(Marks(None, Path.cwd()), find_root=False)), into
 
 
 async def test_the_pane_follows_the_tree(locks):
@@ -116,7 +118,7 @@ async def test_a_followed_file_that_is_rewritten_is_read_again(locks):
 
 
 async def test_with_no_listing_it_says_how_to_begin_and_takes_a_paste():
-    async with browsing(session=Session([], Options(find_root=False))) as screen:
+    async with browsing(session=Session([], Options(Marks(None, Path.cwd()), find_root=False))) as screen:
         assert "xreftui --demo" in screen.text
         for key in ("j", "enter", "space", "d", "r", "w", "y", "e", "n", "z", "]", "c", ">", "R", "tab", "l", "u"):
             await screen.press(key)
@@ -136,7 +138,7 @@ async def test_skipped_lines_are_counted_and_can_be_viewed(tmp_path):
 
 
 async def test_the_help_names_every_action_and_each_has_a_method(locks):
-    async with browsing(locks, size=(160, 48)) as screen:
+    async with browsing(locks, size=(160, 60)) as screen:
         await screen.press("?")
         assert all(action.help in screen.text for action in ACTIONS.values())
         await screen.press(

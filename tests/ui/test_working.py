@@ -1,5 +1,6 @@
 import os
 import re
+from pathlib import Path
 
 from tests.building import printed
 from tests.conftest import require
@@ -8,6 +9,7 @@ from tests.ui.driving import browsing
 from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.sources import FileSource
 from xreftui.session.feeds import ListingFeed
+from xreftui.session.marking import Marks
 from xreftui.session.session import Options, Session
 from xreftui.ui.actions import following
 
@@ -123,7 +125,7 @@ async def test_an_unknown_name_gets_a_plain_answer(demo):
 async def test_the_first_preview_is_at_its_line_though_the_file_was_found_later(demo):
     listing = demo / "late.txt"
     listing.write_text("".join(line for line in (demo / "mutex_unlock.grep.txt").open() if "server.cpp" in line))
-    session = Session([ListingFeed(FileSource(listing))], Options(Checkout(demo)))
+    session = Session([ListingFeed(FileSource(listing))], Options(Marks(None, Path.cwd()), Checkout(demo)))
     async with browsing(session=session, held=True) as screen:
         await screen.until(lambda: re.search(r"▸ \d+ +mutex_unlock", screen.text))
         before = screen.browser.preview.size.height
@@ -165,7 +167,7 @@ async def test_an_undo_across_a_reload_leaves_one_line_a_mark(locks, tmp_path):
         await screen.until("9 refs")
         await screen.press("u")
         await screen.until("undone")
-    _, line = (tmp_path / "marks").read_text().splitlines()
+    _, _, line = (tmp_path / "marks").read_text().splitlines()
     assert "flagged" in line and "private" not in line
 
 

@@ -14,12 +14,12 @@ from xreftui.model.reference import Change, Mark, Reference, Status
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH
 from xreftui.outline.outline import Outline
 from xreftui.query.evaluation import twins
-from xreftui.runtime.pace import Pace
+from xreftui.runtime.pace import Pace, paced
 from xreftui.runtime.printable import printable, printable_path
 
 FIELDS = (
     *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
-    *("status", "current_path", "current_line", "mark", "note", "change"),
+    *("status", "current_path", "current_line", "mark", "note", "change", "marked_by", "marked_at"),
 )
 UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
 # Vim's default 'errorformat' tries `"file" line: message` first, anywhere in the row.
@@ -43,6 +43,9 @@ def reachable_path(reference: Reference, root: Path | None) -> str | None:
 
 
 def _values(reference: Reference) -> tuple[str | int | None, ...]:
+    signatures = [
+        signed for each in reference.verdicts if (signed := each.marked if each.mark else each.note and each.noted)
+    ]
     return (
         *reference[:7],
         reference.kind.label,
@@ -52,18 +55,13 @@ def _values(reference: Reference) -> tuple[str | int | None, ...]:
         reference.mark.label,
         reference.note,
         reference.change.label,
+        ", ".join(dict.fromkeys(by for by, _ in signatures)) or None,
+        max((at for _, at in signatures), default=None),
     )
 
 
-def _paced(references: Iterator[Reference]) -> Iterator[Reference]:
-    pace = Pace()
-    for reference in references:
-        yield reference
-        pace.breathe()
-
-
 def _as_listed(outline: Outline) -> Iterator[Reference]:
-    return _paced(outline.store.references(outline.in_listing_order()))
+    return paced(outline.store.references(outline.in_listing_order()))
 
 
 def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
@@ -115,23 +113,36 @@ def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _markdown(outline: Outline, root: Path | None, out: TextIO) -> None:
-    references = _paced(outline.store.references(outline.refs(0, len(outline.leaves))))
+    references = paced(outline.store.references(outline.refs(0, len(outline.leaves))))
     for listing, of_listing in groupby(references, lambda reference: reference.listing):
         out.write(f"# {_code(listing)}\n\n")
         for path, of_file in groupby(of_listing, lambda reference: reference.best_path):
             out.write(f"## {_code(path) if path else NO_PATH}\n\n")
             for function, of_function in groupby(of_file, lambda reference: reference.qualified_function):
                 out.write(f"### {_code(function) if function else NO_FUNCTION}\n\n")
-                out.writelines(map(_checklist_item, of_function))
+                out.writelines(_checklist(list(of_function)))
                 out.write("\n")
+
+
+def _checklist(references: list[Reference]) -> Iterator[str]:
+    """One function's rows. A note that several of them share is written once."""
+    if len(references) > 1 and (note := references[0].note) and all(each.note == note for each in references):
+        yield f"{_prose(note)}\n\n"
+        yield from map(_checklist_item, references)
+        return
+    first: dict[str, Reference] = {}
+    for reference in references:
+        yield _checklist_item(reference)
+        if reference.note:
+            earlier = first.setdefault(reference.note, reference)
+            yield f"  - {_prose(reference.note) if earlier is reference else f'as at line {earlier.best_line}'}\n"
 
 
 def _checklist_item(reference: Reference) -> str:
     tick = "x" if reference.mark is Mark.DONE or reference.change is Change.FIXED else " "
     states = [state for state in (reference.mark, reference.status, reference.change) if state]
     labels = "".join(f" **{state.label}**" for state in states if state.label not in ("done", "exact", "remaining"))
-    note = f"  - {_prose(reference.note)}\n" if reference.note else ""
-    return f"- [{tick}] {reference.best_line}: {_code(reference.text.strip())}{labels}\n{note}"
+    return f"- [{tick}] {reference.best_line}: {_code(reference.text.strip())}{labels}\n"
 
 
 def _code(text: str) -> str:

@@ -1,11 +1,11 @@
 """Rows in columns: what a parser hands to the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from xreftui.model.reference import NO_DETAIL, Detail, Row
+from xreftui.model.reference import NO_DETAIL, Detail, Kind, Row, decode
 from xreftui.runtime.spans import OVERRUN, Bytes, Ints, as_array, offsets, pack_spans
 
 
@@ -76,3 +76,18 @@ class Batch:
             self.data, self.packed = texts[: bounds[-1]].data, True
             self.text_start = bounds[:-1].astype(np.int32)
             self.text_end = self.text_start + lengths
+
+    def rows(self) -> Iterator[Row]:
+        """The inverse of `from_rows`."""
+        bounds = offsets(self.name_length)
+        for at, group in enumerate(self.group):
+            yield Row(
+                self.paths[self.group_path[group]],
+                int(self.line[at]),
+                bytes(self.data[self.text_start[at] : self.text_end[at]]),
+                decode(self.names[bounds[group] : bounds[group + 1]].tobytes()) or None,
+                Kind.UNKNOWN if self.kind is None else Kind(self.kind[at]),
+                1 if self.occurrences is None else int(self.occurrences[at]),
+                0 if self.column is None else int(self.column[at]),
+                self.details[0 if self.detail is None else self.detail[at]],
+            )

@@ -58,6 +58,20 @@ class Change(_Labelled):
     FIXED = 3
 
 
+class Signature(NamedTuple):
+    by: str
+    at: str  # in ISO 8601
+
+
+class Verdict(NamedTuple):
+    """What someone said of a reference, and who last set each half of it."""
+
+    mark: Mark = Mark.NONE
+    note: str | None = None
+    marked: Signature | None = None
+    noted: Signature | None = None
+
+
 class Detail(NamedTuple):
     """What only some references carry. Equal details are stored once, so a value should be shared by many rows."""
 
@@ -123,6 +137,7 @@ class Reference(NamedTuple):
     change: Change
     column: int | None
     detail: Detail
+    verdicts: tuple[Verdict, ...]  # that `mark` and `note` sum up
 
     @property
     def best_path(self) -> str | None:

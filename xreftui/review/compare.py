@@ -11,9 +11,9 @@ import numpy as np
 from xreftui.listing.batch import Batch
 from xreftui.model.reference import Change, Kind, Row
 from xreftui.review.matching import REACH, fit
-from xreftui.review.pacing import BulkPace
 from xreftui.review.routes import Routes
-from xreftui.review.sheet import SLICE, Sheet, Sheets, best_functions, function_names, place_of
+from xreftui.review.rows import SLICE, FileRows, RowsByFile, best_functions, function_names, place_of
+from xreftui.runtime.pace import BulkPace
 from xreftui.runtime.spans import Bools, Ints
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
@@ -47,11 +47,11 @@ def _refs_of(store: Store, listing: Listing, count: int) -> Ints:
 def _pair_files(store: Store, earlier: Store, files: list[int], count: int, pace: BulkPace) -> tuple[Bools, Bools]:
     """Which of the first `count` references are in `earlier`, and which of `earlier`'s are in `store`."""
     remaining, survives = np.zeros(count, np.bool_), np.zeros(earlier.count, np.bool_)
-    now, then, routes = Sheets(store), Sheets(earlier), Routes(store)
+    now, then, routes = RowsByFile(store), RowsByFile(earlier), Routes(store)
     routes.see(files)
     places = [place_of(earlier, file) for file in range(len(earlier.paths))]
     found = routes.route_all(places)
-    new_sheet, old_sheet = lru_cache(4)(now.fresh), lru_cache(1)(then.fresh)
+    new_file, old_file = lru_cache(4)(now.fresh), lru_cache(1)(then.fresh)
     # Files that are surely the same go first, and the others get only the rows that are left.
     for old in sorted(range(len(places)), key=lambda file: not found[places[file]].sure):
         route = found[places[old]]
@@ -61,15 +61,15 @@ def _pair_files(store: Store, earlier: Store, files: list[int], count: int, pace
             if route.sure and _unchanged(earlier, old_refs, store, new_refs, pace):
                 survives[old_refs] = remaining[new_refs[new_refs < count]] = True
                 continue
-            paired_old, paired_new = _pair_sheets(
-                old_sheet(old), new_sheet(new), None if route.sure else (survives, remaining), pace
+            paired_old, paired_new = _pair_texts(
+                old_file(old), new_file(new), None if route.sure else (survives, remaining), pace
             )
             survives[paired_old] = True
             remaining[paired_new[paired_new < count]] = True  # any that arrived meanwhile are left to the next call
     return remaining, survives
 
 
-def _pair_sheets(old: Sheet, new: Sheet, spent: tuple[Bools, Bools] | None, pace: BulkPace) -> tuple[Ints, Ints]:
+def _pair_texts(old: FileRows, new: FileRows, spent: tuple[Bools, Bools] | None, pace: BulkPace) -> tuple[Ints, Ints]:
     """The references of each side that have a partner in the other, leaving out those that are `spent`."""
     old_paired, new_paired = bytearray(len(old)), bytearray(len(new))
     for at, text in enumerate(old.same if len(old) < len(new) else new.same):
@@ -83,8 +83,8 @@ def _pair_sheets(old: Sheet, new: Sheet, spent: tuple[Bools, Bools] | None, pace
     return old.refs_where(old_paired), new.refs_where(new_paired)
 
 
-def _unpaired(sheet: Sheet, rows: list[int], paired: Bools) -> list[int]:
-    return [row for row in rows if (ref := sheet.refs_of(row)[0]) >= len(paired) or not paired[ref]]
+def _unpaired(file: FileRows, rows: list[int], paired: Bools) -> list[int]:
+    return [row for row in rows if (ref := file.refs_of(row)[0]) >= len(paired) or not paired[ref]]
 
 
 def _unchanged(earlier: Store, old_refs: Ints, store: Store, new_refs: Ints, pace: BulkPace) -> bool:
@@ -107,7 +107,7 @@ def _compatible(function: str | None, other: str | None) -> bool:
 
 
 def _pair_rows(
-    old: Sheet, old_rows: list[int], new: Sheet, new_rows: list[int], pace: BulkPace
+    old: FileRows, old_rows: list[int], new: FileRows, new_rows: list[int], pace: BulkPace
 ) -> list[tuple[int, int]]:
     """Pair rows of one text: by function, then by the producer's function, then where one side knows none."""
     if not old_rows or not new_rows:
@@ -143,7 +143,7 @@ def _pair_rows(
     return list(pairs.items())
 
 
-def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: BulkPace) -> Iterator[tuple[int, int]]:
+def _align(old: FileRows, olds: list[int], new: FileRows, news: list[int], pace: BulkPace) -> Iterator[tuple[int, int]]:
     """Pair identical rows in order. Where one side has more, their neighbours tell which are left over.
 
     Neighbours that are identical too tell nothing, and then the gaps between line numbers do.
@@ -152,16 +152,16 @@ def _align(old: Sheet, olds: list[int], new: Sheet, news: list[int], pace: BulkP
         yield from zip(olds, news, strict=True)
         return
     shrank = len(olds) > len(news)
-    (few, few_sheet), (many, many_sheet) = ((news, new), (olds, old)) if shrank else ((olds, old), (news, new))
+    (few, few_file), (many, many_file) = ((news, new), (olds, old)) if shrank else ((olds, old), (news, new))
     skipped, spare, drift = 0, len(many) - len(few), 0
 
     def apart(at: int, skip: int) -> int:
-        return many_sheet.line(many[at + skip]) - few_sheet.line(few[at])
+        return many_file.line(many[at + skip]) - few_file.line(few[at])
 
     def misfit(at: int, skip: int) -> tuple[int, int]:
         # An edit disturbs the gap before a row or the one after it, but seldom both.
         drifts = [drift, apart(at + 1, skip)] if at + 1 < len(few) else [drift]
-        agreed = fit(few_sheet.near(few[at]), many_sheet.near(many[at + skip]), few_sheet.tag(few[at]))
+        agreed = fit(few_file.near(few[at]), many_file.near(many[at + skip]), few_file.tag(few[at]))
         return -agreed, min(abs(apart(at, skip) - other) for other in drifts)
 
     for at, row in enumerate(few):

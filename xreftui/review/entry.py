@@ -1,16 +1,20 @@
-"""A stored mark, and its line in a marks file. No field is a line number."""
+"""One line of a marks file: a verdict, the reference that it is about, and the lines that its author had seen.
+
+A line is never changed. It is known by its digest, and an edit is a new line that names all that it replaces. Two
+lines about one reference that do not replace each other were therefore written apart, whatever their order.
+"""
 
 import json
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+from json.encoder import encode_basestring as _string
+from typing import Any, NamedTuple
 
-from xreftui.model.reference import Mark
+from xreftui.model.reference import Mark, Signature, Verdict
 
-Key: TypeAlias = tuple[Any, ...]
-
-LINE_START = b'{"path": '
 _MARK_WORDS = {Mark.NONE: "todo", Mark.DONE: "done", Mark.FLAGGED: "flagged", Mark.RECHECK: "recheck"}
 _MARKS = {word: mark for mark, word in _MARK_WORDS.items()}
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Place(NamedTuple):
@@ -18,10 +22,11 @@ class Place(NamedTuple):
 
     path: str | None  # the best known
     listed: str | None = None  # the listing's own path where that differs; `<listing name>` where it gives none
+    from_top: bool = False  # `path` starts at the top of a repository, so it means no other file of that repository
 
 
-class Entry(NamedTuple):
-    """What was known of a reference when it was marked, then the verdict. Orders count from 1."""
+class Identity(NamedTuple):
+    """What was known of a reference when it was marked. Orders count from 1."""
 
     place: Place
     function: str | None
@@ -36,71 +41,90 @@ class Entry(NamedTuple):
     after: str
     verified: bool  # the checkout held this very text
     partial: bool  # the listing was still being read, so the counts may be low
-    mark: Mark
-    note: str | None
+    symbols: tuple[str, ...]  # that it was listed for
+    spaced: str  # the text as people read it
+    line: int  # 0 if unknown; it places the reference only where no listing holds it
 
-    @property
-    def key(self) -> Key:
-        """Tells the entries of one place apart."""
-        return self[1:-2]
+
+class Entry(NamedTuple):
+    identity: Identity
+    verdict: Verdict
+    replaces: tuple[str, ...]  # every ancestor, since a merge can bring any of them back
+    id: str
+    line: str
 
     @property
     def blank(self) -> bool:
-        return not self.mark and not self.note
+        """Whether it only takes other entries back."""
+        return not (self.verdict.mark or self.verdict.note)
 
-    def retired(self) -> "Entry":
-        """The entry that cancels this one."""
-        return Entry._make((*self[:-2], Mark.NONE, None))
 
-    def line(self) -> bytes:
-        fields: dict[str, object] = {
-            "path": self.place.path,
-            "function": self.function,
-            "text": self.text,
-            "mark": _MARK_WORDS[self.mark],
-        }
-        if self.note:
-            fields["note"] = self.note
-        if self.file_alike > 1:
-            fields["in_function"] = (self.order, self.alike)
-            fields["in_file"] = (self.file_order, self.file_alike)
-        if self.place.listed is not None:
-            fields["listed_path"] = self.place.listed
-        if self.listed_function is not None:
-            fields["listed_function"] = self.listed_function
-        if self.verified:
-            fields["verified"] = True
-        if self.partial:
-            fields["partial"] = True
-        fields["near"] = (self.before, self.after, self.rows)
-        # A lone surrogate, from a file name that is not UTF-8, becomes the JSON escape that reads back as it.
-        return _encode(fields).encode("utf-8", "backslashreplace") + b"\n"
+def digest(line: str) -> str:
+    return blake2b(line.encode("utf-8", "backslashreplace"), digest_size=8).hexdigest()
 
-    @classmethod
-    def parse(cls, line: bytes) -> "Entry | None":
-        """The inverse of `line`. None for anything else, unknown fields included: tidying the file would lose them."""
-        try:
-            fields = json.loads(line.decode())
-            take = fields.pop
-            place = Place(take("path"), take("listed_path", None))
-            function, listed_function, note = take("function", None), take("listed_function", None), take("note", None)
-            text, mark = take("text"), _MARKS[take("mark")]
-            order, alike = take("in_function", (1, 1))
-            file_order, file_alike = take("in_file", (order, alike))
-            before, after, rows = take("near", ("", "", 0))
-            verified, partial = take("verified", False), take("partial", False)
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            return None
+
+def new_entry(identity: Identity, verdict: Verdict, replaced: Iterable[Entry] = ()) -> Entry:
+    """The line is put together by hand, which is four times as fast as encoding a dictionary."""
+    place, function, text, order, alike, file_order, file_alike, listed_as, rows, before, after, *_ = identity
+    line = (
+        f'{{"path": {_json(place.path)}, "function": {_json(function)}, "text": {_string(identity.spaced or text)}'
+        f'{_verdict_fields(verdict)}, "near": ["{before}", "{after}", {rows}], "line": {identity.line}'
+        f"{_source_fields(place, listed_as, identity.verified, identity.partial, identity.symbols)}"
+    )
+    if file_alike > 1:
+        line += f', "in_function": [{order}, {alike}], "in_file": [{file_order}, {file_alike}]'
+    replaces = tuple({id: None for entry in replaced for id in (*entry.replaces, entry.id)}) if replaced else ()
+    line += f', "replaces": {json.dumps(replaces)}}}' if replaces else "}"
+    return Entry(identity, verdict, replaces, digest(line), line)
+
+
+@lru_cache(64)
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _fields(**fields: object) -> str:
+    return "".join(f', "{name}": {_json(value)}' for name, value in fields.items() if value)
+
+
+@lru_cache(64)
+def _verdict_fields(verdict: Verdict) -> str:
+    return _fields(mark=_MARK_WORDS[verdict.mark], note=verdict.note, marked=verdict.marked, noted=verdict.noted)
+
+
+@lru_cache(64)
+def _source_fields(place: Place, function: str | None, verified: bool, partial: bool, symbols: tuple[str, ...]) -> str:
+    listed = _fields(symbols=symbols, from_top=place.from_top, listed_path=place.listed, listed_function=function)
+    return listed + _fields(verified=verified, partial=partial)
+
+
+def parse_entry(line: str, fields: dict[str, Any]) -> Entry | None:
+    """The entry of a line whose JSON is `fields`. None if any is wrong or unknown, which may be a typing slip."""
+    take = fields.pop
+    try:
+        place = Place(take("path"), take("listed_path", None), take("from_top", False))
+        function, listed_function, note = take("function", None), take("listed_function", None), take("note", None)
+        spaced, mark, number = take("text"), _MARKS[take("mark")], take("line", 0)
+        order, alike = take("in_function", (1, 1))
+        file_order, file_alike = take("in_file", (order, alike))
+        before, after, rows = take("near", ("", "", 0))
+        verified, partial = take("verified", False), take("partial", False)
+        symbols, replaces, marked, noted = (take(name, []) for name in ("symbols", "replaces", "marked", "noted"))
         sound = (
             not fields
-            and {type(value) for value in (*place, function, listed_function, note)} <= {str, type(None)}
-            and type(text) is type(before) is type(after) is str
-            and type(order) is type(alike) is type(file_order) is type(file_alike) is type(rows) is int
-            and type(verified) is type(partial) is bool
-            and 1 <= order <= alike
-            and 1 <= file_order <= file_alike
-        )
-        if not sound:
-            return None
-        identity = (function, text, order, alike, file_order, file_alike, listed_function, rows, before, after)
-        return cls(place, *identity, verified, partial, mark, note or None)
+            and {type(value) for value in (*place[:2], function, listed_function, note)} <= {str, type(None)}
+            and {type(value) for value in (spaced, *symbols, *replaces, *marked, *noted)} == {str}
+            and type(symbols) is type(replaces) is type(marked) is type(noted) is list
+            and type(order) is type(alike) is type(file_order) is type(file_alike) is type(rows) is type(number) is int
+            and type(verified) is type(partial) is type(place.from_top) is bool
+            and f"{before}0".isalnum() and f"{after}0".isalnum() and type(before) is type(after) is str
+            and 1 <= order <= alike and 1 <= file_order <= file_alike < 1 << 30 and 0 <= number < 1 << 30
+        )  # fmt: skip
+        signatures = Signature(*marked) if marked else None, Signature(*noted) if noted else None
+    except (ValueError, KeyError, TypeError):
+        return None
+    if not sound:
+        return None
+    counts, context = (order, alike, file_order, file_alike), (listed_function, rows, before, after, verified, partial)
+    identity = Identity(place, function, "".join(spaced.split()), *counts, *context, tuple(symbols), spaced, number)
+    return Entry(identity, Verdict(mark, note or None, *signatures), tuple(replaces), digest(line), line)

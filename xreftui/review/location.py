@@ -1,40 +1,120 @@
-"""Where marks are kept when the user names no file: somewhere that the same command finds again."""
+"""Which file holds which marks. Without `--marks` it is one that the same work finds again from any folder."""
 
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from platformdirs import user_state_path
+
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.marks_header import ENDING
+from xreftui.model.reference import Signature
+from xreftui.review import git
+from xreftui.review.entry import Entry, Place, digest
+from xreftui.review.marks_file import MarksFile
+from xreftui.runtime.files import current_directory
 from xreftui.store.listing import Listing
-from xreftui.store.store import Store
 
 LONGEST_NAME = 50  # characters; even at four bytes each, the file's name stays under the usual 255
 
 
-def default_marks_file(store: Store, listing: Listing, root: Path | None) -> Path | None:
-    """One file per listing path, else per checkout and symbols. None where no symbol can be told."""
-    if listing.file is not None:
-        return _named(listing.file.name, [os.path.realpath(listing.file)])
-    try:
-        folder = Path(os.path.realpath(root or Path.cwd()))
-    except OSError:  # the working directory has been removed
-        return None
+class MarksFiles:
+    """The marks files of one run. Each is read once, however many sessions show it."""
 
-    def for_symbols(symbols: Iterable[str]) -> Path:
-        names = sorted(set(symbols))
-        return _named("-".join([folder.name, *names]), [str(folder), *names])
+    def __init__(
+        self, named: Path | None, top: Path, searches: Sequence[tuple[Path | None, dict[str, Any]]] = ()
+    ) -> None:
+        """`top` is the checkout's, or the working directory where there is none.
 
-    if listing.symbols:
-        return for_symbols(listing.symbols)
-    # The last few rows of a migration share many words. The one that was marked before is the symbol.
-    known = [path for word in listing.shared_words if os.path.exists(path := for_symbols([word]))]
-    return known[0] if len(known) == 1 else None
+        Each of `searches` is recorded with the first mark that goes to the file of its listing.
+        """
+        self._named, self._top, self._searches = named, top, searches
+        self._open: dict[str, MarksFile] = {}
+        self._included: set[object] = set()
+
+    def path_for(self, listing: Path | None) -> Path:
+        """The named file; else one per listing file, and one per checkout for everything else."""
+        return self._named or (_named(listing.name, [os.path.realpath(listing)]) if listing else self._shared)
+
+    def open(self, path: Path) -> MarksFile:
+        if (real := os.path.realpath(path)) not in self._open:
+            own = [search for listing, search in self._searches if self.path_for(listing) == path]
+            self._open[real] = MarksFile(path, own)
+        return self._open[real]
+
+    def is_shared(self, marks: MarksFile) -> bool:
+        """Whether it is the one that all the checkout's searches use."""
+        return marks.path == self._shared
+
+    def sign(self) -> Signature:
+        """No two edits are signed alike, which is how an undo knows its own."""
+        return Signature(self._user, datetime.now().astimezone().isoformat(timespec="microseconds"))
+
+    def tidy(self) -> None:
+        for marks in self._open.values():
+            marks.tidy()
+
+    def include_version1(self, marks: MarksFile, listing: Listing, checkout: Checkout | None) -> None:
+        """Version 1 kept a file for each folder and set of symbols. They are read where they lie."""
+        if listing.file or (self._named and not self.is_shared(marks)):
+            return
+        here = checkout.root if checkout else current_directory() or self._top
+        words = sorted({*listing.symbols, *listing.shared_words})
+        if (marks, here, *words) in self._included:
+            return
+        self._included.add((marks, here, *words))
+        for folder in dict.fromkeys([here, *(up for up in here.parents if up.is_relative_to(self._top))]):
+            for path, symbols in _version1_files(folder, [sorted(set(listing.symbols)), *([word] for word in words)]):
+                if (marks, path) not in self._included and (self.is_shared(marks) or set(symbols) & set(words)):
+                    self._included.add((marks, path))
+                    marks.include(*_version1_entries(path, Checkout(folder), symbols))
+
+    @cached_property
+    def _shared(self) -> Path:
+        return _named(self._top.name, [str(self._top), ""])
+
+    @cached_property
+    def _user(self) -> str:
+        return git.user_name(self._top)
 
 
-def _named(label: str, identity: list[str]) -> Path:
-    from platformdirs import user_state_path
+def marks_folder() -> Path:
+    return user_state_path("xreftui", appauthor=False) / "marks"
 
-    readable = re.sub(r"[^\w.-]+", "_", label).strip("._-")[:LONGEST_NAME] or "listing"
+
+def _readable(label: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", label).strip("._-")[:LONGEST_NAME]
+
+
+def _named(label: str, identity: Sequence[str]) -> Path:
     digest = hashlib.sha256("\0".join(identity).encode("utf-8", "backslashreplace")).hexdigest()[:12]
-    return user_state_path("xreftui", appauthor=False) / "marks" / f"{readable}-{digest}.marks"
+    return marks_folder() / f"{_readable(label) or 'listing'}-{digest}{ENDING}"
+
+
+def _version1_files(folder: Path, guesses: list[list[str]]) -> Iterator[tuple[Path, list[str]]]:
+    """A file's name spells its symbols unless they are many, and its digest tells whether a guess is right."""
+    with suppress(OSError):
+        start = _readable(f"{folder.name}-x")[:-1]
+        spelt = [name[len(start) :].split("-")[:-1] for name in os.listdir(marks_folder()) if name.startswith(start)]
+        for symbols in filter(None, guesses + spelt):
+            if (path := _named("-".join([folder.name, *symbols]), [str(folder), *symbols])).exists():
+                yield path, symbols
+
+
+def _version1_entries(path: Path, checkout: Checkout, symbols: list[str]) -> tuple[list[Entry], list[str]]:
+    older, entries = MarksFile(path), []
+    older.refresh()
+    for entry in older.entries:
+        place, text = entry.identity.place, entry.identity.text
+        if place.path and checkout.in_repository and (entry.identity.verified or checkout.absolute(place.path)):
+            place = Place(checkout.prefix + place.path, place.listed or (place.path if checkout.prefix else None), True)
+        words = [symbol.rpartition("::")[2] for symbol in symbols]
+        identity = entry.identity._replace(place=place, symbols=tuple([w for w in words if w in text] or words))
+        entries.append(entry._replace(identity=identity, id=digest(path.name + entry.line)))
+    return entries, older.problems

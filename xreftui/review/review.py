@@ -1,289 +1,245 @@
-"""The user's marks and notes on a store. An edit is on disk before it shows, and one that fails changes nothing.
+"""The user's marks and notes on a store.
 
-Every method but `settle` blocks, and they are called from one thread at a time.
+An edit acts on what is in the file at that moment, and is on disk before it shows. One that fails changes nothing.
+Every method blocks, and they are called from one thread at a time.
 """
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.model.reference import Mark
-from xreftui.review.display import Display
-from xreftui.review.entry import Entry
-from xreftui.review.journal import Journal
-from xreftui.review.ledger import Ledger
-from xreftui.review.matching import UNMARKED, Binding
-from xreftui.review.pacing import BulkPace
-from xreftui.review.sheet import SLICE, Sheet, Sheets
+from xreftui.model.reference import Mark, Status, Verdict
+from xreftui.review.binder import Binder
+from xreftui.review.entry import Entry, Identity, new_entry
+from xreftui.review.location import MarksFiles
+from xreftui.review.marks_file import MarksFile
+from xreftui.review.matching import Link
+from xreftui.review.moves import Moves
+from xreftui.review.rows import FileRows, RowsByFile
+from xreftui.review.shown import holds_flag, shown
+from xreftui.runtime.pace import paced
 from xreftui.runtime.spans import Ints
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
-Plan: TypeAlias = dict[int, dict[int, Binding]]  # by file, then by reference
-Verdict: TypeAlias = tuple[Mark, str | None]
+Write: TypeAlias = tuple[Entry, Sequence[Entry]]  # a new entry, and those that it replaces
+Plan: TypeAlias = dict[MarksFile, list[Write]]
+
+
+class Edit(NamedTuple):
+    """Something to undo. It names entries and no references, so it holds across reloads."""
+
+    of_note: bool
+    plan: Plan
+
+
+class Toggled(NamedTuple):
+    mark: Mark
+    rows: int
+    spared: int  # flags that were left
 
 
 class Review:
-    def __init__(self, store: Store, file_for: Callable[[Listing], Path | None]) -> None:
-        self.files: list[Path] = []
+    def __init__(
+        self, store: Store, files: MarksFiles, checkout: Callable[[], Checkout | None], file: Path | None = None
+    ) -> None:
+        """`file` takes the marks of every listing, if it is given."""
+        self.history: list[Edit] = []
         self.problems: list[str] = []
-        self.absent = 0  # as of the last `attach`
-        self._store, self._file_for = store, file_for
-        self._sheets, self._display = Sheets(store), Display(store)
-        self._ledgers: dict[str, Ledger] = {}  # by real path; "" holds the marks that have no file yet
-        self._homes: dict[int, str] = {}  # by listing: its ledger
-        self._history: list[tuple[Ints, Plan, Plan]] = []  # per edit: its references, how to take it back, and itself
-        self._inherited: list[dict[Path, list[Entry]]] = []  # per edit made before a reload: the lines that undo it
-        self._undone_in: dict[Path, Journal] = {}  # the files that those lines have been written to
-        self._early: dict[int, set[int]] = {}  # by file: references marked while their listing was being read
-        self._early_sheets: dict[int, Sheet] = {}  # what those were last stored from
-        self._pace = BulkPace()
+        self.absent: dict[
+            Path, int
+        ] = {}  # per file: the marks and notes on no loaded reference, as of the last `attach`
+        self._store, self._files, self._checkout, self._file = store, files, checkout, file
+        self._rows, self._moves = RowsByFile(store), dict[Checkout, Moves]()
+        self._binders: dict[MarksFile, Binder] = {}
+        self._homes: dict[Listing, MarksFile] = {}
+        self._early: dict[int, FileRows] = {}  # files that were marked while their listing was being read
+
+    def binder(self, listing: Listing) -> Binder:
+        if listing not in self._homes:
+            self._homes[listing] = self._files.open(self._file or self._files.path_for(listing.file))
+        marks = self._homes[listing]
+        if marks not in self._binders:
+            self._binders[marks] = Binder(self._store, self._rows, marks, self._files.is_shared(marks))
+        return self._binders[marks]
 
     def attach(self) -> None:
-        """Show the stored marks on the references loaded now.
+        """Show the stored marks on the references loaded now."""
+        self._catch_up()
+        try:
+            self._restate_early()
+        except XreftuiError as error:
+            self.problems = list(dict.fromkeys([*self.problems, str(error)]))
+        self.absent = {marks.path: len(binder.absent()) for marks, binder in self._binders.items()}
 
-        It writes only to finish this review's own edits: those held for want of a file, or made in mid-stream.
+    def set_mark(self, refs: Ints, mark: Mark, spare: Callable[[int, Sequence[Link]], bool] | None = None) -> int:
+        """Returns how many rows it changed."""
+        signature = self._files.sign()
+        plain = Verdict(mark, None, signature)
+
+        def writes(binder: Binder, file: int, members: list[int]) -> Iterator[Write]:
+            held = binder.links.get(file, {})
+            members = [ref for ref in members if not (spare and ref in held and spare(ref, held[ref]))]
+            members = [ref for ref in members if (shown(held[ref])[0] if ref in held else Mark.NONE) != mark]
+            for ref, identity in self._identities(binder, file, members):
+                if ref not in held:
+                    yield new_entry(identity, plain), ()
+                    continue
+                _, note, verdicts = shown(held[ref])
+                old, noted = [link.entry for link in held[ref]], next((v.noted for v in verdicts if v.note), None)
+                yield new_entry(identity, Verdict(mark, note, signature, noted), old), old
+
+        return self._edit(refs, writes, of_note=False)
+
+    def toggle_mark(self, refs: Ints, mark: Mark) -> Toggled:
+        """Set `mark`, or take it off if all of `refs` show it. No flag is lost that the user has not seen.
+
+        Finishing off a function or a file leaves its flags too, unless they are all that is left.
         """
-        unsaved = []
-        for finish in (self._find_files, self._restate_early):
-            try:
-                finish()
-            except XreftuiError as error:
-                unsaved.append(str(error))
-        ledgers = self._in_use()
-        for ledger in ledgers:
-            ledger.attach()
-        self.absent = sum(ledger.absent() for ledger in ledgers)
-        self.problems = list(dict.fromkeys(self.problems + unsaved))
-        with self._store.lock:
-            self._store.marks_version += 1
+        store, showing = self._store, self._store.mark[refs]
+        new = Mark.NONE if (showing == mark).all() else mark
+        doubtful = refs[showing >= Mark.FLAGGED].tolist()
+        seen = {ref for ref in doubtful if any(verdict.mark is Mark.FLAGGED for verdict in store.verdicts[ref])}
+        finishing = new is Mark.DONE and np.count_nonzero(showing != Mark.DONE) > len(seen)
+        spared = set()
 
-    def set_mark(self, refs: Ints, mark: Mark) -> None:
-        self._edit(refs, lambda old: (mark, old.note))
+        def spare(ref: int, links: Sequence[Link]) -> bool:
+            if new is not Mark.FLAGGED and holds_flag(links) and (finishing or ref not in seen):
+                spared.add(ref)
+            return ref in spared
 
-    def set_note(self, refs: Ints, note: str | None) -> None:
-        self._edit(refs, lambda old: (old.mark, note or None))
+        return Toggled(new, self.set_mark(refs, new, spare), len(spared))
+
+    def set_note(self, refs: Ints, note: str | None, seen: Mapping[int, str] | None = None) -> None:
+        """`seen` are the notes that the user was shown. One that was written since is kept beside the new one."""
+        signature = self._files.sign()
+
+        def writes(binder: Binder, file: int, members: list[int]) -> Iterator[Write]:
+            for ref, identity in self._identities(binder, file, members):
+                links = binder.links.get(file, {}).get(ref, [])
+                now = shown(links)[1]
+                unseen = now if seen is not None and now not in (seen.get(ref), note) else None
+                if (text := " | ".join(filter(None, (unseen, note))) or None) == now:
+                    continue
+                # Each entry keeps its mark, so that a note settles no doubt and no disagreement.
+                if marked := [link.entry for link in links if not link.entry.blank]:
+                    for old in marked:
+                        yield new_entry(old.identity, old.verdict._replace(note=text, noted=signature), [old]), [old]
+                else:
+                    blanks = [link.entry for link in links]
+                    yield new_entry(identity, Verdict(note=text, noted=signature), blanks), blanks
+
+        self._edit(refs, writes, of_note=True)
 
     def undo(self) -> Ints | None:
-        """Take back the last edit that changed anything, and return its references."""
-        if not self._history:
-            return self._undo_inherited() if self._inherited else None
-        refs, plan, edit = self._history[-1]
-        self._prepare(list(plan))
-        undone = self._commit(plan)
-        self._history.pop()
-        for file in self._paced(list(plan)):  # freeing them all at once would hold up the screen
-            del plan[file], undone[file], edit[file]
-        return refs
+        """Take back the last edit, where nobody has changed the same thing since. Returns its references."""
+        if not self.history:
+            return None
+        edit, store = self.history[-1], self._store
+        self._catch_up()
+        before = dict(store.verdicts)
+        self._save(list(edit.plan), lambda: {marks: list(_undoing(edit, marks)) for marks in edit.plan})
+        self.history.pop()
+        return np.array(sorted(ref for ref, now in paced(list(store.verdicts.items())) if before.get(ref) != now), int)
 
-    def inherit(self, earlier: "Review") -> None:
-        """Let `undo` go on into the edits of `earlier`, whose references were numbered differently."""
-        self._inherited = list(earlier._inherited)
-        for _, previous, edit in earlier._history:
-            lines: dict[Path, list[Entry]] = {}
-            for ledger, files in earlier._by_home(list(edit)):
-                for file in self._paced(files) if (path := ledger.journal.path) else ():
-                    assert path
-                    own = lines.setdefault(path, [])
-                    own += [entry.retired() for binding in edit[file].values() for entry in binding.entries]
-                    own += [entry for binding in previous[file].values() for entry in binding.entries]
-            self._inherited.append(lines)
-
-    def _undo_inherited(self) -> Ints:
-        store = self._store
-        marks, notes = store.mark[: store.count].copy(), dict(store.notes)
-        for path, entries in self._inherited[-1].items():
-            journal = self._undone_in.setdefault(path, Journal(path))
-            journal.refresh()
-            journal.check()
-            with journal.appending(entries):
-                pass
-        self._inherited.pop()
-        self.attach()
-        renoted = np.array([ref for ref, _ in notes.items() ^ store.notes.items()], np.int64)
-        return np.union1d(np.flatnonzero(marks != store.mark[: len(marks)]), renoted)
-
-    def settle(self) -> None:
-        """Let filters see the edits made so far."""
-        self._display.settle()
-
-    def close(self) -> None:
-        """Sort the files that were written to. Nothing is lost if this is never called."""
-        if self._history and (self._early or "" in self._homes.values()):
-            self.attach()
-        for journal in (*(ledger.journal for ledger in self._ledgers.values()), *self._undone_in.values()):
-            journal.compact()
-
-    def _edit(self, refs: Ints, decide: Callable[[Binding], Verdict]) -> None:
-        by_file = dict(self._by_file(refs))
-        self._prepare(list(by_file))
-        plan: Plan = {}
-        for file, members in by_file.items():
-            sheet, shown = self._sheets[file], self._display.bindings.get(file, {})
-            for ref, row in self._with_rows(sheet, members):
-                old = shown.get(ref, UNMARKED)
-                if (verdict := decide(old)) != old[:2]:
-                    plan.setdefault(file, {}).update(dict.fromkeys(sheet.refs_of(row), _stated(sheet, row, verdict)))
-        if plan:
-            self._history.append((np.array(refs), self._commit(plan), plan))
-
-    def _by_file(self, refs: Ints) -> Iterator[tuple[int, Ints]]:
-        """Those of `refs` that can take a mark."""
-        store, refs = self._store, np.asarray(refs, np.int64)
-        files = store.functions.file[store.listed_function[refs]]
-        order = np.argsort(files, kind="stable")
-        files, refs = files[order], refs[order]
-        starts = np.flatnonzero(np.diff(files, prepend=-1)).tolist()
-        for start, end in zip(starts, [*starts[1:], len(refs)], strict=False):
-            self._pace.breathe()
-            if not store.listing_of(file := int(files[start])).earlier:
-                yield file, refs[start:end]
-
-    def _with_rows(self, sheet: Sheet, refs: Ints) -> Iterator[tuple[int, int]]:
-        for start in range(0, len(refs), SLICE):
-            part = refs[start : start + SLICE]
-            for pair in zip(part.tolist(), sheet.rows_of(part), strict=True):
-                self._pace.breathe()
-                yield pair
-
-    def _in_use(self) -> list[Ledger]:
-        return [self._ledgers[home] for home in dict.fromkeys(self._homes.values())]
-
-    def _home_of(self, file: int) -> str:
-        return self._homes[int(self._store.file_listing[file])]
-
-    def _by_home(self, files: list[int]) -> list[tuple[Ledger, list[int]]]:
-        """In one order for every process, so that two never wait on each other's locks."""
-        homes: dict[str, list[int]] = {}
-        for file in files:
-            homes.setdefault(self._home_of(file), []).append(file)
-        return [(self._ledgers[home], homes[home]) for home in sorted(homes)]
-
-    def _prepare(self, files: list[int]) -> None:
-        self._find_files()
-        self._restate_early()
-        for ledger, own in self._by_home(files):
-            ledger.journal.check()
-            if ledger.outdated:
-                ledger.attach()
-            ledger.prepare(own)
-
-    def _commit(self, plan: Plan) -> Plan:
-        """Save `plan`, then show it. Returns the plan that takes it back."""
-        previous: Plan = {}
-        work = []
-        with ExitStack() as writes:
-            for ledger, files in self._by_home(list(plan)):
-                own = {file: plan[file] for file in files}
-                current = {file for file in self._paced(files) if ledger.is_current(file)}
-                entries = self._changes(own, previous)
-                writes.enter_context(ledger.journal.appending(entries))
-                work.append((ledger, own, entries, current))
-        for ledger, own, entries, current in work:
-            ledger.show(own, entries, set() if ledger.outdated else current)
-            while entries:  # freed in slices
-                del entries[-SLICE:]
-                self._pace.breathe()
-        return previous
-
-    def _changes(self, plan: Plan, previous: Plan) -> list[Entry]:
-        """The lines to append: new entries before the ones they retire, so that a kill between them loses no note."""
-        added: list[Entry] = []
-        removed: list[Entry] = []
-        for file, bindings in plan.items():
-            was = previous[file] = {}
-            for ref, binding in bindings.items():
-                self._pace.breathe()
-                was[ref] = self._display.binding(file, ref)
-                added += binding.entries
-                removed += was[ref].entries
-                if binding.entries and binding.entries[0].partial and binding.entries[0].mark == binding.mark:
-                    self._early.setdefault(file, set()).add(ref)
-                    self._early_sheets.pop(file, None)
-        if not removed:
-            return added
-        kept = set()
-        for entry in added:
-            self._pace.breathe()
-            kept.add((*entry.place, *entry.key))
-        for entry in removed:
-            self._pace.breathe()
-            if (*entry.place, *entry.key) not in kept:
-                added.append(entry.retired())
-        return added
-
-    def _paced(self, files: list[int]) -> Iterator[int]:
-        for file in files:
-            self._pace.breathe()
-            yield file
-
-    def _find_files(self) -> None:
-        """Give each listing its ledger, and read them. A listing's file can change as its symbol becomes clear."""
-        before = dict(self._homes)
-        failure = None
+    def _catch_up(self) -> None:
+        checkout = self._checkout()
+        if checkout and checkout not in self._moves:
+            self._moves[checkout] = Moves(checkout)
         for listing in list(self._store.listings):
-            if listing.earlier:
-                continue
-            path, old = self._file_for(listing), self._homes.get(listing.id)
-            home = os.path.realpath(path) if path else old or ""
-            if home not in self._ledgers:
-                self._ledgers[home] = Ledger(self._store, self._sheets, self._display, path)
-            try:
-                if old is not None and home != old:
-                    self._carry(listing, self._ledgers[home])
-                self._homes[listing.id] = home
-            except XreftuiError as error:
-                failure = error
-        for home, ledger in self._ledgers.items():
-            listings = [listing for listing, at in self._homes.items() if at == home]
-            if listings != [listing for listing, at in before.items() if at == home]:
-                ledger.serve(listings)
-            if listings:
-                ledger.journal.refresh()
-        journals = [ledger.journal for ledger in self._in_use()]
-        self.files = [journal.path for journal in journals if journal.path]
-        self.problems = [journal.fault for journal in journals if journal.fault]
-        if failure:
-            raise failure
+            if not listing.earlier:
+                binder = self.binder(listing)
+                binder.listings += [listing] * (listing not in binder.listings)
+                binder.moves = self._moves[checkout] if checkout else None
+                self._files.include_version1(binder.marks, listing, checkout)
+        for marks, binder in self._binders.items():
+            marks.refresh()
+            binder.update()
+        self.problems = [problem for marks in self._binders for problem in marks.problems]
 
-    def _carry(self, listing: Listing, ledger: Ledger) -> None:
-        """Copy what the user has marked in `listing` to its new file."""
-        entries = [
-            entry
-            for _, plan, _ in self._history
-            for file in self._paced(list(plan))
-            if self._store.listing_of(file) is listing
-            for ref in plan[file]
-            for entry in self._display.binding(file, ref).entries
-        ]
-        if entries:
-            with ledger.journal.appending(entries):
-                pass
+    def _edit(self, refs: Ints, writes: Callable[[Binder, int, list[int]], Iterator[Write]], of_note: bool) -> int:
+        self._catch_up()
+        store, by_file = self._store, dict[int, list[int]]()
+        for ref, file in zip(refs.tolist(), store.functions.file[store.listed_function[refs]].tolist(), strict=True):
+            by_file.setdefault(file, []).append(ref)
+        binders = {file: self.binder(store.listing_of(file)) for file in by_file if not store.listing_of(file).earlier}
+
+        def plan() -> Plan:
+            planned: Plan = {}
+            for file, binder in paced(binders.items()):
+                planned.setdefault(binder.marks, []).extend(paced(writes(binder, file, by_file[file])))
+            return planned
+
+        if done := self._save(list({binder.marks for binder in binders.values()}), plan):
+            self.history.append(Edit(of_note, done))
+        self._early |= {file: self._rows[file] for file in binders if not self._rows[file].complete}
+        return sum(map(len, done.values()))
+
+    def _save(self, files: list[MarksFile], plan: Callable[[], Plan]) -> Plan:
+        """Write what `plan` gives, asking it again if another writer came first."""
+        for marks in files:
+            marks.check()
+        changes = [len(marks.changes) for marks in files]
+        if not any((planned := plan()).values()):
+            return {}
+        try:
+            with ExitStack() as locks:  # in one order for every process, so that two never wait on each other
+                opened = {marks: locks.enter_context(marks.locked()) for marks in sorted(files, key=lambda m: m.path)}
+                if changes != [len(marks.changes) for marks in files]:
+                    self._catch_up()
+                    planned = plan()
+                planned = {marks: writes for marks, writes in planned.items() if writes}
+                for marks, writes in planned.items():
+                    marks.append(opened[marks], [entry for entry, _ in writes])
+        finally:
+            for binder in self._binders.values():
+                binder.update(edit=True)
+        return planned
+
+    def _identities(self, binder: Binder, file: int, refs: list[int]) -> Iterator[tuple[int, Identity]]:
+        """One for each row that `refs` stand for."""
+        if pins := binder.pinned.get(file):
+            stale = (Status.CHANGED, Status.AMBIGUOUS)
+            pinned = ((ref, pins[ref][0]) for ref in refs)
+            return (
+                (ref, pin._replace(verified=False) if self._store.status[ref] in stale else pin) for ref, pin in pinned
+            )
+        rows = self._rows[file]
+        chosen = dict(zip(rows.rows_of(np.array(refs, int)), refs, strict=True))
+        return zip(chosen.values(), rows.identities(list(chosen), binder.place_of(file)), strict=True)
 
     def _restate_early(self) -> None:
         """Store marks made in mid-stream again, counting the identical rows that have come since."""
         plan: Plan = {}
-        sheets = {file: self._sheets[file] for file in self._paced(list(self._early))}
-        for file, sheet in sheets.items():
-            if self._early_sheets.get(file) is sheet:
+        for file, then in paced(list(self._early.items())):
+            if (rows := self._rows[file]) is not then:
+                binder = self.binder(rows.listing)
+                held = (entry for entry in binder.marks.entries if entry.identity.partial and not entry.blank)
+                early = {then.refs_of(row)[0]: old for old in held if (row := then.known.get(old.identity)) is not None}
+                for ref, identity in self._identities(binder, file, list(early)):
+                    if identity != (old := early[ref]).identity:
+                        plan.setdefault(binder.marks, []).append((new_entry(identity, old.verdict, [old]), [old]))
+        self._save(list(plan), lambda: plan)
+        self._early = {file: self._rows[file] for file in self._early if not self._rows[file].complete}
+
+
+def _undoing(edit: Edit, marks: MarksFile) -> Iterator[Write]:
+    """Entries that give back what `edit` replaced, wherever its signature still stands."""
+    heirs: dict[str, list[Entry]] = {}
+    for entry in paced(marks.entries):
+        for id in (entry.id, *entry.replaces):
+            heirs.setdefault(id, []).append(entry)
+    fields = ("note", "noted") if edit.of_note else ("mark", "marked")
+    for written, replaced in paced(edit.plan[marks]):
+        for heir in heirs.get(written.id, ()):
+            if getattr(heir.verdict, fields[1]) != getattr(written.verdict, fields[1]):
                 continue
-            journal = self._ledgers[self._home_of(file)].journal
-            for ref, row in self._with_rows(sheet, np.fromiter(self._early[file], np.int64)):
-                old = self._display.binding(file, ref)
-                if old.entries and old.entries[0].partial and old.entries[0] in journal:
-                    new = _stated(sheet, row, (old.entries[0].mark, old.note))
-                    if new != old:
-                        plan.setdefault(file, {})[ref] = new
-        if plan:
-            self._commit(plan)
-        self._early = {file: refs for file, refs in self._early.items() if not sheets[file].complete}
-        self._early_sheets = sheets
-
-
-def _stated(sheet: Sheet, row: int, verdict: Verdict) -> Binding:
-    return Binding(*verdict, (sheet.entry(row, *verdict),)) if any(verdict) else UNMARKED
+            for identity, verdict in [old[:2] for old in replaced] or [(heir.identity, Verdict())]:
+                if heir.verdict != written.verdict:
+                    verdict = heir.verdict._replace(**{field: getattr(verdict, field) for field in fields})
+                yield new_entry(identity, verdict, [heir]), [heir]

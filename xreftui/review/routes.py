@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from xreftui.review.entry import Place
-from xreftui.review.pacing import BulkPace
-from xreftui.review.sheet import place_of
+from xreftui.review.rows import place_of
+from xreftui.runtime.pace import BulkPace
 from xreftui.store.store import Store
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")

@@ -9,6 +9,10 @@ import gc
 import selectors
 import threading
 import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 WORK_SECONDS = 0.003
 REST_SECONDS = 0.001
@@ -81,3 +85,11 @@ def collect_everything() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+
+
+def paced(items: Iterable[Item]) -> Iterator[Item]:
+    """`items`, for a long loop in a background thread."""
+    pace = BulkPace()
+    for item in items:
+        yield item
+        pace.breathe()

@@ -63,9 +63,10 @@ class QuestionFeed(Feed):
 class CheckoutFeed(QuestionFeed):
     """Asks `server` if there is one, and searches by name if there is none or it fails."""
 
-    def __init__(self, question: Question, checkout: Checkout, server: Answerer | None = None) -> None:
+    def __init__(self, question: Question, checkout: Checkout, server: Answerer | None = None, under: str = "") -> None:
+        """`under` is a folder, with its slash, to which the answer is confined."""
         super().__init__(question)
-        self._checkout, self.server = checkout, server
+        self._checkout, self.server, self._under = checkout, server, under
         self._quoted: bytes | None = None  # the line that the question's place was on
 
     def why_empty(self, run: FeedRun) -> str:
@@ -88,11 +89,10 @@ class CheckoutFeed(QuestionFeed):
             by_name = ByName(self._checkout)
             run.answered, run.activity = by_name.label, "searching"
             answer = by_name.answer(self.question, inquiry)
-        for hits in answer:
+        for hits in (hits for hits in answer if hits and hits[0].path.startswith(self._under)):
             for listing in run.listings:
                 _add_hits(run, listing, [hit for hit in hits if self._listing(run, hit.kind) is listing])
-            if hits:
-                run.released.wait()
+            run.released.wait()
 
     def _keep_place(self) -> None:
         """When asked again after an edit, move the place to the nearest line that has its text."""

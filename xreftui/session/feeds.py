@@ -1,24 +1,31 @@
 """What fills a session's store: a listing's bytes, or the answer to a question."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.batch import Batch
 from xreftui.listing.offload.pipeline import parse_chunks
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
 from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.marks_header import ENDING
 from xreftui.model.question import Question
 from xreftui.model.reference import decode
 from xreftui.runtime.pace import let_screen_finish
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 from xreftui.store.symbol import Sample, infer_symbol
+
+if TYPE_CHECKING:
+    from xreftui.review.review import Review
 
 SCREENFUL = 200  # rows
 SAMPLE = 200  # rows from which a symbol is inferred
@@ -34,6 +41,7 @@ class FeedRun:
     changed: Callable[[], None]
     patient: bool
     released: threading.Event  # until it is set, read no more than a first screen needs
+    marks_names: tuple[str, ...]  # of the named marks file, which may end in anything
     activity: str = ""
     caught_up: bool = False
     answered: str = ""  # completes "answered ...", for a question
@@ -65,6 +73,9 @@ class Feed:
         """Block until all is read. Raises XreftuiError if it cannot be."""
         raise NotImplementedError
 
+    def finish(self, run: FeedRun, checkout: Checkout | None, review: "Review") -> None:
+        """Add what depends on the other feeds, once their rows are all read, placed and marked."""
+
 
 class ListingFeed(Feed):
     def __init__(self, source: Source, format: str | None = None, highlight: str | None = None) -> None:
@@ -85,7 +96,7 @@ class ListingFeed(Feed):
         sample, named_at = Sample(), 0
         try:
             for batch in self._batches(parser, run):
-                new = run.store.append(listing, batch)
+                new = run.store.append(listing, self._without_marks(batch, run))
                 if sample.size < SAMPLE or listing.count >= 2 * named_at:
                     refs = np.arange(new.start, new.stop, len(new) // SAMPLE + 1)
                     sample.add([decode(text[:4000]) for text in run.store.texts.many(refs)])
@@ -102,6 +113,14 @@ class ListingFeed(Feed):
         run.passed_over = self._source.optional and not listing.count
         if listing.report.symbols or not sample.size:
             self._name_symbols(listing, [])
+
+    def _without_marks(self, batch: Batch, run: FeedRun) -> Batch:
+        """A producer that searches the checkout also finds the review's own quotations of it."""
+        paths = {path for path in batch.paths if path and path.endswith((ENDING, *run.marks_names))}
+        paths = {path for path in paths if path.endswith(ENDING) or os.path.basename(path) in run.marks_names}
+        said = {f"left out the rows of {path}, which is a marks file" for path in paths}
+        run.warnings += said.difference(run.warnings)
+        return Batch.from_rows([row for row in batch.rows() if row.path not in paths]) if paths else batch
 
     def _batches(self, parser: Parser, run: FeedRun) -> Iterator[Batch]:
         failures: list[Exception] = []

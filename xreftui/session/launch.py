@@ -4,17 +4,21 @@ import argparse
 import os
 import re
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xreftui.checkout.paths.root import Checkout, default_root
-from xreftui.listing.sources import CommandSource, open_sources
+from xreftui.listing.sources import CommandSource, Source, open_sources
 from xreftui.model.errors import XreftuiError
+from xreftui.model.marks_header import holds_marks
 from xreftui.model.question import Answerer, Place, Question, Relation
+from xreftui.runtime.files import current_directory
 from xreftui.session.feeds import Feed, ListingFeed
+from xreftui.session.marking import Marks
 from xreftui.session.session import Options, Session
 
 if TYPE_CHECKING:
@@ -29,7 +33,7 @@ class Launch:
     arguments: argparse.Namespace
     cleanup: ExitStack
     servers_used: set[Answerer] = field(default_factory=set)
-    _servers: "Servers | None" = None
+    _servers: dict[Path, "Servers"] = field(default_factory=dict)  # by root
 
     @cached_property
     def config(self) -> "Config":
@@ -39,12 +43,12 @@ class Launch:
 
     def server_for(self, checkout: Checkout, relative: str | None) -> Answerer | None:
         """The language server for a file, if the user has one. It starts when it is first asked."""
-        if self._servers is None:
+        if checkout.root not in self._servers:
             from xreftui.navigate.lsp.servers import Servers
 
-            self._servers = Servers(checkout, self.config.servers)
-            self.cleanup.callback(self._servers.close)
-        if server := self._servers.for_path(relative):
+            self._servers[checkout.root] = Servers(checkout, self.config.servers)
+            self.cleanup.callback(self._servers[checkout.root].close)
+        if server := self._servers[checkout.root].for_path(relative):
             self.servers_used.add(server)
         return server
 
@@ -67,24 +71,71 @@ class Launch:
             if arguments.headless:
                 raise XreftuiError("no listing given: name a file, pipe one in, or try --demo")
             names.remove("-")  # the screen takes a paste
-        sources = open_sources(names, arguments.follow, keep=searching or bool(arguments.command))
+        reviews = [name for name in names if _holds_marks(name)]
+        if len({os.path.realpath(file) for file in (*reviews, *filter(None, [marks]))}) > 1:
+            raise XreftuiError(f"{reviews[0]} is a review, which keeps its own marks; open one marks file at a time")
+        names = [name for name in names if name not in reviews]
+        named = Path(marks or reviews[0]).absolute() if marks or reviews else None
+        sources = open_sources(names, arguments.follow, keep=searching or bool(arguments.command or reviews))
         if names and not sources:
             raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
         sources += [CommandSource(arguments.command)] if arguments.command else []
         feeds: list[Feed] = [ListingFeed(source, arguments.format, arguments.highlight) for source in sources]
         checkout = self._checkout(root or ("." if searching else None))
+        commands: list[str] = []
+        if named and reviews:
+            from xreftui.session.reopening import reopen
+
+            more, checkout, commands = reopen(named, checkout.root if checkout else None, not arguments.no_root)
+            feeds += more
+        here = checkout or Checkout(current_directory() or Path("/"))
+        shared = Marks(named, here.root if arguments.no_root else here.top)
+        self.cleanup.callback(shared.close)
         if searching and checkout:
             feeds.append(self._search(checkout))
+        shared.searches += self._searches(sources, feeds[-1] if searching else None, here, named)
         earlier = open_sources([arguments.since], keep=True) if arguments.since else []
         options = Options(
+            marks=shared,
             checkout=checkout,
             find_root=not arguments.no_root,
             file=_inside(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file,
-            marks=Path(marks).absolute() if marks else None,
+            marks_file=named,
+            commands=tuple(command for command in commands if command != arguments.command),
             since=tuple(ListingFeed(source, arguments.format, arguments.highlight) for source in earlier),
             patient=arguments.headless,
         )
         return Session(feeds, options)
+
+    def review(self, file: Path, options: Options) -> Session:
+        """The review that `file` holds, from within a session that has `options`."""
+        from xreftui.session.reopening import reopen
+
+        root = options.checkout.root if options.checkout and (self.arguments.root or self.arguments.demo) else None
+        feeds, checkout, commands = reopen(file, root, not self.arguments.no_root, own=True)
+        return Session(feeds, Options(options.marks, checkout, False, None, file, tuple(commands), patient=False))
+
+    def _searches(
+        self, sources: list[Source], search: Feed | None, here: Checkout, marks: Path | None
+    ) -> Iterator[tuple[Path | None, dict[str, Any]]]:
+        """What a marks file records, so that the review can be reopened; each with its listing's file."""
+        arguments, top, prefix = self.arguments, here.top, here.prefix
+        beside = here.in_repository and marks and marks.resolve().is_relative_to(top)
+        common = ({} if beside else {"root": str(top)}) | ({"folder": prefix} if prefix else {})
+        for source in sources:
+            if file := source.file:
+                yield file, common | {"listing": str(file.relative_to(top) if file.is_relative_to(top) else file)}
+            elif command := isinstance(source, CommandSource) and source.name:
+                yield None, common | {"command": command}
+            elif common:
+                yield None, common
+        if search and (question := search.question):
+            at = {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
+            yield from (
+                (None, common | {"symbol": name, "relation": question.relation} | at) for name in question.names
+            )
+        elif search:
+            yield None, common | {"unreferenced": prefix + _inside(here, arguments.unreferenced, "", folder=True)}
 
     def _copy_demo(self) -> Path:
         import shutil
@@ -116,6 +167,14 @@ class Launch:
             return UnreferencedFeed(checkout, under)
         name, place = _symbol_at(checkout, arguments.at)
         return CheckoutFeed(Question((name,), relation, place), checkout, self.server_for(checkout, place.path))
+
+
+def _holds_marks(name: str) -> bool:
+    with suppress(OSError):
+        if os.path.isfile(name) and not name.startswith("/dev/"):
+            with open(name, "rb") as file:
+                return holds_marks(file.read(256))
+    return False
 
 
 def _inside(checkout: Checkout, path: str, flag: str, folder: bool = False) -> str:

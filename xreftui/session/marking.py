@@ -2,29 +2,53 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xreftui.model.errors import XreftuiError
+from xreftui.checkout.paths.root import Checkout
+from xreftui.runtime.printable import plural
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
 if TYPE_CHECKING:
+    from xreftui.review.location import MarksFiles
     from xreftui.review.review import Review
 
 Result = TypeVar("Result")
-NO_FILE = "no symbol can be told, so marks are not saved; give --marks FILE"
+
+
+class Marks:
+    """What all the sessions of a run share: the marks files, and the thread that reads and writes them."""
+
+    def __init__(self, named: Path | None, top: Path) -> None:
+        self._named, self._top = named, top
+        self.turns = ThreadPoolExecutor(1, "marks")
+        self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
+
+    @cached_property
+    def files(self) -> "MarksFiles":
+        from xreftui.review.location import MarksFiles
+
+        return MarksFiles(self._named, self._top, self.searches)
+
+    def close(self) -> None:
+        """Waits for marks that are being saved."""
+        self.turns.shutdown()
+        self.files.tidy()
 
 
 class Marking:
     def __init__(
-        self, store: Store, file: Path | None, root: Callable[[], Path | None], changed: Callable[[], None]
+        self,
+        store: Store,
+        marks: Marks,
+        file: Path | None,
+        checkout: Callable[[], Checkout | None],
+        changed: Callable[[], None],
     ) -> None:
-        self._store, self._file, self._root, self._changed = store, file, root, changed
-        self._turns = ThreadPoolExecutor(1, "marks")
-        self._known: dict[object, Path | None] = {}
+        """`file` takes the marks of every listing, if it is given."""
+        self._store, self._marks, self._file, self._checkout, self._changed = store, marks, file, checkout, changed
         self._latest: Future[Any] | None = None
         self.attached = False
         self.activity = ""  # set by whoever asks for something long
@@ -33,36 +57,27 @@ class Marking:
     def _review(self) -> "Review":
         from xreftui.review.review import Review
 
-        return Review(self._store, self.file_for)
+        return Review(self._store, self._marks.files, self._checkout, self._file)
 
-    def file_for(self, listing: Listing) -> Path | None:
-        """Where `listing`'s marks are kept; None if no symbol can be told to name a file after."""
-        from xreftui.review.location import default_marks_file
-
-        return self._file or default_marks_file(self._store, listing, self._root())
-
-    def known_file(self, listing: Listing) -> Path | None:
-        """The same, without touching the disk again."""
-        key = listing.id, listing.symbols, listing.shared_words, self._root()
-        if key not in self._known:
-            self._known[key] = self.file_for(listing)
-        return self._known[key]
-
-    def require_files(self) -> None:
-        """Raises XreftuiError if some listing's marks could not be saved."""
-        for listing in self._store.listings:
-            if listing.count and not listing.earlier and self.file_for(listing) is None:
-                raise XreftuiError(f"{listing.name}: {NO_FILE}")
+    def file_for(self, listing: Listing | None) -> Path:
+        return self._file or self._marks.files.path_for(listing.file if listing else None)
 
     @property
     def warnings(self) -> list[str]:
-        if not self.attached:
-            return []
-        unnamed = (
-            each for each in self._store.listings if each.count and not (each.symbols or each.file or self._file)
-        )
-        adopted = {file for listing in unnamed if not listing.earlier and (file := self.known_file(listing))}
-        return self._review.problems + [f"no symbol stands out, so the marks in {file} are used" for file in adopted]
+        return self._review.problems if self.attached else []
+
+    @property
+    def absent(self) -> int:
+        """How many marks and notes are on no loaded reference."""
+        return sum(self._review.absent.values()) if self.attached else 0
+
+    @property
+    def remarks(self) -> list[str]:
+        return [
+            f"{plural(count, 'mark')} on references that are gone or not listed here; `xreftui {path}` shows them"
+            for path, count in (self._review.absent.items() if self.attached else ())
+            if count
+        ]
 
     def attach(self) -> None:
         """Show the stored marks on the references loaded so far. Blocks."""
@@ -71,28 +86,20 @@ class Marking:
 
     def settle(self) -> None:
         """Let filters see the marks made since they last looked."""
-        if self.attached:
-            self._review.settle()
+        self._store.settle_marks()
         if self._latest and not self._latest.done():  # and those that are still being saved
-            self.submit(lambda review: review.settle())
+            self.submit(lambda review: self._store.settle_marks())
 
     def submit(self, change: Callable[["Review"], Result]) -> Future[Result]:
-        future = self._latest = self._turns.submit(lambda: change(self._review))
+        future = self._latest = self._marks.turns.submit(lambda: change(self._review))
         future.add_done_callback(lambda _: self._changed())
         return future
 
     def succeed(self, earlier: "Marking") -> None:
-        """Take over from the closed marking of a session that this one reloads: its marks, and what can be undone."""
+        """Take over from the marking of a session that this one reloads: its marks, and what can be undone."""
 
         def take_over(review: "Review") -> None:
-            if earlier.attached:
-                review.inherit(earlier._review)
+            review.history[:0] = earlier._review.history
             review.attach()
 
         self.submit(take_over)
-
-    def close(self) -> None:
-        self._turns.shutdown()
-        if self.attached:
-            with suppress(XreftuiError):  # only tidying: every mark is already saved
-                self._review.close()

@@ -7,6 +7,7 @@ marks. Every thread is a daemon, and `on_change` may be called from any of them.
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +18,7 @@ from xreftui.runtime.failures import explain, unclaimed
 from xreftui.runtime.printable import plural
 from xreftui.runtime.threads import start_thread
 from xreftui.session.feeds import Feed, FeedRun
-from xreftui.session.marking import Marking
+from xreftui.session.marking import Marking, Marks
 from xreftui.store.store import Store
 
 if TYPE_CHECKING:
@@ -29,10 +30,12 @@ ROOT_SAMPLE = 20  # paths
 
 
 class Options(NamedTuple):
+    marks: Marks
     checkout: Checkout | None = None
     find_root: bool = True  # if there is no `checkout`
     file: str | None = None  # of a listing that names none; relative to the root if there is one
-    marks: Path | None = None
+    marks_file: Path | None = None  # for every listing
+    commands: tuple[str, ...] = ()  # that a reopened review records, and that have not been run
     since: tuple[Feed, ...] = ()
     patient: bool = True  # nobody is watching, so wait for whole answers
 
@@ -44,7 +47,7 @@ class Session:
         self.viewer = Viewer(self.store)
         self.checkout = options.checkout
         self.placer: RowPlacer | None = None
-        self.marking = Marking(self.store, options.marks, lambda: self.root, self._notify)
+        self.marking = Marking(self.store, options.marks, options.marks_file, lambda: self.checkout, self._notify)
         self.on_change: Callable[[], None] = lambda: None
         self.runs: dict[Feed, FeedRun] = {}
         self.restarted = False  # a followed file began anew, so this session is out of date
@@ -86,7 +89,7 @@ class Session:
                 action()
 
     def close(self) -> None:
-        """Stop all work. Waits only for marks that are being saved."""
+        """Stop all work but the saving of marks."""
         if self._stop.is_set():
             return
         self.on_change = lambda: None
@@ -94,7 +97,6 @@ class Session:
         self.release()
         self.cancel()
         self._ask()
-        self.marking.close()
         if self._earlier:
             self._earlier.close()
 
@@ -166,6 +168,7 @@ class Session:
         if passed_over and self.store.count:
             names = ", ".join(passed_over[:20]) + ", …" * (len(passed_over) > 20)
             warnings.append(f"passed over {plural(len(passed_over), 'file')} with no listing: {names}")
+        warnings += [f"not run without your word, which is --command: {command}" for command in self.options.commands]
         for part in (self.placer, self.marking, self._earlier):
             warnings += part.warnings if part else []
         return warnings
@@ -187,7 +190,8 @@ class Session:
 
     def _enrol(self, feed: Feed) -> None:
         listings = [self.store.add_listing(name, feed.file) for name in feed.sections or [feed.name]]
-        run = FeedRun(self.store, listings, Reading(), self._ask, self.options.patient, self._released)
+        names = (self.options.marks_file.name,) if self.options.marks_file else ()
+        run = FeedRun(self.store, listings, Reading(), self._ask, self.options.patient, self._released, names)
         run.reading.warn = run.warnings.append
         self.runs[feed] = run
 
@@ -245,16 +249,26 @@ class Session:
             with store.lock:
                 store.current_paths.update({at: self.options.file for at, p in enumerate(store.paths) if p is None})
         self.marking.attach()
-        if (placer := self._placer()) and placer.run(self._notify):
-            self.marking.attach()
+        self._place()
+        if loaded:
+            count = store.count
+            for feed, run in list(self.runs.items()):
+                self.marking.submit(partial(feed.finish, run, self.checkout)).result()
+            if store.count > count and not self._place():
+                self.marking.attach()
         if self.options.since and loaded:
             from xreftui.review.compare import compare
 
             if self._earlier is None:
-                self._earlier = Session(list(self.options.since), Options(find_root=False)).start()
+                self._earlier = Session(list(self.options.since), Options(self.options.marks, find_root=False)).start()
             self._earlier.wait()
             if not self._earlier.errors:
                 compare(store, self._earlier.store)
+
+    def _place(self) -> bool:
+        if placed := bool((placer := self._placer()) and placer.run(self._notify)):
+            self.marking.attach()
+        return placed
 
     def _placer(self) -> "RowPlacer | None":
         if self.placer is None and self.checkout:

@@ -6,7 +6,7 @@ References are only ever appended, so a reader that notes `count` may read below
 
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from xreftui.model.reference import (
     Reference,
     Row,
     Status,
+    Verdict,
     decode,
 )
 from xreftui.runtime.spans import Ints, offsets
@@ -78,6 +79,8 @@ class Store:
         self.mark = Column(np.uint8)
         self.settled_mark = Column(np.uint8)  # what filters see: `mark` before the user's latest edits
         self.notes: dict[int, str] = {}
+        self.verdicts: dict[int, tuple[Verdict, ...]] = {}
+        self._edited = Column(np.bool_)  # by the user, since `settle_marks`
         self.details = [NO_DETAIL]
         self._detail_ids = {NO_DETAIL: 0}
         self._file_ids: list[dict[str | None, int]] = []  # per listing
@@ -197,6 +200,33 @@ class Store:
 
         return list(map(function_of, placements, listed, (self.placed_function[refs] - 1).tolist()))
 
+    def show_marks(self, shown: Mapping[int, tuple[Mark, str | None, tuple[Verdict, ...]]], edit: bool) -> None:
+        """If they are the user's `edit`, filters go on seeing the old marks until `settle_marks`."""
+        refs, marks = np.fromiter(shown, np.int64), np.fromiter((mark for mark, _, _ in shown.values()), np.uint8)
+        with self.lock:
+            self.mark[refs] = marks
+            for ref, (_, note, self.verdicts[ref]) in shown.items():
+                if note:
+                    self.notes[ref] = note
+                else:
+                    self.notes.pop(ref, None)
+            if edit:
+                self._edited[refs] = True
+            else:
+                self.settled_mark[refs] = np.where(self._edited[refs], self.settled_mark[refs], marks)
+                self.version += 1
+            self.marks_version += 1
+
+    def settle_marks(self) -> None:
+        """Let filters see the edits made so far."""
+        with self.lock:
+            if self._edited.written:
+                self.settled_mark[: self.count] = self.mark[: self.count]
+                self._edited = Column(np.bool_)
+                self._edited.reserve(self.count)
+                self.marks_version += 1
+                self.version += 1
+
     def function_column(self) -> Ints:
         """Each reference's best known function, as of now."""
         with self.lock:
@@ -287,6 +317,7 @@ class Store:
                     _CHANGES[change],
                     column or None,
                     self.details[detail],
+                    self.verdicts.get(ref, ()),
                 )
             )
         return made

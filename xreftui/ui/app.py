@@ -181,7 +181,10 @@ class Browser(TerminalApp, inherit_bindings=False):
                 self._in_dialog(action.name)
             elif self.prompt and action.name in ("enter", "escape"):
                 prompt, self.prompt = self.prompt, None
-                prompt.accept(prompt.text) if action.name == "enter" else prompt.cancel()
+                if inspect.isawaitable(
+                    result := prompt.accept(prompt.text) if action.name == "enter" else prompt.cancel()
+                ):
+                    await result
             elif not self.prompt or (self.prompt.moves_rows and distance(action.name, 1)):
                 await self._do(action)
             elif self.prompt.moves_rows and action.name == "switch":

@@ -8,7 +8,6 @@ from textual.message import Message
 
 from xreftui.outline.groups import Grouping
 from xreftui.runtime.printable import plural
-from xreftui.session.marking import NO_FILE
 from xreftui.ui import notices
 from xreftui.ui.canvas import Canvas
 from xreftui.ui.keys import ACTIONS
@@ -84,9 +83,8 @@ class PromptBar(Canvas):
         listing = session.store.listing_of(session.store.file_of(step.current))
         if listing.earlier or (step.query_text and self.size.width < 100):
             return []
-        if file := session.marking.known_file(listing):
-            return plain("marks: ", palette.faint) + cut_front(plain(notices.short_path(file), palette.faint), 60)
-        return plain(NO_FILE, palette.muted)
+        file = notices.short_path(session.marking.file_for(listing))
+        return plain("marks: ", palette.faint) + cut_front(plain(file, palette.faint), 60)
 
 
 class StatusBar(Canvas):
@@ -116,6 +114,9 @@ class StatusBar(Canvas):
         for label, total in totals.items():
             rank = 3 if label in ("exact", "remaining") else 1
             parts.append((rank, plain(f"{total:,} {label}", looks.get(label, palette.muted))))
+        if session.marking.absent and session.settled and len(browser.steps) == 1:
+            absent = f"{plural(session.marking.absent, 'mark')} gone or elsewhere ({browser.keymap.first('review')})"
+            parts.append((1, plain(absent, palette.muted)))
         parts += [(1, plain("done hidden", palette.primary))] if criteria.hide_done else []
         dot, space = Segment(" · ", palette.faint), Segment(" ", palette.text)
         tail = cut(joined(right, dot), width // 2)

@@ -67,6 +67,7 @@ SECTIONS = {
         _action("next_todo", "n", "next to do", "next", True),
         _action("previous_todo", "N", "previous to do", "", True),
         _action("hide_done", "H", "hide or show what is done"),
+        _action("review", "M", "the whole review, with every marked row"),
         _action("export", ">", "export what the filter keeps", "export", True),
         _action("reload", "R", "reload, or run the command again", "reload"),
     ],

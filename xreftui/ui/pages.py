@@ -3,7 +3,6 @@
 import textwrap
 
 from xreftui.runtime.printable import plural
-from xreftui.session.marking import NO_FILE
 from xreftui.session.session import Session
 from xreftui.ui.keys import SECTIONS, Keymap
 from xreftui.ui.lines import Line, plain, spread
@@ -67,7 +66,8 @@ def warnings_page(session: Session, palette: Palette, width: int) -> list[Line]:
         "Checkout",
         [str(session.checkout.root) if session.checkout else "None; give one with --root DIR.", *session.guesses],
     )
-    section("Marks", list(dict.fromkeys(str(session.marking.file_for(listing) or NO_FILE) for listing in listings)))
+    files = dict.fromkeys(str(session.marking.file_for(listing)) for listing in listings)
+    section("Marks", [*files, *session.marking.remarks])
     for listing in listings:
         report = listing.report
         if report.skipped:

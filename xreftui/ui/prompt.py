@@ -13,9 +13,9 @@ from dataclasses import dataclass
 class Prompt:
     label: str
     text: str
-    accept: Callable[[str], None]
+    accept: Callable[[str], object]
     change: Callable[[str], None] = lambda text: None
-    cancel: Callable[[], None] = lambda: None
+    cancel: Callable[[], object] = lambda: None
     placeholder: str = ""
     moves_rows: bool = False  # arrows still move in the tree
 

@@ -77,7 +77,14 @@ class ReferencePane(RowList):
         entries = [step.excerpt.entry(row) for row in rows]
         references = step.session.store.references(np.array([entry.ref for entry in entries if entry.ref is not None]))
         for position, ref in entries:
-            yield self._header(position, width) if ref is None else self._row(ref, next(references), width)
+            if ref is None:
+                yield self._header(position, width)
+                continue
+            reference, refs = next(references), step.outline.leaf_refs(position)
+            at = int(np.searchsorted(refs, ref))
+            if reference.note and at and step.session.store.notes.get(int(refs[at - 1])) == reference.note:
+                reference = reference._replace(note="the same")
+            yield self._row(ref, reference, width)
 
     def _header(self, position: int, width: int) -> Line:
         step, palette = self.browser.step, self.browser.palette
@@ -148,9 +155,12 @@ class ReferencePane(RowList):
     def _remarks(self, reference: Reference, fully: bool, roomy: bool = True) -> list[Line]:
         """What there is to say of a row beside its text: all of it under the pane, the notable beside the row."""
         palette, status = self.browser.palette, reference.status
-        remarks = [plain(f"✎ {reference.note}", palette.warning)] if reference.note else []
+        noted = reference.note and (not fully or self.active)
+        remarks = [plain(f"✎ {reference.note}", palette.warning)] if noted else []
         if reference.mark is Mark.RECHECK or (fully and reference.mark):
             remarks.append(plain(reference.mark.label or "", self._style_of(reference.mark)))
+        if fully and (credits := _credits(reference)):
+            remarks.append(plain(credits, palette.muted))
         if reference.change and (fully or reference.change is not Change.REMAINING):
             remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
         if status and (fully or status > Status.MOVED or (roomy and status is Status.MOVED)):
@@ -168,3 +178,17 @@ class ReferencePane(RowList):
         if state.label in ("flagged", "gone"):
             return palette.error
         return palette.warning if state.label in ("recheck", "changed", "ambiguous", "new") else palette.muted
+
+
+def _credits(reference: Reference) -> str:
+    """Who said what and when; the mark's own word is left out where the row shows it."""
+    credits = {}
+    for verdict in reference.verdicts:
+        word = "" if verdict.mark is reference.mark else f"{verdict.mark.label or 'to do'} "
+        if verdict.marked and (verdict.mark or reference.mark):
+            credits[f"{word}by {verdict.marked.by}"] = verdict.marked.at
+        if verdict.note and verdict.noted and (not verdict.marked or verdict.noted.by != verdict.marked.by):
+            credits[f"note by {verdict.noted.by}"] = verdict.noted.at
+    return ", ".join(
+        f"{who} {at[:16].replace('T', ' ') if len(credits) == 1 else at[:10]}" for who, at in credits.items()
+    )

@@ -16,7 +16,7 @@ from xreftui.checkout.anchor.scopes import bare
 from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.ripgrep import relative_path, ripgrep
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.paths.words import plain_text
+from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.checkout.syntax.facts import word_pattern
 from xreftui.model.reference import Row, decode
 
@@ -63,7 +63,7 @@ def locate(checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event) 
         if cancelled.is_set():
             break
         data = plain_text(checkout.read(path) or b"")
-        if b"\0" not in data and not _is_the_listing(data, quotes):
+        if is_source(data) and not _is_the_listing(data, quotes):
             fits.append(_fit(path, data, quotes, functions))
     fits = sorted(
         (fit for fit in fits if fit.candidate.found and fit.share >= _FITS),

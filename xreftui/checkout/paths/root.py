@@ -7,7 +7,7 @@ import os
 import stat
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from xreftui.checkout.paths.ignore import walk
@@ -21,14 +21,31 @@ _SAMPLE = 200  # paths that one call of `learn` weighs
 class Checkout:
     """A root folder, and what has been learnt about how listings name its files. Safe to share among threads."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, starts: Iterable[str] = ()) -> None:
+        """`starts` are more folders of the root from which a listing's paths may start."""
         self.root = root.resolve()
         self._prefix = os.path.join(self.root, "")
         # Remembered only for resolving: a read always looks afresh at where its path leads.
         self._real_folder = cache(os.path.realpath)
-        self._prefixes = Prefixes(self.root, _bases(self.root), self._relative)
+        self._prefixes = Prefixes(
+            self.root, list(dict.fromkeys([*_bases(self.root), *map(split, starts)])), self._relative
+        )
         self._rewrites: tuple[Rewrite, ...] | None = None
         self._learning = threading.Lock()
+
+    @cached_property
+    def in_repository(self) -> bool:
+        return bool(repositories_around(self.root))
+
+    @cached_property
+    def top(self) -> Path:
+        """That of the repository around the root, or else the root."""
+        return next(iter(repositories_around(self.root)), self.root)
+
+    @cached_property
+    def prefix(self) -> str:
+        """What a path from the root lacks to be one from the top."""
+        return "".join(f"{part}/" for part in self.root.relative_to(self.top).parts)
 
     def absolute(self, relative: str) -> Path | None:
         """The path of a regular file inside the root, else None."""

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from xreftui.model.marks_header import holds_marks
+
 Hit = tuple[int, bytes]
 
 _ASCII_WORD = re.compile(rb"\w+")
@@ -21,6 +23,11 @@ def plain_text(data: bytes) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8)
 
 
+def is_source(text: bytes) -> bool:
+    """False for a binary file, and for a marks file, which only quotes source."""
+    return b"\0" not in text and not holds_marks(text)
+
+
 class Words:
     """Literal words to look for. One that is empty, or that no line of text could hold, matches nothing."""
 
@@ -32,13 +39,13 @@ class Words:
 
     def occur_in(self, data: bytes) -> bool:
         text = plain_text(data)
-        return next(self._offsets(text), None) is not None and b"\0" not in text
+        return next(self._offsets(text), None) is not None and is_source(text)
 
     def lines(self, data: bytes) -> list[Hit]:
-        """The number and text of each line that holds a word; none for a binary file."""
+        """The number and text of each line that holds a word; none for a file that is not source."""
         text = plain_text(data)
         offsets = sorted(self._offsets(text))
-        if not offsets or b"\0" in text:
+        if not offsets or not is_source(text):
             return []
         hits = []
         line, end = 1, 0

@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from xreftui.checkout.paths.root import Checkout, default_root
+from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Answerer, Place, Question, Relation
 from xreftui.model.reference import Kind, Status
@@ -82,13 +82,24 @@ class Following(Actions):
     def _follow(self, relation: Relation) -> None:
         self.browser.freshen()
         name, place = self._target()
-        question = Question((name,), relation, place)
-        self._push(question, self._server_for(question) if place else None)
+        checkout, own = self._onward_checkout(), self.step.session.checkout
+        if place and own and checkout is not own:
+            place = place._replace(path=own.prefix + place.path)
+        server = self.browser.launch.server_for(checkout, place.path) if checkout and place else None
+        self.browser.push_step(self._ask(Question((name,), relation, place), checkout, server))
+
+    def _onward_checkout(self) -> Checkout | None:
+        """The whole repository, unless the user has named a root."""
+        checkout, first = self.step.session.checkout, self.browser.steps[0].session
+        if checkout is None and not first.store.count and first.options.find_root:
+            checkout = Checkout(Path.cwd())
+        named = self.browser.launch.arguments.root or self.browser.launch.arguments.demo
+        return Checkout(checkout.top) if checkout and checkout.prefix and not named else checkout
 
     def do_search(self) -> None:
         def accept(text: str) -> None:
             if name := re.sub(r"^(struct|union|enum|class)\s+", "", text.strip()):
-                self._push(Question((name,), Relation.RELATED), None)
+                self.browser.push_step(self._ask(Question((name,), Relation.RELATED), self._onward_checkout(), None))
 
         self.browser.prompt = Prompt("search for:", "", accept, placeholder="a name, such as grow or Pool::grow")
 
@@ -110,20 +121,20 @@ class Following(Actions):
         if server is None:
             raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
         answered = self.step.session.runs[feed].answered
-        self.browser.replace_step(self._ask(feed.question, None if answered == server.label else server))
+        self.browser.replace_step(
+            self._ask(feed.question, self.step.session.checkout, None if answered == server.label else server)
+        )
 
-    def _push(self, question: Question, server: Answerer | None) -> None:
-        self.browser.push_step(self._ask(question, server))
-
-    def _ask(self, question: Question, server: Answerer | None) -> Step:
+    def _ask(self, question: Question, checkout: Checkout | None, server: Answerer | None) -> Step:
         from xreftui.session.answers import CheckoutFeed, LoadedFeed
 
         session, first = self.step.session, self.browser.steps[0].session
-        checkout = session.checkout
-        if checkout is None and not first.store.count and first.options.find_root:
-            checkout = Checkout(default_root([], None) or Path.cwd())
+        store, ref = session.store, self.step.ref
+        marks = session.marking.file_for(None if ref is None else store.listing_of(store.file_of(ref)))
         feed = CheckoutFeed(question, checkout, server) if checkout else LoadedFeed(question, first.store)
-        options = first.options._replace(checkout=checkout, find_root=False, file=None, since=())
+        options = first.options._replace(
+            checkout=checkout, find_root=False, file=None, since=(), marks_file=marks, commands=()
+        )
         step = self._arriving = Step(Session([feed], options).start())
         return step
 

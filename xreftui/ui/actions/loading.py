@@ -2,9 +2,10 @@
 
 import asyncio
 
-from xreftui.listing.sources import TextSource
+from xreftui.listing.sources import CommandSource, TextSource
 from xreftui.model.errors import XreftuiError
-from xreftui.session.feeds import ListingFeed
+from xreftui.runtime.printable import printable
+from xreftui.session.feeds import Feed, ListingFeed
 from xreftui.session.session import Session
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.bookmark import Bookmark
@@ -18,6 +19,7 @@ class Loading(Actions):
     bookmark: tuple[Step, Bookmark] | None = None  # still being looked for; forgotten when the user moves
     successor: tuple[Step, Session] | None = None  # a reload that is under way, and the step it will replace
     _pasted = 0
+    _asked: tuple[tuple[Session, str], ...] = ()
     _reloaded = _offered = False
 
     async def do_reload(self) -> None:
@@ -26,12 +28,12 @@ class Loading(Actions):
             await asyncio.to_thread(self.successor[1].wait, timeout=PATIENCE_SECONDS)
             self._finish_reload()
 
-    def _begin_reload(self) -> None:
+    def _begin_reload(self, *more: Feed) -> None:
         old = self.step.session
         if not any(feed.rereads for feed in old.runs):
             raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
         self.abandon_reload()
-        session = Session(list(old.runs), old.options._replace(checkout=old.checkout))
+        session = Session([*more, *old.runs], old.options._replace(checkout=old.checkout))
         session.on_change = old.on_change
         self.successor = self.step, session.start()
 
@@ -82,7 +84,9 @@ class Loading(Actions):
     def attend(self) -> None:
         """Act on what the session has come to."""
         browser, session = self.browser, self.step.session
-        if session.came_to_nothing and not (self._pasted or self._reloaded or len(browser.steps) > 1):
+        if session.came_to_nothing and not (
+            session.options.commands or self._pasted or self._reloaded or len(browser.steps) > 1
+        ):
             browser.came_to_nothing = True
             browser.exit()
             return
@@ -92,6 +96,26 @@ class Loading(Actions):
             self._begin_reload()
         self._finish_reload()
         self._offer_files()
+        self._offer_command()
+
+    def _offer_command(self) -> None:
+        """Ask once whether to run each command that a reopened review records."""
+        browser, session = self.browser, self.step.session
+        command = next((command for command in session.options.commands if (session, command) not in self._asked), None)
+        if command is None or browser.prompt or browser.dialog.display:
+            return
+        self._asked = (*self._asked, (session, command))
+
+        def answer(chosen: int) -> None:
+            if chosen == len(rows) - 1:
+                session.options = session.options._replace(commands=tuple(set(session.options.commands) - {command}))
+                self._begin_reload(ListingFeed(CommandSource(command)))
+
+        width, text = max(browser.size.width - 8, 10), printable(command)
+        rows = [plain("Do not run it:", browser.palette.text)]
+        rows += [plain(text[at : at + width], browser.palette.warning) for at in range(0, len(text), width)]
+        rows.append(plain("Run it", browser.palette.text))
+        browser.dialog.open("This review was made with a command", rows, max(map(width_of, rows)), answer)
 
     def _offer_files(self) -> None:
         """Ask which file is meant, once, as soon as there is a choice."""

@@ -14,12 +14,12 @@ from xreftui.query.evaluation import to_do
 from xreftui.runtime.failures import explain
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
-from xreftui.session.marking import NO_FILE
 from xreftui.ui.actions.base import Actions
 from xreftui.ui.prompt import Prompt
+from xreftui.ui.step import Step
 
 if TYPE_CHECKING:
-    from xreftui.review.review import Review
+    from xreftui.review.review import Review, Toggled
 
 Result = TypeVar("Result")
 BULK = 2000  # saving more marks than this takes long enough to say so
@@ -46,32 +46,25 @@ class Reviewing(Actions):
         self.step.session.marking.submit(change).add_done_callback(lambda done: self.browser.call_later(finish, done))
 
     def _toggle(self, mark: Mark) -> None:
-        session, refs = self.step.session, self._chosen()
-        store = session.store
+        marking, refs = self.step.session.marking, self._chosen()
 
-        def change(review: "Review") -> tuple[Mark, int, int]:
-            marks = store.mark[refs]  # read here, after the marks that were asked for earlier
-            new = Mark.NONE if (marks == mark).all() else mark
-            wanted = marks != new
-            # Finishing off a function or file leaves its flags, unless they are all that is left.
-            spared = wanted & (marks == Mark.FLAGGED) if new is Mark.DONE else np.zeros_like(wanted)
-            spared &= (wanted & ~spared).any()
-            session.marking.activity = f"saving {len(refs):,} marks" if len(refs) > BULK else ""
+        def change(review: "Review") -> "Toggled":
+            marking.activity = f"saving {len(refs):,} marks" if len(refs) > BULK else ""
             self.browser.call_later(self.browser.redraw)
             try:
-                review.set_mark(refs[wanted & ~spared], new)
+                return review.toggle_mark(refs, mark)
             finally:
-                session.marking.activity = ""
-            return new, int(np.count_nonzero(wanted & ~spared)), int(np.count_nonzero(spared))
+                marking.activity = ""
 
-        def tell(result: tuple[Mark, int, int]) -> None:
-            new, count, spared = result
-            if session.marking.known_file(store.listing_of(store.file_of(int(refs[0])))) is None:
-                self.browser.say(NO_FILE, error=True)
+        def tell(done: "Toggled") -> None:
+            if len(refs) == 1 and done.spared:
+                self.browser.say("someone has flagged that row meanwhile, so it is left", error=True)
             elif len(refs) > 1 and not self.browser.message:
-                kept = f", {spared:,} left flagged" if spared else ""
+                kept = f", {done.spared:,} left flagged" if done.spared else ""
                 undo = self.browser.keymap.first("undo")
-                self.browser.say(f"{plural(count, 'reference')} {new.label or 'to do again'}{kept}; {undo} undoes")
+                self.browser.say(
+                    f"{plural(done.rows, 'reference')} {done.mark.label or 'to do again'}{kept}; {undo} undoes"
+                )
 
         self._save(change, tell)
 
@@ -87,17 +80,35 @@ class Reviewing(Actions):
     def do_flag(self) -> None:
         self._toggle(Mark.FLAGGED)
 
-    def do_note(self) -> None:
-        refs, notes = self._chosen(), self.step.session.store.notes
-        old = [notes[ref] for ref in np.intersect1d(refs, list(notes)).tolist()] if notes else []
-        before = old[0] if len(old) == len(refs) and len(set(old)) == 1 else ""
+    async def do_note(self) -> None:
+        refs, session = self._chosen(), self.step.session
+        await asyncio.wrap_future(session.marking.submit(lambda review: review.attach()))  # others may have written
+        notes = dict(session.store.notes)
+        seen = {ref: notes[ref] for ref in np.intersect1d(refs, list(notes)).astype(int).tolist()}
+        before = next(iter(seen.values())) if len(seen) == len(refs) and len(set(seen.values())) == 1 else ""
+        lost = f", replacing {plural(len(seen), 'note')}" if seen and not before else ""
 
-        def accept(text: str) -> None:
+        def ask(text: str) -> None:
+            self.browser.prompt = Prompt("note:" if len(refs) == 1 else f"note on {len(refs):,}{lost}:", text, accept)
+
+        async def accept(text: str) -> None:
             if text.strip() != before:  # so an empty prompt never wipes differing notes
-                self._save(lambda review: review.set_note(refs, text.strip() or None), lambda _: None)
+                try:
+                    await asyncio.wrap_future(
+                        session.marking.submit(lambda review: review.set_note(refs, text.strip() or None, seen))
+                    )
+                except XreftuiError:
+                    ask(text)
+                    raise
 
-        lost = f", replacing {plural(len(old), 'note')}" if old and not before else ""
-        self.browser.prompt = Prompt("note:" if len(refs) == 1 else f"note on {len(refs):,}{lost}:", before, accept)
+        ask(before)
+
+    def do_review(self) -> None:
+        session = self.step.session
+        listing = session.store.listing_of(session.store.file_of(self.step.ref or 0)) if session.store.count else None
+        if not (file := session.marking.file_for(listing or next(iter(session.store.listings), None))).exists():
+            raise XreftuiError("nothing is marked yet")
+        self.browser.push_step(Step(self.browser.launch.review(file, session.options).start()))
 
     def do_undo(self) -> None:
         step, at = self.step, self.step.ref

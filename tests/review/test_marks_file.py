@@ -10,25 +10,25 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import PROJECT, require
-from tests.review.listings import load, mark, marks, place, refs, review, shown
+from tests.review.listings import absent, load, mark, marks, place, refs, review, shown, tidy
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Mark, Row
-from xreftui.review import journal
+from xreftui.review import marks_file
 
 CALLS = ["a.c:f:get(x);", "a.c:f:get(x);", "a.c:g:get(y);", "b.c:h:get(x);"]
 # Marks each reference it is given in turn, and prints it once it shows.
 WRITER = """
 import sys
 from pathlib import Path
-from tests.review.listings import load, refs, review
-from tests.review.test_journal import many_rows
+from tests.review.listings import absent, tidy, load, refs, review
+from tests.review.test_marks_file import many_rows
 from xreftui.model.reference import Mark
 opened = review(load(many_rows()), Path(sys.argv[1]))
 for ref in map(int, sys.argv[2:]):
     opened.set_mark(refs(ref), Mark.DONE)
     print(ref, flush=True)
     if ref % 40 < 2:
-        opened.close()
+        tidy(opened)
 input()
 """
 
@@ -93,11 +93,11 @@ def test_a_write_torn_at_any_byte_is_no_damage(path):
         path.write_bytes(whole[:size])
         store = load(CALLS)
         opened = review(store, path)
-        assert opened.problems == []
+        assert all("cut short" in problem for problem in opened.problems)
         kept = marks(store)
         opened.set_mark(refs(3), Mark.FLAGGED)
         again = load(CALLS)
-        assert (review(again, path).problems, marks(again)) == ([], kept[:3] + "!")
+        assert (review(again, path).problems, marks(again)) == (opened.problems, kept[:3] + "!")
     assert again.notes == {0: "naïve"}
 
 
@@ -113,7 +113,7 @@ def test_an_edit_builds_on_what_another_instance_wrote_and_tidied(path):
     first = mark(store, path, "x...")
     second = review(place(load(CALLS), 0, "src/a.c", ["f", "f", "g"]), path)
     second.set_note(refs(0), "theirs")
-    second.close()
+    tidy(second)
     first.set_mark(refs(0), Mark.FLAGGED)
     again = load(CALLS)
     assert (marks(store), shown(again, path), again.notes) == ("!...", "!...", {0: "theirs"})
@@ -121,8 +121,8 @@ def test_an_edit_builds_on_what_another_instance_wrote_and_tidied(path):
 
 def test_a_file_that_stays_locked_is_reported(path, monkeypatch):
     opened = mark(load(CALLS), path, "x...")
-    monkeypatch.setattr(journal, "LOCK_SECONDS", 0.01)
-    with journal.Journal(path).appending([]), pytest.raises(XreftuiError, match="locked"):
+    monkeypatch.setattr(marks_file, "LOCK_SECONDS", 0.01)
+    with marks_file.MarksFile(path).locked(), pytest.raises(XreftuiError, match="locked"):
         opened.set_mark(refs(1), Mark.DONE)
 
 
@@ -135,7 +135,7 @@ def test_a_full_disk_is_said_at_once_and_changes_nothing(path):
             with pytest.raises(XreftuiError, match=r"cannot save marks in .*audit\.marks: file too large"):
                 edit()
     with disk_with_room_for(20):
-        opened.close()
+        tidy(opened)
     assert (marks(store), path.read_bytes(), list(path.parent.iterdir())) == ("x...", saved, [path])
     opened.set_mark(refs(2), Mark.DONE)
     assert shown(load(CALLS), path) == "x.x."
@@ -168,7 +168,7 @@ def test_a_folder_is_no_marks_file(tmp_path):
         (lambda data: data.replace(b'"a.c"', b"7"), "damaged", "...."),
         (lambda data: data.replace(b'"done"', b'"done", "by": "me"'), "damaged", "...."),
         (lambda data: data + b"<<<<<<< ours\n=======\n>>>>>>> theirs\n", "merge conflict at line 3", "x..."),
-        (lambda data: data.replace(b": 1}", b": 2}", 1), "needs a newer xreftui", "...."),
+        (lambda data: data.replace(b": 2}", b": 3}", 1), "needs a newer xreftui", "...."),
         (lambda data: b"int main(void);", "not a marks file", "...."),
     ],
 )
@@ -182,7 +182,7 @@ def test_a_faulty_file_is_reported_and_never_written(path, spoil, words, readabl
     for instance in (opened, earlier):
         with pytest.raises(XreftuiError, match=words):
             instance.set_mark(refs(2), Mark.DONE)
-        instance.close()
+        tidy(instance)
     assert (marks(store), path.read_bytes()) == (readable, spoil(sound))
     path.write_bytes(sound)
     opened.set_mark(refs(2), Mark.DONE)
@@ -199,7 +199,7 @@ def test_a_file_saved_by_another_editor_is_sound(path):
 def test_any_text_comes_back_as_it_was(path):
     note = 'two\nlines "quoted" \\ \u2028 \x1b[31m <<<<<<< 日本語 $(x)'
     listed = [Row('odd\n"name\udcff.c', 1, b"get(\xe9, \x00);", "f")]
-    mark(load(listed), path, "x", note).close()
+    tidy(mark(load(listed), path, "x", note))
     store = load(listed)
     assert (shown(store, path), store.notes) == ("x", {0: note})
     assert "日本語" in path.read_text("utf-8")
@@ -211,7 +211,7 @@ def test_closing_sorts_the_file_and_keeps_its_link_and_permissions(tmp_path, pat
     for ref, state in ((3, Mark.DONE), (2, Mark.DONE), (0, Mark.DONE), (2, Mark.NONE), (3, Mark.FLAGGED)):
         opened.set_mark(refs(ref), state)
     path.chmod(0o640)
-    opened.close()
+    tidy(opened)
     lines = [json.loads(line) for line in path.read_text().splitlines()]
     assert [(line["path"], line["mark"]) for line in lines[1:]] == [("a.c", "done"), ("b.c", "flagged")]
     assert ((tmp_path / "link").is_symlink(), path.stat().st_mode & 0o777) == (True, 0o640)
@@ -219,9 +219,9 @@ def test_closing_sorts_the_file_and_keeps_its_link_and_permissions(tmp_path, pat
 
 def test_git_merges_the_marks_of_two_people(tmp_path):
     base, ours, theirs = (tmp_path / name for name in ("base", "ours", "theirs"))
-    mark(load(CALLS), base, "x...").close()
+    tidy(mark(load(CALLS), base, "x..."))
     for copy, wanted in ((ours, "x.!."), (theirs, "xx.x")):
-        mark(load(CALLS), Path(shutil.copy(base, copy)), wanted).close()
+        tidy(mark(load(CALLS), Path(shutil.copy(base, copy)), wanted))
     subprocess.run([require("git"), "merge-file", "--union", ours, base, theirs], check=True)
     assert shown(load(CALLS), ours) == "xx!x"
 
@@ -245,5 +245,5 @@ def test_a_version_1_file_is_read():
         ]
     )
     opened = review(store, Path(__file__).with_name("version1.marks"))
-    assert (marks(store), opened.problems, opened.absent) == (".x!.?", [], 1)
+    assert (marks(store), opened.problems, absent(opened)) == (".x!.?", [], 1)
     assert store.notes == {2: "never unlocked — see the early return", 3: "ask about the timeout"}

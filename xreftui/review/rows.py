@@ -10,10 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
-from xreftui.model.reference import Mark, Status, decode
-from xreftui.review.entry import Entry, Place
-from xreftui.review.pacing import BulkPace
+from xreftui.model.reference import Status, decode
+from xreftui.review.entry import Identity, Place
+from xreftui.runtime.pace import BulkPace, paced
 from xreftui.runtime.spans import Ints
+from xreftui.store.listing import Listing
 from xreftui.store.store import Members, Store
 
 NEAR = 4  # rows on each side that an entry remembers
@@ -25,7 +26,7 @@ SLICE = 1024  # rows handled between breaths
 def squeeze(text: bytes) -> str:
     """`text` without white space, which producers and formatters change freely."""
     squeezed = "".join(decode(text).split())
-    if len(squeezed) > LONGEST_TEXT:
+    if len(squeezed) > LONGEST_TEXT and squeezed[LONGEST_TEXT:-8] != "…":
         return f"{squeezed[:LONGEST_TEXT]}…{zlib.crc32(squeezed.encode()):08x}"
     return squeezed
 
@@ -58,18 +59,25 @@ def place_of(store: Store, file: int) -> Place:
     return Place(best, None if listed == best else listed)
 
 
+def symbols_of(listing: Listing) -> tuple[str, ...]:
+    """The words that a listing may be about."""
+    return listing.symbols or listing.shared_words
+
+
 def split_tags(tags: str) -> list[str]:
     return [tags[at : at + TAG] for at in range(0, len(tags), TAG)]
 
 
-class Sheet:
-    """A snapshot: `Sheets` makes another when the file's rows or their places change."""
+class FileRows:
+    """A snapshot: `RowsByFile` makes another when the file's rows or their places change."""
 
     def __init__(self, store: Store, file: int, refs: Ints, complete: bool, pace: BulkPace) -> None:
         self.place = place_of(store, file)
         self.listing = store.listing_of(file)
         self.complete = complete
-        self._lines = store.line
+        self._store = store
+        self.symbols = symbols_of(self.listing)
+        self.known: dict[Identity, int] = {}  # identities that are surely these rows
         self.texts: list[str] = []
         self.functions: list[str | None] = []
         self.listed_functions: list[str | None] = []
@@ -149,28 +157,39 @@ class Sheet:
         return f"{zlib.crc32(self.texts[row].encode()) & 0xFFFF:04x}"
 
     def line(self, row: int) -> int:
-        return int(self._lines[self._first_refs[row]])
+        return int(self._store.line[self._first_refs[row]])
 
     def near(self, row: int) -> tuple[str, str]:
         """The tags of the rows before `row` and of those after it, nearest first."""
         tags = self._tags
         return "".join(reversed(tags[max(row - NEAR, 0) : row])), "".join(tags[row + 1 : row + 1 + NEAR])
 
-    def entry(self, row: int, mark: Mark, note: str | None) -> Entry:
-        text, function, listed = self.texts[row], self.functions[row], self.listed_functions[row]
-        alike, same = self.alike(text, function), self.same[text]
-        counts = bisect_left(alike, row) + 1, len(alike), bisect_left(same, row) + 1, len(same)
-        context = None if listed == function else listed, len(self.texts), *self.near(row)
-        return Entry(self.place, function, text, *counts, *context, self.verified(row), not self.complete, mark, note)
+    def identities(self, rows: list[int], place: Place) -> Iterator[Identity]:
+        store, refs = self._store, self._first_refs[rows]
+        lines = np.where(store.current_line[refs], store.current_line[refs], store.line[refs]).tolist()
+        symbols = sorted(symbol.rpartition("::")[2] for symbol in self.symbols)
+        for row, raw, line in zip(rows, store.texts.many(refs), lines, strict=True):
+            text, function, listed = self.texts[row], self.functions[row], self.listed_functions[row]
+            counts = 1, 1, 1, 1
+            if len(same := self.same[text]) > 1:
+                alike = self.alike(text, function)
+                counts = bisect_left(alike, row) + 1, len(alike), bisect_left(same, row) + 1, len(same)
+            identity = Identity._make((
+                place, function, text, *counts, None if listed == function else listed, len(self.texts),
+                *self.near(row), self.verified(row), not self.complete, tuple([s for s in symbols if s in text]),
+                " ".join(decode(raw).split()) if len(text) <= LONGEST_TEXT else text, line,
+            ))  # fmt: skip
+            self.known[identity] = row
+            yield identity
 
     @cached_property
     def _tags(self) -> list[str]:
-        return [self.tag(row) for row in self._every_row()]
+        return [self.tag(row) for row in paced(range(len(self)))]
 
     @cached_property
     def by_tag(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
-        for row in self._every_row():
+        for row in paced(range(len(self))):
             rows.setdefault(self._tags[row], []).append(row)
         return rows
 
@@ -178,7 +197,7 @@ class Sheet:
     def by_function(self) -> dict[str | None, list[int]]:
         """The rows of each function, under the checkout's name for it and under the producer's."""
         rows: dict[str | None, list[int]] = {}
-        for row in self._every_row():
+        for row in paced(range(len(self))):
             for name in {self.functions[row], self.listed_functions[row] or self.functions[row]}:
                 rows.setdefault(name, []).append(row)
         return rows
@@ -187,40 +206,36 @@ class Sheet:
     def knows_functions(self) -> bool:
         return any(self.functions)
 
-    def _every_row(self) -> Iterator[int]:
-        for start in range(0, len(self), SLICE):
-            self._pace.breathe()
-            yield from range(start, min(start + SLICE, len(self)))
 
-
-class Sheets:
-    """The sheets of a store, each made on demand and kept for as long as it is true."""
+class RowsByFile:
+    """The rows of each file of a store, made on demand and kept for as long as it is true."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._pace = BulkPace()
         self._members = Members(np.zeros(0, np.int32), np.zeros(1, np.int64))
-        self._kept: dict[int, tuple[Sheet, int, tuple[object, ...]]] = {}  # with the store's version, and a stamp
+        self._kept: dict[int, tuple[FileRows, int, tuple[object, ...]]] = {}  # with the store's version, and a stamp
 
     def refs(self, file: int) -> Ints:
         if len(self._members.refs) != self._store.count or file >= len(self._members.bounds) - 1:
             self._members = self._store.by_file()
         return self._members.of(file)
 
-    def fresh(self, file: int) -> Sheet:
-        """A sheet that is not kept."""
+    def fresh(self, file: int) -> FileRows:
+        """Rows that are not kept."""
         complete = self._store.listing_of(file).complete  # read first: the rows can only be more by then
-        return Sheet(self._store, file, self.refs(file), complete, self._pace)
+        return FileRows(self._store, file, self.refs(file), complete, self._pace)
 
-    def __getitem__(self, file: int) -> Sheet:
+    def __getitem__(self, file: int) -> FileRows:
         store = self._store
         version, complete = store.version, store.listing_of(file).complete
-        sheet, checked, stamp = self._kept.get(file, (None, -1, ()))
-        if sheet is not None and checked == version and sheet.complete == complete:
-            return sheet
+        rows, checked, stamp = self._kept.get(file, (None, -1, ()))
+        if rows is not None and checked == version and rows.complete == complete:
+            return rows
         refs = self.refs(file)
-        now = (complete, store.best_path(file), store.placed_function[refs].tobytes(), store.status[refs].tobytes())
-        if sheet is None or now != stamp:
-            sheet = self.fresh(file)
-        self._kept[file] = sheet, version, now
-        return sheet
+        placed = store.placed_function[refs].tobytes(), store.status[refs].tobytes()
+        now = complete, store.best_path(file), symbols_of(store.listing_of(file)), placed
+        if rows is None or now != stamp:
+            rows = self.fresh(file)
+        self._kept[file] = rows, version, now
+        return rows

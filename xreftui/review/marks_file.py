@@ -1,0 +1,231 @@
+"""A marks file: a header, the review's searches, and its entries, one JSON object a line.
+
+Writers append under a lock on the file, so a kill can only cut the last line short. No line that cannot be read is
+ever dropped: one that was cut short is set aside where it stands, and any other keeps the file from being written.
+"""
+
+import fcntl
+import json
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.marks_header import HEADER_KEY, saved_text
+from xreftui.review.entry import Entry, Identity, Place, parse_entry
+from xreftui.runtime.files import Stamp, replacing, stamp
+from xreftui.runtime.pace import paced
+
+VERSION = 2
+HEADER = json.dumps({HEADER_KEY: VERSION})
+LOCK_SECONDS = 20.0
+_CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+_SET_ASIDE = "  # cut short"
+
+
+class MarksFile:
+    def __init__(self, path: Path, searches: Iterable[dict[str, Any]] = ()) -> None:
+        """`searches` are recorded with the first write."""
+        self.path = path
+        self.places: dict[Place, dict[str, Entry]] = {}  # the entries that nothing replaces, by their ids
+        self.changes: list[Place] = []  # a place is added whenever its entries change
+        self.searches: dict[str, dict[str, Any]] = {}  # by their lines
+        self.fault: str | None = None  # why the file must not be written
+        self._to_record = [json.dumps({"search": search}, ensure_ascii=False) for search in searches]
+        self._older: dict[str, Entry] = {}  # of other files, which are never written
+        self._older_problems: list[str] = []
+        self._made: set[str] = set()  # the ids of the entries that this run wrote
+        self._cut: list[str] = []  # the lines that were cut short
+        self._opening = HEADER + "\n"  # what must precede the next line
+        self._wide = False  # it was saved as UTF-16 or UTF-32
+        self._stamp: Stamp | None = None
+
+    @property
+    def entries(self) -> Iterator[Entry]:
+        return (entry for entries in list(self.places.values()) for entry in entries.values())
+
+    @property
+    def problems(self) -> list[str]:
+        cut = [f"{self.path} has a line that is cut short; mend it or delete it: {line[:100]}" for line in self._cut]
+        return [self.fault or ""] * bool(self.fault) + cut + self._older_problems
+
+    def include(self, entries: Iterable[Entry], problems: list[str]) -> None:
+        """Show another file's `entries` as this one's, until lines here replace them."""
+        self._older_problems += problems
+        self._older.update((entry.id, entry) for entry in entries)
+        self.refresh(anew=True)
+
+    def refresh(self, anew: bool = False) -> None:
+        """Catch up with the file. Costs one `stat` if it has not changed."""
+        try:
+            if not stat.S_ISREG(self.path.stat().st_mode):
+                self.fault, self._stamp = f"cannot keep marks in {self.path}: it is not a regular file", None
+            elif (now := stamp(self.path)) != self._stamp or anew:
+                self._read(self.path.read_bytes())
+                self._stamp = now
+        except FileNotFoundError:
+            if anew or self._stamp or self.fault:
+                self._read(b"")
+            self._stamp = None
+        except OSError as error:
+            self.fault, self._stamp = f"cannot read marks from {self.path}: {reason(error)}", None
+
+    def check(self) -> None:
+        if self.fault:
+            raise XreftuiError(self.fault)
+
+    @contextmanager
+    def locked(self) -> Iterator[int]:
+        """The file, open for `append`, with every other writer shut out and all that they wrote read.
+
+        If the body fails, what it appended is taken off again, so several files can change as one.
+        """
+        self.refresh()
+        self.check()
+        give_up = time.monotonic() + LOCK_SECONDS
+        with self._saving():
+            if not self.path.exists():
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            while (fd := self._try_lock()) is None:
+                if time.monotonic() > give_up:
+                    raise XreftuiError(f"cannot save marks in {self.path}: another program keeps it locked")
+                time.sleep(0.002)
+        size = os.fstat(fd).st_size
+        try:
+            yield fd
+        except BaseException:
+            os.ftruncate(fd, size)
+            self.refresh(anew=True)
+            raise
+        finally:
+            os.close(fd)
+
+    def append(self, fd: int, entries: list[Entry]) -> None:
+        """Write through to the disk. `fd` is from `locked`."""
+        searches = [line for line in dict.fromkeys(self._to_record) if line not in self.searches]
+        with self._saving(), open(fd, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as out:
+            out.write(self._opening)
+            out.writelines(f"{line}\n" for line in searches)
+            out.writelines(f"{entry.line}\n" for entry in paced(entries))
+            out.flush()
+            os.fsync(fd)
+        self._opening, self._stamp = "", stamp(fd)
+        self.searches.update((line, json.loads(line)["search"]) for line in searches)
+        self._made.update(entry.id for entry in entries)
+        replaced = {id for entry in entries for id in entry.replaces}
+        changed = {entry.identity.place: None for entry in entries}
+        for place, held in paced(list(self.places.items())) if replaced else ():
+            for id in replaced.intersection(held) if len(held) < len(replaced) else held.keys() & replaced:
+                del held[id]
+                changed[place] = None
+        for entry in paced(entries):
+            self.places.setdefault(entry.identity.place, {})[entry.id] = entry
+        self.changes += changed
+
+    def tidy(self) -> None:
+        """Sort a file that this run wrote to, and drop what is replaced. It is sound either way, so this may fail."""
+        with suppress(OSError, XreftuiError):
+            if self._made and self.path.stat().st_nlink == 1:  # a rename would part it from its other names
+                with self.locked():
+                    self._rewrite()
+
+    def _rewrite(self) -> None:
+        def order(entry: Entry) -> tuple[object, ...]:
+            identity = entry.identity
+            return identity.place.path or "", identity.function or "", identity.text, identity.order, entry.line
+
+        # An entry that takes back only what this run made has nothing to say to any other copy of the file.
+        kept = (entry for entry in self.entries if not (entry.blank and self._made.issuperset(entry.replaces)))
+        lines = (entry.line for entry in sorted(kept, key=order) if entry.id not in self._older)
+        cut = (line + _SET_ASIDE for line in self._cut)
+        with replacing(self.path, durable=True) as out:
+            out.write("\n".join([HEADER, *sorted(self.searches), *lines, *cut, ""]).encode("utf-8", "backslashreplace"))
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise XreftuiError(f"cannot save marks in {self.path}: {reason(error)}") from error
+
+    def _try_lock(self) -> int | None:
+        fd = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+        try:
+            with suppress(BlockingIOError, FileNotFoundError):
+                fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if os.path.samestat(status := os.fstat(fd), self.path.stat()):  # tidying replaces the file
+                    if not status.st_mode & 0o222:  # the system would let root write it all the same
+                        raise XreftuiError(f"cannot save marks in {self.path}: the file is read-only")
+                    self.refresh()
+                    self.check()
+                    if not self._wide:
+                        return os.dup(fd)
+                    self._rewrite()
+            return None
+        finally:
+            os.close(fd)
+
+    def _read(self, data: bytes) -> None:
+        known = {entry.line: entry for entry in self.entries if entry.id not in self._older}
+        self.fault, self.searches, self._cut, self._wide = None, {}, [], b"\0" in data[:4]
+        lines = saved_text(data).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        version, entries, latest = 0, list(self._older.values()), dict[Identity, Entry]()
+        self._opening = "\n" * bool(lines[-1])
+        for number, line in enumerate(paced(lines), 1):
+            if not (line := line.strip().lstrip("\ufeff")):
+                continue
+            record = known.get(line) or _record(line)
+            if isinstance(record, int):
+                if (version := record) > VERSION:
+                    self.fault = f"{self.path} holds marks of version {version}: it needs a newer xreftui"
+                    break
+            elif line.startswith(_CONFLICT_MARKERS):
+                self.fault = self.fault or f"{self.path} has a merge conflict at line {number}"
+            elif not version:
+                if number == len(lines) and HEADER.startswith(line):
+                    self._opening, version = HEADER[len(line) :] + "\n", VERSION
+                else:
+                    self.fault = self.fault or f"{self.path} is not a marks file: it lacks the header line"
+                break
+            elif isinstance(record, dict):
+                self.searches[line] = record
+            elif record and version == 1 and not (record.verdict.marked or record.verdict.noted or record.replaces):
+                latest[record.identity] = record  # in version 1, a later line replaces an earlier one
+            elif record:
+                entries.append(record)
+            elif line.endswith(_SET_ASIDE) or (number == len(lines) and line[0] == "{" and line[-1] != "}"):
+                self._cut.append(line.removesuffix(_SET_ASIDE).rstrip())
+                self._opening = self._opening if line.endswith(_SET_ASIDE) else _SET_ASIDE + "\n"
+            else:
+                self.fault = self.fault or f"{self.path} is damaged: line {number} is not a mark"
+        self._opening += f"{HEADER}\n" * (version != VERSION)
+        self._hold(entries + [entry for entry in latest.values() if not entry.blank])
+
+    def _hold(self, entries: list[Entry]) -> None:
+        replaced = {id for entry in entries for id in entry.replaces}
+        earlier, self.places = self.places, {}
+        for entry in paced(entries):
+            if entry.id not in replaced:
+                self.places.setdefault(entry.identity.place, {})[entry.id] = entry
+        every = earlier | self.places
+        self.changes += [place for place in every if earlier.get(place, {}).keys() != self.places.get(place, {}).keys()]
+
+
+def _record(line: str) -> Entry | dict[str, Any] | int | None:
+    """An entry, a search, or a header's version. None if the line is none of these."""
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    match fields:
+        case {"search": dict(search)} if len(fields) == 1:
+            return search
+        case dict() if type(version := fields.get(HEADER_KEY)) is int and version > 0:
+            return version
+        case dict():
+            return parse_entry(line, fields)
+    return None

@@ -1,0 +1,62 @@
+"""Where marked files are in a checkout today, and which functions have left them."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from xreftui.checkout.cache import describe
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import plain_text
+from xreftui.review import git
+from xreftui.review.entry import Identity, Place
+from xreftui.review.rows import squeeze
+
+
+class Moves:
+    """Paths here start at the top of the repository, so that marks do not depend on the folder they are made from."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout, self._top = checkout, checkout.top
+        self._now: dict[str, str | None] = {}
+        self._functions: dict[str, set[str] | None] = {}  # None where they cannot be told
+
+    def stored(self, place: Place, found: str | None) -> Place:
+        """How to name a loaded file in an entry. `found` is its path in the checkout, if it has been placed."""
+        if self._checkout.in_repository and (found := found or (place.path and self._checkout.resolve(place.path))):
+            path, listed = self._checkout.prefix + found, place.listed or place.path
+            return Place(path, None if listed == path else listed, from_top=True)
+        return place
+
+    def local(self, path: str) -> str:
+        """`path` from the checkout's root."""
+        prefix = self._checkout.prefix
+        return path[len(prefix) :] if path.startswith(prefix) else posixpath.relpath(f"/{path}", f"/{prefix}")
+
+    def follow(self, places: Iterable[Place]) -> None:
+        """Look for the files of `places`. Git is asked about those that are missing."""
+        new = {path for place in places if (path := self._origin(place)) and path not in self._now}
+        gone = {path for path in new if not os.path.lexists(self._top / path)}
+        renamed = git.renamed(self._top, gone) if gone and self._checkout.in_repository else {}
+        self._now |= {path: renamed.get(path) if path in gone else path for path in new}
+
+    def today(self, place: Place) -> str | None:
+        """The file of a place that has been followed. None if it is gone, or was never in this checkout."""
+        return self._now.get(self._origin(place) or "")
+
+    def has_left(self, identity: Identity) -> bool:
+        """Whether the function that a reference stood in, or its whole file, is no longer where it was."""
+        if not (path := self.today(identity.place)):
+            return self._origin(identity.place) is not None
+        if identity.function and path not in self._functions:
+            data = self._checkout.read(self.local(path))
+            facts = describe(path, plain_text(data)) if data is not None else None
+            names = {squeeze(each.name.encode()) for each in facts.functions} if facts and facts.has_grammar else None
+            self._functions[path] = names
+        return bool(
+            identity.function and (names := self._functions[path]) is not None and identity.function not in names
+        )
+
+    def _origin(self, place: Place) -> str | None:
+        if not place.path or place.path.startswith("/") or ".." in place.path.split("/"):
+            return None
+        return place.path if place.from_top else self._checkout.prefix + place.path
