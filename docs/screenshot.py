@@ -21,7 +21,7 @@ async def take(home: Path) -> str:
     )
     async with browsing("grow.opengrok.txt", "--marks", "audit.marks", size=(128, 36)) as screen:
         await screen.press("enter", *["space"] * 5, "!", "c", *"retries without a limit?", "enter", *"jjjjjj")
-        return screen.browser.export_screenshot(title="xreftui grow.opengrok.txt", simplify=True)
+        return screen.app.export_screenshot(title="xreftui grow.opengrok.txt", simplify=True)
 
 
 with tempfile.TemporaryDirectory() as folder:

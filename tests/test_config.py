@@ -1,15 +1,16 @@
 import pytest
 
 from tests.conftest import PROJECT
+from xreftui.browse.keyboard import COMMANDS
+from xreftui.browse.keymap import Keymap
 from xreftui.session.config import ConfigError, config_path, load_config
-from xreftui.ui.keys import ACTIONS, Keymap
 
 
 def configured(text):
     config_path().parent.mkdir(parents=True, exist_ok=True)
     config_path().write_text(text)
     config = load_config()
-    return config, Keymap(config.keys)
+    return config, Keymap({name: command.keys for name, command in COMMANDS.items()}, config.keys)
 
 
 def test_every_setting_is_read():
@@ -22,7 +23,7 @@ def test_every_setting_is_read():
         "light",
         ("pylsp",),
     )
-    assert (keymap.action("j").name, keymap.action("space"), keymap.first("down")) == ("done", None, "↓")
+    assert (keymap.action("j"), keymap.action("space"), keymap.first("down")) == ("done", None, "↓")
 
 
 @pytest.mark.parametrize(
@@ -48,4 +49,4 @@ def test_a_mistake_is_named_with_the_file(text, cause):
 
 def test_the_manual_names_every_action():
     manual = (PROJECT / "docs/configuration.md").read_text()
-    assert [name for name in ACTIONS if f"`{name}`" not in manual] == []
+    assert [name for name in COMMANDS if f"`{name}`" not in manual] == []

@@ -14,7 +14,6 @@ LAYERS = [
     *("", "model", "runtime", "listing", "checkout", "index", "navigate", "store", "review", "rewrite", "query"),
     *("outline", "export", "session", "browse", "ui", "arguments", "cli", "__main__"),
 ]
-TANGLED = {"ui": pytest.mark.xfail(reason="its modules still import each other")}
 
 
 def imports_by_module(package):
@@ -58,7 +57,7 @@ def test_imports_go_one_way():
     assert [(module, name) for module in OURS for name in OURS[module] if rank[name] > rank[module]] == []
 
 
-@pytest.mark.parametrize("layer", [pytest.param(layer, marks=TANGLED.get(layer, ())) for layer in LAYERS[1:-3]])
+@pytest.mark.parametrize("layer", LAYERS[1:-3])
 def test_there_is_no_cycle_among_modules_or_packages(layer):
     """Among the children of one package, a subpackage counts as a single module."""
     graph = defaultdict(set)
@@ -83,7 +82,7 @@ def test_a_cycle_is_seen_through_functions_type_checks_and_relative_imports(tmp_
     [
         ("textual", "ui."),
         ("rich", "ui."),
-        pytest.param("gc", "runtime.pace", marks=pytest.mark.xfail(reason="review.pacing")),
+        ("gc", "runtime.pace"),
     ],
 )
 def test_some_libraries_are_known_in_one_place(library, home):

@@ -3,8 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 from xreftui.arguments import parse_arguments
@@ -16,7 +16,8 @@ from xreftui.runtime.printable import printable
 from xreftui.runtime.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
 
 if TYPE_CHECKING:
-    from xreftui.session.launch import Launch
+    from argparse import Namespace
+
     from xreftui.session.session import Session
 
 FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
@@ -51,11 +52,11 @@ def main(argv: list[str] | None = None) -> int:
         with environment_defaults(NUMPY_SETTINGS):
             import numpy  # noqa: F401
         reuse_memory()
-        from xreftui.session.launch import Launch
+        from xreftui.session.launch import open_session
+        from xreftui.session.workspace import Workspace
 
-        with ExitStack() as cleanup:
-            launch = Launch(arguments, cleanup)
-            return _print(launch) if arguments.headless else _browse(launch)
+        with closing(Workspace()) as workspace:
+            return (_print if arguments.headless else _browse)(arguments, lambda: open_session(arguments, workspace))
     except BrokenPipeError:  # the reader has all it wants
         return FOUND
     except Exception as error:
@@ -97,7 +98,7 @@ def _explain_emptiness(session: "Session") -> int:
     return NOTHING if _say("; ".join([session.why_empty, *session.warnings[:1], *session.marking.remarks])) else ERROR
 
 
-def _print(launch: "Launch") -> int:
+def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:
     import numpy as np
 
     from xreftui.export.forms import write
@@ -106,12 +107,11 @@ def _print(launch: "Launch") -> int:
     from xreftui.query.language import parse
 
     start_collecting()
-    arguments = launch.arguments
     query = parse(arguments.query)
     if query.problems:
         raise XreftuiError(query.problems[0])
-    session = launch.session().start()
-    launch.cleanup.callback(session.close)
+    session = open_session().start()
+    session.workspace.callback(session.close)
     session.wait()
     if not session.store.count:
         return _explain_emptiness(session)
@@ -132,12 +132,11 @@ def _print(launch: "Launch") -> int:
     return ERROR if session.errors or not told else FOUND if outline.total else NOTHING
 
 
-def _browse(launch: "Launch") -> int:
-    from xreftui.ui.step import Step
+def _browse(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:
     from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
 
     prepare_interpreter()
-    session = launch.session().start(held=True)  # it reads while Textual is imported
+    session = open_session().start(held=True)  # it reads while Textual is imported
     with ExitStack() as until_shown:
         until_shown.callback(session.close)
         if not any(feed.streams for feed in session.runs):
@@ -151,15 +150,16 @@ def _browse(launch: "Launch") -> int:
         if session.came_to_nothing:
             return _explain_emptiness(session)
         import_textual()
-        from xreftui.ui.app import Browser
+        from xreftui.browse.keyboard import Keyboard
+        from xreftui.browse.step import Step
+        from xreftui.ui.app import BrowserApp
         from xreftui.ui.loop import run_screen
 
-        browser = Browser([Step(session, launch.arguments.query)], launch)
+        app = BrowserApp(Keyboard(Step(session, arguments.query), arguments.pick))
         until_shown.pop_all()
     del session  # the browser owns it now, and frees it on a reload
-    launch.cleanup.callback(browser.close)
-    with terminal:
-        run_screen(browser)
+    with terminal, closing(app.browser) as browser:
+        run_screen(app)
     if browser.picked is not None:
         with _writing():
             os.write(1, os.fsencode(printable(browser.picked) if os.isatty(1) else browser.picked) + b"\n")
@@ -168,4 +168,4 @@ def _browse(launch: "Launch") -> int:
         return _explain_emptiness(browser.step.session)
     if unclaimed:
         raise XreftuiError(unclaimed[0])
-    return browser.return_code or (INTERRUPTED if launch.arguments.pick else FOUND)
+    return app.return_code or (INTERRUPTED if arguments.pick else FOUND)

@@ -8,14 +8,15 @@ from xreftui.model.reference import NO_DETAIL, Row
 from xreftui.outline.excerpt import Excerpt
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
-from xreftui.outline.tree import Folds, Level, Tree
+from xreftui.outline.shapes import tree_of
+from xreftui.outline.tree import Folds, Level, RangeTree, Tier
 from xreftui.outline.view import Criteria, Viewer
 from xreftui.query.language import parse
 from xreftui.store.store import Store
 
 
 def drawn(outline, folds=Folds()):  # noqa: B008
-    tree, groups = Tree(outline, folds), outline.groups
+    tree, groups = tree_of(outline, folds), outline.groups
     labels = [lambda _: "*", lambda at: groups.snapshot.listings[at].name, groups.branch_label, groups.leaf_label]
     nodes = map(tree.node, range(len(tree)))
     return [f"{' ' * n.depth}{labels[n.level](n.id)} {outline.count(n.low, n.high)}" for n in nodes]
@@ -70,7 +71,7 @@ def test_regrouping_and_sorting():
 def test_folding_all_leaves_the_files():
     outline = outline_of(store_of(LOCKS))
     assert drawn(outline, Folds(all=True)) == ["* 8", "src/pool.c 4", "src/net/socket.c 4"]
-    assert drawn(outline, Tree(outline, Folds(all=True)).revealing(4))[-1] == " circuit 1"
+    assert drawn(outline, tree_of(outline, Folds(all=True)).revealing(4))[-1] == " circuit 1"
 
 
 def test_the_next_wanted_reference_is_found_round_the_end():
@@ -118,11 +119,29 @@ def test_a_view_kept_up_as_rows_arrive_equals_a_fresh_one_and_its_rows_lead_back
     fresh = Viewer(store).view(criteria).outline
     assert shown == fresh.refs(0, len(fresh.leaves)).tolist()
     assert sorted(shown) == np.flatnonzero(outline.kept).tolist()
-    tree = Tree(outline, Folds(all=folded))
+    tree = tree_of(outline, Folds(all=folded))
     for row in range(len(tree)):
         node = tree.node(row)
         excerpt, refs = Excerpt(outline, node), outline.refs(node.low, node.high).tolist()
         assert [ref for at in range(len(excerpt)) if (ref := excerpt.entry(at).ref) is not None] == refs
         assert all(excerpt.entry(excerpt.row_of(ref)).ref == ref for ref in refs)
-        assert tree.row_of(node.level, refs[-1]) == row
-        assert tree.row_of(Level.LEAF, refs[0]) < len(tree)
+        over = tree.rows_over(node.high - 1)
+        assert row in over and (not row or over.index(row) == node.depth + 1)
+        assert node.level in (Level.ROOT, Level.LEAF) or tree.row_of(node) == row
+
+
+def test_a_tree_has_any_depth_and_a_fold_hides_all_that_lies_under_it():
+    outline = outline_of(store_of("".join(f"a.c f{at} {at + 1} x();\n" for at in range(6))))
+    ranges = [(0, 5), (0, 3), (1, 3), (2, 3)]
+    tiers = [Tier(Level.BRANCH, *(np.array([value]) for value in (at, *span))) for at, span in enumerate(ranges)]
+
+    def rows(folds):
+        tree = RangeTree(outline, tiers, folds)
+        return [
+            f"{'+' if n.level is Level.BRANCH else ''}{n.low}@{n.depth}" for n in map(tree.node, range(1, len(tree)))
+        ]
+
+    assert " ".join(rows(Folds())) == "+0@0 +0@1 0@2 +1@2 1@3 +2@3 2@4 3@1 4@1 5@0"
+    folds = Folds(all=True, exceptions=frozenset({(Level.BRANCH, 1)}))
+    assert " ".join(rows(folds)) == "+0@0 +0@1 3@1 4@1 5@0"
+    assert rows(RangeTree(outline, tiers, folds).revealing(2)) == rows(Folds())

@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +6,8 @@ import pytest
 from xreftui.listing import sources
 from xreftui.listing.sources import CommandSource, PipeSource, open_sources
 from xreftui.session.feeds import ListingFeed
-from xreftui.session.marking import Marks
 from xreftui.session.session import Options, Session
+from xreftui.session.workspace import Workspace
 
 
 @pytest.fixture
@@ -18,9 +17,7 @@ def start(monkeypatch):
 
     def start(*given, **options):
         sessions.append(
-            Session(
-                [ListingFeed(source, **options) for source in given], Options(Marks(None, Path.cwd()), find_root=False)
-            )
+            Session(Workspace(), [ListingFeed(source, **options) for source in given], Options(find_root=False))
         )
         return sessions[-1].start()
 

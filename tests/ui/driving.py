@@ -1,23 +1,26 @@
 """Running the screen headless, and reading it as text."""
 
 import asyncio
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 from textual import events
 
 from xreftui.arguments import parse_arguments
-from xreftui.session.launch import Launch
-from xreftui.ui.app import Browser
-from xreftui.ui.step import Step
+from xreftui.browse.keyboard import Keyboard
+from xreftui.browse.step import Step
+from xreftui.session.launch import open_session
+from xreftui.session.session import Options, Session
+from xreftui.session.workspace import Workspace
+from xreftui.ui.app import BrowserApp
 
 
 class Screen:
-    def __init__(self, browser, pilot):
-        self.browser, self.pilot = browser, pilot
+    def __init__(self, app, pilot):
+        self.app, self.browser, self.pilot = app, app.browser, pilot
 
     @property
     def strips(self):
-        return self.browser.screen._compositor.render_strips()
+        return self.app.screen._compositor.render_strips()
 
     @property
     def text(self):
@@ -35,7 +38,7 @@ class Screen:
     async def press(self, *keys):
         """Send keys in one burst, and wait for all that follows from them."""
         for key in keys:
-            self.browser.post_message(events.Key(key, key if len(key) == 1 else None))
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
         await self.settle()
 
     async def settle(self):
@@ -48,7 +51,7 @@ class Screen:
     def _is_still(self):
         step = self.browser.step
         fresh = step.outline.groups.snapshot.version == step.session.store.version
-        idle = not (self.browser.updates.busy or self.browser.preview.reading or self.browser.message_queue_size)
+        idle = not (self.browser.busy or self.app.preview.reading or self.app.message_queue_size)
         return (step.session.settled or self.streaming) and fresh and idle and step.view.criteria == step.criteria
 
     streaming = False
@@ -63,15 +66,19 @@ class Screen:
 
 
 @asynccontextmanager
-async def browsing(*arguments, size=(100, 30), session=None, held=False):
-    with ExitStack() as cleanup:
-        launch = Launch(parse_arguments(list(map(str, arguments))), cleanup)
-        streaming, session = session is not None, (session or launch.session()).start(held)
-        session.wait(timeout=0 if streaming and not held else None, for_rows=held)
-        browser = Browser([Step(session, launch.arguments.query)], launch)
-        cleanup.callback(browser.close)
-        async with browser.run_test(size=size) as pilot:
-            screen = Screen(browser, pilot)
+async def browsing(*arguments, size=(100, 30), feeds=None, checkout=None, held=False):
+    """The screen on a command line, or on `feeds`, which are not waited for."""
+    arguments = parse_arguments(list(map(str, arguments)))
+    with closing(Workspace()) as workspace:
+        if streaming := feeds is not None:
+            session = Session(workspace, feeds, Options(checkout, find_root=False))
+        else:
+            session = open_session(arguments, workspace)
+        session.start(held).wait(timeout=0 if streaming and not held else None, for_rows=held)
+        app = BrowserApp(Keyboard(Step(session, arguments.query)))
+        workspace.callback(app.browser.close)
+        async with app.run_test(size=size) as pilot:
+            screen = Screen(app, pilot)
             screen.streaming = streaming
             await screen.settle()
             yield screen

@@ -1,20 +1,17 @@
 import os
-from pathlib import Path
 
 import pytest
 from textual import events
 
 from tests.ui.driving import browsing
+from xreftui.browse.keyboard import COMMANDS
 from xreftui.listing.sources import PipeSource
 from xreftui.session.feeds import ListingFeed
-from xreftui.session.marking import Marks
-from xreftui.session.session import Options, Session
-from xreftui.ui.keys import ACTIONS
 
 
 def piped():
     out, into = os.pipe()
-    return Session([ListingFeed(PipeSource("stdin", out))], Options(Marks(None, Path.cwd()), find_root=False)), into
+    return [ListingFeed(PipeSource("stdin", out))], into
 
 
 async def test_the_pane_follows_the_tree(locks):
@@ -59,8 +56,8 @@ async def test_folds(locks):
 
 
 async def test_the_cursor_stays_as_rows_arrive_above_it():
-    session, into = piped()
-    async with browsing(session=session) as screen:
+    feeds, into = piped()
+    async with browsing(feeds=feeds) as screen:
         os.write(into, b"a.c later 50 x(1);\na.c last 90 x(2);\n")
         await screen.until("last")
         await screen.press("j")
@@ -118,13 +115,13 @@ async def test_a_followed_file_that_is_rewritten_is_read_again(locks):
 
 
 async def test_with_no_listing_it_says_how_to_begin_and_takes_a_paste():
-    async with browsing(session=Session([], Options(Marks(None, Path.cwd()), find_root=False))) as screen:
+    async with browsing(feeds=[]) as screen:
         assert "xreftui --demo" in screen.text
         for key in ("j", "enter", "space", "d", "r", "w", "y", "e", "n", "z", "]", "c", ">", "R", "tab", "l", "u"):
             await screen.press(key)
-        screen.browser.post_message(events.Paste("just some words"))
+        screen.app.post_message(events.Paste("just some words"))
         await screen.until("Could not read it")
-        screen.browser.post_message(events.Paste("12 grow(1);  in reset()\r15 grow(2);  in fail()"))
+        screen.app.post_message(events.Paste("12 grow(1);  in reset()\r15 grow(2);  in fail()"))
         await screen.until("2 refs")
         await screen.until("reset")
 
@@ -137,12 +134,12 @@ async def test_skipped_lines_are_counted_and_can_be_viewed(tmp_path):
         assert "4  and this" in screen.text
 
 
-async def test_the_help_names_every_action_and_each_has_a_method(locks):
+async def test_the_help_names_every_action(locks):
     async with browsing(locks, size=(160, 60)) as screen:
         await screen.press("?")
-        assert all(action.help in screen.text for action in ACTIONS.values())
+        assert all(action.help in screen.text for action in COMMANDS.values())
         await screen.press(
-            "escape", *(action.keys[0] for action in ACTIONS.values() if action.name.endswith(("up", "down")))
+            "escape", *(action.keys[0] for action in COMMANDS.values() if action.name.endswith(("up", "down")))
         )
         assert "Filter terms" not in screen.text
 
@@ -150,7 +147,7 @@ async def test_the_help_names_every_action_and_each_has_a_method(locks):
 async def test_the_mouse_selects_folds_and_scrolls(tmp_path):
     (tmp_path / "many").write_text("".join(f"f{n // 5}.c fn{n} {n + 1} x({n});\n" for n in range(200)))
     async with browsing("many") as screen:
-        tree = screen.browser.tree_pane
+        tree = screen.app.tree_pane
         await screen.pilot.click(tree, offset=(10, 4))
         await screen.until(lambda: screen.cursor.startswith("fn1 "))
         await screen.pilot.click(tree, offset=(2, 2))
@@ -163,7 +160,7 @@ async def test_copy_and_export(locks, tmp_path):
     (tmp_path / "taken").write_text("mine")
     async with browsing(locks, "-q", "drain") as screen:
         await screen.press("y")
-        assert screen.browser.clipboard == "src/pool.c:31"
+        assert screen.app.clipboard == "src/pool.c:31"
         await screen.press(">", "j", "enter", "enter")
         await screen.until("wrote 1 reference to xrefs.qf")
         await screen.press(">", "enter", "ctrl+u", *"taken", "enter", "enter")

@@ -1,17 +1,14 @@
 import os
 import re
-from pathlib import Path
 
 from tests.building import printed
 from tests.conftest import require
 from tests.navigate.lsp.project import add_compile_commands
 from tests.ui.driving import browsing
+from xreftui.browse import keyboard
 from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.sources import FileSource
 from xreftui.session.feeds import ListingFeed
-from xreftui.session.marking import Marks
-from xreftui.session.session import Options, Session
-from xreftui.ui.actions import following
 
 
 def marks(*arguments):
@@ -125,12 +122,11 @@ async def test_an_unknown_name_gets_a_plain_answer(demo):
 async def test_the_first_preview_is_at_its_line_though_the_file_was_found_later(demo):
     listing = demo / "late.txt"
     listing.write_text("".join(line for line in (demo / "mutex_unlock.grep.txt").open() if "server.cpp" in line))
-    session = Session([ListingFeed(FileSource(listing))], Options(Marks(None, Path.cwd()), Checkout(demo)))
-    async with browsing(session=session, held=True) as screen:
+    async with browsing(feeds=[ListingFeed(FileSource(listing))], checkout=Checkout(demo), held=True) as screen:
         await screen.until(lambda: re.search(r"▸ \d+ +mutex_unlock", screen.text))
-        before = screen.browser.preview.size.height
+        before = screen.app.preview.size.height
         await screen.press("P")
-        assert screen.browser.preview.size.height > before
+        assert screen.app.preview.size.height > before
 
 
 async def test_a_note_on_a_group_says_what_it_would_replace(locks):
@@ -192,7 +188,7 @@ async def test_the_old_rows_stay_while_a_slow_command_runs_and_if_it_fails(locks
 
 
 async def test_keys_typed_ahead_walk_up_the_callers(demo, monkeypatch):
-    monkeypatch.setattr(following, "TYPE_AHEAD_SECONDS", 60)
+    monkeypatch.setattr(keyboard, "TYPE_AHEAD_SECONDS", 60)
     async with browsing("--root", demo / "src", "-s", "mutex_lock", size=(160, 30)) as screen:
         await screen.press(*"/recordout", "enter", "r", "r", "r")
         await screen.until("› Server::recordOutcome › Server::dispatch › Server::drainQueue")

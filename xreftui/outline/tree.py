@@ -1,16 +1,17 @@
-"""The rows of the tree: an outline with folds applied, and levels that tell nothing left out."""
+"""The rows of the tree: an outline with folds applied. It has any depth, and makes nodes only when asked."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Outline
 from xreftui.runtime.spans import Bools, Ints, offsets
 
 
 class Level(IntEnum):
+    """What a node stands for, outermost first."""
+
     ROOT = 0  # everything shown; with one listing it is that listing's row
     LISTING = 1
     BRANCH = 2
@@ -19,7 +20,7 @@ class Level(IntEnum):
 
 class Node(NamedTuple):
     level: Level
-    id: int  # of the listing, branch or leaf
+    id: int  # among those of its level
     low: int  # its positions in the outline
     high: int
     depth: int
@@ -35,91 +36,95 @@ class Folds(NamedTuple):
     def toggled(self, node: Node) -> "Folds":
         return Folds(self.all, self.exceptions ^ {(node.level, node.id)})
 
-    def of(self, level: Level, ids: Ints, foldable_by_all: Bools | bool = True) -> Bools:
-        excepted = np.isin(ids, [node for at, node in self.exceptions if at is level])
-        return np.asarray(excepted != (self.all & foldable_by_all))
 
+class Tree(Protocol):
+    """Row 0 is the root."""
 
-class Tree:
-    """After the root, each branch has a stretch of rows: its listing's if it is the first, its own, its leaves'."""
+    shows_listings: bool
 
-    def __init__(self, outline: Outline, folds: Folds, sectioned: bool = False) -> None:
-        self.outline, self.folds = outline, folds
-        groups, branches = outline.groups, outline.branches
-        snapshot = groups.snapshot
-        self._listing: Ints = groups.branch_listing[branches]
-        self.shows_listings = sectioned or sum(listing.count > 0 for listing in snapshot.listings) > 1
-        self._opens_listing: Bools = (np.diff(self._listing, prepend=-1) != 0) & self.shows_listings
-        shows_branches = np.bincount(groups.branch_listing, minlength=len(snapshot.listings)) > 1
-        if sectioned and groups.grouping is Grouping.FUNCTION:
-            shows_branches[:] = True
-        self._has_row: Bools = shows_branches[self._listing]
-        self._has_leaves: Bools = np.ones(len(branches), np.bool_)
-        if groups.grouping is Grouping.FUNCTION:
-            self._has_leaves = snapshot.has_functions[self._listing] | ~self._has_row
-        # "Fold all" folds the lowest level that has rows under it.
-        lowest = ~(self._has_row & self._has_leaves)
-        self._listing_folded = folds.of(Level.LISTING, self._listing, lowest) & self.shows_listings
-        self._folded = folds.of(Level.BRANCH, branches) & self._has_row
-        self._row_shown = self._has_row & ~self._listing_folded
-        self._leaves_shown = self._has_leaves & ~self._folded & ~self._listing_folded
-        sizes = np.diff(outline.branch_bounds) * self._leaves_shown + self._opens_listing + self._row_shown
-        self._first_row = offsets(sizes) + 1
+    def __len__(self) -> int: ...
 
-    def __len__(self) -> int:
-        return int(self._first_row[-1]) if self.outline.total else 0
+    def node(self, row: int) -> Node: ...
 
-    def node(self, row: int) -> Node:
-        outline, bounds = self.outline, self.outline.branch_bounds
-        if row == 0:
-            return Node(Level.ROOT, 0, 0, len(outline.leaves), 0)
-        at = int(np.searchsorted(self._first_row, row, "right")) - 1
-        within, low, depth = row - int(self._first_row[at]), int(bounds[at]), int(self.shows_listings)
-        if self._opens_listing[at]:
-            if within == 0:
-                end = at + int(np.count_nonzero(self._listing[at:] == self._listing[at]))
-                return Node(
-                    Level.LISTING, int(self._listing[at]), low, int(bounds[end]), 0, bool(self._listing_folded[at])
-                )
-            within -= 1
-        if self._has_row[at]:
-            if within == 0:
-                folded = bool(self._folded[at]) if self._has_leaves[at] else None
-                return Node(Level.BRANCH, int(outline.branches[at]), low, int(bounds[at + 1]), depth, folded)
-            within, depth = within - 1, depth + 1
-        return Node(Level.LEAF, int(outline.leaves[low + within]), low + within, low + within + 1, depth)
+    def rows_over(self, position: int) -> list[int]:
+        """The rows of the nodes in sight that cover `position`, from the root inwards."""
 
-    def row_at(self, level: Level, position: int) -> int:
-        """The row of the node at `level` that covers `position`, or of its nearest ancestor that has one."""
-        at = int(np.searchsorted(self.outline.branch_bounds, position, "right")) - 1
-        first = int(self._first_row[at]) + int(self._opens_listing[at])
-        if level is Level.LEAF and self._leaves_shown[at]:
-            return first + int(self._has_row[at]) + position - int(self.outline.branch_bounds[at])
-        if level >= Level.BRANCH and self._row_shown[at]:
-            return first
-        if level >= Level.LISTING and self.shows_listings:
-            return int(self._first_row[np.argmax(self._listing == self._listing[at])])
-        return 0
-
-    def row_of(self, level: Level, ref: int) -> int | None:
-        """The row of the node at `level` that `ref` belongs to; None if the outline keeps nothing of that node."""
-        outline = self.outline
-        if level is Level.ROOT or ref >= outline.groups.snapshot.count:
-            return 0 if level is Level.ROOT and len(self) else None
-        if level is Level.LEAF:
-            position = outline.position_of(ref)
-            return None if position is None else self.row_at(level, position)
-        branch = outline.groups.leaf_branch[outline.groups.leaf_of[ref]]
-        if level is Level.BRANCH:
-            found = np.flatnonzero(outline.branches == branch)
-        else:
-            found = np.flatnonzero(self._listing == outline.groups.branch_listing[branch])
-        return self.row_at(level, int(outline.branch_bounds[found[0]])) if len(found) else None
+    def row_of(self, node: Node) -> int | None:
+        """The row of a node from an earlier tree, if it has one here."""
 
     def revealing(self, position: int) -> Folds:
         """The folds with those that hide `position` opened."""
-        at = int(np.searchsorted(self.outline.branch_bounds, position, "right")) - 1
-        hiding = {(Level.LISTING, int(self._listing[at]))} if self._listing_folded[at] else set()
-        if self._folded[at]:
-            hiding.add((Level.BRANCH, int(self.outline.branches[at])))
-        return Folds(self.folds.all, self.folds.exceptions ^ hiding)
+
+
+class Tier(NamedTuple):
+    """Inner nodes of one level, each a range of positions. Ranges nest, and the earlier tier is outside."""
+
+    level: Level
+    ids: Ints
+    low: Ints
+    high: Ints
+    closed: Bools | bool = False  # its leaves tell nothing, so they get no rows
+
+
+class RangeTree:
+    """Inner nodes lie in arrays, in the order of their rows. Leaves are only positions, and cost nothing."""
+
+    def __init__(self, outline: Outline, tiers: list[Tier], folds: Folds) -> None:
+        self._outline, self._folds = outline, folds
+        self.shows_listings = any(tier.level is Level.LISTING for tier in tiers)
+        low = np.concatenate([tier.low for tier in tiers])
+        order = np.argsort(low, kind="stable") if len(tiers) > 1 else slice(None)
+        ids, low, high, level, closed = (
+            np.concatenate([np.broadcast_to(getattr(tier, name), len(tier.ids)) for tier in tiers])[order]
+            for name in ("ids", "low", "high", "level", "closed")
+        )
+        # "Fold all" folds the lowest nodes that have rows under them.
+        opening = np.flatnonzero(~closed)
+        folded = np.zeros(len(ids), np.bool_)
+        folded[opening] = folds.all & (np.append(low[opening][1:], 1 << 40) >= high[opening])
+        for at, id in folds.exceptions:
+            folded ^= (ids == id) & (level == at)
+        folded &= ~closed
+        self._folded_nodes = [column[folded] for column in (level, ids, low, high)]
+        shown = np.append(0, np.maximum.accumulate(high * folded))[:-1] <= low
+        self._ids, self._low, self._high, self._level, self._closed, self._folded = (
+            column[shown] for column in (ids, low, high, level, closed, folded)
+        )
+        self._ends = np.sort(self._high)
+        self._hidden = offsets((self._high - self._low) * (self._closed | self._folded))  # leaves, before each node
+        self._rows = np.arange(1, len(self._ids) + 1) + self._low - self._hidden[:-1]
+
+    def __len__(self) -> int:
+        return 1 + len(self._ids) + len(self._outline.leaves) - int(self._hidden[-1]) if self._outline.total else 0
+
+    def node(self, row: int) -> Node:
+        if row == 0:
+            return Node(Level.ROOT, 0, 0, len(self._outline.leaves), 0)
+        at = int(self._rows.searchsorted(row))
+        if at < len(self._rows) and self._rows[at] == row:
+            low, folded = int(self._low[at]), None if self._closed[at] else bool(self._folded[at])
+            return Node(
+                Level(self._level[at]), int(self._ids[at]), low, int(self._high[at]), self._depth(at, low), folded
+            )
+        low = row - 1 - at + int(self._hidden[at])
+        return Node(Level.LEAF, int(self._outline.leaves[low]), low, low + 1, self._depth(at, low))
+
+    def _depth(self, nodes_before: int, position: int) -> int:
+        return nodes_before - int(self._ends.searchsorted(self._ends.dtype.type(position), "right"))
+
+    def rows_over(self, position: int) -> list[int]:
+        begun = int(self._low.searchsorted(position, "right"))
+        over = np.flatnonzero(self._high[:begun] > position)
+        rows = [0, *self._rows[over].tolist()]
+        hidden = (self._closed[over] | self._folded[over]).any()
+        return rows if hidden else [*rows, 1 + begun + position - int(self._hidden[begun])]
+
+    def row_of(self, node: Node) -> int | None:
+        found = self._rows[(self._ids == node.id) & (self._level == node.level)]
+        return int(found[0]) if len(found) else None
+
+    def revealing(self, position: int) -> Folds:
+        level, ids, low, high = self._folded_nodes
+        over = (low <= position) & (position < high)
+        hiding = set(zip(map(Level, level[over].tolist()), ids[over].tolist(), strict=True))
+        return Folds(self._folds.all, self._folds.exceptions ^ hiding)

@@ -76,10 +76,10 @@ class Viewer:
             selection = evaluation.select(criteria.query)
             snapshot = groups.snapshot
             if criteria.hide_done:
-                selection.keep_only(self._store.settled_mark[: snapshot.count] != np.uint8(Mark.DONE))
+                selection.keep_only(snapshot.mark != np.uint8(Mark.DONE))
             if (earlier := np.array([listing.earlier for listing in snapshot.listings], np.bool_)).any():
                 # A row that was called fixed, and then arrived after all, is withdrawn by losing that label.
-                fixed = self._store.change[: snapshot.count] == np.uint8(Change.FIXED)
+                fixed = snapshot.change == np.uint8(Change.FIXED)
                 selection.keep_only(fixed | ~snapshot.of_listings(earlier)[snapshot.function])
             check()
             self._last = key, Outline(groups, selection, criteria.order)

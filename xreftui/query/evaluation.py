@@ -65,9 +65,9 @@ class Searches:
         self.lower_paths: list[str] = []
 
 
-def to_do(store: Store, refs: Ints | slice, marks: Ints) -> Bools:
-    """Which of `refs`, with `marks`, are still to be dealt with."""
-    return np.asarray(((marks == Mark.NONE) | (marks == Mark.RECHECK)) & (store.change[refs] != Change.FIXED))
+def to_do(marks: Ints, changes: Ints) -> Bools:
+    """Which references are still to be dealt with."""
+    return np.asarray(((marks == Mark.NONE) | (marks == Mark.RECHECK)) & (changes != Change.FIXED))
 
 
 @dataclass
@@ -121,7 +121,7 @@ class Evaluation:
         elif term.test is Test.TEXT:
             kept = _Kept(self._holding(Needle(term.value, term.ignores_case)), True)
         elif term.test is Test.KIND:
-            kept = _Kept(snapshot.store.kind[: snapshot.count] == KINDS[term.value], True)
+            kept = _Kept(snapshot.kind == KINDS[term.value], True)
         else:
             kept = _Kept(self._in_state(term.value), True)
         return _Kept(~kept.mask, kept.per_ref) if term.negated else kept
@@ -168,16 +168,16 @@ class Evaluation:
         return found
 
     def _in_state(self, state: str) -> Bools:
-        store, refs = self.snapshot.store, slice(self.snapshot.count)
+        snapshot = self.snapshot
         if state in STATUSES:
-            return np.asarray(store.status[refs] == STATUSES[state])
+            return np.asarray(snapshot.status == STATUSES[state])
         if state in CHANGES:
-            return np.asarray(store.change[refs] == CHANGES[state])
+            return np.asarray(snapshot.change == CHANGES[state])
         if state == "noted":
-            return np.isin(np.arange(self.snapshot.count), list(store.notes))
+            return np.isin(np.arange(snapshot.count), snapshot.noted)
         if state == "todo":
-            return to_do(store, refs, store.settled_mark[refs])
-        return np.asarray(store.settled_mark[refs] == Mark[state.upper()])
+            return to_do(snapshot.mark, snapshot.change)
+        return np.asarray(snapshot.mark == Mark[state.upper()])
 
     def _having(self, term: Term) -> Bools:
         """Per function: whether it, or the same function in another listing, has a reference with the word."""
@@ -185,7 +185,7 @@ class Evaluation:
         having = np.zeros(len(snapshot.function_file), np.bool_)
         refs = np.flatnonzero(self._holding(Needle(term.value, term.ignores_case, whole_word=True)))
         if term.test is Test.USES:
-            refs = refs[~np.isin(snapshot.store.kind[refs], (Kind.COMMENT, Kind.STRING))]
+            refs = refs[~np.isin(snapshot.kind[refs], (Kind.COMMENT, Kind.STRING))]
         having[snapshot.function[refs]] = True
         if len(snapshot.listings) > 1:
             for namesakes in twins(snapshot):

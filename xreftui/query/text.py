@@ -6,6 +6,7 @@ so an answer is kept and only extended as references arrive.
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,11 @@ class Needle(NamedTuple):
 
     def narrows(self, other: "Needle") -> bool:
         return other.value in self.value and not other.whole_word and other.ignore_case >= self.ignore_case
+
+
+@lru_cache(64)
+def word_pattern(word: str) -> re.Pattern[str]:
+    return Needle(word, False, whole_word=True).pattern()
 
 
 class TextSearch:

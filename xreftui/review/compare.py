@@ -33,11 +33,9 @@ def compare(store: Store, earlier: Store) -> None:
     own = [file for file in files if not store.listing_of(file).earlier]
     remaining, survives = _pair_files(store, earlier, own, count, pace)
     changes = np.where(remaining, Change.REMAINING, Change.NEW).astype(np.uint8)
-    added = [_list_fixed(store, earlier, listing, survives, changes, pace) for listing in earlier.listings]
-    with store.lock:
-        if any(added) or not np.array_equal(store.change[:count], changes):
-            store.change[:count] = changes
-            store.version += 1
+    for listing in earlier.listings:
+        _list_fixed(store, earlier, listing, survives, changes, pace)
+    store.set_changes(slice(count), changes)
 
 
 def _refs_of(store: Store, listing: Listing, count: int) -> Ints:
@@ -171,7 +169,7 @@ def _align(old: FileRows, olds: list[int], new: FileRows, news: list[int], pace:
         yield (many[at + skipped], row) if shrank else (row, many[at + skipped])
 
 
-def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, changes: Ints, pace: BulkPace) -> bool:
+def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, changes: Ints, pace: BulkPace) -> None:
     """Append the fixed references of `source` that are not there yet, and put those that are in `changes`."""
     listing = next((listing for listing in store.listings if listing.earlier and listing.name == source.name), None)
     listed: dict[tuple[str | None, int, bytes], list[int]] = {}
@@ -180,7 +178,7 @@ def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, 
         listed.setdefault((store.paths[store.file_of(ref)], int(store.line[ref]), store.texts[ref]), []).append(ref)
         changes[ref] = Change.UNKNOWN
     refs = _refs_of(earlier, source, len(survives))
-    fixed, added = refs[~survives[refs]], False
+    fixed = refs[~survives[refs]]
     for start in range(0, len(fixed), SLICE):
         pace.breathe()
         rows = []
@@ -198,9 +196,7 @@ def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, 
                 listing.earlier = listing.placed = listing.complete = True
                 listing.symbols, listing.inferred = source.symbols, source.inferred
             new = store.append(listing, batch)
-            store.change[new.start : new.stop] = Change.FIXED
-        added = True
-    return added
+            store.set_changes(slice(new.start, new.stop), Change.FIXED)
 
 
 def _rows(store: Store, refs: Ints) -> Iterator[Row]:

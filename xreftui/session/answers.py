@@ -61,34 +61,27 @@ class QuestionFeed(Feed):
 
 
 class CheckoutFeed(QuestionFeed):
-    """Asks `server` if there is one, and searches by name if there is none or it fails."""
+    """Asks each of `answerers` in turn, until one does not fail. `under` is a folder that confines the answer."""
 
-    def __init__(self, question: Question, checkout: Checkout, server: Answerer | None = None, under: str = "") -> None:
-        """`under` is a folder, with its slash, to which the answer is confined."""
+    def __init__(self, question: Question, checkout: Checkout, answerers: list[Answerer], under: str = "") -> None:
         super().__init__(question)
-        self._checkout, self.server, self._under = checkout, server, under
+        self._checkout, self._answerers, self._under = checkout, answerers, under
         self._quoted: bytes | None = None  # the line that the question's place was on
 
     def why_empty(self, run: FeedRun) -> str:
         return f"{super().why_empty(run)} in {self._checkout.root}"
 
     def run(self, run: FeedRun) -> None:
-        from xreftui.navigate.by_name import ByName
-
         self._prepare(run)
         self._keep_place()
-        inquiry = _inquiry(run)
-        answer: Iterable[list[Hit]] | None = None
-        if self.server:
-            run.answered, run.activity = self.server.label, "asking"
+        for answerer in self._answerers:
+            run.answered, run.activity = answerer.label, "searching"
+            answer: Iterable[list[Hit]] = answerer.answer(self.question, _inquiry(run))
             try:
-                answer = list(self.server.answer(self.question, inquiry))  # whole, so that two answers never mix
+                answer = answer if answerer is self._answerers[-1] else list(answer)  # whole, so that two never mix
+                break
             except XreftuiError as error:
-                run.warnings.append(f"{error}; searched by name instead")
-        if answer is None:
-            by_name = ByName(self._checkout)
-            run.answered, run.activity = by_name.label, "searching"
-            answer = by_name.answer(self.question, inquiry)
+                run.warnings.append(f"{error}; searched {self._answerers[-1].label} instead")
         for hits in (hits for hits in answer if hits and hits[0].path.startswith(self._under)):
             for listing in run.listings:
                 _add_hits(run, listing, [hit for hit in hits if self._listing(run, hit.kind) is listing])

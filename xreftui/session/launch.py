@@ -1,172 +1,125 @@
 """From parsed arguments to a session that is ready to start."""
 
-import argparse
 import os
 import re
 import sys
+from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xreftui.checkout.paths.root import Checkout, default_root
 from xreftui.listing.sources import CommandSource, Source, open_sources
 from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import holds_marks
-from xreftui.model.question import Answerer, Place, Question, Relation
+from xreftui.model.question import Place, Question, Relation
 from xreftui.runtime.files import current_directory
 from xreftui.session.feeds import Feed, ListingFeed
-from xreftui.session.marking import Marks
 from xreftui.session.session import Options, Session
-
-if TYPE_CHECKING:
-    from xreftui.navigate.lsp.servers import Servers
-    from xreftui.session.config import Config
+from xreftui.session.workspace import Workspace
 
 
-@dataclass
-class Launch:
-    """One run of the program. What it starts or makes is undone by `cleanup`."""
-
-    arguments: argparse.Namespace
-    cleanup: ExitStack
-    servers_used: set[Answerer] = field(default_factory=set)
-    _servers: dict[Path, "Servers"] = field(default_factory=dict)  # by root
-
-    @cached_property
-    def config(self) -> "Config":
-        from xreftui.session.config import load_config
-
-        return load_config()
-
-    def server_for(self, checkout: Checkout, relative: str | None) -> Answerer | None:
-        """The language server for a file, if the user has one. It starts when it is first asked."""
-        if checkout.root not in self._servers:
-            from xreftui.navigate.lsp.servers import Servers
-
-            self._servers[checkout.root] = Servers(checkout, self.config.servers)
-            self.cleanup.callback(self._servers[checkout.root].close)
-        if server := self._servers[checkout.root].for_path(relative):
-            self.servers_used.add(server)
-        return server
-
-    @property
-    def indexing(self) -> str:
-        """What a language server is busy with, if any is."""
-        return next(filter(None, (getattr(server, "indexing", "") for server in self.servers_used)), "")
-
-    def session(self) -> Session:
-        arguments = self.arguments
-        names, root, marks = list(arguments.listings), arguments.root, arguments.marks
-        searching = bool(arguments.symbol) or arguments.at is not None or arguments.unreferenced is not None
-        if arguments.demo:
-            demo = self._copy_demo()
-            names += [] if searching or names else [str(demo)]
-            root, marks = root or (None if arguments.no_root else demo / "src"), marks or demo.parent / "demo.marks"
-        if not (names or searching or arguments.command or arguments.demo):
-            names = ["-"]
-        if "-" in names and (sys.stdin is None or os.isatty(0)) and not (arguments.headless and arguments.listings):
-            if arguments.headless:
-                raise XreftuiError("no listing given: name a file, pipe one in, or try --demo")
-            names.remove("-")  # the screen takes a paste
-        reviews = [name for name in names if _holds_marks(name)]
-        if len({os.path.realpath(file) for file in (*reviews, *filter(None, [marks]))}) > 1:
-            raise XreftuiError(f"{reviews[0]} is a review, which keeps its own marks; open one marks file at a time")
-        names = [name for name in names if name not in reviews]
-        named = Path(marks or reviews[0]).absolute() if marks or reviews else None
-        sources = open_sources(names, arguments.follow, keep=searching or bool(arguments.command or reviews))
-        if names and not sources:
-            raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
-        sources += [CommandSource(arguments.command)] if arguments.command else []
-        feeds: list[Feed] = [ListingFeed(source, arguments.format, arguments.highlight) for source in sources]
-        checkout = self._checkout(root or ("." if searching else None))
-        commands: list[str] = []
-        if named and reviews:
-            from xreftui.session.reopening import reopen
-
-            more, checkout, commands = reopen(named, checkout.root if checkout else None, not arguments.no_root)
-            feeds += more
-        here = checkout or Checkout(current_directory() or Path("/"))
-        shared = Marks(named, here.root if arguments.no_root else here.top)
-        self.cleanup.callback(shared.close)
-        if searching and checkout:
-            feeds.append(self._search(checkout))
-        shared.searches += self._searches(sources, feeds[-1] if searching else None, here, named)
-        earlier = open_sources([arguments.since], keep=True) if arguments.since else []
-        options = Options(
-            marks=shared,
-            checkout=checkout,
-            find_root=not arguments.no_root,
-            file=_inside(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file,
-            marks_file=named,
-            commands=tuple(command for command in commands if command != arguments.command),
-            since=tuple(ListingFeed(source, arguments.format, arguments.highlight) for source in earlier),
-            patient=arguments.headless,
-        )
-        return Session(feeds, options)
-
-    def review(self, file: Path, options: Options) -> Session:
-        """The review that `file` holds, from within a session that has `options`."""
+def open_session(arguments: Namespace, workspace: Workspace) -> Session:
+    names, root, marks = list(arguments.listings), arguments.root, arguments.marks
+    searching = bool(arguments.symbol) or arguments.at is not None or arguments.unreferenced is not None
+    if arguments.demo:
+        demo = _copy_demo(workspace)
+        names += [] if searching or names else [str(demo)]
+        root, marks = root or (None if arguments.no_root else demo / "src"), marks or demo.parent / "demo.marks"
+    if not (names or searching or arguments.command or arguments.demo):
+        names = ["-"]
+    if "-" in names and (sys.stdin is None or os.isatty(0)) and not (arguments.headless and arguments.listings):
+        if arguments.headless:
+            raise XreftuiError("no listing given: name a file, pipe one in, or try --demo")
+        names.remove("-")  # the screen takes a paste
+    reviews = [name for name in names if _holds_marks(name)]
+    if len({os.path.realpath(file) for file in (*reviews, *filter(None, [marks]))}) > 1:
+        raise XreftuiError(f"{reviews[0]} is a review, which keeps its own marks; open one marks file at a time")
+    names = [name for name in names if name not in reviews]
+    named = Path(marks or reviews[0]).absolute() if marks or reviews else None
+    sources = open_sources(names, arguments.follow, keep=searching or bool(arguments.command or reviews))
+    if names and not sources:
+        raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
+    sources += [CommandSource(arguments.command)] if arguments.command else []
+    feeds: list[Feed] = [ListingFeed(source, arguments.format, arguments.highlight) for source in sources]
+    checkout = _checkout(arguments, root or ("." if searching else None))
+    commands: tuple[str, ...] = ()
+    if named and reviews:
         from xreftui.session.reopening import reopen
 
-        root = options.checkout.root if options.checkout and (self.arguments.root or self.arguments.demo) else None
-        feeds, checkout, commands = reopen(file, root, not self.arguments.no_root, own=True)
-        return Session(feeds, Options(options.marks, checkout, False, None, file, tuple(commands), patient=False))
+        more, checkout, commands = reopen(workspace, named, checkout.root if checkout else None, not arguments.no_root)
+        feeds += more
+    here = checkout or Checkout(current_directory() or Path("/"))
+    workspace.named_marks, workspace.root_is_named = named, root is not None
+    workspace.top = here.root if arguments.no_root else here.top
+    if searching and checkout:
+        feeds.append(_search(arguments, workspace, checkout))
+    workspace.searches += _searches(arguments, sources, feeds[-1] if searching else None, here, named)
+    earlier = open_sources([arguments.since], keep=True) if arguments.since else []
+    options = Options(
+        checkout=checkout,
+        find_root=not arguments.no_root,
+        file=_inside(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file,
+        marks=named,
+        commands=tuple(command for command in commands if command != arguments.command),
+        since=tuple(ListingFeed(source, arguments.format, arguments.highlight) for source in earlier),
+        patient=arguments.headless,
+    )
+    return Session(workspace, feeds, options)
 
-    def _searches(
-        self, sources: list[Source], search: Feed | None, here: Checkout, marks: Path | None
-    ) -> Iterator[tuple[Path | None, dict[str, Any]]]:
-        """What a marks file records, so that the review can be reopened; each with its listing's file."""
-        arguments, top, prefix = self.arguments, here.top, here.prefix
-        beside = here.in_repository and marks and marks.resolve().is_relative_to(top)
-        common = ({} if beside else {"root": str(top)}) | ({"folder": prefix} if prefix else {})
-        for source in sources:
-            if file := source.file:
-                yield file, common | {"listing": str(file.relative_to(top) if file.is_relative_to(top) else file)}
-            elif command := isinstance(source, CommandSource) and source.name:
-                yield None, common | {"command": command}
-            elif common:
-                yield None, common
-        if search and (question := search.question):
-            at = {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
-            yield from (
-                (None, common | {"symbol": name, "relation": question.relation} | at) for name in question.names
-            )
-        elif search:
-            yield None, common | {"unreferenced": prefix + _inside(here, arguments.unreferenced, "", folder=True)}
 
-    def _copy_demo(self) -> Path:
-        import shutil
-        import tempfile
+def _searches(
+    arguments: Namespace, sources: list[Source], search: Feed | None, here: Checkout, marks: Path | None
+) -> Iterator[tuple[Path | None, dict[str, Any]]]:
+    """What a marks file records, so that the review can be reopened; each with its listing's file."""
+    top, prefix = here.top, here.prefix
+    beside = here.in_repository and marks and marks.resolve().is_relative_to(top)
+    common = ({} if beside else {"root": str(top)}) | ({"folder": prefix} if prefix else {})
+    for source in sources:
+        if file := source.file:
+            yield file, common | {"listing": str(file.relative_to(top) if file.is_relative_to(top) else file)}
+        elif command := isinstance(source, CommandSource) and source.name:
+            yield None, common | {"command": command}
+        elif common:
+            yield None, common
+    if search and (question := search.question):
+        at = {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
+        yield from ((None, common | {"symbol": name, "relation": question.relation} | at) for name in question.names)
+    elif search:
+        yield None, common | {"unreferenced": prefix + _inside(here, arguments.unreferenced, "", folder=True)}
 
-        package = Path(__file__).parent.parent
-        original = next(folder for at in (package, package.parent) if (folder := at / "demo_data").is_dir())
-        copy = self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="xreftui-", ignore_cleanup_errors=True))
-        return Path(shutil.copytree(original, Path(copy, "demo"), copy_function=shutil.copyfile))
 
-    def _checkout(self, root: str | Path | None) -> Checkout | None:
-        if root is None and self.arguments.file and not self.arguments.no_root:
-            file = Path(self.arguments.file).resolve()
-            around = (folder for folder in (default_root([], None), Path.cwd()) if folder)
-            root = next((folder for folder in around if file.is_relative_to(folder)), file.parent)
-        if root is not None and not os.path.isdir(root):
-            raise XreftuiError(f"{root}: no such folder to be the root")
-        return None if root is None else Checkout(Path(root))
+def _copy_demo(workspace: Workspace) -> Path:
+    import shutil
+    import tempfile
 
-    def _search(self, checkout: Checkout) -> Feed:
-        from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
+    package = Path(__file__).parent.parent
+    original = next(folder for at in (package, package.parent) if (folder := at / "demo_data").is_dir())
+    copy = workspace.enter_context(tempfile.TemporaryDirectory(prefix="xreftui-", ignore_cleanup_errors=True))
+    return Path(shutil.copytree(original, Path(copy, "demo"), copy_function=shutil.copyfile))
 
-        arguments = self.arguments
-        relation = Relation(arguments.relation or "references")
-        if arguments.symbol:
-            return CheckoutFeed(Question(tuple(dict.fromkeys(arguments.symbol)), relation), checkout)
-        if arguments.at is None:
-            under = _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True)
-            return UnreferencedFeed(checkout, under)
-        name, place = _symbol_at(checkout, arguments.at)
-        return CheckoutFeed(Question((name,), relation, place), checkout, self.server_for(checkout, place.path))
+
+def _checkout(arguments: Namespace, root: str | Path | None) -> Checkout | None:
+    if root is None and arguments.file and not arguments.no_root:
+        file = Path(arguments.file).resolve()
+        around = (folder for folder in (default_root([], None), Path.cwd()) if folder)
+        root = next((folder for folder in around if file.is_relative_to(folder)), file.parent)
+    if root is not None and not os.path.isdir(root):
+        raise XreftuiError(f"{root}: no such folder to be the root")
+    return None if root is None else Checkout(Path(root))
+
+
+def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> Feed:
+    from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
+
+    if arguments.unreferenced is not None:
+        return UnreferencedFeed(checkout, _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True))
+    name, place = _symbol_at(checkout, arguments.at) if arguments.at is not None else ("", None)
+    question = Question(
+        tuple(dict.fromkeys(arguments.symbol or [name])), Relation(arguments.relation or "references"), place
+    )
+    return CheckoutFeed(question, checkout, workspace.answerers_of(checkout).choose(question))
 
 
 def _holds_marks(name: str) -> bool:

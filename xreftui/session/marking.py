@@ -1,54 +1,40 @@
-"""A session's marks. Reads and writes take turns on one thread, in the order they were asked for."""
+"""A session's marks. They are read and written on the workspace's thread for marks."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.runtime.printable import plural
+from xreftui.session.workspace import Workspace
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
 if TYPE_CHECKING:
-    from xreftui.review.location import MarksFiles
     from xreftui.review.review import Review
 
 Result = TypeVar("Result")
-
-
-class Marks:
-    """What all the sessions of a run share: the marks files, and the thread that reads and writes them."""
-
-    def __init__(self, named: Path | None, top: Path) -> None:
-        self._named, self._top = named, top
-        self.turns = ThreadPoolExecutor(1, "marks")
-        self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
-
-    @cached_property
-    def files(self) -> "MarksFiles":
-        from xreftui.review.location import MarksFiles
-
-        return MarksFiles(self._named, self._top, self.searches)
-
-    def close(self) -> None:
-        """Waits for marks that are being saved."""
-        self.turns.shutdown()
-        self.files.tidy()
 
 
 class Marking:
     def __init__(
         self,
         store: Store,
-        marks: Marks,
+        workspace: Workspace,
         file: Path | None,
         checkout: Callable[[], Checkout | None],
         changed: Callable[[], None],
     ) -> None:
         """`file` takes the marks of every listing, if it is given."""
-        self._store, self._marks, self._file, self._checkout, self._changed = store, marks, file, checkout, changed
+        self._store, self._workspace, self._file, self._checkout, self._changed = (
+            store,
+            workspace,
+            file,
+            checkout,
+            changed,
+        )
         self._latest: Future[Any] | None = None
         self.attached = False
         self.activity = ""  # set by whoever asks for something long
@@ -57,10 +43,10 @@ class Marking:
     def _review(self) -> "Review":
         from xreftui.review.review import Review
 
-        return Review(self._store, self._marks.files, self._checkout, self._file)
+        return Review(self._store, self._workspace.marks, self._checkout, self._file)
 
     def file_for(self, listing: Listing | None) -> Path:
-        return self._file or self._marks.files.path_for(listing.file if listing else None)
+        return self._file or self._workspace.marks.path_for(listing.file if listing else None)
 
     @property
     def warnings(self) -> list[str]:
@@ -91,7 +77,7 @@ class Marking:
             self.submit(lambda review: self._store.settle_marks())
 
     def submit(self, change: Callable[["Review"], Result]) -> Future[Result]:
-        future = self._latest = self._marks.turns.submit(lambda: change(self._review))
+        future = self._latest = self._workspace.marks_thread.submit(lambda: change(self._review))
         future.add_done_callback(lambda _: self._changed())
         return future
 

@@ -25,6 +25,7 @@ from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
 from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
 from xreftui.session.feeds import Feed, FeedRun, ListingFeed
+from xreftui.session.workspace import Workspace
 
 if TYPE_CHECKING:
     from xreftui.review.review import Review
@@ -46,10 +47,10 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Reopened(NamedTuple):
     feeds: list[Feed]
     checkout: Checkout | None
-    commands: list[str]  # to be run only on the user's word
+    commands: tuple[str, ...]  # to be run only on the user's word
 
 
-def reopen(path: Path, root: Path | None, find_root: bool, own: bool = False) -> Reopened:
+def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool, own: bool = False) -> Reopened:
     """`own` says that the user is marking in this file already."""
     marks, marked = MarksFile(path), MarkedFeed(path.name)
     marks.refresh()
@@ -81,7 +82,8 @@ def reopen(path: Path, root: Path | None, find_root: bool, own: bool = False) ->
             questions.setdefault((search.relation, search.at, search.folder), []).append(search.symbol)
     for (relation, place, folder), names in questions.items() if checkout else ():
         assert checkout
-        feeds.append(CheckoutFeed(Question(tuple(dict.fromkeys(names)), relation, place), checkout, under=folder))
+        question = Question(tuple(dict.fromkeys(names)), relation, place)
+        feeds.append(CheckoutFeed(question, checkout, workspace.answerers_of(checkout).choose(question), folder))
     commands = {
         search.command
         if (start := Path(root or "", search.folder)) == here
@@ -89,7 +91,7 @@ def reopen(path: Path, root: Path | None, find_root: bool, own: bool = False) ->
         for search in searches
         if search.command
     }
-    return Reopened([*feeds, marked], checkout, list(commands))
+    return Reopened([*feeds, marked], checkout, tuple(commands))
 
 
 def _understood(fields: dict[str, Any], marked: "MarkedFeed") -> _Search | None:

@@ -1,7 +1,7 @@
 """A set of feeds being read into one store, and all that follows from them in the background.
 
-Readers fill the store. When they pause, one curator thread joins it to the checkout, compares it and attaches
-marks. Every thread is a daemon, and `on_change` may be called from any of them.
+Readers fill the store. When they pause, one more thread follows up: it places the rows in the checkout, attaches
+marks and compares. Every thread is a daemon, and `on_change` may be called from any of them.
 """
 
 import threading
@@ -18,36 +18,36 @@ from xreftui.runtime.failures import explain, unclaimed
 from xreftui.runtime.printable import plural
 from xreftui.runtime.threads import start_thread
 from xreftui.session.feeds import Feed, FeedRun
-from xreftui.session.marking import Marking, Marks
+from xreftui.session.marking import Marking
+from xreftui.session.workspace import Workspace
 from xreftui.store.store import Store
 
 if TYPE_CHECKING:
     from xreftui.session.placer import RowPlacer
 
-QUIET_SECONDS = 0.15  # a stream is curated when it pauses for this long,
+QUIET_SECONDS = 0.15  # a stream is followed up when it pauses for this long,
 OVERDUE_SECONDS = 2.0  # or has gone on for this long
 ROOT_SAMPLE = 20  # paths
 
 
 class Options(NamedTuple):
-    marks: Marks
     checkout: Checkout | None = None
     find_root: bool = True  # if there is no `checkout`
     file: str | None = None  # of a listing that names none; relative to the root if there is one
-    marks_file: Path | None = None  # for every listing
+    marks: Path | None = None  # for every listing
     commands: tuple[str, ...] = ()  # that a reopened review records, and that have not been run
     since: tuple[Feed, ...] = ()
     patient: bool = True  # nobody is watching, so wait for whole answers
 
 
 class Session:
-    def __init__(self, feeds: list[Feed], options: Options) -> None:
-        self.options = options
+    def __init__(self, workspace: Workspace, feeds: list[Feed], options: Options) -> None:
+        self.workspace, self.options = workspace, options
         self.store = Store()
         self.viewer = Viewer(self.store)
         self.checkout = options.checkout
         self.placer: RowPlacer | None = None
-        self.marking = Marking(self.store, options.marks, options.marks_file, lambda: self.checkout, self._notify)
+        self.marking = Marking(self.store, workspace, options.marks, lambda: self.checkout, self._notify)
         self.on_change: Callable[[], None] = lambda: None
         self.runs: dict[Feed, FeedRun] = {}
         self.restarted = False  # a followed file began anew, so this session is out of date
@@ -55,13 +55,13 @@ class Session:
         self._faults: list[str] = []
         self._stop, self._released = threading.Event(), threading.Event()
         self._state = threading.Condition()
-        self._asked = self._curated = 0  # requests for the curator: made, and served
+        self._asked = self._served = 0  # requests to follow up: made, and served
         self._earlier: Session | None = None
         for feed in feeds:
             self._enrol(feed)
 
     def start(self, held: bool = False) -> "Session":
-        """If `held`, only the first references are read, and none is curated, until `release`."""
+        """If `held`, only the first references are read, and none is followed up, until `release`."""
         if not held:
             self.release()
         feeds = list(self.runs)
@@ -69,7 +69,7 @@ class Session:
         for feed in feeds:
             if feed.streams:
                 start_thread(self._read, [feed])
-        start_thread(self._curate)
+        start_thread(self._follow_up)
         return self
 
     def release(self) -> None:
@@ -114,8 +114,12 @@ class Session:
         return all(run.caught_up for run in list(self.runs.values()))
 
     @property
+    def rereads(self) -> bool:
+        return any(feed.rereads for feed in self.runs)
+
+    @property
     def settled(self) -> bool:
-        return self.loaded and self._curated == self._asked
+        return self.loaded and self._served == self._asked
 
     @property
     def functions_pending(self) -> bool:
@@ -190,7 +194,7 @@ class Session:
 
     def _enrol(self, feed: Feed) -> None:
         listings = [self.store.add_listing(name, feed.file) for name in feed.sections or [feed.name]]
-        names = (self.options.marks_file.name,) if self.options.marks_file else ()
+        names = (self.options.marks.name,) if self.options.marks else ()
         run = FeedRun(self.store, listings, Reading(), self._ask, self.options.patient, self._released, names)
         run.reading.warn = run.warnings.append
         self.runs[feed] = run
@@ -221,10 +225,10 @@ class Session:
                 self._asked += 1
             self._notify()
 
-    def _curate(self) -> None:
+    def _follow_up(self) -> None:
         while not self._stop.is_set():
             with self._state:
-                self._state.wait_for(lambda: self._asked > self._curated)
+                self._state.wait_for(lambda: self._asked > self._served)
                 overdue, seen = time.monotonic() + OVERDUE_SECONDS, -1
                 while not self.loaded and seen != self._asked and time.monotonic() < overdue:
                     seen = self._asked
@@ -234,20 +238,19 @@ class Session:
                 self._released.wait()
             try:
                 if not self._stop.is_set():
-                    self._curate_once(loaded)
+                    self._follow_up_once(loaded)
             except Exception as error:
                 if not self._stop.is_set() and (fault := explain(error)) not in self._faults:
                     self._faults.append(fault)
-            self._curated = asked
+            self._served = asked
             self._notify()
 
-    def _curate_once(self, loaded: bool) -> None:
+    def _follow_up_once(self, loaded: bool) -> None:
         store = self.store
         if self.checkout is None and self.options.find_root:
             self.checkout = self._find_checkout()
         if self.checkout is None and self.options.file:
-            with store.lock:
-                store.current_paths.update({at: self.options.file for at, p in enumerate(store.paths) if p is None})
+            store.name_pathless(self.options.file)
         self.marking.attach()
         self._place()
         if loaded:
@@ -260,7 +263,7 @@ class Session:
             from xreftui.review.compare import compare
 
             if self._earlier is None:
-                self._earlier = Session(list(self.options.since), Options(self.options.marks, find_root=False)).start()
+                self._earlier = Session(self.workspace, list(self.options.since), Options(find_root=False)).start()
             self._earlier.wait()
             if not self._earlier.errors:
                 compare(store, self._earlier.store)

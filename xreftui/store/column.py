@@ -24,6 +24,12 @@ class Column:
                 grown[: len(self.data[:used])] = self.data[:used]
             self.data = grown
 
+    def frozen(self, size: int) -> NDArray[Any]:
+        """The first `size` values as they are now, for good."""
+        values = self.data[:size].copy() if self.written else np.broadcast_to(self.data.dtype.type(0), size)
+        values.flags.writeable = False
+        return values
+
     def __getitem__(self, where: Any) -> Any:
         return self.data[where]
 

@@ -1,4 +1,4 @@
-"""The store at one moment: the sizes and the one column that a reader needs to hold still."""
+"""The store at one moment. It copies what can change, and shares what is only appended to."""
 
 from functools import cached_property
 
@@ -18,6 +18,10 @@ class Snapshot:
             self.function: Ints = store.function_column()  # per reference
             self.function_file: Ints = store.functions.file[: store.functions.count]
             self.file_listing: Ints = store.file_listing[: len(store.paths)]
+            self.kind, self.status, self.change, self.mark = (
+                column.frozen(self.count) for column in (store.kind, store.status, store.change, store.settled_mark)
+            )
+            self.noted = list(store.notes)
             self.listings = list(store.listings)
             self.current_paths = dict(store.current_paths)
 

@@ -1,7 +1,7 @@
 """Every loaded reference, in columns. A reference is a number: its place in them.
 
-References are only ever appended, so a reader that notes `count` may read below it without the lock. Writers hold
-`lock`, and bump `version` when rows or their places change, or `marks_version` when marks do.
+Only the methods of `Store` write to it, one at a time. They raise `version` when rows or their places change, and
+`marks_version` when marks do. References are only ever appended; what can change after that, a `Snapshot` holds still.
 """
 
 import threading
@@ -199,6 +199,17 @@ class Store:
             return only.get(name, listed_as)  # a lost row stays with its function's other rows
 
         return list(map(function_of, placements, listed, (self.placed_function[refs] - 1).tolist()))
+
+    def name_pathless(self, path: str) -> None:
+        """Say which file the listings mean that name none, where there is no checkout to place them in."""
+        with self.lock:
+            self.current_paths.update({file: path for file, listed in enumerate(self.paths) if listed is None})
+
+    def set_changes(self, refs: slice, changes: Ints | Change) -> None:
+        with self.lock:
+            if (self.change[refs] != changes).any():
+                self.change[refs] = changes
+                self.version += 1
 
     def show_marks(self, shown: Mapping[int, tuple[Mark, str | None, tuple[Verdict, ...]]], edit: bool) -> None:
         """If they are the user's `edit`, filters go on seeing the old marks until `settle_marks`."""

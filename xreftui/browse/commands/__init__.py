@@ -1,0 +1,1 @@
+"""What the keys do, a module for each section of the help. `keyboard.COMMANDS` lists them all."""

@@ -1,0 +1,58 @@
+"""Filtering, grouping and sorting."""
+
+from xreftui.browse.browser import Browser
+from xreftui.browse.command import Section, with_rows
+from xreftui.browse.prompt import Prompt
+from xreftui.outline.groups import Grouping
+from xreftui.outline.outline import Order
+
+SECTION = Section("Filter and arrange")
+command = SECTION.command
+
+
+@command("/", "filter as you type; enter keeps it", lambda browser: browser.step.session.store.count and "filter")
+def filter_(browser: Browser) -> None:
+    browser.step.in_pane = False
+    browser.prompt = Prompt(
+        "/",
+        browser.step.query_text,
+        accept=lambda text: None,
+        change=lambda text: browser.step.set_query(text),
+        cancel=lambda: browser.step.set_query(""),
+        placeholder="function name, or path: text: kind: has: is:",
+        moves_rows=True,
+    )
+
+
+@command("escape", "clear the filter, or go back", lambda browser: browser.step.query_text and "clear")
+def escape(browser: Browser) -> None:
+    step = browser.step
+    if step.word:
+        step.word = None
+    elif step.query_text:
+        step.set_query("")
+    elif len(browser.steps) > 1:
+        browser.pop_step()
+    elif step.question and not step.session.loaded:
+        step.session.cancel()
+    else:
+        step.in_pane = False
+
+
+@command("b", "group by function, file, directory or text", with_rows("group", in_pane=False))
+def regroup(browser: Browser) -> None:
+    step, groupings = browser.step, list(Grouping)
+    grouping = groupings[(groupings.index(step.criteria.grouping) + 1) % len(groupings)]
+    step.criteria = step.criteria._replace(grouping=grouping)
+    browser.say(f"grouped by {'identical text' if grouping is Grouping.TEXT else grouping}")
+
+
+@command("s", "sort by place, name or count", with_rows("sort", in_pane=False))
+def sort(browser: Browser) -> None:
+    step = browser.step
+    orders = [order for order in Order if order is not Order.MATCH or step.outline.selection.penalty is not None]
+    now = step.criteria.order if step.criteria.order in orders else Order.PLACE
+    order = orders[(orders.index(now) + 1) % len(orders)]
+    step.criteria = step.criteria._replace(order=order)
+    step.sort = step.sort if order is Order.MATCH else order
+    browser.say(f"sorted by {order}")

@@ -1,0 +1,128 @@
+"""Taking a reference elsewhere: the preview, the editor, the clipboard and standard output."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from xreftui.browse.browser import Browser
+from xreftui.browse.command import Section, with_rows
+from xreftui.browse.dialog import Dialog
+from xreftui.browse.editor import editor_command
+from xreftui.browse.step import Step
+from xreftui.export.forms import reachable_path
+from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.reference import Reference, Status
+from xreftui.runtime.programs import program_environment
+
+SCROLL = 3
+NO_FILE = "this listing names no file; give --root or --file"
+
+SECTION = Section("Open")
+command = SECTION.command
+
+
+def _enter_hint(browser: Browser) -> object:
+    return browser.step.excerpt and ("rows" if not browser.step.in_pane else "pick" if browser.picking else "open")
+
+
+@command("enter", "into the references; there, open or pick", _enter_hint, on_rows=True)
+def enter(browser: Browser) -> None:
+    if not browser.step.in_pane:
+        browser.step.in_pane = browser.step.current is not None
+    elif browser.picking:
+        browser.picked = _location(browser.step)
+        browser.screen.leave()
+    else:
+        edit(browser)
+
+
+@command("e", "open in the editor", on_rows=True)
+def edit(browser: Browser) -> None:
+    step, root = browser.step, browser.step.session.root
+    reference = step.fresh_reference()
+    words, goes_to_line = editor_command(
+        browser.workspace.config.editor, _file(step, reference), reference.best_line, root
+    )
+    try:
+        status = browser.screen.hand_over(lambda: subprocess.call(words, env=program_environment(root)))
+    except OSError as error:
+        raise XreftuiError(f"cannot run {words[0]}: {reason(error)}") from error
+    step.fresh_reference()
+    if status:
+        browser.say(f"{words[0]} ended with status {status}", error=True)
+    elif not goes_to_line:
+        browser.say(f"it is line {reference.best_line}; an editor template in the config would go there")
+    elif reference.status is Status.GONE:
+        browser.say("that line is gone, so the editor opened where it was", error=True)
+
+
+def _file(step: Step, reference: Reference) -> Path:
+    checkout = step.session.checkout
+    if reference.best_path is None:
+        raise XreftuiError(NO_FILE)
+    if checkout is None and os.path.isfile(reference.best_path):
+        return Path(reference.best_path).absolute()
+    if checkout and reference.current_path and (file := checkout.absolute(reference.current_path)):
+        return file
+    where = f"in {checkout.root}" if checkout else "here; start with --root DIR"
+    raise XreftuiError(f"{reference.best_path} is not {where}")
+
+
+@command(
+    "p", "show or hide the source", lambda browser: browser.step.excerpt and browser.step.session.root and "preview"
+)
+def preview(browser: Browser) -> None:
+    if browser.step.session.checkout is None:
+        raise XreftuiError("no checkout to show source from; start with --root DIR")
+    browser.wants_preview = not browser.wants_preview
+
+
+@command("P", "give the source more room, or less")
+def zoom(browser: Browser) -> None:
+    browser.wants_preview = False
+    preview(browser)
+    browser.zoomed = not browser.zoomed
+
+
+@command("J shift+down", "scroll the source down")
+def preview_down(browser: Browser) -> None:
+    browser.source_cursor.top += SCROLL
+
+
+@command("K shift+up", "scroll the source up")
+def preview_up(browser: Browser) -> None:
+    browser.source_cursor.top -= SCROLL
+
+
+@command("y", "copy path:line", with_rows("copy", in_pane=True), on_rows=True)
+def copy(browser: Browser) -> None:
+    from xreftui.browse.clipboard import copy_by_program
+
+    location = _location(browser.step)
+    browser.screen.copy_to_clipboard(location.encode("utf-8", "replace").decode())
+    taken = copy_by_program(location, browser.step.session.root)
+    browser.say(f"copied {location}" + ("" if taken else " (through the terminal)"))
+
+
+def _location(step: Step) -> str:
+    reference = step.fresh_reference()
+    if (path := reachable_path(reference, step.session.root)) is None:
+        raise XreftuiError(NO_FILE)
+    return f"{path}:{reference.best_line}"
+
+
+def _choose_hint(browser: Browser) -> object:
+    return (placer := browser.step.session.placer) and placer.choices and "choose file"
+
+
+@command("F", "choose the file of a listing that names none", _choose_hint)
+def choose_file(browser: Browser) -> None:
+    session = browser.step.session
+    if not (session.placer and session.placer.choices):
+        raise XreftuiError("there is no file to choose")
+    choices, here = session.placer.choices, session.store.file_of(browser.step.ref or 0)
+    file = here if here in choices else min(choices, key=session.placer.guesses.__contains__)
+    fits = choices[file]
+    rows = [[(f"{fit.found:>4}/{fit.total} rows  ", "muted"), (fit.path, "text")] for fit in fits]
+    title = f"Which file is {session.store.listing_of(file).name} about?"
+    browser.dialog = Dialog(title, rows, lambda at: session.choose_file(file, fits[at].path))

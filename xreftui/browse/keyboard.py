@@ -1,0 +1,169 @@
+"""From keys, pastes and clicks to commands. Each is finished before the next begins."""
+
+import asyncio
+import inspect
+import time
+
+from xreftui.browse import reloading
+from xreftui.browse.browser import Browser, Screen
+from xreftui.browse.command import Command
+from xreftui.browse.commands.general import SECTIONS
+from xreftui.browse.commands.moving import BY_ROWS
+from xreftui.browse.commands.opening import choose_file
+from xreftui.browse.dialog import Dialog
+from xreftui.browse.keymap import Keymap
+from xreftui.browse.step import Step
+from xreftui.listing.sources import CommandSource, TextSource
+from xreftui.model.errors import XreftuiError
+from xreftui.runtime.failures import explain
+from xreftui.runtime.printable import printable
+from xreftui.session.feeds import ListingFeed
+
+COMMANDS = {command.name: command for section in SECTIONS for command in section}
+TYPE_AHEAD_SECONDS = 2.0
+# The footer offers these first, and then the others in the help's order.
+_MOST_USEFUL = """choose_file filter escape back enter done word definition references other_answer next_todo switch
+flag note undo regroup sort fold_all preview copy export search"""
+
+
+class Keyboard:
+    def __init__(self, step: Step, picking: bool = False) -> None:
+        defaults = {name: command.keys for name, command in COMMANDS.items()}
+        self.browser = Browser(step, Keymap(defaults, step.session.workspace.config.keys), picking)
+        self._pastes = 0
+
+    def start(self, screen: Screen) -> None:
+        self.browser.start(screen, self._attend)
+
+    def hints(self) -> dict[str, str]:
+        """The actions to offer now, most useful first, each with its word."""
+        browser, prompt, dialog = self.browser, self.browser.prompt, self.browser.dialog
+        if dialog:
+            return ({"down": "move", "enter": "choose"} if dialog.choose else {"down": "scroll"}) | {"escape": "close"}
+        if prompt:
+            return (
+                {"enter": "keep", "escape": "clear"} if prompt.moves_rows else {"enter": "accept", "escape": "cancel"}
+            )
+        hints = ((name, COMMANDS[name].hint) for name in dict.fromkeys([*_MOST_USEFUL.split(), *COMMANDS]))
+        return {name: str(word) for name, hint in hints if hint and (word := hint(browser))}
+
+    async def press(self, key: str) -> None:
+        browser = self.browser
+        browser.message, name = "", browser.keymap.action(key)
+        if name is None and key[:-1] == "alt+":  # how a terminal reports esc with a key hard on its heels
+            await self.press("escape")
+            await self.press(key[-1])
+        elif browser.prompt and browser.prompt.press(key):
+            self._after_input()
+        elif name := key if browser.prompt and key in ("enter", "escape") else name:
+            await self.act(name)
+
+    def paste(self, text: str) -> None:
+        """A prompt takes it as typed; otherwise it is a listing."""
+        browser = self.browser
+        if browser.prompt:
+            browser.prompt.insert(text)
+        elif text.strip():
+            while len(browser.steps) > 1:
+                browser.pop_step()
+            self._pastes += 1
+            name = "paste" if self._pastes == 1 else f"paste {self._pastes}"
+            browser.step.session.add(ListingFeed(TextSource(name, text)))
+        self._after_input()
+
+    async def point(self, side: str, row: int, clicks: int, x: int) -> None:
+        """The mouse chose a row of the "tree", the "pane" or the "dialog": by clicks, or by scrolling."""
+        browser, step, opens = self.browser, self.browser.step, clicks > 1
+        if browser.dialog and side == "dialog":
+            browser.dialog.cursor.row, opens = row, clicks > 0
+        elif browser.dialog:
+            await self.act("escape")
+            return
+        else:
+            step.take_over()
+            step.point(row) if side == "pane" else step.select(row)
+            if clicks:
+                step.in_pane = side == "pane"
+                browser.prompt = None if browser.prompt and browser.prompt.moves_rows else browser.prompt
+            node = step.node
+            if clicks and side == "tree" and node and node.folded is not None and (opens or x <= node.depth + 1):
+                step.fold(step.folds.toggled(node))
+                opens = False
+        await self.act("enter") if opens and (browser.dialog or not browser.prompt) else self._after_input()
+
+    async def act(self, name: str) -> None:
+        browser, prompt, dialog = self.browser, self.browser.prompt, self.browser.dialog
+        try:
+            if name in ("interrupt", "suspend") or (dialog and name in BY_ROWS):
+                COMMANDS[name].run(browser)
+            elif browser.is_asking and name in ("enter", "escape"):
+                await self._answer(name == "enter")
+            elif dialog and not prompt and name in ("quit", "help", "warnings", "back"):
+                browser.dialog = None
+            elif not browser.is_asking or (prompt and prompt.moves_rows and name in (*BY_ROWS, "switch")):
+                browser.prompt = None if name == "switch" else prompt
+                await self._run(COMMANDS[name])
+        except (XreftuiError, OSError) as error:
+            browser.say(explain(error), error=True)
+        self._after_input()
+
+    async def _answer(self, accepted: bool) -> None:
+        """End the prompt or the dialog. Where both are open, the dialog lists what the prompt may mean."""
+        browser, prompt, dialog = self.browser, self.browser.prompt, self.browser.dialog
+        browser.prompt, browser.dialog = None, None
+        result: object = None
+        if accepted and dialog and dialog.choose and dialog.rows:
+            result = dialog.choose(dialog.cursor.row)
+        elif prompt:
+            result = prompt.accept(prompt.text) if accepted else prompt.cancel()
+        if isinstance(result, Command):
+            await self._run(result)
+        elif inspect.isawaitable(result):
+            await result
+
+    async def _run(self, command: Command) -> None:
+        browser, deadline = self.browser, time.monotonic() + TYPE_AHEAD_SECONDS
+        # A key that was typed ahead of an answer is held for a while, so that it acts on that answer.
+        while command.on_rows and browser.step.landing and browser.step.untouched and time.monotonic() < deadline:
+            browser.request_view()
+            await asyncio.sleep(0.01)
+        if command.on_rows or browser.instant:
+            await browser.catch_up()
+        if command.moves:
+            browser.step.take_over()
+        if inspect.isawaitable(result := command.run(browser)):
+            await result
+
+    def _after_input(self) -> None:
+        self._attend()
+        self.browser.follow_criteria()
+        self.browser.screen.redraw()
+
+    def _attend(self) -> None:
+        """Act on what the session has come to."""
+        browser, step, session = self.browser, self.browser.step, self.browser.step.session
+        began_so = not (self._pastes or step.landing or step.reloaded or session.options.commands)
+        if session.came_to_nothing and began_so and len(browser.steps) == 1:
+            browser.came_to_nothing = True
+            browser.screen.leave()
+            return
+        reloading.attend(browser)
+        undecided = session.placer and session.placer.choices.keys() - session.placer.guesses.keys()
+        for matter in (*session.options.commands, *([None] if undecided else [])):
+            if step is browser.step and matter not in step.offered and not browser.is_asking:
+                step.offered.add(matter)
+                _offer_command(browser, matter) if matter else choose_file(browser)
+
+
+def _offer_command(browser: Browser, command: str) -> None:
+    """A reopened review's command is shown whole, and the answer under the cursor is no."""
+    session, text, width = browser.step.session, printable(command), max(browser.width - 8, 10)
+    quoted = [[(text[at : at + width], "warning")] for at in range(0, len(text), width)]
+
+    def answer(chosen: int) -> None:
+        if chosen > len(quoted):
+            session.options = session.options._replace(commands=tuple({*session.options.commands} - {command}))
+            reloading.begin(browser, ListingFeed(CommandSource(command)))
+
+    rows = [[("Do not run it:", "text")], *quoted, [("Run it", "text")]]
+    browser.dialog = Dialog("This review was made with a command", rows, answer)

@@ -1,0 +1,58 @@
+"""What the screen says in words about a step: empty states, and how to read an answer."""
+
+from pathlib import Path
+
+from xreftui.browse.keymap import Keymap
+from xreftui.browse.step import Step
+from xreftui.model.languages import is_prose
+from xreftui.model.question import Relation
+from xreftui.model.reference import Kind
+from xreftui.runtime.printable import plural
+
+
+def when_empty(step: Step, keys: Keymap) -> list[str]:
+    """A heading and paragraphs. An indented paragraph is a command."""
+    session = step.session
+    if not session.runs:
+        return [
+            *("No listing yet", "", "Paste one here, or quit and start with one:", ""),
+            *("  rg -n old_api | xreftui", "  xreftui results.txt", "  xreftui --demo", ""),
+            f"Or press {keys.first('search')} to search the current directory for a name.",
+        ]
+    if session.store.count and step.outline.groups.snapshot.count:
+        if step.view.criteria.hide_done and not step.view.criteria.query.clauses:
+            return ["All done", "", f"{keys.first('hide_done')} shows what is done."]
+        advice = "A bare word matches function names; text:word and path:word match the rest."
+        still = "" if session.settled else " yet"
+        return [f"Nothing matches{still}", "", advice, "", f"{keys.first('escape')} clears the filter."]
+    if not session.loaded or session.store.count:
+        return [f"{session.activity.capitalize() or 'Reading'}…", "", "Rows appear here as they arrive."]
+    if step.reloaded and not session.errors:
+        return ["Nothing left", "", "It has no references any more."]
+    said = session.errors or [session.why_empty, *session.warnings[:3]]
+    again = f"{keys.first('reload')} tries again; {keys.first('search')} searches for a name."
+    return ["Could not read it" if session.errors else "Nothing found", "", *said, "", again]
+
+
+def verdict(step: Step, keys: Keymap) -> str:
+    """What a whole answer amounts to, where that is more than its rows."""
+    session, question = step.session, step.question
+    store = session.store
+    if not (question and session.loaded and 0 < store.count < 1000):
+        return ""
+    name = question.names[0]
+    if question.relation is Relation.DEFINITIONS and store.count > 1:
+        return f"{plural(store.count, 'definition')} of {name}: choose one, and {keys.first('enter')} opens it"
+    if question.relation is Relation.RELATED and session.checkout and not session.warnings:
+        kinds = store.kind[: store.count].tolist()
+        uses = (ref for ref, kind in enumerate(kinds) if kind not in (Kind.DEFINITION, Kind.DECLARATION, Kind.COMMENT))
+        if Kind.DEFINITION in kinds and all(is_prose(store.paths[store.file_of(ref)] or "") for ref in uses):
+            return f"{name} is unreferenced: no code in the checkout names it"
+    return ""
+
+
+def short_path(path: Path) -> str:
+    try:
+        return f"~/{path.relative_to(Path.home())}"
+    except (ValueError, RuntimeError):
+        return str(path)

@@ -1,0 +1,59 @@
+"""Reading a step's feeds again. The old rows stay, and can be worked on, until the new ones begin."""
+
+import asyncio
+
+from xreftui.browse.bookmark import Bookmark
+from xreftui.browse.browser import Browser
+from xreftui.browse.step import Step
+from xreftui.model.errors import XreftuiError
+from xreftui.session.feeds import Feed
+from xreftui.session.session import Session
+
+PATIENCE_SECONDS = 0.4  # keys wait this long for a reload, so that after a quick one they act on the new rows
+
+
+async def reload(browser: Browser) -> None:
+    await asyncio.to_thread(begin(browser).wait, timeout=PATIENCE_SECONDS)
+    attend(browser)
+
+
+def begin(browser: Browser, *more: Feed) -> Session:
+    old = browser.step.session
+    if not old.rereads:
+        raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
+    _abandon(browser)
+    session = Session(old.workspace, [*more, *old.runs], old.options._replace(checkout=old.checkout))
+    session.on_change = old.on_change
+    browser.successor = browser.step, session.start()
+    return session
+
+
+def attend(browser: Browser) -> None:
+    """Begin a reload that a followed file calls for, and finish one unless a line or a choice is half made."""
+    if browser.successor and browser.successor[0] not in browser.steps:
+        _abandon(browser)
+    if browser.step.session.restarted and not browser.successor:
+        begin(browser)
+    if not browser.successor or browser.is_asking:
+        return
+    old, session = browser.successor
+    if old is not browser.step or not (session.store.count or session.settled):
+        return
+    if session.came_to_nothing and session.errors and not old.session.restarted:
+        browser.say(f"not reloaded: {session.errors[0]}", error=True)
+        _abandon(browser)
+        return
+    browser.successor = None
+    step = Step(session, old.query_text, old.criteria)
+    step.reloaded = old.reloaded or old.session.store.count > 0
+    step.landing = old.landing if isinstance(old.landing, Bookmark) else Bookmark(old)
+    session.marking.succeed(old.session.marking)
+    browser.replace_step(step)
+    browser.say("the file began anew, and was read again" if old.session.restarted else "reloaded")
+    step.land()
+
+
+def _abandon(browser: Browser) -> None:
+    if browser.successor:
+        browser.successor[1].close()
+        browser.successor = None

@@ -1,0 +1,49 @@
+"""Which symbol the user means: the function under the tree's cursor, or an identifier of the current row."""
+
+import contextlib
+import re
+
+from xreftui.browse.step import Step
+from xreftui.checkout.lines import source_lines
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Place
+from xreftui.model.reference import Status
+from xreftui.query.text import word_pattern
+from xreftui.store.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
+
+
+def identifiers(step: Step) -> tuple[str, list[tuple[int, int]], int]:
+    """The current row's text, its identifiers, and which of them is meant until the user steps."""
+    text, symbols = step.fresh_reference().text, step.listing.symbols
+    words = [
+        word for word in IDENTIFIER.finditer(text, 0, LONGEST_TEXT) if word[0] in symbols or word[0] not in KEYWORDS
+    ]
+    if not words:
+        raise XreftuiError("this row has no identifier")
+    meant = next((at for at, word in enumerate(words) if word[0] in symbols), 0)
+    return text, [word.span() for word in words], meant
+
+
+def target(step: Step, word_key: str) -> tuple[str, Place | None]:
+    reference, functions = step.fresh_reference(), step.session.store.functions
+    if not step.in_pane and (function := step.function) is not None:
+        name = functions.bare_name(function) or ""
+        if re.fullmatch(r"(?!operator\b)\w+\(.*\)", name):
+            raise XreftuiError(f"{name} is defined by a macro, so its callers do not name it")
+        return functions.name(function), _place(step, reference.current_path, int(functions.line[function]), name, 0)
+    text, words, meant = identifiers(step)
+    start, end = step.word or words[meant]
+    name = text[start:end]
+    if not step.in_pane and name not in step.symbols:
+        raise XreftuiError(f"choose a function, or an identifier with {word_key}")
+    line = reference.current_line if reference.status is not Status.AMBIGUOUS else None
+    return name, _place(step, reference.current_path, line, name, len(word_pattern(name).findall(text, 0, start)))
+
+
+def _place(step: Step, path: str | None, line: int | None, name: str, ordinal: int) -> Place | None:
+    """Where the `ordinal`th `name` on a line stands in the source, whose spacing may not be the listing's."""
+    if (checkout := step.session.checkout) and path and line:
+        with contextlib.suppress(XreftuiError, IndexError):
+            found = list(word_pattern(name).finditer(source_lines(checkout, path)[line]))
+            return Place(path, line, found[min(ordinal, len(found) - 1)].start() + 1)
+    return None

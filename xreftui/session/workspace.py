@@ -1,0 +1,58 @@
+"""What lives as long as the program, and so outlives every session."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xreftui.checkout.paths.root import Checkout
+from xreftui.navigate.answerers import Answerers
+from xreftui.runtime.files import current_directory
+from xreftui.session.config import Config, load_config
+
+if TYPE_CHECKING:
+    from xreftui.review.location import MarksFiles
+
+
+class Workspace(ExitStack):
+    """What is started or made for it is undone when it closes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.root_is_named = False  # by the user, so nothing above it is searched
+        self.top = current_directory() or Path("/")  # whose marks file searches share
+        self.named_marks: Path | None = None
+        self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
+        self.marks_thread = ThreadPoolExecutor(1, "marks")  # reads and writes take turns, in the order asked
+        self.answerers: dict[Path, Answerers] = {}  # by root
+
+    def close(self) -> None:
+        self.marks_thread.shutdown()
+        if "marks" in vars(self):
+            self.marks.tidy()
+        super().close()
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config()
+
+    @cached_property
+    def marks(self) -> "MarksFiles":
+        from xreftui.review.location import MarksFiles
+
+        return MarksFiles(self.named_marks, self.top, self.searches)
+
+    def answerers_of(self, checkout: Checkout) -> Answerers:
+        if checkout.root not in self.answerers:
+            self.answerers[checkout.root] = Answerers(checkout, lambda: self.config.servers)
+            self.callback(self.answerers[checkout.root].close)
+        return self.answerers[checkout.root]
+
+    def whole(self, checkout: Checkout) -> Checkout:
+        """What following a symbol searches: the whole repository, unless the user has named a root."""
+        return Checkout(checkout.top) if checkout.prefix and not self.root_is_named else checkout
+
+    @property
+    def activity(self) -> str:
+        return next(filter(None, (each.indexing for each in list(self.answerers.values()))), "")

@@ -1,0 +1,49 @@
+"""What a node of the tree is called, with what the filter matched picked out."""
+
+from xreftui.browse.step import Step
+from xreftui.outline.groups import NO_FUNCTION, NO_PATH, Grouping
+from xreftui.outline.tree import Level, Node
+from xreftui.query.language import Test
+from xreftui.ui.theme import Palette
+from xreftui.ui.widgets.highlights import literal_spans, name_spans
+from xreftui.ui.widgets.lines import Line, Span, cut, cut_front, plain, spanned, width_of
+
+
+def node_label(step: Step, node: Node, palette: Palette, room: int) -> Line:
+    groups = step.outline.groups
+    if node.level is Level.ROOT:
+        return cut(plain(step.title, palette.strong), room)
+    if node.level is Level.LISTING:
+        return cut(plain(groups.snapshot.listings[node.id].name, palette.heading), room)
+    if node.level is Level.BRANCH:
+        return cut_front(path_label(step, groups.branch_label(node.id), palette), room)
+    return leaf_label(step, node.id, palette, room)
+
+
+def leaf_label(step: Step, leaf: int, palette: Palette, room: int) -> Line:
+    groups, query = step.outline.groups, step.view.criteria.query
+    name = groups.leaf_label(leaf)[:500]
+    if groups.grouping is Grouping.TEXT:
+        matched = [(*span, palette.match) for span in literal_spans(name, query.wanted(Test.TEXT))]
+        return cut(spanned(name, palette.text, matched), room)
+    if groups.grouping is not Grouping.FUNCTION:
+        return cut_front(path_label(step, name, palette), room)
+    if not groups.snapshot.named[leaf]:
+        return cut(plain(NO_FUNCTION, palette.syntax["comment"]), room)
+    functions = step.outline.store.functions
+    split = max(len(name) - len(functions.bare_name(leaf) or ""), 0)
+    matched = [(*span, palette.match) for span in name_spans(name, split, query, step.outline.selection.near)]
+    overload = plain(f":{functions.line[leaf]}", palette.muted) if functions.overloaded[leaf] else []
+    bare = spanned(name[split:], palette.text, [(low - split, high - split, style) for low, high, style in matched])
+    bare = cut(bare, room - width_of(overload)) + overload
+    left = room - width_of(bare)  # the class gives way, and a stump of it would only be noise
+    return cut_front(spanned(name[:split], palette.muted, matched), left if left >= min(split, 7) else 0) + bare
+
+
+def path_label(step: Step, path: str, palette: Palette) -> Line:
+    if path == NO_PATH:
+        return plain(path, palette.syntax["comment"])
+    path = path[-500:]
+    spans: list[Span] = [(0, max(path.rfind("/", 0, -1), path.rfind("\\")) + 1, palette.muted)]
+    spans += [(*span, palette.match) for span in literal_spans(path, step.view.criteria.query.wanted(Test.PATH))]
+    return spanned(path, palette.primary, spans)

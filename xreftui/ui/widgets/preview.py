@@ -1,0 +1,147 @@
+"""The source around the current reference. Files are read off the screen's thread."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from rich.segment import Segment
+
+from xreftui.browse.step import Cursor
+from xreftui.checkout.lines import Lines, source_lines
+from xreftui.model.reference import Change, Reference, Status
+from xreftui.runtime.failures import explain
+from xreftui.runtime.threads import start_thread
+from xreftui.session.session import Session
+from xreftui.ui.colouring import family_of, tokens
+from xreftui.ui.widgets.highlights import symbol_spans
+from xreftui.ui.widgets.lines import Line, Span, overlaid, plain, spanned, spread
+from xreftui.ui.widgets.rows import RowList
+
+LEAD_IN = 60  # lines read above the visible ones, to find a comment that is already open
+WIDEST = 1000  # characters of a line that can be scrolled to
+
+
+class _Target(NamedTuple):
+    session: Session
+    file: int
+    reference: Reference
+    symbols: tuple[str, ...]
+
+
+class Preview(RowList):
+    has_cursor = False
+    reading = False
+    _wanted: _Target | None = None
+    _shown: _Target | None = None
+    _source: Lines | str = ""  # or why there is none
+    _centred: object = None
+
+    @property
+    def cursor(self) -> Cursor:
+        return self.browser.source_cursor
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        self._follow()
+        if self._shown:
+            line = self._shown.reference.best_line
+            if self._centred != (place := (self._shown.file, line, height, self.row_count())):
+                self._centred, self.cursor.top = place, line - (height - 1) // 2
+        return super().draw(width, height)
+
+    def _follow(self) -> None:
+        step = self.browser.step
+        if step.current is None:
+            self._wanted = self._shown = None
+            return
+        store = step.session.store
+        file = store.file_of(step.current)
+        wanted = _Target(step.session, file, store.reference(step.current), store.listing_of(file).symbols)
+        if wanted != self._wanted:
+            self._wanted = wanted
+            if self._shown and self._shown.reference.current_path == wanted.reference.current_path:
+                self._shown = wanted
+            self.reread()
+
+    def reread(self) -> None:
+        if self._wanted and not self.reading:
+            self.reading = True
+            start_thread(self._read, self._wanted)
+
+    def _read(self, target: _Target) -> None:
+        session, path = target.session, target.reference.current_path
+        source: Lines | str
+        try:
+            if session.checkout and path:
+                session.freshen(target.file)
+                source = source_lines(session.checkout, path)
+            elif target.reference.change is Change.FIXED:
+                source = "Fixed: this line is no longer listed"
+            elif target.reference.status is Status.GONE:
+                source = f"{target.reference.path} is not in the checkout"
+            else:
+                source = "Which file this is has not been found" if session.settled else "Finding the file…"
+        except Exception as error:
+            source = explain(error)
+        self.call_later(self._arrive, target, source)
+
+    def _arrive(self, target: _Target, source: Lines | str) -> None:
+        self.reading = False
+        if self._wanted and self._wanted.reference.current_path == target.reference.current_path:
+            self._shown, self._source = self._wanted, self._source if source == self._source else source
+            self.redraw()
+        else:
+            self.reread()
+
+    def row_count(self) -> int:
+        return len(self._source) if self._shown and isinstance(self._source, Lines) else 0
+
+    def when_empty(self) -> list[str]:
+        return ["", self._source] if self._shown and isinstance(self._source, str) else []
+
+    def state(self) -> object:
+        return self._shown, self._source, self.browser.step.sideways
+
+    def captions(self) -> tuple[Line, Line]:
+        palette = self.palette
+        if not (self._shown and self._shown.reference.current_path):
+            return plain("Source", palette.muted), []
+        reference = self._shown.reference
+        doubts = {
+            Status.GONE: "the listed line is gone; this is where it was",
+            Status.CHANGED: "the line has changed; this is the closest match",
+            Status.AMBIGUOUS: "several lines fit; this is the likeliest",
+        }
+        doubt = plain(doubts[reference.status], palette.warning) if reference.status in doubts else []
+        return plain(f"{reference.current_path}:{reference.best_line}", palette.muted), doubt
+
+    def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
+        assert self._shown and isinstance(self._source, Lines)
+        palette, reference, sideways = self.palette, self._shown.reference, self.browser.step.sideways
+        first = max(rows[0] - LEAD_IN, 0)
+        texts = [self._source[row + 1][:WIDEST] for row in range(first, rows[-1] + 1)]
+        spans = self._colours(texts, family_of(reference.current_path), rows[0] - first)
+        for row in rows:
+            text, marked = texts[row - first], row + 1 == reference.current_line
+            found = spans[row - first]
+            for symbol in self._shown.symbols if marked else ():
+                found += [(*span, self.symbol_style(symbol)) for span in symbol_spans(text, symbol)]
+            shifted = [(low - sideways, high - sideways, style) for low, high, style in found]
+            number = f"{'▸' if marked else ' '} {row + 1:>{len(str(len(self._source)))}}  "
+            gutter = Segment(number, palette.heading if marked else palette.faint)
+            line = spread(
+                [gutter, *spanned(text[sideways : sideways + width], palette.text, shifted)], [], width, palette.text
+            )
+            yield overlaid(line, palette.resting_cursor) if marked else line
+
+    def _colours(self, texts: list[str], family: str | None, first_shown: int) -> list[list[Span]]:
+        palette, starts = self.palette, [0, *accumulate(len(text) + 1 for text in texts)]
+        spans: list[list[Span]] = [[] for _ in texts]
+        at = first_shown
+        for low, high, role in tokens("\n".join(texts), family):
+            while starts[at + 1] <= low:
+                at += 1
+            for line in range(at, len(texts)):
+                if starts[line] >= high:
+                    break
+                spans[line].append((low - starts[line], high - starts[line], palette.syntax[role]))
+        return spans

@@ -1,0 +1,182 @@
+"""The right pane: the references of whatever the tree's cursor is on."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from xreftui.browse import notices
+from xreftui.browse.step import Cursor
+from xreftui.model.reference import Change, Kind, Mark, Reference, Status
+from xreftui.outline.groups import NO_PATH, Grouping
+from xreftui.outline.tree import Level
+from xreftui.query.language import NAME_TESTS, Test
+from xreftui.ui.colouring import family_of, tokens
+from xreftui.ui.widgets.highlights import literal_spans, symbol_spans
+from xreftui.ui.widgets.labels import leaf_label, node_label, path_label
+from xreftui.ui.widgets.lines import Line, Span, cut, cut_front, joined, overlaid, plain, spanned, spread, width_of
+from xreftui.ui.widgets.rows import RowList
+
+MARK_SIGNS = {Mark.NONE: " ", Mark.DONE: "✓", Mark.FLAGGED: "!", Mark.RECHECK: "?"}
+STATUS_SIGNS = {Status.MOVED: "↕", Status.CHANGED: "~", Status.AMBIGUOUS: "≈", Status.GONE: "✗"}
+CONTEXT = 400  # characters before the visible part of a line that are still read for its colours
+ROOMY = 84  # a pane this wide has room to name every row's kind
+
+
+class ReferencePane(RowList):
+    _digits = 1
+
+    @property
+    def cursor(self) -> Cursor:
+        return self.browser.step.pane_cursor
+
+    @property
+    def active(self) -> bool:
+        return self.browser.step.in_pane
+
+    def row_count(self) -> int:
+        excerpt = self.browser.step.excerpt
+        return len(excerpt) if excerpt else 0
+
+    def when_empty(self) -> list[str]:
+        return notices.when_empty(self.browser.step, self.browser.keymap)
+
+    def state(self) -> object:
+        step = self.browser.step
+        store, word = step.session.store, step.word and (step.word, step.ref)
+        self._digits = len(str(step.excerpt.last_line(self.cursor.top, self.page))) if step.excerpt else 1
+        return step.excerpt, store.marks_version, step.sideways, word, step.symbols, self._digits
+
+    def captions(self) -> tuple[Line, Line]:
+        step, palette = self.browser.step, self.palette
+        if step.node is None or step.ref is None:
+            return [], []
+        reference = step.session.store.reference(step.ref)
+        title, groups = node_label(step, step.node, palette, self.size.width - 6), step.outline.groups
+        one_file = groups.grouping is Grouping.FUNCTION and step.node.level is Level.LEAF
+        if reference.best_path and (one_file or len(groups.snapshot.file_listing) == 1):
+            title = path_label(step, reference.best_path, palette) + plain(" › ", palette.faint) + title
+        return title, joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
+
+    def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
+        step = self.browser.step
+        assert step.excerpt
+        entries = [step.excerpt.entry(row) for row in rows]
+        references = step.session.store.references(np.array([entry.ref for entry in entries if entry.ref is not None]))
+        for position, ref in entries:
+            if ref is None:
+                yield self._header(position, width)
+                continue
+            reference, refs = next(references), step.outline.leaf_refs(position)
+            at = int(np.searchsorted(refs, ref))
+            if reference.note and at and step.session.store.notes.get(int(refs[at - 1])) == reference.note:
+                reference = reference._replace(note="the same")
+            yield self._row(ref, reference, width)
+
+    def _header(self, position: int, width: int) -> Line:
+        step, palette = self.browser.step, self.palette
+        groups, leaf = step.outline.groups, int(step.outline.leaves[position])
+        label = overlaid(leaf_label(step, leaf, palette, width - 2), Style(bold=True))
+        where: Line = []
+        if groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
+            file = int(groups.leaf_branch[leaf])
+            names = [groups.branch_label(file)] if len(groups.branch_listing) > 1 else []
+            if step.tree.shows_listings and step.node.level is Level.ROOT:
+                names.append(step.session.store.listing_of(file).name)
+            room = width - width_of(label) - 4
+            where = cut_front(plain(" " + " · ".join(names), palette.muted), room) if names and room > 8 else []
+        return spread(label + plain(" ", palette.text), where, width, palette.faint, "╌")
+
+    def _row(self, ref: int, reference: Reference, width: int) -> Line:
+        step, palette = self.browser.step, self.palette
+        number = f" {reference.best_line:>{self._digits}}"
+        gutter = [
+            Segment(MARK_SIGNS[reference.mark], self._style_of(reference.mark)),
+            Segment(number, palette.muted),
+            Segment(STATUS_SIGNS.get(reference.status, " ") + " ", self._style_of(reference.status)),
+        ]
+        repeats = plain(f" ×{reference.occurrences}", palette.warning) if reference.occurrences > 1 else []
+        remarks = self._remarks(reference, fully=False, roomy=width >= ROOMY)
+        grouping = step.outline.groups.grouping
+        if grouping is not Grouping.FUNCTION and reference.qualified_function:
+            remarks.append(plain(reference.qualified_function, palette.muted))
+        if grouping is Grouping.TEXT:
+            remarks.append(cut_front(plain(reference.best_path or NO_PATH, palette.primary), width // 3))
+        tail = joined(remarks, Segment(" · ", palette.faint))
+        tail = cut_front(tail, width * 3 // 5) if grouping is Grouping.TEXT else cut(tail, width * 2 // 5)
+        room = width - width_of(gutter) - width_of(repeats) - width_of(tail) - bool(tail)
+        return spread(gutter + cut(self._code(ref, reference, room), room) + repeats, tail, width, palette.text)
+
+    def _code(self, ref: int, reference: Reference, room: int) -> Line:
+        step, palette, store = self.browser.step, self.palette, self.browser.step.session.store
+        text, file = reference.text, store.file_of(ref)
+        own = store.listing_of(file).symbols
+        word = step.word if ref == step.ref else None
+        indent = len(text) - len(text.lstrip())
+        start = indent + step.sideways
+        focus = word or next((span for symbol in own for span in symbol_spans(text, symbol)[:1]), None)
+        if focus and focus[1] - indent >= room:  # bring what matters into sight
+            start += max(min(focus[0] - 2, focus[1] + room // 4 - room) - indent, 0)
+        origin = max(start - CONTEXT, 0)
+        seen = text[origin : start + room + 1]
+        struck = reference.status is Status.GONE or reference.change is Change.FIXED
+        quiet = struck or reference.mark is Mark.DONE
+        base = palette.syntax["comment"] if reference.kind is Kind.COMMENT else palette.text
+        spans: list[Span] = []
+        if quiet:
+            base = palette.muted + Style(strike=struck)
+        elif not reference.detail.is_message and reference.kind is not Kind.COMMENT:
+            spans += [
+                (low, high, palette.syntax[role]) for low, high, role in tokens(seen, family_of(reference.best_path))
+            ]
+        for symbol in own:
+            style = Style(bold=True) if quiet else self.symbol_style(symbol)
+            spans += [(*span, style) for span in symbol_spans(seen, symbol)]
+        tests = (Test.TEXT, *NAME_TESTS) if step.outline.selection.by_text else (Test.TEXT,)
+        spans += [(*span, palette.match) for span in literal_spans(seen, step.view.criteria.query.wanted(*tests))]
+        spans += [(word[0] - origin, word[1] - origin, palette.caret)] if word else []
+        shift = start - origin
+        line = spanned(seen[shift:], base, [(low - shift, high - shift, style) for low, high, style in spans])
+        return plain("…", palette.muted) + line if start > indent else line
+
+    def _remarks(self, reference: Reference, fully: bool, roomy: bool = True) -> list[Line]:
+        """What there is to say of a row beside its text: all of it under the pane, the notable beside the row."""
+        palette, status = self.palette, reference.status
+        noted = reference.note and (not fully or self.active)
+        remarks = [plain(f"✎ {reference.note}", palette.warning)] if noted else []
+        if reference.mark is Mark.RECHECK or (fully and reference.mark):
+            remarks.append(plain(reference.mark.label or "", self._style_of(reference.mark)))
+        if fully and (credits := _credits(reference)):
+            remarks.append(plain(credits, palette.muted))
+        if reference.change and (fully or reference.change is not Change.REMAINING):
+            remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
+        if status and (fully or status > Status.MOVED or (roomy and status is Status.MOVED)):
+            was = f", listed at {reference.line}" if fully and reference.best_line != reference.line else ""
+            remarks.append(plain(f"{status.label}{was}", self._style_of(status)))
+        if reference.kind and (fully or roomy or reference.kind not in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT)):
+            usual = reference.kind in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)
+            remarks.append(plain(reference.kind.label or "", palette.muted if usual else palette.syntax["keyword"]))
+        return remarks
+
+    def _style_of(self, state: Mark | Status | Change) -> Style:
+        palette = self.palette
+        if state.label in ("done", "fixed"):
+            return palette.good
+        if state.label in ("flagged", "gone"):
+            return palette.error
+        return palette.warning if state.label in ("recheck", "changed", "ambiguous", "new") else palette.muted
+
+
+def _credits(reference: Reference) -> str:
+    """Who said what and when; the mark's own word is left out where the row shows it."""
+    credits = {}
+    for verdict in reference.verdicts:
+        word = "" if verdict.mark is reference.mark else f"{verdict.mark.label or 'to do'} "
+        if verdict.marked and (verdict.mark or reference.mark):
+            credits[f"{word}by {verdict.marked.by}"] = verdict.marked.at
+        if verdict.note and verdict.noted and (not verdict.marked or verdict.noted.by != verdict.marked.by):
+            credits[f"note by {verdict.noted.by}"] = verdict.noted.at
+    return ", ".join(
+        f"{who} {at[:16].replace('T', ' ') if len(credits) == 1 else at[:10]}" for who, at in credits.items()
+    )

@@ -1,0 +1,93 @@
+"""The left pane: listings, files and functions, with counts and progress."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from rich.segment import Segment
+
+from xreftui.browse.step import Cursor
+from xreftui.model.reference import Mark, decode
+from xreftui.outline.groups import Grouping
+from xreftui.outline.outline import Order
+from xreftui.outline.tree import Level, Node
+from xreftui.query.text import word_pattern
+from xreftui.ui.widgets.labels import node_label
+from xreftui.ui.widgets.lines import Line, cut, joined, plain, spread, width_of
+from xreftui.ui.widgets.rows import RowList
+
+MOST_SYMBOLS = 6  # with more, a count for each would crowd out the names
+
+
+class TreePane(RowList):
+    @property
+    def cursor(self) -> Cursor:
+        return self.browser.step.tree_cursor
+
+    @property
+    def active(self) -> bool:
+        return not self.browser.step.in_pane
+
+    def row_count(self) -> int:
+        return len(self.browser.step.tree)
+
+    def state(self) -> object:
+        step = self.browser.step
+        return step.tree, step.view.tally, step.title, step.symbols
+
+    def captions(self) -> tuple[Line, Line]:
+        step, palette = self.browser.step, self.palette
+        grouping, order = step.outline.groups.grouping, step.outline.order
+        names = {Grouping.FUNCTION: "Functions", Grouping.FILE: "Files", Grouping.DIRECTORY: "Directories"}
+        title = plain(names.get(grouping, "Distinct lines"), palette.heading if self.active else palette.muted)
+        if step.outline.selection.near:
+            title += plain(" · near misses", palette.warning)
+        elif order is not Order.PLACE:
+            title += plain(" · best first" if order is Order.MATCH else f" · by {order}", palette.muted)
+        legend = [plain(symbol, palette.text + palette.symbol(at)) for at, symbol in enumerate(self._counted_symbols())]
+        return cut(title, self.size.width - 6), joined(legend, Segment("·", palette.faint))
+
+    def _counted_symbols(self) -> tuple[str, ...]:
+        step = self.browser.step
+        by_function = step.outline.groups.grouping is Grouping.FUNCTION
+        return step.symbols if by_function and 1 < len(step.symbols) <= MOST_SYMBOLS else ()
+
+    def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
+        step, palette, symbols = self.browser.step, self.palette, self._counted_symbols()
+        for row in rows:
+            node = step.tree.node(row)
+            arrow = "▸ " if node.folded else "▾ " if node.folded is False else " " * (node.level is not Level.ROOT)
+            lead = plain(" " * node.depth + arrow + " " * (node.level is Level.LEAF and node.depth > 0), palette.muted)
+            figures = self._figures(node, symbols)
+            label = node_label(step, node, palette, width - width_of(lead) - width_of(figures) - 1)
+            yield spread(lead + label, figures, width, palette.text)
+
+    def _figures(self, node: Node, symbols: tuple[str, ...]) -> Line:
+        step, palette = self.browser.step, self.palette
+        total, tally = step.outline.count(node.low, node.high), step.view.tally
+        done = tally.marked(Mark.DONE, node.low, node.high)
+        parts = [
+            plain("!", palette.error) if tally.marked(Mark.FLAGGED, node.low, node.high) else [],
+            plain("?", palette.warning) if tally.marked(Mark.RECHECK, node.low, node.high) else [],
+            plain("✓", palette.good) if done == total else [],
+        ]
+        each = symbols and node.level is Level.LEAF and step.outline.groups.snapshot.named[node.id]
+        if 0 < done < total:
+            parts.append(plain(f"{done:,}", palette.good) + plain(f"/{total:,}", palette.muted))
+        elif not each:
+            parts.append(plain(f"{total:,}", palette.muted))
+        if each:
+            parts.append(self._count_each(node.id, symbols))
+        return joined(parts, Segment(" ", palette.text))
+
+    def _count_each(self, function: int, symbols: tuple[str, ...]) -> Line:
+        """How many of the function's loaded lines, in any listing, hold each symbol."""
+        view, palette = self.browser.step.view, self.palette
+        store, members = view.outline.store, view.outline.groups.members
+        refs = np.concatenate([members.of(twin) for twin in view.twins.get(function, [function])])
+        lines = np.where(store.current_line[refs], store.current_line[refs], store.line[refs])
+        texts = [decode(text) for text in dict(zip(lines.tolist(), store.texts.many(refs), strict=True)).values()]
+        counts = (sum(1 for text in texts if word_pattern(symbol).search(text)) for symbol in symbols)
+        parts = [
+            plain(str(n), palette.text + palette.symbol(at) if n else palette.faint) for at, n in enumerate(counts)
+        ]
+        return joined(parts, Segment("·", palette.faint))
