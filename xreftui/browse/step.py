@@ -123,7 +123,8 @@ class Step:
         """What a mark applies to: the pane's row, or all that the tree's row holds."""
         if node := self.node:
             refs: Ints = np.array([self.ref]) if self.in_pane else self.outline.refs(node.low, node.high)
-            if len(refs := refs[self.session.store.change[refs] != Change.FIXED]):
+            refs = refs.compress(self.session.store.change[refs] != Change.FIXED)
+            if len(refs):
                 return refs
         raise XreftuiError("nothing here can be marked")
 
