@@ -30,6 +30,18 @@ def test_marks_follow_a_file_that_git_renamed(project, commits):
     assert list(project.marked()) == ["take(b + 1);"]
 
 
+def test_marks_follow_a_file_that_was_added_and_renamed_on_a_merged_branch(project):
+    project.git("checkout", "-qb", "theirs")
+    project.git("mv", "src/pool.c", "src/heap.c")
+    project.mark("done", "shrink")
+    project.commit()
+    project.git("mv", "src/heap.c", "src/arena.c")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "--no-edit", "theirs")
+    assert project.marked() == SHRINK
+
+
 def test_a_file_that_was_moved_without_git_asks_for_a_recheck(project):
     project.mark("done", "text:take(a) | text:lock);")
     (project.top / "src/pool.c").rename(project.top / "src/heap.c")
@@ -170,7 +182,13 @@ def test_a_named_version_1_file_opens_whole_and_takes_marks(project):
     search = "-s", "take", "--marks", "../audit.marks"
     assert project.marked(*search, folder="src") == project.marked("../audit.marks", folder="src") == VERSION_1
     project.mark("todo", "push", search, folder="src")
-    assert project.marked(*search, folder="src") == SHRINK
+    assert project.marked(*search, folder="src") == project.marked() == project.marked("audit.marks") == SHRINK
+
+
+def test_a_named_version_1_file_from_the_top_opens_in_a_folder(project):
+    marks = (HERE / "version1-search.marks").read_text().replace('"path": "', '"path": "src/')
+    (project.top / "audit.marks").write_text(marks)
+    assert project.marked("-s", "take", "--marks", "../audit.marks", folder="src") == VERSION_1
 
 
 def test_a_version_1_file_in_its_default_place_opens_whole_and_is_left_as_it_is(project, private_home):
@@ -180,6 +198,8 @@ def test_a_version_1_file_in_its_default_place_opens_whole_and_is_left_as_it_is(
     shutil.copy(HERE / "version1-search.marks", old)
     for search in (["-s", "take"], ["-s", "give", "-s", "take"], ["--command", "grep -nw take *.c"]):
         assert project.marked(*search, folder="src") == VERSION_1
+    (shared,) = set(old.parent.iterdir()) - {old}
+    assert project.marked("-s", "take") == project.marked(shared) == VERSION_1
     project.mark("todo", "push", ["-s", "take"], folder="src")
     assert project.marked("-s", "take", folder="src") == SHRINK
     assert old.read_bytes() == (HERE / "version1-search.marks").read_bytes()

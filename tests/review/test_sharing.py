@@ -5,13 +5,14 @@ import shlex
 import subprocess
 from contextlib import contextmanager
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.conftest import require
 from tests.e2e.terminal import PROGRAM, Terminal
 from tests.review.listings import load, refs, review, tidy
-from tests.review.project import AUDIT
+from tests.review.project import AUDIT, SOURCES
 from xreftui.model.reference import Mark
 
 
@@ -63,6 +64,29 @@ def test_a_later_edit_wins_though_a_merge_brings_the_earlier_line_back(project):
     project.commit()
     project.git("merge", "-q", "theirs")
     assert project.marked() == {"take(b);": ("done", None)}
+
+
+@pytest.mark.parametrize("change", ["text", "function", "file"])
+def test_a_flag_shows_on_a_row_that_the_other_side_changed_and_marked_done(project, change):
+    source = SOURCES["src/pool.c"]
+    head, name, tail = source.partition("int shrink")
+    changed = {
+        "text": {"pool.c": source.replace("take(b);", "take(b + 2);")},
+        "function": {"pool.c": source.replace("shrink", "shrink_all")},
+        "file": {"pool.c": head, "small.c": name + tail},
+    }
+    project.git("checkout", "-qb", "theirs")
+    for file, text in changed[change].items():
+        (project.top / "src" / file).write_text(text)
+    project.mark("done", "shrink")
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.mark("flagged", "text:take(b)")
+    project.commit()
+    project.git("merge", "-q", "theirs")
+    assert [mark for mark, _ in project.marked().values()] == ["recheck", "done"]
+    project.mark("done", "shrink")
+    assert [mark for mark, _ in project.marked("audit.marks").values()] == ["done", "done"]
 
 
 def test_marking_the_top_row_spares_a_flag_from_another_instance(project):

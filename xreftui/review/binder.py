@@ -15,7 +15,7 @@ from xreftui.review.matching import Link, match, rows_with_text
 from xreftui.review.moves import Moves
 from xreftui.review.routes import Route, Routes
 from xreftui.review.rows import SLICE, RowsByFile, function_names, symbols_of
-from xreftui.review.shown import shown
+from xreftui.review.shown import holds_flag, shown
 from xreftui.runtime.pace import paced
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
@@ -84,17 +84,13 @@ class Binder:
 
     def _direct(self, places: list[Place]) -> None:
         """Offer each place's entries to the loaded files that it can mean."""
-        moves = self.moves
-        if moves:
-            moves.follow(places)
         sought = {place: place[:2] for place in places}
-        for place in places if moves else ():
-            assert moves
-            if path := moves.today(place) or (place.path if place.from_top else None):
-                sought[place] = (
-                    moves.local(path),
-                    place.listed or (None if moves.local(path) == place.path else place.path),
-                )
+        if moves := self.moves:
+            moves.follow(places, self.marks.folders)
+            for place in places:
+                if path := moves.today(place) or (place.path if place.from_top else None):
+                    path = moves.local(path)
+                    sought[place] = path, place.listed or (None if path == place.path else place.path)
         routes = self._routes.route_all(Place(*names) for names in sought.values())
         for place, names in paced(sought.items()):
             route = routes[Place(*names)]
@@ -186,7 +182,7 @@ class Binder:
         rows = self._rows[file]
         links = match(rows, offered, elsewhere)
         for row, found in match(rows, filter(self._is_live, self._moved.get(file, ())), elsewhere).items():
-            if all(link.entry.blank for link in links.get(row, ())):
+            if holds_flag(found) or all(link.entry.blank for link in links.get(row, ())):
                 links.setdefault(row, []).extend(Link(link.entry, False) for link in found)
         if rows.place.path is None:  # the marks of several files fit one row, and at most one is its own
             for row, found in links.items():

@@ -26,7 +26,7 @@ def renamed(top: Path, gone: Collection[str]) -> dict[str, str]:
     asked: set[str] = set()
     while paths := sorted(path for path in {*gone, *steps.values()} - asked if not os.path.lexists(top / path)):
         asked.update(paths := paths[:MOST_PATHS])
-        log = ("log", "--full-diff", "--format=", "--no-show-signature", *_RENAMES, "--", *paths)
+        log = ("log", "--full-history", "--full-diff", "--format=", "--no-show-signature", *_RENAMES, "--", *paths)
         steps = {old: new for old, new in _steps(_git(top, *log)).items() if old in paths} | steps
     found = {}
     for path in gone:

@@ -13,6 +13,7 @@ from typing import Any
 from platformdirs import user_state_path
 
 from xreftui.checkout.paths.root import Checkout
+from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import ENDING
 from xreftui.model.reference import Signature
 from xreftui.review import git
@@ -61,7 +62,10 @@ class MarksFiles:
             marks.tidy()
 
     def include_version1(self, marks: MarksFile, listing: Listing, checkout: Checkout | None) -> None:
-        """Version 1 kept a file for each folder and set of symbols. They are read where they lie."""
+        """Version 1 kept a file for each folder and set of symbols. They are read where they lie.
+
+        A search that has such marks is recorded at once, so that they are part of the review, from any folder.
+        """
         if listing.file or (self._named and not self.is_shared(marks)):
             return
         here = checkout.root if checkout else current_directory() or self._top
@@ -69,11 +73,17 @@ class MarksFiles:
         if (marks, here, *words) in self._included:
             return
         self._included.add((marks, here, *words))
-        for folder in dict.fromkeys([here, *(up for up in here.parents if up.is_relative_to(self._top))]):
+        marks.refresh()
+        above = (up for up in here.parents if up.is_relative_to(self._top))
+        for folder in dict.fromkeys([here, *above, *(self._top / folder for folder in marks.folders)]):
             for path, symbols in _version1_files(folder, [sorted(set(listing.symbols)), *([word] for word in words)]):
-                if (marks, path) not in self._included and (self.is_shared(marks) or set(symbols) & set(words)):
+                own = not set(symbols).isdisjoint(words)
+                if (marks, path) not in self._included and (own or self.is_shared(marks)):
                     self._included.add((marks, path))
                     marks.include(*_version1_entries(path, Checkout(folder), symbols))
+                if own and self.is_shared(marks):
+                    with suppress(XreftuiError), marks.locked() as fd:
+                        marks.append(fd, [])
 
     @cached_property
     def _shared(self) -> Path:

@@ -53,6 +53,12 @@ class MarksFile:
         cut = [f"{self.path} has a line that is cut short; mend it or delete it: {line[:100]}" for line in self._cut]
         return [self.fault or ""] * bool(self.fault) + cut + self._older_problems
 
+    @property
+    def folders(self) -> list[str]:
+        """Where its searches were run, from the top of the checkout."""
+        folders = {name for search in self.searches.values() if isinstance(name := search.get("folder"), str)}
+        return sorted(name for name in folders if not name.startswith("/") and ".." not in name.split("/"))
+
     def include(self, entries: Iterable[Entry], problems: list[str]) -> None:
         """Show another file's `entries` as this one's, until lines here replace them."""
         self._older_problems += problems

@@ -7,7 +7,7 @@ weaker match is a recheck, and an entry is never put on a different text that wa
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from xreftui.model.reference import Status
+from xreftui.model.reference import Mark, Status
 from xreftui.review.entry import Entry, Identity
 from xreftui.review.rows import NEAR, TAG, FileRows, split_tags
 from xreftui.runtime.pace import paced
@@ -38,8 +38,12 @@ def match(file: FileRows, entries: Iterable[Entry], elsewhere: Callable[[Identit
                 exact.add(row)
         elif not entry.blank:
             lost.append(entry)
-    for row, at in _doubtful_rows(file, [entry.identity for entry in lost], exact, elsewhere):
-        links.setdefault(row, []).append(Link(lost[at], False))
+    # A flag with nowhere else to go may be on a row that someone edited and marked without having seen the flag.
+    for taken in (exact, set[int]()) if exact else (exact,):
+        placed = {at: row for row, at in _doubtful_rows(file, [entry.identity for entry in lost], taken, elsewhere)}
+        for at, row in placed.items():
+            links.setdefault(row, []).append(Link(lost[at], False))
+        lost = [entry for at, entry in enumerate(lost) if at not in placed and entry.verdict.mark is Mark.FLAGGED]
     return links
 
 

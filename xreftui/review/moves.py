@@ -17,6 +17,7 @@ class Moves:
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout, self._top = checkout, checkout.top
+        self._origins: dict[Place, str | None] = {}
         self._now: dict[str, str | None] = {}
         self._functions: dict[str, set[str] | None] = {}  # None where they cannot be told
 
@@ -32,21 +33,23 @@ class Moves:
         prefix = self._checkout.prefix
         return path[len(prefix) :] if path.startswith(prefix) else posixpath.relpath(f"/{path}", f"/{prefix}")
 
-    def follow(self, places: Iterable[Place]) -> None:
-        """Look for the files of `places`. Git is asked about those that are missing."""
-        new = {path for place in places if (path := self._origin(place)) and path not in self._now}
+    def follow(self, places: Iterable[Place], folders: list[str]) -> None:
+        """Look for the files of `places`, marked from one of `folders`. Git is asked about those that are missing."""
+        origins = {place: self._origin(place, folders) for place in places if place not in self._origins}
+        self._origins |= origins
+        new = {path for path in origins.values() if path and path not in self._now}
         gone = {path for path in new if not os.path.lexists(self._top / path)}
         renamed = git.renamed(self._top, gone) if gone and self._checkout.in_repository else {}
         self._now |= {path: renamed.get(path) if path in gone else path for path in new}
 
     def today(self, place: Place) -> str | None:
         """The file of a place that has been followed. None if it is gone, or was never in this checkout."""
-        return self._now.get(self._origin(place) or "")
+        return self._now.get(self._origins.get(place) or "")
 
     def has_left(self, identity: Identity) -> bool:
         """Whether the function that a reference stood in, or its whole file, is no longer where it was."""
         if not (path := self.today(identity.place)):
-            return self._origin(identity.place) is not None
+            return self._origins.get(identity.place) is not None
         if identity.function and path not in self._functions:
             data = self._checkout.read(self.local(path))
             facts = describe(path, plain_text(data)) if data is not None else None
@@ -56,7 +59,12 @@ class Moves:
             identity.function and (names := self._functions[path]) is not None and identity.function not in names
         )
 
-    def _origin(self, place: Place) -> str | None:
+    def _origin(self, place: Place, folders: list[str]) -> str | None:
+        """The path that a place had. Version 1 did not say which folder its paths start from."""
         if not place.path or place.path.startswith("/") or ".." in place.path.split("/"):
             return None
-        return place.path if place.from_top else self._checkout.prefix + place.path
+        if place.from_top:
+            return place.path
+        own = self._checkout.prefix + place.path
+        found = [start + place.path for start in {"", *folders} if os.path.lexists(self._top / start / place.path)]
+        return found[0] if len(found) == 1 and not os.path.lexists(self._top / own) else own

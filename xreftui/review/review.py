@@ -51,9 +51,7 @@ class Review:
         """`file` takes the marks of every listing, if it is given."""
         self.history: list[Edit] = []
         self.problems: list[str] = []
-        self.absent: dict[
-            Path, int
-        ] = {}  # per file: the marks and notes on no loaded reference, as of the last `attach`
+        self.absent: dict[Path, int] = {}  # per file: its marks on no loaded reference, as of the last `attach`
         self._store, self._files, self._checkout, self._file = store, files, checkout, file
         self._rows, self._moves = RowsByFile(store), dict[Checkout, Moves]()
         self._binders: dict[MarksFile, Binder] = {}
@@ -191,7 +189,8 @@ class Review:
             with ExitStack() as locks:  # in one order for every process, so that two never wait on each other
                 opened = {marks: locks.enter_context(marks.locked()) for marks in sorted(files, key=lambda m: m.path)}
                 if changes != [len(marks.changes) for marks in files]:
-                    self._catch_up()
+                    for binder in self._binders.values():
+                        binder.update()
                     planned = plan()
                 planned = {marks: writes for marks, writes in planned.items() if writes}
                 for marks, writes in planned.items():
