@@ -247,3 +247,22 @@ def test_a_version_1_file_is_read():
     opened = review(store, Path(__file__).with_name("version1.marks"))
     assert (marks(store), opened.problems, absent(opened)) == (".x!.?", [], 1)
     assert store.notes == {2: "never unlocked — see the early return", 3: "ask about the timeout"}
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "wanted", "note"),
+    [
+        ([("flagged", "racy"), ("done", None)], "?", "racy"),
+        ([("flagged", "racy"), ("done", "fine")], "?", "racy | fine"),
+        ([("flagged", "racy"), ("done", "racy"), ("done", "fine")], "x", "fine"),
+        ([("flagged", "racy"), ("todo", None), ("done", "fine")], "x", "fine"),
+    ],
+)
+def test_version_1_lines_that_no_one_edit_can_join_were_merged(path, verdicts, wanted, note):
+    lines = [{"path": "a.c", "function": "g", "text": "get(y);", "mark": mark, "note": note} for mark, note in verdicts]
+    path.write_text("".join(json.dumps(line) + "\n" for line in [{"xreftui-marks": 1}, *lines]))
+    for ref in (0, 1):
+        opened = review(store := load(CALLS), path)
+        assert (marks(store)[2], set(store.notes[2].split(" | "))) == (wanted, set(note.split(" | ")))
+        opened.set_mark(refs(ref), Mark.DONE)
+        tidy(opened)

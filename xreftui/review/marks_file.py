@@ -200,7 +200,9 @@ class MarksFile:
             elif isinstance(record, dict):
                 self.searches[line] = record
             elif record and version == 1 and not (record.verdict.marked or record.verdict.noted or record.replaces):
-                latest[record.identity] = record  # in version 1, a later line replaces an earlier one
+                if (earlier := latest.get(record.identity)) and _written_apart(earlier, record):
+                    entries.append(earlier)
+                latest[record.identity] = record
             elif record:
                 entries.append(record)
             elif line.endswith(_SET_ASIDE) or (number == len(lines) and line[0] == "{" and line[-1] != "}"):
@@ -219,6 +221,12 @@ class MarksFile:
                 self.places.setdefault(entry.identity.place, {})[entry.id] = entry
         every = earlier | self.places
         self.changes += [place for place in every if earlier.get(place, {}).keys() != self.places.get(place, {}).keys()]
+
+
+def _written_apart(earlier: Entry, later: Entry) -> bool:
+    """In version 1 a later line replaces an earlier one. But no edit changed both mark and note: that is a merge."""
+    old, new = earlier.verdict, later.verdict
+    return old.mark != new.mark and old.note != new.note and not (earlier.blank or later.blank)
 
 
 def _record(line: str) -> Entry | dict[str, Any] | int | None:
