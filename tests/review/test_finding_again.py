@@ -203,3 +203,16 @@ def test_a_version_1_file_in_its_default_place_opens_whole_and_is_left_as_it_is(
     project.mark("todo", "push", ["-s", "take"], folder="src")
     assert project.marked("-s", "take", folder="src") == SHRINK
     assert old.read_bytes() == (HERE / "version1-search.marks").read_bytes()
+
+
+def test_a_review_whose_folder_was_renamed_still_has_its_rows_to_do(project):
+    project.mark("done", "shrink", ["-s", "take", "--marks", "../audit.marks"], folder="src")
+    project.git("mv", "src", "core")
+    done = xreftui("audit.marks", "-q", "is:todo path:core", "--print", "json", cwd=project.top)
+    assert len(done.stdout.splitlines()) == 4 and "src/ is no longer there" in done.stderr
+
+
+def test_a_marks_file_in_a_folder_is_no_listing(project):
+    (project.top / "reviews").mkdir()
+    project.mark("done", "shrink", ["-s", "take", "--marks", "reviews/audit.marks"])
+    assert "such as reviews/audit.marks" in xreftui("reviews", "--print", "json", cwd=project.top).stderr

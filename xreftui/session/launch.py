@@ -39,6 +39,12 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     names = [name for name in names if name not in reviews]
     named = Path(marks or reviews[0]).absolute() if marks or reviews else None
     sources = open_sources(names, arguments.follow, keep=searching or bool(arguments.command or reviews))
+    if marked := next((source.file for source in sources if source.optional and _holds_marks(str(source.file))), None):
+        sources = [source for source in sources if not (source.optional and _holds_marks(str(source.file)))]
+        if not sources:
+            raise XreftuiError(
+                f"the folder holds only reviews; open one by its name, such as {os.path.relpath(marked)}"
+            )
     if names and not sources:
         raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
     sources += [CommandSource(arguments.command)] if arguments.command else []

@@ -66,6 +66,7 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
     if not searches and not any(place.from_top for place in marks.places):  # as in version 1: only its paths can tell
         roots[:0] = filter(None, [default_root([place.path for place in marks.places if place.path][:20], path.parent)])
     root = root or (next(iter(roots), here) if find_root else None)
+    searches = [_in_todays_folder(search, root, marked) for search in searches] if root else searches
     checkout = Checkout(root, [search.folder for search in searches]) if root else None
     feeds: list[Feed] = []
     questions: dict[tuple[Relation, Place | None, str], list[str]] = {}
@@ -100,6 +101,16 @@ def _understood(fields: dict[str, Any], marked: "MarkedFeed") -> _Search | None:
     except (msgspec.ValidationError, UnicodeError) as error:
         marked.warnings.append(f"a search that it records cannot be repeated: {error}")
         return None
+
+
+def _in_todays_folder(search: _Search, root: Path, marked: "MarkedFeed") -> _Search:
+    """A folder that has gone may have been renamed, so the one around it is searched: its rows must not seem done."""
+    folder = search.folder
+    while folder and not os.path.isdir(root / folder):
+        folder = folder[: folder.rfind("/", 0, -1) + 1]
+    if folder != search.folder:
+        marked.warnings.append(f"{search.folder} is no longer there, so {folder or 'the whole checkout'} is searched")
+    return msgspec.structs.replace(search, folder=folder)
 
 
 def _covers(wide: _Search, narrow: _Search) -> bool:

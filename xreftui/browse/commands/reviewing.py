@@ -133,7 +133,7 @@ async def review(browser: Browser) -> None:
 
     workspace, session, file = browser.workspace, browser.step.session, browser.step.marks_file
     await asyncio.wrap_future(session.marking.submit(lambda review: None))
-    if not file.exists():
+    if not (file.exists() or session.store.verdicts):
         raise XreftuiError("nothing is marked yet")
     root, find_root = session.root if workspace.root_is_named else None, session.root is not None
     feeds, checkout, commands = reopen(workspace, file, root, find_root, own=True)
