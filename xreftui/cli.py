@@ -133,7 +133,7 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
 
 
 def _browse(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:
-    from xreftui.ui.terminal import Terminal, import_textual, prepare_interpreter
+    from xreftui.ui.terminal.preparing import Terminal, import_textual, prepare_interpreter
 
     prepare_interpreter()
     session = open_session().start(held=True)  # it reads while Textual is imported
@@ -153,7 +153,7 @@ def _browse(arguments: "Namespace", open_session: Callable[[], "Session"]) -> in
         from xreftui.browse.keyboard import Keyboard
         from xreftui.browse.step import Step
         from xreftui.ui.app import BrowserApp
-        from xreftui.ui.loop import run_screen
+        from xreftui.ui.terminal.loop import run_screen
 
         app = BrowserApp(Keyboard(Step(session, arguments.query), arguments.pick))
         until_shown.pop_all()

@@ -101,8 +101,11 @@ def test_when_suspended_it_stays_stopped_in_the_background_and_can_be_killed(she
     shell.expect(lambda: not program.is_running())
 
 
-def test_it_ends_when_the_terminal_is_closed(here):
-    with Terminal(f"exec {PROGRAM} locks", here) as terminal:
+@pytest.mark.parametrize(
+    "command", [f"exec {PROGRAM} locks", f"trap : HUP; {PROGRAM} locks; exit"], ids=["told", "untold"]
+)
+def test_it_ends_when_the_terminal_is_closed(here, command):
+    with Terminal(command, here) as terminal:
         terminal.expect("8 refs")
         with open(os.devnull) as nothing:
             os.dup2(nothing.fileno(), terminal.fd)

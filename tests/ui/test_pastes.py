@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xreftui.ui.pastes import END, START, Input, PasteSplitter
+from xreftui.ui.terminal.pastes import END, START, Input, PasteSplitter
 
 PIECES = st.lists(st.sampled_from(["\x1b", "[", "2", "0", "1", "~", "q", "\r", "\x1b[A", "\x1b[20"]), max_size=12)
 TEXT = PIECES.map("".join).filter(lambda text: START not in text and END not in text)

@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import fcntl
 import os
 import signal
 import subprocess
@@ -37,20 +38,11 @@ class Helper(subprocess.Popen[bytes]):
     """Calls a module's `function` in a new process, with descriptors that it inherits as the arguments."""
 
     def __init__(self, module: str, function: str, *shared: int) -> None:
-        pace = "from xreftui.runtime.pace import start_collecting"
-        call = f"{pace}; from {module} import {function}; start_collecting(rarely=True); {function}(*{shared})"
+        call = f"import {module} as m, xreftui.runtime.pace as p; p.start_collecting(rarely=True); m.{function}{shared}"
+        options = ["-P", "-X", "faulthandler"]  # -P: nothing is imported from the user's checkout
         self._complaints = scratch_file()
         super().__init__(
-            # -P: nothing is imported from the user's checkout
-            [
-                sys.executable,
-                "-P",
-                "-X",
-                "faulthandler",
-                "-c",
-                f"import sys; sys.path[:] = sys.argv[1:]; {call}",
-                *sys.path,
-            ],
+            [sys.executable, *options, "-c", f"import sys; sys.path[:] = sys.argv[1:]; {call}", *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._complaints,
@@ -92,8 +84,6 @@ def scratch_file() -> IO[bytes]:
 
 def widen_pipe(fd: int) -> None:
     """Fewer, larger reads, where the system allows."""
-    import fcntl
-
     with contextlib.suppress(AttributeError, OSError):
         fcntl.fcntl(fd, fcntl.F_SETPIPE_SZ, 1 << 20)
 

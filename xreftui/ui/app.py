@@ -15,8 +15,8 @@ from xreftui.browse.browser import Result
 from xreftui.browse.keyboard import Keyboard
 from xreftui.model.errors import XreftuiError
 from xreftui.runtime.pace import start_collecting
-from xreftui.ui.loop import TerminalApp, restoring_signals, suspend_to_shell
-from xreftui.ui.pastes import as_one_line
+from xreftui.ui.terminal.loop import TerminalApp, restoring_signals, suspend_to_shell
+from xreftui.ui.terminal.pastes import as_one_line
 from xreftui.ui.theme import Theming
 from xreftui.ui.widgets.bars import KeyBar, PromptBar, StatusBar, TitleBar
 from xreftui.ui.widgets.canvas import Box

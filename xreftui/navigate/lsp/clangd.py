@@ -16,7 +16,8 @@ from xreftui.navigate.lsp.connection import Json
 from xreftui.navigate.lsp.database import database_folder
 from xreftui.navigate.lsp.positions import Spot, occurrences
 from xreftui.navigate.lsp.programs import CLANGD
-from xreftui.navigate.lsp.relations import Found, Relations, Subject, count, labelled, name_parts
+from xreftui.navigate.lsp.relations import Found, Relations, Subject, labelled, name_parts
+from xreftui.runtime.printable import plural
 
 _FLAGS = (
     "--limit-references=0",
@@ -97,7 +98,7 @@ class ClangdRelations(Relations):
             else:
                 self.warnings.append(f"these may include uses of the method that {subject.name} overrides")
         if indirect := len({spot[:2] for spot in foreign - declarations}):
-            self.warnings.append(f"left out: {count(indirect, 'use')} of the method that {subject.name} overrides")
+            self.warnings.append(f"left out: {plural(indirect, 'use')} of the method that {subject.name} overrides")
         return uses - foreign
 
     def _derived(self, subject: Subject) -> set[Spot]:

@@ -13,9 +13,10 @@ from xreftui.model.question import Hit, Place, Question, Relation
 from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.clangd import ClangdRelations
 from xreftui.navigate.lsp.positions import Positions, Spot, nearest, occurrences
-from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSymbolError, count, name_parts
+from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSymbolError, name_parts
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
+from xreftui.runtime.printable import plural
 
 _MOST_CHANGES = 16  # beyond this, a fresh server catches up sooner than one that is told of each file
 
@@ -70,7 +71,7 @@ class Query:
         for warning in dict.fromkeys(self._relations.warnings):
             warn(warning)
         if outside := len({spot[:2] for spot, _ in self._found if not spot.inside}):
-            warn(f"left out: {count(outside, 'line')} outside the checkout")
+            warn(f"left out: {plural(outside, 'line')} outside the checkout")
         gone = 0
         for path in sorted(kinds):
             self._waiter.tick()
@@ -79,7 +80,7 @@ class Query:
             if hits:
                 yield hits
         if gone:
-            warn(f"left out: {count(gone, 'line')} that {self._session.name} named but that cannot be read")
+            warn(f"left out: {plural(gone, 'line')} that {self._session.name} named but that cannot be read")
 
     def _hits_in(self, path: str, kinds: dict[int, list[Kind]]) -> list[Hit]:
         data = self._session.checkout.read(path)
@@ -121,7 +122,7 @@ class Query:
         if not inside:
             raise UnknownSymbolError(f"{server} needs a place to ask about a symbol from outside the checkout")
         if outside := len(subjects) - len(inside):
-            relations.warnings.append(f"left out: {count(outside, 'symbol')} of that name from outside the checkout")
+            relations.warnings.append(f"left out: {plural(outside, 'symbol')} of that name from outside the checkout")
         return relations.find_all(inside, relation)
 
     def _files_with_names(self, serves: Callable[[str], bool]) -> list[str]:

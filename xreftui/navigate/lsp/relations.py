@@ -187,10 +187,6 @@ def labelled(spots: Iterable[Spot], kind: Kind) -> Found:
     return [(spot, kind) for spot in spots]
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def name_parts(name: str) -> list[str]:
     """`a::B<c::D>::run(int)` as `a`, `B`, `run`. An operator keeps its signs."""
     scope, *operator = re.split(r"\b(operator\b.+)", name, maxsplit=1)

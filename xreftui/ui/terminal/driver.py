@@ -4,8 +4,10 @@ import codecs
 import io
 import os
 import select
+import signal
 import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 from textual import events
@@ -13,7 +15,7 @@ from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
-from xreftui.ui.pastes import ESCAPE, ESCAPE_SECONDS, Input, PasteSplitter
+from xreftui.ui.terminal.pastes import ESCAPE, ESCAPE_SECONDS, Input, PasteSplitter
 
 
 class _Drawing(io.FileIO):
@@ -55,11 +57,10 @@ class TerminalDriver(LinuxDriver):
         while not self.exit_event.is_set():
             data = b""
             if select.select([self.fileno], [], [], ESCAPE_SECONDS if splitter.waiting else 0.1)[0]:
-                try:
+                with suppress(OSError):
                     data = os.read(self.fileno, 1 << 16)
-                except OSError:  # the terminal has gone, and a signal will say so
-                    return
-                if not data:
+                if not data:  # the terminal has gone; its own signal may come late, or be meant for another process
+                    os.kill(os.getpid(), signal.SIGHUP)
                     return
             for piece in splitter.feed(decoder.decode(data), time.monotonic()):
                 for message in _messages(piece, parser):

@@ -11,7 +11,7 @@ from textual.driver import Driver
 
 from xreftui.runtime.pace import ScreenSelector
 from xreftui.runtime.processes import STOP_SIGNALS
-from xreftui.ui.driver import TerminalDriver
+from xreftui.ui.terminal.driver import TerminalDriver
 
 
 class TerminalApp(App[None], inherit_bindings=False):
