@@ -1,7 +1,6 @@
 """Keys, pastes and resizes at random, with only the terminal to go by."""
 
 import random
-import shutil
 
 import pytest
 
@@ -9,8 +8,12 @@ from tests.building import LOCKS
 from tests.e2e.terminal import PROGRAM, Terminal
 
 ARROWS = [f"\x1b[{code}" for code in ("A", "B", "C", "D", "H", "F", "5~", "6~", "3~", "Z", "1;2A", "1;2B")]
-# Every key but those that quit or suspend.
-KEYS = [*"".join(map(chr, range(32, 127))).replace("q", ""), *"\r\r\r\r\t\t\x7f\x04\x15\x0f\x0f\x17gGjk", *ARROWS]
+# Every key but those that can quit or suspend.
+KEYS = [
+    *(key for key in map(chr, range(32, 127)) if key not in "q:"),
+    *"\r\r\r\r\t\t\x7f\x04\x15\x0f\x0f\x17gGjk",
+    *ARROWS,
+]
 KEYS += ["\x1b[27u"] * 8  # escape, in a spelling that no later key can join
 PASTES = [
     LOCKS,
@@ -45,7 +48,8 @@ def act(terminal, chance):
 def test_nothing_that_a_user_does_breaks_the_screen(demo, private_home, seed, source):
     chance = random.Random(seed)
     (private_home / "config.toml").write_text('[keys]\nexport = "f2"')  # a name typed at random could be anywhere
-    env = {"EDITOR": shutil.which("true"), "XREFTUI_CONFIG": str(private_home / "config.toml")}
+    env = {"XREFTUI_CONFIG": str(private_home / "config.toml")}
+    # No editor is found: while one ran, the terminal would echo the keys into the drawing.
     with Terminal(f"PATH={private_home} exec {PROGRAM} {source}", demo, env=env) as terminal:
         terminal.expect(" refs")
         for _ in range(400):
