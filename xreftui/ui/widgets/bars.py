@@ -1,5 +1,6 @@
 """The single lines around the panes: title, prompt and messages, status, and keys."""
 
+import re
 from dataclasses import dataclass
 
 from rich.segment import Segment
@@ -65,7 +66,9 @@ class PromptBar(Canvas):
         browser, palette = self.browser, self.palette
         step, session = browser.step, browser.step.session
         if browser.message:
-            return plain(browser.message, palette.error if browser.message_is_error else palette.good)
+            fits = len(browser.message) < self.size.width - (40 if browser.prompt else 2)
+            text = browser.message if fits else re.sub(r"(?<!\S)/\S+/", "…/", browser.message)  # its cause comes last
+            return plain(text, palette.error if browser.message_is_error else palette.good)
         if said := [*step.criteria.query.problems, *step.outline.selection.remarks]:
             return plain(said[0], palette.warning)
         if browser.prompt:
