@@ -364,7 +364,7 @@ def test_any_text_gives_functions_within_the_file(language, fragments):
     parsed = Source("a." + language.extensions.split()[0], data)
     for function in parsed.functions:
         assert 1 <= function.first_line <= function.name_line <= function.last_line <= data.count(b"\n") + 1
-    assert all(parsed.kind_at(line, ["it"]) for line in parsed.lines_with(["it"]))
+    assert all(parsed.kind_at(line, ["it"]) for line in parsed.mentions("it"))
 
 
 def test_tree_sitter_is_not_imported_before_a_parse():

@@ -1,101 +1,279 @@
-"""What is known about a parsed file, as plain data. Imports no tree-sitter."""
+"""All that syntax tells about one file, as a plain value that depends on no question and on no other file.
 
-import re
-from bisect import bisect_right
+Facts are kept in columns, so that a million of them cost no Python objects. `Definition` and `Use` are their rows.
+Lines end at `\\n` alone and count from 1; a column is a number of bytes from the start of its line.
+A type is the last word of its name: `const lib::Pool<T> *` is `Pool`. See `Use.type` for its arguments.
+"""
+
+import marshal
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from xreftui.model.reference import Function, Kind
+import numpy as np
+from numpy.typing import NDArray
 
-_MOST_TELLING_FIRST = (
-    Kind.OVERRIDE,
-    Kind.DEFINITION,
-    Kind.DERIVED,
-    Kind.DECLARATION,
-    Kind.CALL,
-    Kind.REFERENCE,
-    Kind.STRING,
-    Kind.COMMENT,
-    Kind.UNKNOWN,
-)
+from xreftui.model.reference import Function, Kind, decode
+
+Span = tuple[int, int]  # offsets: the first byte, and one past the last
+Table = NDArray[np.void]
+
+MANY = 255  # arguments: this many or more, or any number
 
 
-class Mention(NamedTuple):
-    """One whole-word occurrence of a name. The fields after `role` are for definitions and declarations."""
+class Sort(IntEnum):
+    """What a name is defined as."""
+
+    OTHER = 0
+    FUNCTION = 1  # methods too
+    TYPE = 2  # a class, struct, union, enum, interface or trait
+    ALIAS = 3  # of the type in `Definition.type`
+    FIELD = 4
+    VARIABLE = 5  # outside any function; constants too
+    ENUMERATOR = 6
+    MACRO = 7
+    NAMESPACE = 8
+
+
+class Trait(IntFlag):
+    NONE = 0
+    STATIC = 1  # a function or variable that other files cannot name; a member that needs no object
+    METHOD = 2  # of `scope[-1]`; for C++'s `A::f`, A may be a namespace
+    VIRTUAL = 4  # a method of the same name in a subclass overrides it
+    OVERRIDES = 8  # the source says so
+    CALLABLE = 16  # a macro with parameters; a field, variable or alias that is declared as a pointer to a function
+    INTERFACE = 32  # a type that others implement
+
+
+class Access(IntEnum):
+    """What a use does to a variable or field. Syntax cannot tell those from types and constants, which read too."""
+
+    NONE = 0  # a call, or a declaration with no initialiser
+    READ = 1
+    WRITE = 2  # also `+=`, `++` and initialisers
+    ADDRESS = 3
+
+
+class Link(IntEnum):
+    """How a name is reached from what stands before it."""
+
+    NONE = 0
+    MEMBER = 1  # `a.name`, `a->name`, and the `.name` of an initialiser
+    SCOPE = 2  # `a::name`
+    SELF = 3  # `this->name`, `self.name`
+    SUPER = 4  # `super.name`
+
+
+class Flow(IntEnum):
+    """Where the value of a whole chain such as `&a.b` or `a.f()` goes. It is noted on the chain's last name."""
+
+    NONE = 0
+    STORED = 1  # in `Use.target`: `.read = f`, `ops->read = f`, `x = make()`
+    PASSED = 2  # to the call `Use.target`
+    LISTED = 3  # by position, in an initialiser
+
+
+class Definition(NamedTuple):
+    """A definition or declaration of anything but a parameter or a local variable."""
+
+    name: str  # as in `Function.name`
+    sort: Sort
+    line: int  # of the name
+    column: int
+    first_line: int
+    last_line: int
+    kind: Kind = Kind.DEFINITION  # or DECLARATION
+    traits: Trait = Trait.NONE
+    prefix: str = ""  # `prefix + name` is the qualified name that users see: `Pool::`, `Pool.`
+    scope: tuple[str, ...] = ()  # enclosing namespaces, classes and functions, then written qualifiers
+    bases: tuple[str, ...] = ()  # of a type, or of the class in whose body a method stands
+    type: str = ""  # declared, or returned
+    least: int = 0  # arguments that a call must give, not counting `self`
+    most: int = 0  # that it may give
+
+
+class Use(NamedTuple):
+    """A name in code, other than where a `Definition` has it. Keywords are none."""
 
     name: str
-    role: Kind  # never OVERRIDE: an override is a definition or a declaration too
-    scope: tuple[str, ...] = ()  # enclosing namespaces, classes and functions, then written qualifiers
-    bases: tuple[str, ...] = ()  # of the class that it names, or that it is a method of
-    is_method: bool = False  # of `scope[-1]`; for C++'s `A::f`, A may be a namespace
-    virtual: bool = False  # a method of the same name in a subclass overrides it
-    overrides: bool = False  # the source says so
-    arity: int | None = None  # of a function: its number of parameters where that tells overloads apart, or else 0
-    is_local: bool = False  # a function's parameter or variable
-
-    @property
-    def kind(self) -> Kind:
-        return Kind.OVERRIDE if self.overrides else self.role
-
-
-def most_telling(kinds: Iterable[Kind]) -> Kind:
-    return min(kinds, key=_MOST_TELLING_FIRST.index, default=Kind.UNKNOWN)
-
-
-@lru_cache(maxsize=64)
-def word_pattern(name: str) -> re.Pattern[bytes]:
-    """Finds `name` with no ASCII word character on either side. It leads with the literal, which `re` seeks fast."""
-    literal = re.escape(name.encode("utf-8", "surrogateescape"))
-    return re.compile(rb"%b(?<!\w%b)(?!\w)" % (literal, literal))
+    line: int
+    column: int
+    kind: Kind = Kind.REFERENCE  # or CALL or DERIVED; DEFINITION or DECLARATION where it introduces a local
+    holder: int = -1  # the innermost definition around it: a function, or else a macro, type or variable
+    access: Access = Access.NONE
+    arguments: int = 0  # of a call
+    link: Link = Link.NONE
+    receiver: int = -1  # the use before the link: `b` in `a.b[i].name` and in `a.b().name`
+    # Of a local: its declared type, given at least where it is introduced and where it heads a chain.
+    # After a link with no receiver: the type of what stands before it, as a cast or an initialiser tells.
+    # Of a call: its first type argument, as in `cast<T>(x)`.
+    # A declared type is followed by its first argument, if any: `unique_ptr<Pool`, as in `Definition.type`.
+    type: str = ""
+    local: bool = False  # it names a parameter or a variable of its function
+    flow: Flow = Flow.NONE
+    target: int = -1
 
 
+class Import(NamedTuple):
+    """`#include "a/b.h"` has only a module, as written. `from a.b import c as d` has all three; `*` is a name."""
+
+    module: str
+    name: str = ""
+    alias: str = ""  # what this file calls it
+
+
+# Texts are places in `Facts.words`; a tuple is one text, joined by tabs.
+DEFINITION = np.dtype(
+    [
+        *(("name", "<i4"), ("sort", "u1"), ("line", "<i4"), ("column", "<i4"), ("first_line", "<i4")),
+        *(("last_line", "<i4"), ("kind", "u1"), ("traits", "u1"), ("prefix", "<i4"), ("scope", "<i4")),
+        *(("bases", "<i4"), ("type", "<i4"), ("least", "u1"), ("most", "u1")),
+    ]
+)
+# `receiver` and `target` count back from the use itself, and are 0 for none.
+USE = np.dtype(
+    [
+        *(("name", "<i4"), ("line", "<i4"), ("column", "<i4"), ("kind", "u1"), ("holder", "<i4"), ("access", "u1")),
+        *(("arguments", "u1"), ("link", "u1"), ("receiver", "<i2"), ("type", "<i4"), ("local", "u1")),
+        *(("flow", "u1"), ("target", "<i2")),
+    ]
+)
+LITERAL = np.dtype([("start", "<i4"), ("end", "<i4"), ("kind", "u1")])
+FARTHEST = 0x7FFF  # that a receiver or target can be
+_KINDS = list(Kind)
+
+
+@dataclass(frozen=True, eq=False)
 class Facts:
-    """The questions that a parsed file and a cached description of one both answer."""
+    words: bytes  # each text once, between newlines; the first is empty
+    definitions: Table
+    uses: Table  # in order of place
+    literals: Table  # the comments and strings, by offsets, in order
+    imports: Sequence[Import] = ()
+    broken: Sequence[Span] = ()  # first and last lines of the stretches in which a function may have been missed
+    unread: int = 0  # the line from which nothing is known, if time ran out
 
-    @property
-    def has_grammar(self) -> bool:
-        raise NotImplementedError
+    @classmethod
+    def of(
+        cls,
+        definitions: Iterable[Definition] = (),
+        uses: Iterable[Use] = (),
+        literals: Iterable[tuple[int, int, Kind]] = (),
+        imports: Iterable[Import] = (),
+        broken: Iterable[Span] = (),
+        unread: int = 0,
+    ) -> "Facts":
+        words = {"": 0}
 
-    @property
-    def functions(self) -> list[Function]:
-        """In order of their start, outer before inner."""
-        raise NotImplementedError
+        def word(text: str) -> int:
+            return words.setdefault(text, len(words))
 
-    @property
-    def broken(self) -> list[tuple[int, int]]:
-        """First and last lines of the stretches in which a function may have been missed."""
-        raise NotImplementedError
+        def back(at: int, other: int) -> int:
+            return at - other if other >= 0 and abs(at - other) <= FARTHEST else 0
 
-    def mentions_at(self, line: int, names: Sequence[str]) -> list[Mention]:
-        raise NotImplementedError
+        defined = [
+            (
+                *(word(one.name), *one[1:8], word(one.prefix), word("\t".join(one.scope))),
+                *(word("\t".join(one.bases)), word(one.type), min(one.least, MANY), min(one.most, MANY)),
+            )
+            for one in definitions
+        ]
+        used = [
+            (
+                *(word(use.name), *use[1:6], min(use.arguments, MANY), use.link, back(at, use.receiver)),
+                *(word(use.type), use.local, use.flow, back(at, use.target)),
+            )
+            for at, use in enumerate(uses)
+        ]
+        joined = "\n".join(["", *(text.replace("\n", " ") for text in words), ""]).encode("utf-8", "replace")
+        tables = np.array(defined, DEFINITION), np.array(used, USE), np.array(sorted(literals), LITERAL)
+        return cls(joined, *tables, list(imports), list(broken), unread)
 
-    def kind_at(self, line: int, names: Sequence[str]) -> Kind:
-        """The most telling kind among the whole-word occurrences of `names` on `line`."""
-        return most_telling(mention.kind for mention in self.mentions_at(line, names))
+    def number(self, text: str) -> int:
+        """The place of `text` in `words`, or -1."""
+        at = self.words.find(b"\n%b\n" % text.encode("utf-8", "surrogateescape"))
+        return self.words.count(b"\n", 0, at) if at >= 0 else -1
 
-    def function_at(self, line: int) -> Function | None:
-        """The innermost named function that holds `line`."""
-        starts, outer = self._nesting
-        at = bisect_right(starts, line) - 1
-        while at >= 0 and self.functions[at].last_line < line:
-            at = outer[at]
-        return self.functions[at] if at >= 0 else None
+    def text(self, number: int) -> str:
+        return decode(self._texts[number]) if number else ""
 
-    def scoped_at(self, line: int) -> bool:
-        """Whether `function_at(line)` is known, be it None."""
-        if not self.has_grammar:
-            return False
-        return self.function_at(line) is not None or not any(first <= line <= last for first, last in self.broken)
+    def definition(self, at: int) -> Definition:
+        name, sort, line, column, first, last, kind, traits, prefix, scope, bases, type_, *arity = (
+            self.definitions.item(at)
+        )
+        place, text = (line, column, first, last), self.text
+        texts = text(prefix), self._parts(scope), self._parts(bases), text(type_)
+        return Definition(text(name), Sort(sort), *place, _KINDS[kind], Trait(traits), *texts, *arity)
+
+    def use(self, at: int) -> Use:
+        name, line, column, kind, holder, access, count, link, receiver, type_, local, flow, target = self.uses.item(at)
+        return Use(
+            *(self.text(name), line, column, _KINDS[kind], holder, Access(access), count, Link(link)),
+            *(at - receiver if receiver else -1, self.text(type_), bool(local), Flow(flow)),
+            at - target if target else -1,
+        )
+
+    def defining(self, name: str) -> list[int]:
+        """The definitions and declarations of `name`."""
+        return self._named(self.definitions, name)
+
+    def using(self, name: str) -> list[int]:
+        return self._named(self.uses, name)
+
+    def function(self, at: int) -> Function:
+        """A definition of any sort, by its names and lines."""
+        name, _, line, _, first, last, _, _, prefix, *_ = self.definitions.item(at)
+        return Function(bare := self.text(name), self.text(prefix) + bare, first, last, line)
 
     @cached_property
-    def _nesting(self) -> tuple[list[int], list[int]]:
-        """Per function: its first line, and the nearest earlier function that ends later, or -1."""
-        functions = self.functions
-        outer: list[int] = []
-        for at, function in enumerate(functions):
-            earlier = at - 1
-            while earlier >= 0 and functions[earlier].last_line <= function.last_line:
-                earlier = outer[earlier]
-            outer.append(earlier)
-        return [function.first_line for function in functions], outer
+    def functions(self) -> NDArray[np.intp]:
+        """The functions that have a body, in order of their start, outer before inner."""
+        table = self.definitions
+        found = np.flatnonzero((table["sort"] == Sort.FUNCTION.value) & (table["kind"] == Kind.DEFINITION.value))
+        return found[np.lexsort((-table["last_line"][found], table["first_line"][found]))]
+
+    def pack(self) -> bytes:
+        """Bytes that compress well."""
+        tables = [_planes(table, rising) for table, rising in zip(self._tables, _RISING, strict=True)]
+        return marshal.dumps((self.words, tables, [*map(tuple, self.imports)], self.broken, self.unread))
+
+    @classmethod
+    def unpack(cls, data: bytes) -> "Facts":
+        words, planes, imports, broken, unread = marshal.loads(data)
+        definitions, uses, literals = map(_table, planes, (DEFINITION, USE, LITERAL), _RISING)
+        return cls(words, definitions, uses, literals, [*map(Import._make, imports)], broken, unread)
+
+    @property
+    def _tables(self) -> tuple[Table, Table, Table]:
+        return self.definitions, self.uses, self.literals
+
+    @cached_property
+    def _texts(self) -> list[bytes]:
+        return self.words.split(b"\n")[1:]
+
+    def _parts(self, number: int) -> tuple[str, ...]:
+        return tuple(self.text(number).split("\t")) if number else ()
+
+    def _named(self, table: Table, name: str) -> list[int]:
+        found: list[int] = (table["name"] == self.number(name)).nonzero()[0].tolist()
+        return found
+
+
+_RISING = (("name", "line", "first_line", "last_line"), ("line", "holder"), ("start", "end"))  # packed as differences
+
+
+def _planes(table: Table, rising: Sequence[str]) -> bytes:
+    """The first bytes of all rows, then the second, and so on."""
+    rows: Any = table.view(np.uint8).copy().view(table.dtype)
+    for column in rising:
+        rows[column][1:] -= table[column][:-1]
+    return bytes(rows.view(np.uint8).reshape(-1, table.itemsize).T.tobytes())
+
+
+def _table(planes: bytes, dtype: np.dtype[np.void], rising: Sequence[str]) -> Table:
+    table: Any = np.frombuffer(planes, np.uint8).reshape(dtype.itemsize, -1).T.copy().reshape(-1).view(dtype)
+    for column in rising:
+        table[column] = table[column].cumsum()
+    return table  # type: ignore[no-any-return]

@@ -1,68 +1,174 @@
-"""One source file, parsed when first asked about. Lines end at `\\n` alone and count from 1."""
+"""One source file's text together with its facts: what each line does with a name, and what holds that line."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import Facts, Mention, word_pattern
-from xreftui.checkout.syntax.grammars import grammar_of
-from xreftui.model.reference import Function
+from xreftui.checkout.syntax.facts import Definition, Facts, Sort, Trait
+from xreftui.model.languages import language_of
+from xreftui.model.reference import Function, Kind
 
-if TYPE_CHECKING:
-    from xreftui.checkout.syntax.reader import Reader
-
-MAX_BYTES = 12 << 20
+MAX_BYTES = 32 << 20
+MAX_PARSED_BYTES = 12 << 20  # for tree-sitter, whose trees are many times the size of the text
 MAX_MENTIONS_A_LINE = 50  # a minified file is one line
+C_GRAMMARS = ("c", "cpp")
+_MOST_TELLING_FIRST = (
+    *(Kind.OVERRIDE, Kind.DEFINITION, Kind.DERIVED, Kind.DECLARATION, Kind.CALL, Kind.REFERENCE),
+    *(Kind.STRING, Kind.COMMENT, Kind.UNKNOWN),
+)
+_KINDS = list(Kind)
+_CALLED = re.compile(rb"\s*\(")
 
 
-class Source(Facts):
-    """A binary file, or one over MAX_BYTES, counts as having no grammar."""
+class Mention(NamedTuple):
+    """One whole-word occurrence of a name."""
 
-    def __init__(self, path: str, data: bytes) -> None:
-        self.data = data
-        self.grammar = grammar_of(path) if len(data) <= MAX_BYTES and b"\0" not in data[:8192] else None
+    name: str
+    role: Kind  # never OVERRIDE: an override is a definition or a declaration too
+    column: int
+    definition: Definition | None = None  # where it is one
+    is_local: bool = False
 
     @property
-    def has_grammar(self) -> bool:
-        return self.grammar is not None
+    def kind(self) -> Kind:
+        return Kind.OVERRIDE if self.definition and Trait.OVERRIDES in self.definition.traits else self.role
+
+
+def most_telling(kinds: Iterable[Kind]) -> Kind:
+    return min(kinds, key=_MOST_TELLING_FIRST.index, default=Kind.UNKNOWN)
+
+
+@lru_cache(maxsize=64)
+def word_pattern(name: str) -> re.Pattern[bytes]:
+    """Finds `name` with no ASCII word character on either side. It leads with the literal, which `re` seeks fast."""
+    literal = re.escape(name.encode("utf-8", "surrogateescape"))
+    return re.compile(rb"%b(?<!\w%b)(?!\w)" % (literal, literal))
+
+
+def grammar_for(path: str, data: bytes) -> str:
+    """Empty for an unknown language, and for a file that is binary or too large."""
+    grammar = language_of(path).grammar
+    fits = len(data) <= (MAX_BYTES if grammar in C_GRAMMARS else MAX_PARSED_BYTES)
+    return grammar if fits and b"\0" not in data[:8192] else ""
+
+
+def read_facts(files: Sequence[tuple[str, bytes]]) -> list[Facts | None]:
+    """The facts of each path and text; None where it has no grammar. Many at once are quicker than one by one."""
+    grammars = [grammar_for(path, data) for path, data in files]
+    found: list[Facts | None] = [None] * len(files)
+    for grammar in set(filter(None, grammars)):
+        places = [at for at, other in enumerate(grammars) if other == grammar]
+        texts = [files[at][1] for at in places]
+        if grammar in C_GRAMMARS:
+            from xreftui.checkout.syntax.c.reader import read_c
+
+            read = read_c(texts, cpp=grammar == "cpp")
+        else:
+            from xreftui.checkout.syntax.table_reader import read_by_table
+
+            read = [read_by_table(grammar, text) for text in texts]
+        for at, facts in zip(places, read, strict=True):
+            found[at] = facts
+    return found
+
+
+class Source:
+    """Without `facts`, the text is read when it is first asked about."""
+
+    def __init__(self, path: str, data: bytes, facts: Facts | None = None) -> None:
+        self.path, self.data = path, data
+        self.has_grammar = facts is not None or bool(grammar_for(path, data))
+        if facts is not None:
+            self.facts = facts
+        self._mentions: dict[str, dict[int, list[Mention]]] = {}
+
+    @cached_property
+    def facts(self) -> Facts:
+        return read_facts([(self.path, self.data)])[0] or Facts.of()
 
     @cached_property
     def functions(self) -> list[Function]:
-        if not self.grammar:
-            return []
-        line = self._line_of
-        return [
-            Function(found.name, found.qualified, line(found.start), line(found.end - 1), line(found.name_start))
-            for found in sorted(self._reader.functions, key=lambda found: (found.start, -found.end))
-        ]
+        """In order of their start, outer before inner."""
+        return [self.facts.function(at) for at in self.facts.functions.tolist()]
 
-    @cached_property
-    def broken(self) -> list[tuple[int, int]]:
-        if not self.grammar:
-            return []
-        return [(self._line_of(start), self._line_of(end - 1)) for start, end in self._reader.broken]
+    def function_at(self, line: int) -> Function | None:
+        """The innermost named function that holds `line`."""
+        starts, ends, outer = self._nesting
+        at = bisect_right(starts, line) - 1
+        while at >= 0 and ends[at] < line:
+            at = outer[at]
+        return self.facts.function(self.facts.functions[at]) if at >= 0 else None
+
+    def holder_at(self, line: int) -> Function | None:
+        """The innermost macro, type or variable that holds `line`, for a line in no function."""
+        table = self.facts.definitions
+        around = ((table["first_line"] <= line) & (table["last_line"] >= line)).nonzero()[0].tolist()
+        holders = [
+            (one.last_line - one.first_line, at)
+            for at, one in zip(around, map(self.facts.definition, around[:MAX_MENTIONS_A_LINE]), strict=False)
+            if one.sort in (Sort.MACRO, Sort.TYPE, Sort.VARIABLE) and one.kind is Kind.DEFINITION
+        ]
+        return self.facts.function(min(holders)[1]) if holders else None
+
+    def scoped_at(self, line: int) -> bool:
+        """Whether `function_at(line)` is known, be it None."""
+        is_broken = any(first <= line <= last for first, last in self.facts.broken)
+        return self.has_grammar and (not is_broken or self.function_at(line) is not None)
+
+    def mentions(self, name: str) -> dict[int, list[Mention]]:
+        """By line, in order. Where there is no grammar their role is UNKNOWN."""
+        if name not in self._mentions:
+            self._mentions[name] = self._find(name) if name else {}
+        return self._mentions[name]
 
     def mentions_at(self, line: int, names: Sequence[str]) -> list[Mention]:
-        if not self.grammar or not 0 < line < len(self._starts):
-            return []
-        start, end = self._starts[line - 1], self._starts[line]
-        matches = [
-            (name, match) for name in names if name for match in word_pattern(name).finditer(self.data, start, end)
-        ]
-        return [self._reader.mention(name, *match.span()) for name, match in matches[:MAX_MENTIONS_A_LINE]]
+        return [mention for name in names for mention in self.mentions(name).get(line, ())]
 
-    def lines_with(self, names: Sequence[str]) -> list[int]:
-        """The lines on which any of `names` stands as a whole word."""
-        offsets = (match.start() for name in names if name for match in word_pattern(name).finditer(self.data))
-        return sorted(set(map(self._line_of, offsets)))
+    def kind_at(self, line: int, names: Sequence[str]) -> Kind:
+        """The most telling kind among the whole-word occurrences of `names` on `line`."""
+        return most_telling(mention.kind for mention in self.mentions_at(line, names))
 
     def text_at(self, line: int) -> bytes:
         return self.data[self._starts[line - 1] : self._starts[line]].rstrip() if 0 < line < len(self._starts) else b""
 
-    def _line_of(self, offset: int) -> int:
-        return bisect_right(self._starts, offset)
+    def _find(self, name: str) -> dict[int, list[Mention]]:
+        known, found = self._known(name), dict[int, list[Mention]]()
+        line, line_start, reached = 1, 0, 0
+        for match in word_pattern(name).finditer(self.data):
+            start = match.start()
+            if passed := self.data.count(b"\n", reached, start):
+                line, line_start = line + passed, self.data.rfind(b"\n", reached, start) + 1
+            reached, column = start, start - line_start
+            if len(mentions := found.setdefault(line, [])) < MAX_MENTIONS_A_LINE:
+                mentions.append(known.get((line, column)) or Mention(name, self._role(line, *match.span()), column))
+        return found
+
+    def _known(self, name: str) -> dict[tuple[int, int], Mention]:
+        """What the facts say of `name`, by line and column. JavaScript's `#name` is found by its word."""
+        facts, known = self.facts, {}
+        for shift, spelling in enumerate((name, "#" + name)):
+            if (number := facts.number(spelling)) < 0:
+                continue
+            for at in (facts.uses["name"] == number).nonzero()[0].tolist():
+                _, line, column, kind, *_, local, _, _ = facts.uses.item(at)
+                known[line, column + shift] = Mention(name, _KINDS[kind], column + shift, None, bool(local))
+            for one in map(facts.definition, (facts.definitions["name"] == number).nonzero()[0].tolist()):
+                known[one.line, one.column + shift] = Mention(name, one.kind, one.column + shift, one)
+        return known
+
+    def _role(self, line: int, start: int, end: int) -> Kind:
+        """Of a word that is neither defined nor used there: one in a literal, a keyword, or a part of a name."""
+        if not self.has_grammar or 0 < self.facts.unread <= line:
+            return Kind.UNKNOWN
+        literals = self.facts.literals
+        at = bisect_right(literals["start"], start) - 1
+        if at >= 0 and start < literals["end"][at]:
+            return _KINDS[int(literals["kind"][at])]
+        is_call = language_of(self.path).grammar in C_GRAMMARS and _CALLED.match(self.data, end)
+        return Kind.CALL if is_call else Kind.REFERENCE
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -70,9 +176,14 @@ class Source(Facts):
         return list(accumulate((len(line) + 1 for line in self.data.split(b"\n")), initial=0))
 
     @cached_property
-    def _reader(self) -> "Reader":
-        from xreftui.checkout.syntax.c_reader import CReader
-        from xreftui.checkout.syntax.table_reader import TableReader
-
-        assert self.grammar
-        return (CReader if self.grammar.preprocessed else TableReader)(self.grammar, self.data)
+    def _nesting(self) -> tuple[list[int], list[int], list[int]]:
+        """Per function: its first line, its last, and the nearest earlier function that ends later, or -1."""
+        table, functions = self.facts.definitions, self.facts.functions
+        ends: list[int] = table["last_line"][functions].tolist()
+        outer: list[int] = []
+        for at, end in enumerate(ends):
+            earlier = at - 1
+            while earlier >= 0 and ends[earlier] <= end:
+                earlier = outer[earlier]
+            outer.append(earlier)
+        return table["first_line"][functions].tolist(), ends, outer
