@@ -45,6 +45,7 @@ class Trait(IntFlag):
     OVERRIDES = 8  # the source says so
     CALLABLE = 16  # a macro with parameters; a field, variable or alias that is declared as a pointer to a function
     INTERFACE = 32  # a type that others implement
+    DEFAULTED = 64  # a function that is defined with no body: `= default`, `= delete`
 
 
 class Access(IntEnum):
@@ -147,7 +148,7 @@ _KINDS = list(Kind)
 
 @dataclass(frozen=True, eq=False)
 class Facts:
-    words: bytes  # each text once, between newlines; the first is empty
+    words: bytes  # texts between newlines; the first is empty, and a name is the first that has its spelling
     definitions: Table
     uses: Table  # in order of place
     literals: Table  # the comments and strings, by offsets, in order
@@ -232,6 +233,7 @@ class Facts:
         """The functions that have a body, in order of their start, outer before inner."""
         table = self.definitions
         found = np.flatnonzero((table["sort"] == Sort.FUNCTION.value) & (table["kind"] == Kind.DEFINITION.value))
+        found = found[table["traits"][found] & Trait.DEFAULTED.value == 0]
         return found[np.lexsort((-table["last_line"][found], table["first_line"][found]))]
 
     def pack(self) -> bytes:
