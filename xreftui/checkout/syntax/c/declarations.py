@@ -52,8 +52,7 @@ class Declarations:
         self._groups = groups
         self.bodies: list[Body] = []  # outer before inner
         self.operators: dict[int, int] = {}  # the token `operator` -> its parameters
-        self._shape, self._token = self._shapes()
-        self._group = groups.group.take(self._token)
+        self._shape, self._token, self._group = self._shapes()
         self.is_scope = np.arange(len(groups.last)) < len(groups.tokens.file_starts) - 1  # per group
         self._find_bodies()
         found = self._read_scopes()
@@ -65,8 +64,8 @@ class Declarations:
         self.local = found[is_local]
         self.found = found[(found[:, SORT] != Sort.OTHER.value) & groups.is_code[found[:, NAME]] | (found[:, SORT] == Sort.MACRO.value)]
 
-    def _shapes(self) -> tuple[Bytes, Ints]:
-        """The letters of all shapes, and the token of each."""
+    def _shapes(self) -> tuple[Bytes, Ints, Ints]:
+        """The letters of all shapes, and the token and group of each."""
         groups = self._groups
         letter, before, after = groups.letter, groups.before, groups.after
         shape, token = letter.copy(), np.arange(len(letter))
@@ -106,7 +105,7 @@ class Declarations:
                     token[at + 1], shape[at + 1] = high - 1, ord("(")
         self.wrappers = (token != np.arange(len(letter))).nonzero()[0]
         kept = (~hidden).nonzero()[0]
-        return shape.take(kept), token.take(kept)
+        return shape.take(kept), token.take(kept), groups.group.take(kept)
 
     def _find_bodies(self) -> None:
         shape, token, groups = self._shape, self._token, self._groups
