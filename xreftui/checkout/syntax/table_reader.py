@@ -1,170 +1,120 @@
-"""Reads any language that its table entry describes."""
+"""Reads any language that its table entry describes, in one pass over the syntax tree, outer nodes first."""
 
 import re
+from collections.abc import Callable
 from functools import cache
+from itertools import zip_longest
+from typing import Any
 
-from tree_sitter import Node, Query, QueryCursor
+from tree_sitter import Node
 
-from xreftui.checkout.syntax.facts import Mention
-from xreftui.checkout.syntax.grammars import Grammar
-from xreftui.checkout.syntax.reader import Found, Reader, ancestors, load
-from xreftui.model.reference import Kind, decode
+from xreftui.checkout.syntax import rules
+from xreftui.checkout.syntax.definitions import DefinitionReader
+from xreftui.checkout.syntax.drafts import facts_of, link_locals
+from xreftui.checkout.syntax.expressions import Table, regex
+from xreftui.checkout.syntax.facts import MANY, Access, Facts, Import, Link, Span
+from xreftui.checkout.syntax.grammars import GRAMMARS
+from xreftui.checkout.syntax.reader import FIND, Parser
+from xreftui.checkout.syntax.spelling import imports_in
+from xreftui.model.reference import Kind
 
-_QUOTED = re.compile(r"string|char(acter)?_literal|rune_literal|regex|jsx_text|text_block")
-_NOT_VIRTUAL = re.compile(r"\b(private|static)\s")
-# A slot that gives its role only to a name that is not reached through one of these.
-_NOT_THROUGH = {
-    Kind.DEFINITION: {"attribute", "subscript", "selector_expression", "index_expression"},
-    Kind.CALL: {"argument_list", "subscript"},
-}
+_TOKEN_LINKS = {".": Link.MEMBER, "::": Link.SCOPE}
+
+
+def read_by_table(grammar: str, data: bytes) -> Facts:
+    return TableReader(GRAMMARS[grammar], data).read()
 
 
 @cache
-def _query(grammar: Grammar) -> Query:
-    types = " ".join(f"({name})" for name in sorted(grammar.functions | grammar.lambdas))
-    return Query(load(grammar), f"[{types}] @function (ERROR) @error")
+def _table(grammar: rules.Grammar) -> Table:
+    return Table(grammar)
 
 
-class TableReader(Reader):
-    def __init__(self, grammar: Grammar, data: bytes) -> None:
-        super().__init__(grammar, data)
-        self._root, self._end = self.parse(data, [(0, len(data))])
-        captures = QueryCursor(_query(grammar)).captures(self._root)
-        self.broken = [(node.start_byte, node.end_byte) for node in captures.get("error", [])]
-        if self._end < len(data):
-            self.broken.append((self._end, len(data)))
-        self.functions = []
-        self._names: dict[Node, Node] = {}  # function -> its name
-        self._bound: dict[Node, Node] = {}  # a lambda's name -> the node that binds it
-        for node in sorted(captures.get("function", []), key=lambda node: (node.start_byte, -node.end_byte)):
-            if node.child_by_field_name("body"):
-                self._add_function(node)
+class TableReader(DefinitionReader):
+    """Each sort of rule is applied by the method of its name, which may return the children that are to be read."""
 
-    def _add_function(self, node: Node) -> None:
-        whole, name = node, node.child_by_field_name("name")
-        if node.type in self.grammar.lambdas and (binding := self._binding(node)):
-            whole, name = binding
-            self._bound[name] = whole
-        if name and not name.is_missing:
-            self._names[node] = name
-            bare = self.text(name).strip("'\"")
-            qualified = self.grammar.separator.join([*self._scope(whole, namespaces=False), bare])
-            start = self._with_decorators(whole).start_byte
-            self.functions.append(Found(bare, qualified, start, whole.end_byte, name.start_byte))
+    def __init__(self, grammar: rules.Grammar, data: bytes) -> None:
+        super().__init__(grammar, _table(grammar), data)
+        self._parser = Parser(grammar.loader, data)
+        self._literals: list[tuple[int, int, Kind]] = []
+        self._docstrings: set[int] = set()
+        self._imports: list[Import] = []
+        self._broken: list[Span] = []
 
-    def _binding(self, node: Node) -> tuple[Node, Node] | None:
-        """The node that gives the lambda `node` a name, and that name, unless a function encloses it."""
-        parent = node.parent
-        if parent and parent.type == "expression_list" and parent.named_child_count == 1:
-            parent = parent.parent
-        if not parent or parent.type not in self.grammar.bindings:
-            return None
-        if any(outer in self._names for outer in ancestors(parent)):
-            return None
-        name = parent.child_by_field_name(self.grammar.bindings[parent.type])
-        return (parent, name.child_by_field_name("property") or name) if name else None
-
-    @staticmethod
-    def _with_decorators(node: Node) -> Node:
-        return node.parent if node.parent and node.parent.type == "decorated_definition" else node
-
-    def _scope(self, definition: Node, *, namespaces: bool) -> list[str]:
-        """The names of what encloses `definition`, outermost first."""
-        names = []
-        if receiver := definition.child_by_field_name("receiver"):
-            names.append(self._type_name(receiver))
-        for node in ancestors(definition):
-            if node in self._names:
-                names.append(self.text(self._names[node]))
-            elif field := self.grammar.classes.get(node.type):
-                if name := node.child_by_field_name(field):
-                    names.append(self._type_name(name))
-            elif namespaces and node.type in self.grammar.namespaces and (name := node.child_by_field_name("name")):
-                names.append(self.text(name))
-        return names[::-1]
-
-    def _type_name(self, node: Node) -> str:
-        """`Pool`, from `Pool`, `&mut a::Pool<T>` or the receiver `(p *Pool[T])`."""
-        text = self.text(node)
-        words = re.findall(r"[\w$]+", re.split(r"(?<=\w)[<\[]", text)[0])
-        return str(words[-1]) if words else text
-
-    def mention(self, name: str, start: int, end: int) -> Mention:
-        node = self._root.named_descendant_for_byte_range(start, end)
-        if not node or end > self._end:
-            return Mention(name, Kind.UNKNOWN)
-        if "comment" in node.type or node.type == "hash_bang_line" or self._in_docstring(node):
-            return Mention(name, Kind.COMMENT)
-        if _QUOTED.search(node.type):
-            return Mention(name, Kind.STRING)
-        if name not in (text := self.text(node), text.removeprefix("#")) or "identifier" not in node.type:
-            return Mention(name, Kind.REFERENCE)  # a keyword, or a part of `$name`
-        passed, parent, slot = self.climb(node)
-        if node in self._bound:
-            return self._defined(name, Kind.DEFINITION, node, self._bound[node])
-        role = self._role(passed, parent, slot) if parent else Kind.REFERENCE
-        if parent and role in (Kind.DEFINITION, Kind.DECLARATION):
-            return self._defined(name, role, node, parent)
-        return Mention(name, role)
-
-    @staticmethod
-    def _in_docstring(node: Node) -> bool:
-        string = node.parent if node.type == "string_content" else None
-        statement = string and string.parent
-        return bool(statement and statement.type == "expression_statement" and statement.child_count == 1)
-
-    def _role(self, passed: list[Node], parent: Node, slot: str) -> Kind:
-        role = self.grammar.roles.get(slot, Kind.REFERENCE)
-        if role is Kind.DEFINITION and len(passed) == 2 and self.text(passed[1]) == f"self.{self.text(passed[0])}":
-            method = next((self._names[node] for node in ancestors(parent) if node in self._names), None)
-            return role if method and self.text(method) == "__init__" else Kind.REFERENCE
-        if any(node.type in _NOT_THROUGH.get(role, ()) for node in passed):
-            return Kind.REFERENCE
-        if role is Kind.DEFINITION and parent.type in self.grammar.functions:
-            return role if parent.child_by_field_name("body") else Kind.DECLARATION
-        if slot == "field_declaration.type" and parent.child_by_field_name("name"):
-            return Kind.REFERENCE  # only a field with no name embeds its type
-        if slot == "token_tree" and self.data.startswith((b"(", b"!("), passed[0].end_byte):
-            return Kind.CALL  # a macro's arguments are not parsed
-        return role
-
-    def _defined(self, name: str, role: Kind, node: Node, definition: Node) -> Mention:
-        scope = self._scope(definition, namespaces=True)
-        classes = self.grammar.classes
-        holders = self.grammar.functions | self.grammar.lambdas | classes.keys()
-        owner = next((outer for outer in ancestors(definition) if outer.type in holders), None)
-        in_function = owner is not None and (owner.type not in classes or owner in self._names)
-        if definition.type not in self.grammar.functions and role is not Kind.DECLARATION and node not in self._bound:
-            if definition.type in classes:
-                return Mention(name, role, tuple(scope), self._bases(definition))
-            if node.parent and node.parent.type == "attribute":  # `self.name = ...` belongs to the class
-                return Mention(name, role, tuple(scope[:-1]))
-            return Mention(name, role, tuple(scope), is_local=in_function)
-        head = decode(self.data[self._with_decorators(definition).start_byte : node.start_byte])
-        function = Mention(name, role, tuple(scope), overrides=self._says_override(head), arity=self.arity(definition))
-        if definition.child_by_field_name("receiver"):
-            return function._replace(is_method=True)
-        if not owner or in_function:
-            return function
-        return function._replace(
-            bases=self._bases(owner),
-            is_method=True,
-            virtual=not _NOT_VIRTUAL.search(head) and name != "constructor",
-            overrides=function.overrides or owner.child_by_field_name("trait") is not None,
+    def read(self) -> Facts:
+        root, reached = self._parser.parse(0, len(self.data))
+        self._walk(root)
+        names = [name for _, name in sorted(self.names.items()) if name.is_use and name.text]
+        imported = {one.alias for one in self._imports}  # `a = require("a")` makes no variable of the function's own
+        link_locals(
+            names,
+            [one for one in self.locals if one[2].text not in imported or not one[2].is_inferred],
+            dynamic=self.grammar.dynamic,
         )
+        if self.grammar.bare_calls:
+            for name in names:
+                if name.kind is Kind.REFERENCE and name.may_be_local and not name.local and name.access is Access.READ:
+                    name.kind, name.access = Kind.CALL, Access.NONE
+        return facts_of(self.data, self.drafts, names, self._literals, self._imports, self._broken, reached)
 
-    def _says_override(self, head: str) -> bool:
-        return bool(self.grammar.overriding and re.search(self.grammar.overriding, head))
-
-    def _bases(self, owner: Node) -> tuple[str, ...]:
-        """The names before the body of the class `owner` that are its direct bases."""
-        bases = []
-        stack = [child for child in owner.named_children if child != owner.child_by_field_name("body")]
+    def _walk(self, root: Node) -> None:
+        steps, stack = _steps(self.grammar), [root]
         while stack:
             node = stack.pop()
-            stack += node.named_children
-            if node.type.endswith("identifier") and not node.named_child_count:
-                passed, parent, slot = self.climb(node)
-                if parent and self._role(passed, parent, slot) is Kind.DERIVED:
-                    bases.append(self.text(node))
-        return tuple(bases[::-1])
+            children = None
+            for apply, rule in steps.get(node.type, ()):
+                children = apply(self, node, rule)
+            if type(children) is list:
+                stack += children[::-1]
+            elif children is None:
+                stack += node.named_children[::-1]
+
+    def error(self, node: Node, _rule: None) -> None:
+        self._broken.append((node.start_byte, node.end_byte))
+
+    def when(self, node: Node, rule: rules.When) -> object:
+        applies = regex(rule.pattern).match(self.data, node.start_byte, node.end_byte)
+        return _method(rule.rule)(self, node, rule.rule) if applies else None
+
+    def literal(self, node: Node, rule: rules.Literal) -> list[Node]:
+        start, code = node.start_byte, sorted(FIND[rule.code](node), key=lambda part: part.start_byte)
+        kind = Kind.COMMENT if start in self._docstrings else rule.kind
+        for part in code:
+            self._literals.append((start, part.start_byte, kind))
+            start = part.end_byte
+        self._literals.append((start, node.end_byte, kind))
+        return code
+
+    def docstring(self, node: Node, rule: rules.Docstring) -> None:
+        if node.child_count == 1:
+            self._docstrings.update(string.start_byte for string in FIND[rule.string](node))
+
+    def imports(self, node: Node, rule: rules.Imports) -> None:
+        for match in re.finditer(rule.pattern, self.text(node), re.DOTALL):
+            self._imports += imports_in(match, rule.name)
+
+    def tokens(self, node: Node, rule: rules.Tokens) -> list[Node] | None:
+        tokens = node.children
+        if not set(rule.items.split()).isdisjoint(token.type for token in tokens):
+            root, reached = self._parser.parse(node.start_byte + 1, node.end_byte - 1)
+            if not root.has_error and reached == node.end_byte - 1:
+                return [root]
+        for first, link, token in zip_longest(tokens, tokens[1:], tokens[2:]):
+            if first.type in self.table.words and self.data.startswith((b"(", b"!("), first.end_byte):
+                name = self.word(first, self.table.words[first.type])
+                name.kind, name.access, name.arguments = Kind.CALL, Access.NONE, MANY
+            if token and link.type in _TOKEN_LINKS and token.type in self.table.words:
+                self.link(self.word(token, self.table.words[token.type]), _TOKEN_LINKS[link.type], first)
+        return None
+
+
+def _method(rule: rules.Rule) -> Callable[[TableReader, Node, Any], object]:
+    name = type(rule).__name__.lower()
+    method: Callable[[TableReader, Node, Any], object] = getattr(TableReader, "lambda_" if name == "lambda" else name)
+    return method
+
+
+@cache
+def _steps(grammar: rules.Grammar) -> dict[str, list[tuple[Callable[[TableReader, Node, Any], object], object]]]:
+    steps = {one: [(_method(rule), rule) for rule in found] for one, found in _table(grammar).rules.items()}
+    return {**steps, "ERROR": [(TableReader.error, None)]}  # type: ignore[dict-item]
