@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Language(NamedTuple):
     name: str  # as language servers know it
     extensions: str
-    grammar: str = ""  # its entry in checkout/syntax/grammars.py
+    grammar: str = ""  # its entry in checkout/syntax/grammars/
     colours: str = ""  # the language whose comments, strings and keywords are most like its own
     tagged: bool = False  # cscope, global or ctags commonly index it
     cscope: bool = False  # cscope reads it, and leaves its comments out of a listing
@@ -34,12 +34,13 @@ LANGUAGES = (
     Language("javascriptreact", "jsx", "javascript", "java"),
     Language("typescript", "ts mts cts", "typescript", "java", tagged=True),
     Language("typescriptreact", "tsx", "tsx", "java"),
-    Language("csharp", "cs", "", "java"),
-    Language("kotlin", "kt kts", "", "java"),
-    Language("php", "php", "", "java", tagged=True, cscope=True),
+    Language("csharp", "cs", "csharp", "java"),
+    Language("kotlin", "kt kts", "kotlin", "java"),
+    Language("php", "php", "php", "java", tagged=True, cscope=True),
     Language("", "scala swift", "", "java"),
-    Language("ruby", "rb", "", "python"),
-    Language("shellscript", "sh bash", "", "python"),
+    Language("ruby", "rb rake gemspec", "ruby", "python"),
+    Language("shellscript", "sh bash", "shell", "python"),
+    Language("lua", "lua", "lua"),
     Language("perl", "pl pm", "", "python"),
     Language("", "cmake bzl toml yaml yml mk", "", "python"),
     Language("elixir", "ex exs"),

@@ -74,13 +74,14 @@ class DefinitionReader(ExpressionReader):
             draft = self._add(node, name, rule.sort)
             draft.name, draft.traits = rule.spelling.format(draft.name), rule.traits
             draft.type = self._type(node, rule.type)
-            if rule.body and not FIND[rule.body](node):
+            bodies = FIND[rule.body](node)
+            if rule.body and not bodies:
                 draft.kind = Kind.DECLARATION
             if rule.sort is Sort.FUNCTION:
                 self._as_method(draft, around)
                 for owner in FIND[rule.owner](node)[:1]:
                     self._own(draft, owner, shown=True)
-                self._open_function(draft, node, rule.parameters)
+                self._open_function(draft, node, rule.parameters, bodies[0].start_byte if bodies else node.end_byte)
             elif rule.sort in (Sort.TYPE, Sort.NAMESPACE):
                 draft.qualifies, draft.bases = rule.sort is Sort.TYPE, self._bases(node, rule.bases)
                 if self._says(self.grammar.interface, draft):
@@ -90,6 +91,12 @@ class DefinitionReader(ExpressionReader):
                 draft.traits |= Trait.OVERRIDES
             if not draft.name:
                 draft.qualifies = False
+
+    def property(self, node: Node, rule: rules.Property) -> None:
+        if FIND[rule.code](node):
+            self.define(node, rule.rule._replace(sort=Sort.FUNCTION, body=rule.code))
+        elif rule.rule.sort:
+            self.define(node, rule.rule)
 
     def _as_method(self, draft: Draft, around: Draft) -> None:
         if self._says(self.grammar.overriding, draft):
@@ -107,12 +114,13 @@ class DefinitionReader(ExpressionReader):
         if self.is_all(self.grammar.selves, owner):
             draft.traits |= Trait.STATIC if shown else Trait.NONE
             return
-        name = class_named(self.text(owner).removesuffix(".prototype"))
+        text = self.text(owner).removesuffix(".prototype")
+        name = class_named(text)
         draft.traits |= Trait.METHOD
         draft.scope += (name,)
-        draft.prefix += name + self.grammar.separator if shown else ""
+        draft.prefix += (text if self.is_all(r"[\w.]+", owner) else name) + self.grammar.separator if shown else ""
 
-    def _open_function(self, draft: Draft, node: Node, path: str) -> None:
+    def _open_function(self, draft: Draft, node: Node, path: str, body: int = 0) -> None:
         self._scopes.append(draft)
         parameters = FIND[path](node)
         for parameter in parameters:
@@ -122,7 +130,7 @@ class DefinitionReader(ExpressionReader):
         if not draft.name or not draft.qualifies or not self.grammar.optional:
             draft.most = MANY
             return
-        span = (parameters[0].start_byte, parameters[-1].end_byte) if parameters else (0, 0)
+        span = (parameters[0].start_byte, body or parameters[-1].end_byte) if parameters else (0, 0)
         count = len(parameters)
         if self.grammar.receiver and Trait.METHOD in draft.traits:
             if regex(self.grammar.receiver).match(self.data, *span) and not self._says("@staticmethod", draft):
@@ -200,6 +208,8 @@ class DefinitionReader(ExpressionReader):
 
     def _bind(self, node: Node, target: Node, value: Node) -> bool:
         """Define a function, if `value` is a lambda that `node` gives a name outside any function."""
+        if (value.start_byte, value.end_byte) in self._bound:
+            return True
         rule = self._lambdas.get(value.type)
         function = value if rule and rule.bindable else self._wrapped(value)
         if not function or target.type in self.table.patterns or self._in_function(node):
@@ -254,10 +264,12 @@ class DefinitionReader(ExpressionReader):
                 known = declared or (self.type_of(given) if given else "") if leaf is target else ""
                 word = self.table.words.get(leaf.type)
                 name = self.word(leaf, word) if word and not word.link else None
-                if not name or name.text in around.outer or (around.sort is Sort.FUNCTION and not rule.local):
+                if name and name.local and name.kind is Kind.DEFINITION and not rule.local:
+                    name.access = Access.WRITE
+                elif not name or name.text in around.outer or (around.sort is Sort.FUNCTION and not rule.local):
                     self._write(node, leaf, given, known)
-                elif not name.is_use:
-                    continue
+                elif not name.is_use:  # a node around this one has defined it
+                    self._flow(given, None)
                 elif around.sort is not Sort.FUNCTION or rule.sort:
                     self._variable(node if len(targets) == 1 else target, leaf, rule.sort, known)
                     self._flow(given, None)

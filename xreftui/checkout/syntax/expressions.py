@@ -64,6 +64,7 @@ class ExpressionReader:
             name = self.names[start] = Name(decode(self.data[first : node.end_byte]), first)
             if not rule.local:
                 name.may_be_local, name.link = False, rule.link
+                name.is_use = not rule.form or self.is_all(rule.form, node)
         return name
 
     def last_node(self, node: Node) -> Node:
@@ -135,8 +136,9 @@ class ExpressionReader:
                 name.may_be_local &= rule.local
                 if rule.types and not name.type:
                     name.type = self.type_at(node, rule.types)
+            spreads = self.table.spreads
             for argument in arguments:
-                if name and argument.type in self.table.spreads:
+                if name and (self.bare(argument).type in spreads):
                     name.arguments = MANY
                 elif passed := self.last_name(argument):
                     passed.flow, passed.target = Flow.PASSED, name
@@ -151,7 +153,9 @@ class ExpressionReader:
                 name.flow = Flow.LISTED
             elif rule.stored:
                 keys = self.last_names(node, rule.stored)
-                name.flow, name.target = (Flow.STORED, keys[0]) if keys and keys[0].link else (Flow.LISTED, None)
+                name.flow, name.target = (
+                    (Flow.STORED, keys[0]) if keys and keys[0].access is Access.WRITE else (Flow.LISTED, None)
+                )
             elif rule.introduced:
                 name.kind, name.local, name.access = Kind.DEFINITION, True, Access.NONE
             elif rule.label:

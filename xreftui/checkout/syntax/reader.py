@@ -59,6 +59,9 @@ def _finder(path: str) -> Finder:
         return lambda node: [node] if path else []
     if path == "*":
         return _children
+    if path in "+-":
+        way = "next_named_sibling" if path == "+" else "prev_named_sibling"
+        return lambda node: [sibling] if (sibling := getattr(node, way)) else []
     if path[0] in ":'":
         wanted = path[1:]
         return lambda node: [child for child in node.children if child.type == wanted]

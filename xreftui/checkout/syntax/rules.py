@@ -1,7 +1,7 @@
 """The terms in which a table entry describes a language: a rule for each type of node in its syntax trees.
 
 Rules point at other nodes by *paths*. A step is a field (`name`), the children of a type (`:block`), a child by its
-place (`0`, `-1`), all children (`*`), a keyword (`'get`) or the node itself (`.`); only a keyword is an unnamed node.
+place (`0`, `-1`), all children (`*`), a token (`'=`), the next or last sibling (`+`, `-`) or the node itself (`.`).
 `/` joins steps, a space joins what two paths find, and `|` tries the next path if the last found nothing.
 """
 
@@ -19,6 +19,7 @@ class Word(NamedTuple):
     sigil: int = 0  # characters before it, as in `$name`
     local: bool = True  # a name of this form can be a local variable's
     link: Link = Link.NONE
+    form: str = ""  # a pattern for its text, if not every such node is a name
 
 
 class Literal(NamedTuple):
@@ -46,6 +47,13 @@ class Define(NamedTuple):
     owner: str = ""  # the type that it is a method of, where it does not stand in that type's body
     traits: Trait = Trait.NONE
     spelling: str = "{}"  # of the name
+
+
+class Property(NamedTuple):
+    """Is a function if it has `code`, and else what `rule` says, if anything."""
+
+    code: str
+    rule: Define
 
 
 class Extend(NamedTuple):

@@ -66,7 +66,7 @@ class TableReader(DefinitionReader):
                 children = apply(self, node, rule)
             if type(children) is list:
                 stack += children[::-1]
-            elif children is None:
+            elif children is None:  # and not the name that a word is
                 stack += node.named_children[::-1]
 
     def error(self, node: Node, _rule: None) -> None:

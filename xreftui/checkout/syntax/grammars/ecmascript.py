@@ -116,5 +116,5 @@ def _grammar(loader: str, optional: str) -> Grammar:
 
 
 JAVASCRIPT = _grammar("tree_sitter_javascript.language", "")
-TYPESCRIPT = _grammar("tree_sitter_typescript.language_typescript", r"=(?!>)|\?|\.\.\.|\bthis\s*:|\bvoid\b")
+TYPESCRIPT = _grammar("tree_sitter_typescript.language_typescript", r"=(?!>)|\?|\.\.\.|\bthis\s*:")
 TSX = _grammar("tree_sitter_typescript.language_tsx", TYPESCRIPT.optional)

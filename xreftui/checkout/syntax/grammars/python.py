@@ -28,7 +28,7 @@ PYTHON = Grammar(
         "comment": COMMENT,
         "string": Literal(code=":interpolation"),
         "expression_statement": When(r"""\w{0,2}["']""", Docstring(":string")),
-        "function_definition": Define(Sort.FUNCTION, type="return_type", parameters="parameters/*"),
+        "function_definition": Define(Sort.FUNCTION, type="return_type", parameters="parameters/*", body="body"),
         "class_definition": Define(
             Sort.TYPE, bases="superclasses/:identifier superclasses/:attribute superclasses/:subscript"
         ),
