@@ -14,7 +14,7 @@ from typing import NamedTuple
 from xreftui.checkout.anchor.align import START, Open, Pair, align, beam_for
 from xreftui.checkout.anchor.quotes import WORD, SourceLines, indentation, is_indented, squeeze
 from xreftui.checkout.anchor.scopes import Scopes, Span, bare, within
-from xreftui.checkout.syntax.facts import Facts
+from xreftui.checkout.syntax.source import Source
 from xreftui.model.reference import Row, Status, decode
 
 _CROWD = 500  # spacing says little about more identical rows than this, and would take long to weigh
@@ -44,11 +44,11 @@ class _Hit:
     guess: Anchor | None = None
 
 
-def anchor(rows: Sequence[Row], lines: SourceLines, facts: Facts, names: Sequence[str]) -> list[Anchor]:
+def anchor(rows: Sequence[Row], lines: SourceLines, source: Source, names: Sequence[str]) -> list[Anchor]:
     """An anchor for each of `rows`, which may be in any order and may repeat."""
-    scopes = Scopes(lines, facts)
+    scopes = Scopes(lines, source)
     # A row that names its own "function" may be giving the symbol or the callee. If all do, that is the column's use.
-    scoped = facts.has_grammar and not all(_names_itself(row.text, row.function) for row in rows if row.function)
+    scoped = source.has_grammar and not all(_names_itself(row.text, row.function) for row in rows if row.function)
     undisturbed = all(lines.is_quoted(row.line, row.text) for row in rows)
     if undisturbed and (not scoped or _functions_allow(rows, lines, scopes)):
         return [Anchor(Status.EXACT, row.line) for row in rows]
@@ -60,7 +60,7 @@ def anchor(rows: Sequence[Row], lines: SourceLines, facts: Facts, names: Sequenc
         hit = _Hit(row.line, row.text, bare(row.function) if scoped else None, squeeze(row.text))
         first = hits.setdefault(row.line, hit)
         chosen.append(first if first.key == hit.key else others.setdefault((row.line, row.text), hit))
-    _Anchoring(sorted([*hits.values(), *others.values()], key=lambda hit: hit.line), lines, facts, scopes).run(names)
+    _Anchoring(sorted([*hits.values(), *others.values()], key=lambda hit: hit.line), lines, source, scopes).run(names)
     return [
         Anchor(Status.EXACT if hit.now == hit.line else Status.MOVED, hit.now)
         if hit.now
@@ -97,10 +97,10 @@ def _functions_allow(rows: Sequence[Row], lines: SourceLines, scopes: Scopes) ->
 class _Anchoring:
     """The passes over the hits of one changed file, surest first."""
 
-    def __init__(self, hits: list[_Hit], lines: SourceLines, facts: Facts, scopes: Scopes) -> None:
+    def __init__(self, hits: list[_Hit], lines: SourceLines, source: Source, scopes: Scopes) -> None:
         self._hits = hits
         self._lines = lines
-        self._facts = facts
+        self._source = source
         self._scopes = scopes
         self._taken: set[int] = set()
 
@@ -196,7 +196,7 @@ class _Anchoring:
         at = bisect_left(twins, hit.line)
         homes = defaultdict(list)
         for twin in self._free(twins[max(at - _RIVALS, 0) : at + _RIVALS]):
-            if function := self._facts.function_at(twin):
+            if function := self._source.function_at(twin):
                 homes[bare(function.name) or ""].append(twin)
         return homes
 

@@ -16,8 +16,7 @@ from xreftui.checkout.anchor.scopes import bare
 from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.ripgrep import relative_path, ripgrep
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.paths.words import is_source, plain_text
-from xreftui.checkout.syntax.facts import word_pattern
+from xreftui.checkout.paths.words import is_source, plain_text, word_pattern
 from xreftui.model.reference import Row, decode
 
 Item = TypeVar("Item")
@@ -87,7 +86,7 @@ def _fit(path: str, data: bytes, quotes: Sequence[Row], functions: Sequence[str]
     twins = {row: lines.twins(row.text) for row in quotes}
     found = [row for row in quotes if twins[row]]
     texts = {squeeze(row.text) for row in found}
-    named = {name for name in functions if word_pattern(name).search(data)}
+    named = {name for name in functions if word_pattern(name.encode("utf-8", "surrogateescape")).search(data)}
     share = len(texts) / len({squeeze(row.text) for row in quotes})
     if functions:
         share = (share + len(named) / len(functions)) / 2

@@ -9,10 +9,9 @@ from pathlib import Path
 from xreftui.checkout.anchor.anchor import Anchor, anchor
 from xreftui.checkout.anchor.quotes import SourceLines, is_indented
 from xreftui.checkout.anchor.scopes import bare
-from xreftui.checkout.cache import describe
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
-from xreftui.checkout.syntax.facts import Facts
+from xreftui.checkout.syntax.source import Source
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind, Placement, Row, Status, decode
 
@@ -23,14 +22,14 @@ def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str]) 
     if data is None:
         return [Placement(Status.GONE)] * len(rows)
     data = plain_text(data)
-    facts = describe(relative, data)
+    source = Source(relative, data)
     # A listing that kept indentation kept comments too.
     verbatim = any(is_indented(row.text) for row in rows)
     lines = SourceLines(data, stripped=not verbatim and language_of(relative).cscope)
     quoting = [not row.detail.is_message and _is_quotation(row, lines, names) for row in rows]
-    anchors = iter(anchor([row for row, quotes in zip(rows, quoting, strict=True) if quotes], lines, facts, names))
+    anchors = iter(anchor([row for row, quotes in zip(rows, quoting, strict=True) if quotes], lines, source, names))
     return [
-        _anchored(next(anchors), facts, names) if quotes else _as_listed(row, len(lines), facts, names)
+        _anchored(next(anchors), source, names) if quotes else _as_listed(row, len(lines), source, names)
         for row, quotes in zip(rows, quoting, strict=True)
     ]
 
@@ -40,24 +39,24 @@ def _is_quotation(row: Row, lines: SourceLines, names: Sequence[str]) -> bool:
     return bool(row.text) and (decode(row.text) not in names or lines.is_quoted(row.line, row.text))
 
 
-def _anchored(found: Anchor, facts: Facts, names: Sequence[str]) -> Placement:
+def _anchored(found: Anchor, source: Source, names: Sequence[str]) -> Placement:
     status, line, rivals = found
     if status is Status.GONE or (status is Status.AMBIGUOUS and not rivals):
         return Placement(status, line)
-    function, kind, scoped = facts.function_at(line), facts.kind_at(line, names), facts.scoped_at(line)
+    function, kind, scoped = source.function_at(line), source.kind_at(line, names), source.scoped_at(line)
     if rivals:
-        if any(facts.function_at(rival) != function or not facts.scoped_at(rival) for rival in rivals):
+        if any(source.function_at(rival) != function or not source.scoped_at(rival) for rival in rivals):
             function, scoped = None, False
-        if any(facts.kind_at(rival, names) != kind for rival in (rivals[0], rivals[-1])):
+        if any(source.kind_at(rival, names) != kind for rival in (rivals[0], rivals[-1])):
             kind = Kind.UNKNOWN
     return Placement(status, line, function, kind, scoped)
 
 
-def _as_listed(row: Row, length: int, facts: Facts, names: Sequence[str]) -> Placement:
+def _as_listed(row: Row, length: int, source: Source, names: Sequence[str]) -> Placement:
     """The place of a row whose line cannot be checked. Its own function stands against the source's."""
     if not 0 < row.line <= length:
         return Placement(Status.UNKNOWN)
-    function = facts.function_at(row.line)
+    function = source.function_at(row.line)
     if row.function and bare(row.function) != bare(function.name if function else None):
         return Placement(Status.UNKNOWN, row.line)
-    return Placement(Status.UNKNOWN, row.line, function, facts.kind_at(row.line, names), facts.scoped_at(row.line))
+    return Placement(Status.UNKNOWN, row.line, function, source.kind_at(row.line, names), source.scoped_at(row.line))

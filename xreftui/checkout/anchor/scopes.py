@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from xreftui.checkout.anchor.quotes import WORD, SourceLines
-from xreftui.checkout.syntax.facts import Facts
+from xreftui.checkout.syntax.source import Source
 from xreftui.model.reference import Function
 
 Span = tuple[int, int]  # first and last line
@@ -37,12 +37,12 @@ def within(lines: list[int], spans: Sequence[Span]) -> list[int]:
 class Scopes:
     """The stretches of one file that go with each of a listing's function names."""
 
-    def __init__(self, lines: SourceLines, facts: Facts) -> None:
+    def __init__(self, lines: SourceLines, source: Source) -> None:
         self._lines = lines
-        self._facts = facts
+        self._source = source
         self._around: dict[str, list[Span]] = {}
         self._defined: dict[str | None, list[Function]] = defaultdict(list)
-        for function in facts.functions:
+        for function in source.functions:
             self._defined[bare(function.name)].append(function)
         self._bodies = {name: _merged(map(_span, functions)) for name, functions in self._defined.items()}
 
@@ -62,18 +62,18 @@ class Scopes:
         return self._around[name]
 
     def _reach(self, line: int) -> Span:
-        function = self._facts.function_at(line)
+        function = self._source.function_at(line)
         return _span(function) if function else (line, min(line + _REACH, self._next_header(line)))
 
     def _next_header(self, line: int) -> int:
-        functions = self._facts.functions
+        functions = self._source.functions
         at = bisect_right(functions, line, key=lambda function: function.first_line)
         return functions[at].name_line if at < len(functions) else len(self._lines)
 
     @cached_property
     def _methods(self) -> dict[str, list[Function]]:
         methods = defaultdict(list)
-        for function in self._facts.functions:
+        for function in self._source.functions:
             for owner in WORD.findall(function.qualified.removesuffix(function.name)):
                 methods[owner].append(function)
         return methods

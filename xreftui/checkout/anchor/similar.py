@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from xreftui.checkout.anchor.quotes import CUT, SourceLines, squeeze
 from xreftui.checkout.anchor.scopes import Span
-from xreftui.checkout.syntax.facts import word_pattern
+from xreftui.checkout.paths.words import word_pattern
 
 _ALIKE = 65  # per cent, for a line that still names the symbol or, if there is none, stands where expected
 _ALIKE_UNAIDED = 80
@@ -24,7 +24,7 @@ class Likeness:
     def __init__(self, lines: SourceLines, names: Sequence[str]) -> None:
         self._lines = lines
         self._all_lines = range(1, len(lines) + 1)
-        self._symbols = [word_pattern(name) for name in names if name]
+        self._symbols = [word_pattern(name.encode("utf-8", "surrogateescape")) for name in names if name]
         self._naming: dict[re.Pattern[bytes], list[int]] = {}
 
     def closest(

@@ -8,7 +8,7 @@ is a link out of the root is not read.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from xreftui.runtime.files import is_within
 _RGIGNORE, _IGNORE, _GITIGNORE, _EXCLUDE, _GLOBAL = range(5)
 _NAMES = {".rgignore": _RGIGNORE, ".ignore": _IGNORE, ".gitignore": _GITIGNORE}
 _TOPS = {".git", ".jj"}
+RULE_FILES = (*_NAMES, ".git/info/exclude")  # of a folder
 _EXCLUDES_SETTING = re.compile(r'(?im)^\s*excludesfile\s*=\s*"?\s*(\S+?)\s*"?\s*$')
 _CHOICE = re.compile(r"((?:\\.|\[.[^]]*\]|[^\\{])*+)\{([^{}]*)\}(.*)")
 _MOST_CHOICES = 256
@@ -66,9 +67,12 @@ class Rules(NamedTuple):
         return path.rpartition("/")[2].startswith(".")
 
 
-def walk(root: Path, under: str = "") -> Iterator[str]:
-    """The regular files below the folder `under`, relative to `root`, in path order."""
-    return (path for path, _ in _descend(root, under, with_files=True) if path and not path.endswith("/"))
+def walk(root: Path, under: str = "", entering: Callable[[str], None] | None = None) -> Iterator[str]:
+    """The regular files below the folder `under`, relative to `root`, in path order.
+
+    `entering` is given each folder, as the prefix of its files' paths, before it is listed.
+    """
+    return (path for path, _ in _descend(root, under, True, entering) if path and not path.endswith("/"))
 
 
 def folders(root: Path) -> Iterator[tuple[str, Rules]]:
@@ -76,7 +80,13 @@ def folders(root: Path) -> Iterator[tuple[str, Rules]]:
     return _descend(root, "", with_files=False)
 
 
-def _descend(root: Path, under: str, with_files: bool) -> Iterator[tuple[str, Rules]]:
+def rules_at_top(root: Path) -> str:
+    """The rules for the root's own entries, among them all that come from outside it, as a text to compare."""
+    files = next(folders(root), ("", Rules("")))[1].files
+    return repr([(*file[:2], [(one.expression.pattern, *one[1:]) for one in file.patterns]) for file in files])
+
+
+def _descend(root: Path, under: str, with_files: bool, entering: Callable[[str], None] | None = None) -> Iterator[tuple[str, Rules]]:
     start, rules = root / under, Rules(os.path.join(root, ""))
     for parent in reversed(start.parents):
         names = {name for name in (*_TOPS, *_NAMES) if os.path.exists(parent / name)}
@@ -85,6 +95,8 @@ def _descend(root: Path, under: str, with_files: bool) -> Iterator[tuple[str, Ru
     while pending:
         path, rules = pending.pop()
         if path.endswith("/"):
+            if entering:
+                entering(path[len(rules.root) :])
             try:
                 with os.scandir(path) as scan:
                     entries = {entry.name: entry for entry in scan}

@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from xreftui.model.marks_header import holds_marks
 
@@ -12,6 +13,7 @@ Hit = tuple[int, bytes]
 _ASCII_WORD = re.compile(rb"\w+")
 _SEPARATORS_TO_SPACE = bytes(byte if _ASCII_WORD.match(bytes([byte])) else 32 for byte in range(256))
 _FEW = 8  # up to this many words, a scan for each beats splitting the file once
+_SHORT = 6
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 _JOINERS = "\u200c\u200d"
 
@@ -35,7 +37,6 @@ class Words:
         encoded = (word.encode("utf-8", "surrogateescape") for word in words)
         self.words = {word for word in encoded if word and b"\n" not in word and b"\0" not in word}
         self._irregular = {word for word in self.words if not _ASCII_WORD.fullmatch(word)}
-        self._patterns: dict[bytes, re.Pattern[bytes]] = {}
 
     def occur_in(self, data: bytes) -> bool:
         text = plain_text(data)
@@ -58,24 +59,38 @@ class Words:
                 hits.append((line, text[start:end].rstrip()))
         return hits
 
-    def _offsets(self, text: bytes) -> Iterator[int]:
-        words = self.words
-        if len(words) > _FEW:
-            words = words.intersection(text.translate(_SEPARATORS_TO_SPACE).split()) | self._irregular
-        for word in words:
-            if (first := text.find(word)) < 0:
-                continue
-            for found in self._pattern(word).finditer(text, first):
-                start, end = found.span()
-                if text[max(start - 1, 0) : end + 1].isascii() or _stands_alone(text, start, end):
-                    yield start
+    def among(self, text: bytes) -> set[bytes]:
+        """The words that `text` may hold."""
+        if len(self.words) <= _FEW:
+            return self.words
+        return self.words.intersection(text.translate(_SEPARATORS_TO_SPACE).split()) | self._irregular
 
-    def _pattern(self, word: bytes) -> re.Pattern[bytes]:
-        if word not in self._patterns:
-            # The literal comes first, so that `re` skips ahead to it.
-            literal = re.escape(word)
-            self._patterns[word] = re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal))
-        return self._patterns[word]
+    def _offsets(self, text: bytes) -> Iterator[int]:
+        return (start for word in self.among(text) for start in occurrences(word, text))
+
+
+@lru_cache(maxsize=256)
+def word_pattern(word: bytes) -> re.Pattern[bytes]:
+    """Finds `word` with no ASCII word character on either side. It leads with the literal, which `re` seeks fast."""
+    literal = re.escape(word)
+    return re.compile(rb"%s(?<!\w%s)(?!\w)" % (literal, literal))
+
+
+def occurrences(word: bytes, text: bytes) -> Iterator[int]:
+    """The offsets at which `word` stands alone."""
+    start = text.find(word)
+    while start >= 0:
+        # A short word is mostly found inside others, and only then is a pattern worth compiling.
+        if len(word) < _SHORT:
+            if not (found := word_pattern(word).search(text, start)):
+                return
+            start = found.start()
+        end = start + len(word)
+        edges = text[max(start - 1, 0) : start] + text[end : end + 1]
+        is_alone = not _ASCII_WORD.search(edges) and (edges.isascii() or _stands_alone(text, start, end))
+        if is_alone:
+            yield start
+        start = text.find(word, end if is_alone else start + 1)
 
 
 def _stands_alone(text: bytes, start: int, end: int) -> bool:

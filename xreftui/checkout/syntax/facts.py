@@ -146,6 +146,13 @@ FARTHEST = 0x7FFF  # that a receiver or target can be
 _KINDS = list(Kind)
 
 
+def has_body(definitions: Table) -> NDArray[np.bool_]:
+    """Which of them are functions that hold lines."""
+    is_defined = (definitions["sort"] == Sort.FUNCTION.value) & (definitions["kind"] == Kind.DEFINITION.value)
+    found: NDArray[np.bool_] = is_defined & (definitions["traits"] & Trait.DEFAULTED.value == 0)
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Facts:
     words: bytes  # texts between newlines; the first is empty, and a name is the first that has its spelling
@@ -232,8 +239,7 @@ class Facts:
     def functions(self) -> NDArray[np.intp]:
         """The functions that have a body, in order of their start, outer before inner."""
         table = self.definitions
-        found = np.flatnonzero((table["sort"] == Sort.FUNCTION.value) & (table["kind"] == Kind.DEFINITION.value))
-        found = found[table["traits"][found] & Trait.DEFAULTED.value == 0]
+        found = has_body(table).nonzero()[0]
         return found[np.lexsort((-table["last_line"][found], table["first_line"][found]))]
 
     def pack(self) -> bytes:

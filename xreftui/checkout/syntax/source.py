@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from xreftui.checkout.paths.words import occurrences
 from xreftui.checkout.syntax.facts import Definition, Facts, Sort, Trait
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Function, Kind
@@ -19,6 +20,7 @@ _MOST_TELLING_FIRST = (
     *(Kind.OVERRIDE, Kind.DEFINITION, Kind.DERIVED, Kind.DECLARATION, Kind.CALL, Kind.REFERENCE),
     *(Kind.STRING, Kind.COMMENT, Kind.UNKNOWN),
 )
+NO_FACTS = Facts.of()
 _KINDS = list(Kind)
 _CALLED = re.compile(rb"\s*\(")
 
@@ -39,13 +41,6 @@ class Mention(NamedTuple):
 
 def most_telling(kinds: Iterable[Kind]) -> Kind:
     return min(kinds, key=_MOST_TELLING_FIRST.index, default=Kind.UNKNOWN)
-
-
-@lru_cache(maxsize=64)
-def word_pattern(name: str) -> re.Pattern[bytes]:
-    """Finds `name` with no ASCII word character on either side. It leads with the literal, which `re` seeks fast."""
-    literal = re.escape(name.encode("utf-8", "surrogateescape"))
-    return re.compile(rb"%b(?<!\w%b)(?!\w)" % (literal, literal))
 
 
 def grammar_for(path: str, data: bytes) -> str:
@@ -78,16 +73,19 @@ def read_facts(files: Sequence[tuple[str, bytes]]) -> list[Facts | None]:
 class Source:
     """Without `facts`, the text is read when it is first asked about."""
 
-    def __init__(self, path: str, data: bytes, facts: Facts | None = None) -> None:
+    def __init__(self, path: str, data: bytes, facts: Facts | None = None, *, has_grammar: bool = True) -> None:
         self.path, self.data = path, data
-        self.has_grammar = facts is not None or bool(grammar_for(path, data))
-        if facts is not None:
-            self.facts = facts
+        self.has_grammar = has_grammar and (facts is not None or bool(grammar_for(path, data)))
+        self.is_read = facts is not None or not self.has_grammar  # whether it came with all that it needs
+        if self.is_read:
+            self.facts = facts or NO_FACTS
         self._mentions: dict[str, dict[int, list[Mention]]] = {}
+        self._line_starts: dict[int, int] = {}  # of the lines with mentions
+        self._functions: dict[int, Function] = {}
 
     @cached_property
     def facts(self) -> Facts:
-        return read_facts([(self.path, self.data)])[0] or Facts.of()
+        return read_facts([(self.path, self.data)])[0] or NO_FACTS
 
     @cached_property
     def functions(self) -> list[Function]:
@@ -100,7 +98,9 @@ class Source:
         at = bisect_right(starts, line) - 1
         while at >= 0 and ends[at] < line:
             at = outer[at]
-        return self.facts.function(self.facts.functions[at]) if at >= 0 else None
+        if at >= 0 and at not in self._functions:
+            self._functions[at] = self.facts.function(self.facts.functions[at])
+        return self._functions.get(at)
 
     def holder_at(self, line: int) -> Function | None:
         """The innermost macro, type or variable that holds `line`, for a line in no function."""
@@ -121,7 +121,7 @@ class Source:
     def mentions(self, name: str) -> dict[int, list[Mention]]:
         """By line, in order. Where there is no grammar their role is UNKNOWN."""
         if name not in self._mentions:
-            self._mentions[name] = self._find(name) if name else {}
+            self._mentions[name] = self._find(name) if name and "\n" not in name else {}
         return self._mentions[name]
 
     def mentions_at(self, line: int, names: Sequence[str]) -> list[Mention]:
@@ -132,18 +132,21 @@ class Source:
         return most_telling(mention.kind for mention in self.mentions_at(line, names))
 
     def text_at(self, line: int) -> bytes:
-        return self.data[self._starts[line - 1] : self._starts[line]].rstrip() if 0 < line < len(self._starts) else b""
+        if (start := self._line_starts.get(line)) is None:
+            start = self._starts[line - 1] if 0 < line < len(self._starts) else len(self.data)
+        end = self.data.find(b"\n", start)
+        return self.data[start : end if end >= 0 else None].rstrip()
 
     def _find(self, name: str) -> dict[int, list[Mention]]:
         known, found = self._known(name), dict[int, list[Mention]]()
         line, line_start, reached = 1, 0, 0
-        for match in word_pattern(name).finditer(self.data):
-            start = match.start()
+        word = name.encode("utf-8", "surrogateescape")
+        for start in occurrences(word, self.data):
             if passed := self.data.count(b"\n", reached, start):
                 line, line_start = line + passed, self.data.rfind(b"\n", reached, start) + 1
-            reached, column = start, start - line_start
+            reached, column, self._line_starts[line] = start, start - line_start, line_start
             if len(mentions := found.setdefault(line, [])) < MAX_MENTIONS_A_LINE:
-                mentions.append(known.get((line, column)) or Mention(name, self._role(line, *match.span()), column))
+                mentions.append(known.get((line, column)) or Mention(name, self._role(line, start, start + len(word)), column))
         return found
 
     def _known(self, name: str) -> dict[tuple[int, int], Mention]:

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from xreftui.checkout.cache import describe
 from xreftui.checkout.paths.search import files_with
 from xreftui.checkout.paths.words import plain_text
-from xreftui.checkout.syntax.facts import most_telling
+from xreftui.checkout.syntax.source import Source, most_telling
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Place, Question, Relation
 from xreftui.model.reference import Kind
@@ -86,7 +85,7 @@ class Query:
         data = self._session.checkout.read(path)
         if data is None:
             return []
-        lines, facts = plain_text(data).split(b"\n"), describe(path, data)
+        lines, facts = plain_text(data).split(b"\n"), Source(path, plain_text(data))
         hits = []
         for line in sorted(line for line in kinds if 0 < line <= len(lines)):
             kind = most_telling(kinds[line])

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from xreftui.checkout.cache import describe
-from xreftui.checkout.syntax.facts import Mention
+from xreftui.checkout.syntax.source import Mention, Source
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Relation
 from xreftui.model.reference import Kind
@@ -73,7 +72,7 @@ class Relations:
 
     def _syntax_at(self, spot: Spot, name: str) -> list[Mention]:
         data = self.session.checkout.read(spot.path) if spot.inside else None
-        return describe(spot.path, data).mentions_at(spot.line, [name]) if data else []
+        return Source(spot.path, data).mentions_at(spot.line, [name]) if data else []
 
     def _find(self, subject: Subject, relation: Relation) -> Found:
         match relation:

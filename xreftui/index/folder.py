@@ -1,0 +1,82 @@
+"""Where a checkout's index lives in the cache, and which other indexes must make room for it."""
+
+import fcntl
+import hashlib
+import importlib.util
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+MOST_BYTES = 4 << 30  # of all indexes together, and so of each
+_PACKAGE = Path(__file__).parent.parent
+_SYNTAX = _PACKAGE / "checkout" / "syntax"
+
+
+@cache
+def format_version() -> str:
+    """Changes with the code that decides what is stored, so that no number has to be remembered."""
+    files = [*_SYNTAX.glob("c/*.py"), _SYNTAX / "facts.py", _SYNTAX / "hashing.py", _PACKAGE / "model" / "languages.py"]
+    return _digest([*files, _PACKAGE / "index" / "segment.py"], sys.implementation.cache_tag)
+
+
+@cache
+def grammars_version() -> str:
+    """The same for the languages that tree-sitter reads, so that a new grammar costs only their files."""
+    spec = importlib.util.find_spec("tree_sitter")
+    installed = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []
+    wheels = sorted(name for name in installed if name.startswith("tree_sitter") and name.endswith("-info"))
+    files = [file for file in _SYNTAX.glob("*.py") if file.name != "source.py"]
+    return _digest([*files, *_SYNTAX.glob("grammars/*.py")], " ".join(wheels))
+
+
+def _digest(files: Iterable[Path], more: str) -> str:
+    return hashlib.sha256(b"".join([*map(Path.read_bytes, sorted(files)), more.encode()])).hexdigest()[:8]
+
+
+class Folder:
+    """Holds the database, and a file that names the root. That is locked, shared, by all who have the index open."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = os.fsencode(root)
+        name = f"{hashlib.sha256(self._root).hexdigest()[:16]}-{format_version()}"
+        self.path = platformdirs.user_cache_path("xreftui") / "index" / name
+        self.database = self.path / "index.sqlite"
+        self._held: list[int] = []
+
+    def hold(self) -> None:
+        """Create it if need be, mark it as used, and keep it from being removed. Raises OSError."""
+        self.path.mkdir(0o700, parents=True, exist_ok=True)
+        self._held.append(fd := os.open(self.path / "root", os.O_RDWR | os.O_CREAT, 0o600))
+        fcntl.flock(fd, fcntl.LOCK_SH)
+        os.write(fd, self._root)
+
+    def release(self) -> None:
+        while self._held:
+            os.close(self._held.pop())
+
+    def discard_database(self) -> None:
+        for suffix in ("-wal", "-shm", ""):
+            Path(f"{self.database}{suffix}").unlink(missing_ok=True)
+
+    def make_room(self) -> None:
+        """Remove the indexes of checkouts that are gone, and beyond MOST_BYTES those that were used longest ago."""
+        shutil.rmtree(self.path.parent.with_name("syntax"), ignore_errors=True)  # the cache of version 0.1
+        used = []
+        for folder in self.path.parent.glob("*-*"):
+            with suppress(OSError):
+                size = sum(file.stat().st_size for file in folder.iterdir())
+                used.append((folder == self.path, (folder / "root").stat().st_mtime, size, folder))
+        room = MOST_BYTES
+        for _, _, size, folder in sorted(used, reverse=True):
+            with suppress(OSError), open(folder / "root", "r+b") as named:
+                room -= size
+                if room < 0 or not os.path.isdir(named.read()):
+                    fcntl.flock(named, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(folder)
+                    room += size

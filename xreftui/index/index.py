@@ -1,0 +1,311 @@
+"""The one way to a checkout's facts. It answers the same with a whole index, a part of one, or none.
+
+Before each answer, what has changed is read again. Where that would take long, the checkout is searched instead.
+"""
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.search import files_with
+from xreftui.checkout.paths.words import plain_text
+from xreftui.checkout.syntax.facts import Facts
+from xreftui.checkout.syntax.source import Source
+from xreftui.index.database import Database
+from xreftui.index.functions import FunctionRows
+from xreftui.index.segment import SLOTS, TOO_LARGE, parse, stamp_of, word_keys
+from xreftui.index.storage import Storage
+from xreftui.index.updating import FEW, Updater
+from xreftui.model.errors import XreftuiError
+from xreftui.model.languages import language_of
+from xreftui.model.question import Inquiry
+from xreftui.runtime.pace import Pace
+from xreftui.runtime.threads import start_thread
+from xreftui.runtime.workers import imap
+
+_ROWS_AT_ONCE = 1 << 16
+_BYTES_AT_ONCE = 1 << 20
+
+
+class Figures(NamedTuple):
+    files: int
+    read: int  # of those, just now
+    functions: int
+    size: int  # in bytes
+    place: Path | None  # None if it is only in memory
+
+
+class Index:
+    """Safe to share among threads. Making one costs nothing, and only `start`, `build` and `functions` build it."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self._storage = Storage(checkout.root)
+        self._updater = Updater(checkout.root, self._storage)
+        self._closed = threading.Event()
+        self._background: threading.Thread | None = None
+
+    @property
+    def progress(self) -> tuple[int, int] | None:
+        """While it is being built: how many files have been read, of how many."""
+        return self._updater.progress
+
+    @property
+    def may_build_unasked(self) -> bool:
+        """False for the home directory and the folders above it."""
+        return not Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(self.checkout.root)
+
+    def exists(self) -> bool:
+        return self._storage.exists()
+
+    def start(self) -> None:
+        """For a screen: watch for changes from now on, and build in the background, if that may be done unasked."""
+        if self.may_build_unasked or self.exists():
+            self._updater.survey.wants_watch = True
+            if not (self._background and self._background.is_alive()):
+                self._background = start_thread(self._build_quietly)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._storage.close()
+        self._updater.close()
+
+    def build(self, inquiry: Inquiry) -> Figures:
+        before = self._updater.read
+        for _ in self._building(inquiry):
+            pass
+        paths = list(self._updater.survey.stamps)
+        functions = sum(len(rows.table) for rows in self._stored_functions(dict.fromkeys(paths)))
+        place = None if self._storage.in_memory else self._storage.folder.path
+        return Figures(len(paths), self._updater.read - before, functions, self._storage.use(Database.size), place)
+
+    def is_ready(self, inquiry: Inquiry) -> bool:
+        """Take in what has changed. False if there is no whole index, or an impatient asker would have to wait."""
+        try:
+            if not self.exists() or not self._storage.use(lambda database: database.note("whole")):
+                return False
+            stale = self._updater.stale()
+            if len(stale) > FEW and not inquiry.patient:
+                if self._background:
+                    self.start()
+                return False
+            for _ in self._updating(stale, inquiry):
+                pass
+            return not inquiry.cancelled.is_set() and self._is_whole()
+        finally:
+            self._tell(inquiry)
+
+    def functions(self, under: str, inquiry: Inquiry) -> Iterator[FunctionRows]:
+        """All that are defined at or below `under`. They come in path order, or for the impatient, as they are read."""
+        given: set[str] = set()
+        if not inquiry.patient and not self._storage.use(lambda database: database.numbers):
+            self._updater.begin(under)
+            first = dict.fromkeys(self._storage.use(lambda database: list(database.numbers)))
+            given.update(first := {path: None for path in first if _is_under(path, under)})
+            yield from self._stored_functions(first)
+        wanted: dict[str, None] | None = None
+        with closing(self._building(inquiry, under)) as building:
+            for step, _ in enumerate(building):
+                if wanted is None:
+                    paths = self._updater.survey.stamps.keys()
+                    wanted = dict.fromkeys(path for path in paths if _is_under(path, under)) if under else dict.fromkeys(paths)
+                    for path in given:
+                        wanted.pop(path, None)
+                if not inquiry.patient and (step < 4 or step % 8 == 0):
+                    yield from self._stored_functions(wanted, as_surveyed=True)
+        while wanted and not inquiry.cancelled.is_set():
+            yield from self._stored_functions(wanted)
+            if wanted:  # the database was lost on the way, or the files have gone
+                self.build(inquiry)
+                wanted = {path: None for path in wanted if path in self._updater.survey.stamps}
+
+    def files_with(self, words: Sequence[str], inquiry: Inquiry, *, defining: bool = False) -> list[str] | None:
+        """In path order: the files that have one of `words`, or that define one, and now and then another.
+
+        It follows `is_ready`. None if the index cannot tell, as for a number.
+        """
+        by_word = self.files_by_word(words, defining=defining)
+        self._tell(inquiry)
+        if by_word is None:
+            return None
+        return sorted({path for paths in by_word for path in paths}, key=lambda path: path.split("/"))
+
+    def files_by_word(self, words: Sequence[str], *, defining: bool = False) -> list[set[str]] | None:
+        keys, counts = word_keys([TOO_LARGE, *(word.encode("utf-8", "surrogateescape") for word in words)])
+        found = self._storage.use(lambda database: database.postings(keys, defining=defining))
+        if not counts.all() or not self._is_whole():
+            return None
+        large, *parts = (part.tolist() for part in np.split(keys, counts.cumsum()[:-1]))
+        unread = found.get(large[0], [])
+        return [set.intersection(*(set(found.get(key, ())) for key in part)).union(unread) for part in parts]
+
+    def search(
+        self, words: Sequence[str], inquiry: Inquiry, *, defining: bool = False, ready: bool | None = None
+    ) -> tuple[Iterable[str], bool]:
+        """The files that may have one of `words`, and whether the index told. `ready` is what `is_ready` just said."""
+        ready = self.is_ready(inquiry) if ready is None else ready
+        paths = self.files_with(words, inquiry, defining=defining) if ready else None
+        return (files_with(self.checkout, words, inquiry.cancelled), False) if paths is None else (paths, True)
+
+    def facts(self, path: str) -> Facts | None:
+        """As stored, without a look at the file. It follows `is_ready`."""
+        packed = self._storage.use(lambda database: database.facts(path) if path in database.numbers else None)
+        return None if packed is None else Facts.unpack(packed)
+
+    def source(self, path: str) -> Source | None:
+        """The file as it is now; None if it cannot be read. If its facts are not stored, it is parsed when asked."""
+        return self._source(path, self.exists()) if self.checkout.absolute(path) else None
+
+    def sources(self, paths: Iterable[str], inquiry: Inquiry, sift: re.Pattern[bytes] | None = None) -> Iterator[Source]:
+        """The text files among `paths` in which `sift` is found, in order. Those not stored are parsed on all cores."""
+        exists = self.exists()
+        read = (self._source(path, exists) for path in paths if not inquiry.cancelled.is_set())
+        sources = (one for one in read if one and b"\0" not in one.data and (not sift or sift.search(one.data)))
+        for source in sources:
+            if source.is_read:
+                yield source
+            else:
+                yield from _parsed(source, sources, inquiry)
+        self._tell(inquiry)
+
+    def names(self, which: str, known: Iterable[int] = ()) -> dict[int, bytes | None]:
+        """By segment: its `names` or `table_names`, or None for those that are `known`. Some may be out of date."""
+        segments = self._storage.use(lambda database: (database.catch_up(), list(database.segments))[1])  # type: ignore[func-returns-value]
+        known = set(known)
+        return {at: None if at in known else self._listed(at, which) for at in segments}
+
+    def _listed(self, segment: int, which: str) -> bytes | None:
+        return self._storage.use(lambda database: database.listed(segment, which))
+
+    def _is_whole(self) -> bool:
+        return bool(self._storage.use(lambda database: database.note("whole")))
+
+    def _source(self, path: str, exists: bool) -> Source | None:
+        try:
+            with open(os.open(f"{self.checkout.root}/{path}", os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+                data, stamp = plain_text(file.read() or b""), stamp_of(os.fstat(file.fileno()))
+        except OSError:
+            return None
+        packed = exists and self._storage.use(lambda database: database.stamps.get(path) == stamp and database.facts(path))
+        return Source(path, data, Facts.unpack(packed) if packed else None)
+
+    def _building(self, inquiry: Inquiry, first: str = "") -> Iterator[None]:
+        """Yields after the survey, and then now and then."""
+        storage, was_new = self._storage, True
+        while was_new and not inquiry.cancelled.is_set():
+            database = storage.use(lambda database: database)
+            stale = self._updater.stale()
+            yield
+            yield from self._updating(stale or self._updater.scattered(), inquiry, first)
+            was_new = storage.use(partial(_finish, database, not inquiry.cancelled.is_set()))
+        storage.folder.make_room()
+        self._tell(inquiry)
+
+    def _updating(self, stale: list[str], inquiry: Inquiry, first: str = "") -> Iterator[None]:
+        if stale:
+            with closing(self._updater.update(stale, inquiry.cancelled, first)) as steps:
+                for _ in steps:
+                    if progress := self.progress:
+                        inquiry.progress(f"indexing: {progress[0]:,} of {progress[1]:,} files")
+                    self._tell(inquiry)
+                    yield
+            inquiry.progress("")
+
+    def _build_quietly(self) -> None:
+        try:
+            for _ in self._building(Inquiry(self._closed, warn=self._storage.notices.append)):
+                pass
+        except XreftuiError:
+            if not self._closed.is_set():
+                raise
+
+    def _stored_functions(self, wanted: dict[str, None], *, as_surveyed: bool = False) -> Iterator[FunctionRows]:
+        """Those of the files in `wanted` that the database has, which are taken out of it."""
+
+        def find(database: Database) -> list[tuple[str, int]]:
+            numbers, stamps, now = database.numbers, database.stamps, self._updater.survey.stamps
+            held = [path for path in wanted if path in numbers]
+            return [(path, numbers[path]) for path in held if not as_surveyed or stamps[path] == now.get(path)]
+
+        held = self._storage.use(find)
+        sources = [(path, number) for path, number in held if language_of(path).grammar]
+        numbers = np.array([number for _, number in sources], np.int64)
+        starts = ((np.diff(numbers, prepend=-2) != 1) | (numbers % SLOTS == 0)).nonzero()[0].tolist()
+        parts, rows, pace = list[FunctionRows](), 0, Pace()
+        last: tuple[int, FunctionRows | None] = (-1, None)
+        lost: set[str] = set()
+        for start, stop in zip(starts, [*starts[1:], len(sources)], strict=False):
+            pace.breathe()
+            segment, slot = divmod(sources[start][1], SLOTS)
+            if segment != last[0]:
+                last = segment, self._storage.use(partial(_functions_of, segment))
+            if last[1] is None:
+                lost.update(path for path, _ in sources[start:stop])
+            else:
+                parts.append(last[1].of_files(slot, slot + stop - start))
+                rows += len(parts[-1].table)
+            if rows and (rows >= _ROWS_AT_ONCE or stop == len(sources)):
+                yield FunctionRows.join(parts)
+                parts, rows = [], 0
+        for path, _ in held:
+            if path not in lost:
+                del wanted[path]
+
+    def _tell(self, inquiry: Inquiry) -> None:
+        notices = self._storage.notices
+        for notice in [notices.pop(0) for _ in notices[:]]:
+            inquiry.warn(notice)
+
+
+def _is_under(path: str, under: str) -> bool:
+    return not under or path == under or path.startswith(under + "/")
+
+
+def _functions_of(segment: int, database: Database) -> FunctionRows | None:
+    data = database.listed(segment, "functions")
+    return None if data is None else FunctionRows.unpack(database.segments[segment].paths, data)
+
+
+def _finish(begun: Database, is_done: bool, database: Database) -> bool:
+    """Note that every file has been read once. True if the database was replaced on the way, so that none has."""
+    if database is begun and is_done and not database.note("whole"):
+        database.set_note("whole", True)
+    return database is not begun
+
+
+def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry) -> Iterator[Source]:
+    """The lots grow, so that the first result is quick and the later ones are cheap."""
+    lots: list[list[Source]] = []
+
+    def jobs() -> Iterator[list[tuple[str, bytes]]]:
+        lot, room = [first], _BYTES_AT_ONCE >> 6
+        while lot:
+            lots.append(lot)
+            yield [(source.path, source.data) for source in lot if not source.is_read]
+            lot, size, room = [], 0, min(2 * room, _BYTES_AT_ONCE)
+            for source in rest:
+                lot.append(source)
+                if (size := size + len(source.data)) >= room:
+                    break
+
+    def retry(job: list[tuple[str, bytes]]) -> list[Facts | None]:
+        return [facts for (facts,) in imap(parse, ([file] for file in job), inquiry.cancelled, lambda _: [None])]
+
+    for found in imap(parse, jobs(), inquiry.cancelled, retry):
+        read = iter(found)
+        for source in lots.pop(0):
+            if source.is_read:
+                yield source
+            elif facts := next(read, None):
+                yield Source(source.path, source.data, facts)
+            elif not inquiry.cancelled.is_set():
+                inquiry.warn(f"the parser failed on {source.path}")
+                yield Source(source.path, source.data, has_grammar=False)

@@ -1,0 +1,56 @@
+"""Hears from Linux which entries of some folders change. An event is queued before the change returns to its maker."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from inotify_simple import INotify, flags
+
+# Others, such as NFS, can be changed by another machine with no event here.
+_LOCAL = re.compile(r"ext[234]|xfs|btrfs|bcachefs|f2fs|zfs|tmpfs|overlay")
+_ENTERING = flags.CREATE | flags.MOVED_TO
+_CHANGING = flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM
+_OF_FOLDERS = flags.DELETE_SELF | flags.MOVE_SELF
+
+
+class Watch:
+    """Its methods raise OSError where the system cannot watch, or will watch no more."""
+
+    def __init__(self, root: Path) -> None:
+        if sys.platform != "linux" or not _is_local(root):
+            raise OSError("changes to this file system cannot be watched")
+        self._root = root
+        self._events = INotify()
+        self._folders: dict[int, str] = {}
+
+    def close(self) -> None:
+        self._events.close()
+
+    def add(self, folder: str) -> None:
+        """`folder` is the prefix of its files' paths."""
+        try:
+            self._folders[self._events.add_watch(f"{self._root}/{folder}", _ENTERING | _CHANGING | _OF_FOLDERS)] = folder
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            pass  # its parent tells of that
+
+    def changes(self) -> dict[str, bool] | None:
+        """The files that changed since the last call, and whether each may be new. None if that is not all."""
+        changed: dict[str, bool] = {}
+        is_all = True
+        for event in self._events.read(timeout=0):
+            if event.name and not event.mask & flags.ISDIR and event.wd in self._folders:
+                path = self._folders[event.wd] + event.name
+                changed[path] = changed.get(path, False) or bool(event.mask & _ENTERING)
+            else:
+                is_all = False
+        return changed if is_all else None
+
+
+def _is_local(root: Path) -> bool:
+    """Whether the file system that holds `root` is, and all that are mounted inside it."""
+    lines = os.fsdecode(Path("/proc/self/mounts").read_bytes()).splitlines()
+    mounts = {Path(fields[1].replace("\\040", " ")): fields[2] for fields in map(str.split, lines)}
+    holder = next((folder for folder in (root, *root.parents) if folder in mounts), None)
+    inside = [kind for folder, kind in mounts.items() if folder == holder or folder.is_relative_to(root)]
+    return holder is not None and all(map(_LOCAL.fullmatch, inside))
