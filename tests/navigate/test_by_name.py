@@ -4,6 +4,7 @@ import pytest
 
 from tests.conftest import DEMO, require
 from xreftui.checkout.paths.root import Checkout
+from xreftui.index.index import Index
 from xreftui.model.question import Inquiry, Place, Question, Relation
 from xreftui.navigate.by_name import ByName
 from xreftui.navigate.names import Name
@@ -29,7 +30,7 @@ def make_checkout(root, files):
 
 def ask(checkout, name, relation, place=None, warnings=None):
     inquiry = Inquiry() if warnings is None else Inquiry(warn=warnings.append)
-    batches = ByName(checkout).answer(Question(tuple(name.split()), Relation(relation), place), inquiry)
+    batches = ByName(Index(checkout)).answer(Question(tuple(name.split()), Relation(relation), place), inquiry)
     return sorted(f"{hit.path}:{hit.line} {hit.kind.label}" for batch in batches for hit in batch)
 
 
@@ -41,7 +42,7 @@ def shapes(tmp_path):
 def test_references_are_the_lines_of_ripgrep_with_kinds_and_functions():
     root = DEMO / "src"
     found = subprocess.run([require("rg"), "-nwF", "Pool", "."], cwd=root, capture_output=True, check=True).stdout
-    batches = ByName(Checkout(root)).answer(Question(("Pool",), Relation.REFERENCES), Inquiry())
+    batches = ByName(Index(Checkout(root))).answer(Question(("Pool",), Relation.REFERENCES), Inquiry())
     hits = [hit for batch in batches for hit in batch]
     assert sorted(b"./%b:%d:%b" % (hit.path.encode(), hit.line, hit.text) for hit in hits) == sorted(found.splitlines())
     assert all(hit.kind for hit in hits)
@@ -125,7 +126,7 @@ def test_plain_answers_for_an_unknown_symbol_no_grammar_and_an_empty_checkout(sh
     assert ask(shapes, "absent", "definitions", warnings=warnings) == warnings == []
     assert ask(shapes, "draw", "definitions", warnings=warnings)
     assert warnings == []  # notes.txt matches, but prose holds no definition
-    (shapes.root / "sketch.rb").write_text("def draw; end\n")
+    (shapes.root / "sketch.ex").write_text("def draw; end\n")
     ask(shapes, "draw", "definitions", warnings=warnings)
     assert ask(Checkout(tmp_path_factory.mktemp("empty")), "draw", "references", warnings=warnings) == []
     assert warnings[0].startswith("1 matching file could not be classified")
@@ -136,7 +137,7 @@ def test_cancelling_ends_the_answer(tmp_path):
     checkout = make_checkout(tmp_path, {f"{number}.c": "int draw;" for number in range(30)})
     progress = []
     inquiry = Inquiry(progress=progress.append)
-    batches = ByName(checkout).answer(Question(("draw",), Relation.REFERENCES), inquiry)
+    batches = ByName(Index(checkout)).answer(Question(("draw",), Relation.REFERENCES), inquiry)
     assert len(next(batches)) == 1
     inquiry.cancelled.set()
     assert list(batches) == []

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.navigate.test_by_name import make_checkout
+from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry
 from xreftui.model.reference import Function, Kind
@@ -8,14 +9,14 @@ from xreftui.navigate.unreferenced import unreferenced
 
 
 def dead(root, files, under=""):
-    batches = unreferenced(make_checkout(root, files), under, Inquiry())
+    batches = unreferenced(Index(make_checkout(root, files)), under, Inquiry())
     return [hit.function.qualified for batch in batches for hit in batch]
 
 
 def test_a_candidate_is_a_definition_under_the_path_and_uses_count_from_anywhere(tmp_path):
     files = {"lib/a.c": "int\nlonely(void) {\n}\nint used(void) {}\n", "app/b.c": "int other(void) { used(); }"}
-    assert list(unreferenced(make_checkout(tmp_path, files), "lib", Inquiry())) == [
-        [Hit("lib/a.c", 2, b"lonely(void) {", Kind.DEFINITION, Function("lonely", "lonely", 1, 3, 2))]
+    assert list(unreferenced(Index(make_checkout(tmp_path, files)), "lib", Inquiry())) == [
+        [Hit("lib/a.c", 2, b"lonely(void) {", Kind.DEFINITION, Function("lonely", "lonely", 1, 3, 2), None, "name")]
     ]
 
 
@@ -83,9 +84,9 @@ def test_names_built_by_token_pasting_are_left_out(tmp_path):
 
 
 def test_no_files_and_no_grammar_are_said_plainly(tmp_path):
-    checkout = make_checkout(tmp_path, {"a.rb": "def spare; end"})
+    checkout = make_checkout(tmp_path, {"a.ex": "def spare; end"})
     warnings = []
-    assert list(unreferenced(checkout, "", Inquiry(warn=warnings.append))) == []
+    assert list(unreferenced(Index(checkout), "", Inquiry(warn=warnings.append))) == []
     assert "could not be classified" in warnings[0]
     with pytest.raises(XreftuiError, match="no files to search"):
-        list(unreferenced(checkout, "absent", Inquiry()))
+        list(unreferenced(Index(checkout), "absent", Inquiry()))

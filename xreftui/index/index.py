@@ -87,21 +87,19 @@ class Index:
         place = None if self._storage.in_memory else self._storage.folder.path
         return Figures(len(paths), self._updater.read - before, functions, self._storage.use(Database.size), place)
 
-    def is_ready(self, inquiry: Inquiry) -> bool:
-        """Take in what has changed. False if there is no whole index, or an impatient asker would have to wait."""
-        try:
-            if not self.exists() or not self._storage.use(lambda database: database.note("whole")):
-                return False
+    def finder(self, inquiry: Inquiry) -> "Finder":
+        """For one question. What has changed is taken in first, unless an impatient asker would have to wait."""
+        is_ready = False
+        if self.exists() and self._is_whole():
             stale = self._updater.stale()
-            if len(stale) > FEW and not inquiry.patient:
-                if self._background:
-                    self.start()
-                return False
-            for _ in self._updating(stale, inquiry):
-                pass
-            return not inquiry.cancelled.is_set() and self._is_whole()
-        finally:
-            self._tell(inquiry)
+            if inquiry.patient or len(stale) <= FEW:
+                for _ in self._updating(stale, inquiry):
+                    pass
+                is_ready = not inquiry.cancelled.is_set() and self._is_whole()
+            elif self._background:
+                self.start()
+        self._tell(inquiry)
+        return Finder(self, inquiry, is_ready)
 
     def functions(self, under: str, inquiry: Inquiry) -> Iterator[FunctionRows]:
         """All that are defined at or below `under`. They come in path order, or for the impatient, as they are read."""
@@ -127,18 +125,11 @@ class Index:
                 self.build(inquiry)
                 wanted = {path: None for path in wanted if path in self._updater.survey.stamps}
 
-    def files_with(self, words: Sequence[str], inquiry: Inquiry, *, defining: bool = False) -> list[str] | None:
-        """In path order: the files that have one of `words`, or that define one, and now and then another.
-
-        It follows `is_ready`. None if the index cannot tell, as for a number.
-        """
-        by_word = self.files_by_word(words, defining=defining)
-        self._tell(inquiry)
-        if by_word is None:
-            return None
-        return sorted({path for paths in by_word for path in paths}, key=lambda path: path.split("/"))
-
     def files_by_word(self, words: Sequence[str], *, defining: bool = False) -> list[set[str]] | None:
+        """As stored: the files that have each word, or that define it, and now and then another.
+
+        None if the index cannot tell, as for a number.
+        """
         keys, counts = word_keys([TOO_LARGE, *(word.encode("utf-8", "surrogateescape") for word in words)])
         found = self._storage.use(lambda database: database.postings(keys, defining=defining))
         if not counts.all() or not self._is_whole():
@@ -147,16 +138,8 @@ class Index:
         unread = found.get(large[0], [])
         return [set.intersection(*(set(found.get(key, ())) for key in part)).union(unread) for part in parts]
 
-    def search(
-        self, words: Sequence[str], inquiry: Inquiry, *, defining: bool = False, ready: bool | None = None
-    ) -> tuple[Iterable[str], bool]:
-        """The files that may have one of `words`, and whether the index told. `ready` is what `is_ready` just said."""
-        ready = self.is_ready(inquiry) if ready is None else ready
-        paths = self.files_with(words, inquiry, defining=defining) if ready else None
-        return (files_with(self.checkout, words, inquiry.cancelled), False) if paths is None else (paths, True)
-
     def facts(self, path: str) -> Facts | None:
-        """As stored, without a look at the file. It follows `is_ready`."""
+        """As stored, without a look at the file."""
         packed = self._storage.use(lambda database: database.facts(path) if path in database.numbers else None)
         return None if packed is None else Facts.unpack(packed)
 
@@ -176,14 +159,16 @@ class Index:
                 yield from _parsed(source, sources, inquiry)
         self._tell(inquiry)
 
-    def names(self, which: str, known: Iterable[int] = ()) -> dict[int, bytes | None]:
-        """By segment: its `names` or `table_names`, or None for those that are `known`. Some may be out of date."""
-        segments = self._storage.use(lambda database: (database.catch_up(), list(database.segments))[1])  # type: ignore[func-returns-value]
-        known = set(known)
-        return {at: None if at in known else self._listed(at, which) for at in segments}
+    def segments(self) -> list[int]:
+        def numbers(database: Database) -> list[int]:
+            database.catch_up()
+            return list(database.segments)
 
-    def _listed(self, segment: int, which: str) -> bytes | None:
-        return self._storage.use(lambda database: database.listed(segment, which))
+        return self._storage.use(numbers) if self.exists() else []
+
+    def names(self, segment: int, *, tables: bool = False) -> bytes:
+        """What its files defined when they were read, a line each. `tables` are those of generated macros."""
+        return self._storage.use(lambda database: database.listed(segment, "table_names" if tables else "names")) or b""
 
     def _is_whole(self) -> bool:
         return bool(self._storage.use(lambda database: database.note("whole")))
@@ -263,6 +248,29 @@ class Index:
         notices = self._storage.notices
         for notice in [notices.pop(0) for _ in notices[:]]:
             inquiry.warn(notice)
+
+
+class Finder:
+    """Finds files for one question: through the index if that `is_ready`, and otherwise by search."""
+
+    def __init__(self, index: Index, inquiry: Inquiry, is_ready: bool) -> None:
+        self.index, self.inquiry, self.is_ready = index, inquiry, is_ready
+
+    @property
+    def answered_by(self) -> str:
+        return "index" if self.is_ready else "name"
+
+    def paths(self, words: Sequence[str], *, defining: bool = False) -> Iterable[str]:
+        """The files that have one of `words`, and perhaps others. With `defining`, those that only use it may lack."""
+        by_word = self.index.files_by_word(words, defining=defining) if self.is_ready else None
+        if by_word is None:
+            return files_with(self.index.checkout, words, self.inquiry.cancelled)
+        return sorted(set().union(*by_word), key=lambda path: path.split("/"))
+
+    def sources(
+        self, words: Sequence[str], *, defining: bool = False, sift: re.Pattern[bytes] | None = None
+    ) -> Iterator[Source]:
+        return self.index.sources(self.paths(words, defining=defining), self.inquiry, sift)
 
 
 def _is_under(path: str, under: str) -> bool:

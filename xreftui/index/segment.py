@@ -21,7 +21,7 @@ from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, read_facts
 from xreftui.model.reference import Kind
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
-from xreftui.runtime.spans import Bytes, Ints, as_array, copy_spans, offsets
+from xreftui.runtime.spans import Ints, as_array, joined_spans, offsets
 
 SLOTS = 128
 BUCKETS = 256
@@ -141,7 +141,7 @@ class _Defined:
         self._prefixes, self._names = (
             (ends[at] + 1, ends[at + 1] - ends[at]) for at in (first + table["prefix"], first + table["name"])
         )
-        self._bare = _gathered(self._words, *self._names)
+        self._bare = joined_spans(self._words, *self._names)
         self._bare_bounds = offsets(self._names[1])[offsets(counts)]
 
     def bare_names(self, slot: int) -> bytes:
@@ -177,12 +177,4 @@ class _Defined:
     def _qualified(self, rows: Ints) -> bytes:
         starts = np.stack([self._prefixes[0][rows], self._names[0][rows]], 1).ravel()
         lengths = np.stack([self._prefixes[1][rows] - 1, self._names[1][rows]], 1).ravel()
-        return _gathered(self._words, starts, lengths)
-
-
-def _gathered(data: Bytes, starts: Ints, lengths: Ints) -> bytes:
-    places = offsets(lengths)
-    target = np.empty(places[-1], np.uint8)
-    if len(target):
-        copy_spans(data, starts, lengths, target, places[:-1])
-    return target.tobytes()
+        return joined_spans(self._words, starts, lengths)

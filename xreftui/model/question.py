@@ -42,6 +42,8 @@ class Hit(NamedTuple):
     text: bytes
     kind: Kind
     function: Function | None
+    holder: Function | None = None  # outside any function: the macro, type or table around it
+    answered_by: str = ""  # `name` or `index`; empty where the answerer's own name says it
 
 
 @dataclass

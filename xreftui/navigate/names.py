@@ -1,22 +1,34 @@
-"""A name as a user writes it, perhaps qualified: `grow`, `Pool::grow`, `pool.Pool.grow`."""
+"""A name as people write it: `grow`, `grow()`, `Pool::grow`, `(*Pool).Grow`, `->write_iter`, `struct inode`."""
 
 import posixpath
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-_QUALIFIED = re.compile(r"(?:::)?((?:[\w$]+(?:<.*>)?(?:::|\.))*)(~?[^\W\d][\w$]*|operator\b.+)")
+_QUALIFIED = re.compile(r"(?:::)?((?:[\w$]+(?:<.*>)?(?:::|[.#:\\]))*)(~?[^\W\d][\w$]*|operator\b.+)")
+_TAGGED = re.compile(r"(?:struct|class|union|enum|interface|trait)\s+(\S+?)[\s*&]*")
+_MEMBER = re.compile(r"(?:\.|(?:[\w$]+(?:\.|->))*?(?:[\w$]+)?->|(?:self|this)\.)([^\W\d][\w$]*)")
+_RECEIVER = re.compile(r"\((?:\w+\s+)?\*?(\w+)(?:\[.*\])?\)\s*\.?")
+# A macro's arguments are part of the name of the function that it defines: `TEST(Pool, Grows)`.
+_CALL = re.compile(r"(?!.*\boperator\b)(.*?[\w$>])(?:\(\s*\)|(?<![A-Z\d_]{2})\(.*\))(?:\s*const)?;?")
 
 
 class Name(NamedTuple):
     word: str  # what to search for
     qualifier: tuple[str, ...] = ()
+    only: Literal["", "type", "member"] = ""  # what it must be defined as
 
     @classmethod
     def parse(cls, text: str) -> "Name":
-        """Text that is not a qualified name is a word as it stands."""
-        match = _QUALIFIED.fullmatch(text)
-        return cls(match[2], tuple(re.findall(r"[\w$]+", re.sub(r"<.*>", "", match[1])))) if match else cls(text)
+        """Text that is not a name in any such form is a word as it stands."""
+        plain = _RECEIVER.sub(r"\1.", text.strip(), count=1) if ")." in text or text.startswith("(") else text.strip()
+        plain = call[1] if (call := _CALL.fullmatch(plain)) else plain
+        if member := _MEMBER.fullmatch(plain):
+            return cls(member[1], only="member")
+        tagged = _TAGGED.fullmatch(plain)
+        if not (match := _QUALIFIED.fullmatch(tagged[1] if tagged else plain)):
+            return cls(text)
+        return cls(match[2], tuple(re.findall(r"[\w$]+", re.sub(r"<.*>", "", match[1]))), "type" if tagged else "")
 
     def fits(self, path: str, scope: Sequence[str]) -> bool:
         """Whether something defined in `scope` of the file `path` may go by this name."""

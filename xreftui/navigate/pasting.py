@@ -4,9 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.paths.search import search
-from xreftui.model.question import Inquiry
+from xreftui.index.index import Finder
 from xreftui.model.reference import decode
 
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)\(([^)]*)\)((?:[^\n\\]++|\\\r?\n?)*+)")
@@ -21,13 +19,13 @@ _Macros = dict[str, set[tuple[str, str]]]  # name -> the parameters and body of 
 _Call = tuple[str, frozenset[str]]  # a macro, and the words that its parameters may stand for
 
 
-def pasted(checkout: Checkout, names: Mapping[str, set[str]], inquiry: Inquiry) -> set[str]:
+def pasted(finder: Finder, names: Mapping[str, set[str]]) -> set[str]:
     """Those of each file's `names` that a macro used in that file can build from its arguments."""
     macros: _Macros = {}
     declaring: dict[str, set[_Call]] = defaultdict(set)
     others: dict[str, set[_Call]] = defaultdict(set)
     for path in names:
-        text = decode(checkout.read(path) or b"")
+        text = decode(finder.index.checkout.read(path) or b"")
         _learn(macros, text)
         for call in _CALL.finditer(text):
             if _may_be_macro(call, macros):
@@ -38,16 +36,17 @@ def pasted(checkout: Checkout, names: Mapping[str, set[str]], inquiry: Inquiry) 
     for calls in (declaring, others):
         for _ in range(_DEPTH):
             calls = {path: {call for call in some if _is_relevant(call[1], left[path])} for path, some in calls.items()}
-            _look_up({macro for some in calls.values() for macro, _ in some} - macros.keys(), macros, checkout, inquiry)
+            _look_up({macro for some in calls.values() for macro, _ in some} - macros.keys(), macros, finder)
             calls = {path: _expand(some, macros, left[path]) for path, some in calls.items()}
     return {name for path, some in names.items() for name in some - left[path]}
 
 
-def _look_up(unknown: set[str], macros: _Macros, checkout: Checkout, inquiry: Inquiry) -> None:
+def _look_up(unknown: set[str], macros: _Macros, finder: Finder) -> None:
     macros.update({macro: set() for macro in unknown})
-    for path, lines in search(checkout, sorted(unknown), inquiry.cancelled):
-        if any(word.decode() in unknown for _, text in lines for word in _DEFINED.findall(text)):
-            _learn(macros, decode(checkout.read(path) or b""), unknown)
+    for path in finder.paths(sorted(unknown), defining=True):
+        data = finder.index.checkout.read(path) or b""
+        if any(word.decode() in unknown for word in _DEFINED.findall(data)):
+            _learn(macros, decode(data), unknown)
 
 
 def _expand(calls: set[_Call], macros: _Macros, names: set[str]) -> set[_Call]:

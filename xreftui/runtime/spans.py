@@ -38,6 +38,15 @@ def gather(data: Bytes, starts: Ints, ends: Ints) -> Bytes:
     return data.take(ranges(starts, ends - starts))
 
 
+def joined_spans(data: Bytes, starts: Ints, lengths: Ints) -> bytes:
+    """Like `gather`, but quicker for spans of more than a few bytes."""
+    places = offsets(lengths)
+    target = np.empty(places[-1], np.uint8)
+    if len(target):
+        copy_spans(data, starts, lengths, target, places[:-1])
+    return target.tobytes()
+
+
 def pack_spans(source: Bytes, starts: Ints, lengths: Ints, target: Bytes, places: Ints) -> None:
     """`copy_spans` for rising `places`, in half the time, but it spoils the gaps and `OVERRUN` bytes past the end.
 

@@ -138,7 +138,7 @@ class Source:
         return self.data[start : end if end >= 0 else None].rstrip()
 
     def _find(self, name: str) -> dict[int, list[Mention]]:
-        known, found = self._known(name), dict[int, list[Mention]]()
+        known, found = self._known(name) if self.has_grammar else {}, dict[int, list[Mention]]()
         line, line_start, reached = 1, 0, 0
         word = name.encode("utf-8", "surrogateescape")
         for start in occurrences(word, self.data):
