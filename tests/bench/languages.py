@@ -30,12 +30,13 @@ CTAGS = {
     "shell": ("Sh", "f"),
 }
 FEWEST = 50  # functions, for a language to be reported
-SHOWN = 8
+SHOWN = 40
 
 
 def tagged(root, paths, language, kinds):
     """The path, line and last word of each function to which the source gives a name."""
     options = [f"--language-force={language}", f"--kinds-{language}={kinds}", "--fields=+n", "--extras=-{anonymous}"]
+    options.append("--languages=-RSpec")  # its descriptions are given as Ruby's tags
     command = ["ctags", "--output-format=json", "--sort=no", *options, "-f", "-", "-L", "-"]
     tags = subprocess.run(command, cwd=root, input="\n".join(paths).encode(), capture_output=True, check=True).stdout
     found = {(tag["path"], tag["line"], last_word(tag["name"])) for tag in map(json.loads, tags.splitlines())}
@@ -43,14 +44,17 @@ def tagged(root, paths, language, kinds):
 
 
 def last_word(name):
-    return name.replace("operator ", "operator").strip("`=# ").replace(":", ".").rpartition(".")[2]
+    return name.replace("operator ", "operator").strip("`=# []\"'").replace(":", ".").rpartition(".")[2]
 
 
 def compare(root, grammar, paths):
     expected = tagged(root, paths, *CTAGS[grammar])
+    files = [(path, (root / path).read_bytes()) for path in paths]
+    lines = {path: data.decode(errors="replace").split("\n") for path, data in files}
+    if grammar == "kotlin":  # ctags takes the parameters of lambdas for methods
+        expected = [tag for tag in expected if "fun " in lines[tag[0]][tag[1] - 1]]
     if len(expected) < FEWEST:
         return
-    files = [(path, (root / path).read_bytes()) for path in paths]
     start = time.process_time()
     facts = read_facts(files)
     seconds = time.process_time() - start
@@ -59,7 +63,7 @@ def compare(root, grammar, paths):
         for definition in map(one.definition, range(len(one.definitions))) if one else ():
             if definition.sort is Sort.FUNCTION:
                 found[path, last_word(definition.name)].append(range(definition.first_line, definition.line + 2))
-    missed = [tag for tag in expected if not any(tag[1] in lines for lines in found.get(tag[::2], ()))]
+    missed = [tag for tag in expected if not any(tag[1] in head for head in found.get(tag[::2], ()))]
     kept, size = len(expected) - len(missed), sum(len(data) for _, data in files) / 1e6
     print(
         f"{root.name}, {grammar}: {kept:,} of {len(expected):,} ({kept / len(expected):.1%}), "
@@ -67,8 +71,7 @@ def compare(root, grammar, paths):
         f"{sum(bool(one and one.broken) for one in facts)} of {len(files)} files have syntax errors"
     )
     for path, line, name in missed[:: len(missed) // SHOWN + 1]:
-        text = (root / path).read_text(errors="replace").split("\n")[line - 1]
-        print(f"  {path}:{line}: {name}: {text.strip()[:80]}")
+        print(f"  {path}:{line}: {name}: {lines[path][line - 1].strip()[:80]}")
 
 
 if __name__ == "__main__":

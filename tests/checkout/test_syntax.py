@@ -272,6 +272,133 @@ SAMPLES = {
             </div>;
         };
     """,
+    "wrapped.js": """
+        const save = debounce(() => {
+            it();                                       @ save call
+            const inner = () => it();                   @ inner call
+        }, 250);
+        const View = React.memo(forward(function () {
+            return table[it]();                         @ View reference
+        }));
+        const sizes = items.map((one) => it(one));      @ - call
+        describe("Pool", () => {
+            beforeEach(() => { it.reset(); });          @ beforeEach() reference
+            function helper() { it(); }                 @ helper call
+            test.each([1])('adds', async () => {
+                it();                                   @ test.each('adds') call
+            });
+            it('grows', function () {                   @ it('grows') call
+            });
+        });
+    """,
+    "macros.rs": """
+        cfg_if! {
+            if #[cfg(it)] {                             @ - reference
+                pub fn it() { }                         @ it definition
+            } else {
+                impl Pool {
+                    fn grow(&self) { self.it() }        @ Pool::grow call
+                }
+            }
+        }
+        fn run() { check!(a.it(), "b"); }               @ run call
+    """,
+    "a.cs": """
+        namespace Lib;
+        class Pool<T> : Base, Lib.it<T> {               @ - derived
+            int it = 1;                                 @ - definition
+            int Size => it;                             @ Pool.Size reference
+            int it { get; set; }                        @ - definition
+            ~Pool() { it(); }                           @ Pool.~Pool call
+            public override void it() {                 @ Pool.it override
+                Run(() => other?.it());                 @ Pool.it call
+                Log($"it {1}");                         @ Pool.it string
+                Log($"{it}");  // it                    @ Pool.it reference
+                int Local() => new it();                @ Pool.it.Local call
+            }
+        #if A
+            void First() { }
+        #else
+            void Second() { it<int>(); }                @ Pool.Second call
+        #endif
+            public static T operator +(T a) => it(a);   @ Pool.operator+ call
+        }
+        interface Part { void it(); }                   @ - declaration
+    """,
+    "a.kt": """
+        /** About it. */                                @ - comment
+        class Pool
+        internal constructor(val a: Int) : it(a) {      @ - derived
+            val it = 1                                  @ - definition
+            val size get() = it                         @ Pool.size reference
+            init { it() }                               @ Pool.init call
+            override fun it() {                         @ Pool.it override
+                final = true
+                items.map { one -> one.it() }           @ Pool.it call
+                it { }                                  @ Pool.it call
+                log("it")                               @ Pool.it string
+            }
+            companion object { fun make() = it() }      @ Pool.make call
+        }
+        interface Part { fun it() }                     @ - declaration
+        fun Pool.drain() = a it b                       @ Pool.drain call
+    """,
+    "a.rb": """
+        module Lib
+          class Pool < Base::Part                       @ - -
+            attr_reader :it                             @ - definition
+            def initialize
+              @it = 1                                   @ Lib.Pool.initialize definition
+            end
+            def it(a)                                   @ Lib.Pool.it definition
+              it                                        @ Lib.Pool.it call
+              log "it #{a}"                             @ Lib.Pool.it string
+              it = 1                                    @ Lib.Pool.it definition
+              a.each { |b| b + it }                     @ Lib.Pool.it reference
+            end
+            def self.make = other.it                    @ Lib.Pool.make call
+          end
+        end
+        test "adds" do
+          it(1) # it                                    @ test("adds") call
+        end
+    """,
+    "a.php": """
+        <p>it</p>                                       @ - string
+        <?php
+        class Pool extends Lib\\it {                     @ - derived
+            use it;                                     @ - derived
+            private int $it = 1;                        @ - definition
+            function it() {                             @ Pool::it definition
+                $each = fn() => $this->it();            @ Pool::it call
+                echo "it";                              @ Pool::it string
+                echo "$it";                             @ Pool::it reference
+            }
+        }
+        interface Part { function it(); }               @ - declaration
+        function run() { Pool::it(); }                  @ run call
+    """,
+    "a.lua": """
+        local it = 1 -- it                              @ - definition
+        function Lib.Pool:it()                          @ Lib.Pool.it definition
+            each(function() self:it() end)              @ Lib.Pool.it call
+            it = 2                                      @ Lib.Pool.it reference
+            local function inner() it "a" end           @ Lib.Pool.it.inner call
+        end
+        Lib.run = function()
+            return "it"                                 @ Lib.run string
+        end
+        local hooks = { open = function() it() end }    @ open call
+    """,
+    "a.sh": """
+        it=1                                            @ - definition
+        it() {                                          @ it definition
+            local it=2 # it                             @ it definition
+            echo "it"                                   @ it string
+            echo "$(it 1)"                              @ it call
+        }
+        function clean-up { trap it EXIT; }             @ clean-up reference
+    """,
 }
 
 

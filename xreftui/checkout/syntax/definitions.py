@@ -45,11 +45,14 @@ class DefinitionReader(ExpressionReader):
             text = text.strip("'\"")
         start = self._starts.get(whole.start_byte, whole.start_byte)
         draft = Draft(text, sort, name_start, min(start, name_start), max(whole.end_byte, name.end_byte))
-        draft.prefix = "".join([one.name + self.grammar.separator for one in within if one.qualifies])
+        draft.prefix = self._prefix(within)
         draft.scope = tuple([one.name for one in within if one.name and (one.qualifies or one.sort is Sort.NAMESPACE)])
         if text:
             self.drafts.append(draft)
         return draft
+
+    def _prefix(self, within: list[Draft]) -> str:
+        return next((one.prefix + one.name + self.grammar.separator for one in reversed(within) if one.qualifies), "")
 
     def _says(self, pattern: str, draft: Draft) -> bool:
         return bool(regex(pattern).search(self.data, draft.start, draft.name_start))
@@ -145,7 +148,7 @@ class DefinitionReader(ExpressionReader):
             return
         around, names = self._scope(node), [class_named(self.text(found)) for found in FIND[rule.type](node)]
         scope = Draft(names[0] if names else "", Sort.TYPE, 0, 0, node.end_byte, qualifies=bool(names))
-        scope.bases = self._bases(node, rule.bases)
+        scope.prefix, scope.bases = self._prefix(self._scopes), self._bases(node, rule.bases)
         if names and scope.bases:
             scope.traits = Trait.OVERRIDES
         elif not names and not rule.bases:
@@ -210,9 +213,13 @@ class DefinitionReader(ExpressionReader):
         """Define a function, if `value` is a lambda that `node` gives a name outside any function."""
         if (value.start_byte, value.end_byte) in self._bound:
             return True
-        rule = self._lambdas.get(value.type)
+        rule, stores = self._lambdas.get(value.type), self.grammar.stores_functions
         function = value if rule and rule.bindable else self._wrapped(value)
-        if not function or target.type in self.table.patterns or self._in_function(node):
+        if (
+            not function
+            or target.type in self.table.patterns
+            or (self._in_function(node) and not (stores and function is value))
+        ):
             return False
         member = self._members.get(target.type)
         name = self.last_node(target) if member else target
@@ -220,8 +227,8 @@ class DefinitionReader(ExpressionReader):
         draft.qualifies = function is value
         self._as_method(draft, around)
         for owner in FIND[member.receiver](target) if member else ():
-            if self.grammar.qualifies_stored or self.text(owner).endswith(".prototype"):
-                self._own(draft, owner, shown=self.grammar.qualifies_stored)
+            if stores or self.text(owner).endswith(".prototype"):
+                self._own(draft, owner, shown=stores)
         self._bound[function.start_byte, function.end_byte] = draft
         return True
 
@@ -279,6 +286,8 @@ class DefinitionReader(ExpressionReader):
                     name.type, name.is_inferred = name.type or known, bool(before) and not declared
                     name.access = Access.WRITE if values else name.access
                     self._flow(given, name)
+                    if rule.loop and before and leaf is targets[-1] and not declared:
+                        name.element_of = self.last_name(before[0])
 
     def _variable(self, whole: Node, name: Node, sort: Sort, known: str) -> None:
         in_class = self._scopes[-1].sort is Sort.TYPE

@@ -1,11 +1,28 @@
 """Names and definitions while a tree is being read, by offsets, and how they become `Facts`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from xreftui.checkout.syntax.facts import Access, Definition, Facts, Flow, Import, Link, Sort, Span, Trait, Use
+from xreftui.checkout.syntax.facts import (
+    FARTHEST,
+    USE,
+    Access,
+    Definition,
+    Facts,
+    Flow,
+    Import,
+    Link,
+    Sort,
+    Span,
+    Table,
+    Trait,
+)
+from xreftui.checkout.syntax.spelling import element_of
 from xreftui.model.reference import Kind
 
 _HOLDERS = (Sort.MACRO, Sort.TYPE, Sort.ALIAS, Sort.VARIABLE)
@@ -23,11 +40,11 @@ class Name:
     local = False
     flow = Flow.NONE
     target: "Name | None" = None
-    number = -1  # among the uses
     may_be_local = True
     is_use = True  # and not just a definition's name
     is_inferred = False  # its type is that of its first value
-    variable: "Name | None" = None  # where the local that it names was introduced
+
+    element_of: "Name | None" = None
 
     def __init__(self, text: str, start: int) -> None:
         self.text, self.start = text, start
@@ -66,28 +83,31 @@ def link_locals(names: Iterable[Name], introduced: list[Local], *, dynamic: bool
     for name in names:
         while waiting and waiting[-1][0] <= name.start:
             _, end, new = local = waiting.pop()
+            if new.element_of and new.element_of.local:
+                new.type = element_of(new.element_of.type)
             others = visible.setdefault(new.text, [])
             if dynamic and others and others[-1][1] == end:  # the same variable, assigned again
                 _assign(others[-1][2], new)
+                found.append((new, others[-1][2]))
             else:
                 others.append(local)
         if (candidates := visible.get(name.text)) and name.may_be_local and not name.link and not name.local:
             while candidates and candidates[-1][1] <= name.start:
                 candidates.pop()
             if candidates:
-                name.local, name.variable = True, candidates[-1][2]
-                found.append((name, name.variable))
+                name.local, variable = True, candidates[-1][2]
+                found.append((name, variable))
                 if dynamic and name.access is Access.WRITE:
-                    _assign(name.variable, name)
+                    _assign(variable, name)
+                name.type = variable.type
     for name, variable in found:
         name.type = variable.type
 
 
 def _assign(variable: Name, again: Name) -> None:
+    """A variable that holds values of several types has none."""
     if variable.is_inferred and variable.type != again.type:
         variable.type = ""
-    again.variable = variable
-    again.type = variable.type
 
 
 def facts_of(
@@ -102,13 +122,14 @@ def facts_of(
     """`names` are the uses, in order. Nothing is known from the offset `reached` on."""
     starts = np.concatenate(([0], np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1))
 
-    def places(offsets: Sequence[int]) -> tuple[list[int], list[int]]:
-        lines = starts.searchsorted(offsets, "right")
-        return lines.tolist(), (offsets - starts[lines - 1]).astype(int).tolist()
+    def places(offsets: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        wanted = np.array(offsets, np.intp)
+        lines = starts.searchsorted(wanted, "right")
+        return lines, wanted - starts[lines - 1]
 
     def lines_of(spans: Sequence[Span]) -> Iterable[Span]:
         firsts, lasts = [start for start, _ in spans], [max(start, end - 1) for start, end in spans]
-        return zip(places(firsts)[0], places(lasts)[0], strict=True)
+        return zip(places(firsts)[0].tolist(), places(lasts)[0].tolist(), strict=True)
 
     spans = [(one.start, one.end) for one in drafts]
     definitions = [
@@ -120,33 +141,31 @@ def facts_of(
             drafts, *places([one.name_start for one in drafts]), lines_of(spans), strict=True
         )
     ]
-    offsets = [name.start for name in names]
-    holders = np.full(len(names), -1)
-    held = np.searchsorted(offsets, spans).tolist()
+    unread = int(places([reached])[0][0]) if reached < len(data) else 0
+    gaps = [*broken, (reached, len(data) + 1)] if unread else broken
+    facts = Facts.of(definitions, (), literals, imports, lines_of(gaps), unread)
+
+    words = {word: at for at, word in enumerate(facts.words.decode().split("\n")[1:-1])}
+    uses, offsets = _columns(names, words), [name.start for name in names]
+    uses["line"], uses["column"] = places(offsets)
+    holders, held = uses["holder"], np.searchsorted(offsets, spans).tolist()
+    holders[:] = -1
     for sorts in (_HOLDERS, (Sort.FUNCTION,)):
         for at, one in enumerate(drafts):  # outer before inner
             if one.sort in sorts and one.kind is Kind.DEFINITION:
                 holders[slice(*held[at])] = at
-    for number, name in enumerate(names):
-        name.number = number
-    uses = [
-        Use(
-            name.text,
-            line,
-            column,
-            name.kind,
-            holder,
-            name.access,
-            name.arguments,
-            name.link,
-            name.receiver.number if name.receiver else -1,
-            name.type,
-            name.local,
-            name.flow,
-            name.target.number if name.target else -1,
-        )
-        for name, line, column, holder in zip(names, *places(offsets), holders.tolist(), strict=True)
-    ]
-    unread = places([reached])[0][0] if reached < len(data) else 0
-    gaps = [*broken, (reached, len(data) + 1)] if unread else broken
-    return Facts.of(definitions, uses, literals, imports, lines_of(gaps), unread)
+    return replace(facts, words="\n".join(["", *words, ""]).encode(errors="replace"), uses=uses)
+
+
+def _columns(names: Sequence[Name], words: dict[str, int]) -> Table:
+    """What `Facts.of` makes of uses, but for their places, and several times as fast. Adds to `words`."""
+    uses: Any = np.zeros(len(names), USE)
+    uses["name"] = [words.setdefault(name.text, len(words)) for name in names]
+    uses["type"] = [words.setdefault(name.type, len(words)) if name.type else 0 for name in names]
+    for column in ("kind", "access", "arguments", "link", "local", "flow"):
+        uses[column] = np.frombuffer(bytes(map(attrgetter(column), names)), np.uint8)
+    numbers = {name: at for at, name in enumerate(names)}
+    for column in ("receiver", "target"):
+        back = np.array([at - numbers.get(other, at) for at, other in enumerate(map(attrgetter(column), names))])
+        uses[column] = np.where(abs(back) <= FARTHEST, back, 0)
+    return uses  # type: ignore[no-any-return]

@@ -49,10 +49,12 @@ class ExpressionReader:
     def __init__(self, grammar: Grammar, table: Table, data: bytes) -> None:
         self.grammar, self.table, self.data = grammar, table, data
         self.names: dict[int, Name] = {}  # by where their nodes start
+        self._latin = data.decode("latin-1")  # has the same offsets, and is quicker to cut names from
         self._selves, self._supers = regex(grammar.selves), regex(grammar.supers)
 
     def text(self, node: Node) -> str:
-        return decode(self.data[node.start_byte : node.end_byte])
+        """On one line."""
+        return decode(self.data[node.start_byte : node.end_byte]).replace("\n", " ")
 
     def is_all(self, pattern: str, node: Node) -> bool:
         return bool(regex(pattern).fullmatch(self.data, node.start_byte, node.end_byte))
@@ -60,11 +62,12 @@ class ExpressionReader:
     def word(self, node: Node, rule: Word) -> Name:
         start = node.start_byte
         if (name := self.names.get(start)) is None:
-            first = start + rule.sigil
-            name = self.names[start] = Name(decode(self.data[first : node.end_byte]), first)
+            text = self._latin[(first := start + rule.sigil) : node.end_byte]
+            name = self.names[start] = Name(text if text.isascii() else decode(text.encode("latin-1")), first)
             if not rule.local:
                 name.may_be_local, name.link = False, rule.link
-                name.is_use = not rule.form or self.is_all(rule.form, node)
+                if rule.form:
+                    name.is_use = self.is_all(rule.form, node)
         return name
 
     def last_node(self, node: Node) -> Node:
@@ -75,8 +78,8 @@ class ExpressionReader:
         return node
 
     def last_name(self, node: Node) -> Name | None:
-        node = self.last_node(node)
-        rule = self.table.words.get(node.type)
+        words = self.table.words
+        rule = words.get(node.type) or words.get((node := self.last_node(node)).type)
         return self.word(node, rule) if rule else None
 
     def last_names(self, node: Node, path: str) -> list[Name]:
@@ -121,27 +124,29 @@ class ExpressionReader:
             name.link, name.type = link, known
         elif (before := self.last_name(receiver)) is not name:
             name.link, name.receiver = link, before
+            if not before:
+                name.type = ""  # a call's type argument would pass for the receiver's type
 
     def call(self, node: Node, rule: Call) -> None:
         for callee in FIND[rule.callee](node)[:1]:
             name, arguments = self.last_name(callee), FIND[rule.arguments](node)
             if name and rule.block:
-                name.arguments += len(FIND[rule.block](node))
-            if self.bare(callee).type in self.table.calls:
-                name = None  # what that call returns is called
+                name.arguments = min(MANY, name.arguments + len(FIND[rule.block](node)))
+            is_element = self.data.endswith(b"]", 0, callee.end_byte) and not rule.subscripts
+            if is_element or self.bare(callee).type in self.table.calls:
+                name = None  # what it holds or returns is called
             if name and name.kind is not Kind.DERIVED:
                 name.kind = Kind.CALL
                 name.access = Access.WRITE if name.access is Access.WRITE else Access.NONE
-                name.arguments += len(arguments)
+                name.arguments = min(MANY, name.arguments + len(arguments))
                 name.may_be_local &= rule.local
                 if rule.types and not name.type:
                     name.type = self.type_at(node, rule.types)
-            spreads = self.table.spreads
             for argument in arguments:
-                if name and (self.bare(argument).type in spreads):
-                    name.arguments = MANY
-                elif passed := self.last_name(argument):
+                if passed := self.last_name(argument):
                     passed.flow, passed.target = Flow.PASSED, name
+                elif name and self.bare(argument).type in self.table.spreads:
+                    name.arguments = MANY
 
     def build(self, node: Node, rule: Build) -> None:
         for key in self.last_names(node, rule.keys):

@@ -4,12 +4,15 @@ import importlib
 import time
 from collections.abc import Callable
 from functools import cache
+from itertools import filterfalse
+from operator import attrgetter, methodcaller
 
 import tree_sitter
 from tree_sitter import Node
 
 PARSE_SECONDS = 5.0  # of processor time for one file; recovery from errors can be quadratic
 _CHUNK = 4096
+_IS_EXTRA = attrgetter("is_extra")  # a comment
 
 Finder = Callable[[Node], list[Node]]
 
@@ -47,7 +50,7 @@ class Parser:
 
 
 def _children(node: Node) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra]
+    return [*filterfalse(_IS_EXTRA, node.named_children)]
 
 
 def _finder(path: str) -> Finder:
@@ -68,7 +71,7 @@ def _finder(path: str) -> Finder:
     if path.lstrip("-").isdigit():
         place = slice(int(path), int(path) + 1 or None)
         return lambda node: _children(node)[place]
-    return lambda node: node.children_by_field_name(path)
+    return methodcaller("children_by_field_name", path)
 
 
 def _joined(sign: str, first: Finder, second: Finder) -> Finder:
@@ -76,7 +79,12 @@ def _joined(sign: str, first: Finder, second: Finder) -> Finder:
         return lambda node: first(node) or second(node)
     if sign == " ":
         return lambda node: first(node) + second(node)
-    return lambda node: [end for middle in first(node) for end in second(middle)]
+
+    def along(node: Node) -> list[Node]:
+        middles = first(node)
+        return second(middles[0]) if len(middles) == 1 else [end for middle in middles for end in second(middle)]
+
+    return along
 
 
 class _Finders(dict[str, Finder]):

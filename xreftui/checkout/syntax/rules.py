@@ -6,7 +6,7 @@ place (`0`, `-1`), all children (`*`), a token (`'=`), the next or last sibling 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xreftui.checkout.syntax.facts import Access, Link, Sort, Trait
@@ -111,6 +111,7 @@ class Declare(NamedTuple):
     type: str = ""
     values: str = ""  # one for each target
     after: str = ""  # code that does not see the new names yet, as the values do not
+    loop: bool = False  # the last target is an element of that
     sort: Sort = Sort.OTHER  # if it does not depend on the place
     local: bool = True  # if not, in a function it only writes
 
@@ -146,6 +147,7 @@ class Call(NamedTuple):
     block: str = ""  # a last argument that stands after the brackets
     types: str = ""
     local: bool = True  # a local variable can be called so
+    subscripts: bool = False  # `a[b]()` may call `a`
 
 
 class Mark(NamedTuple):
@@ -187,11 +189,13 @@ class Grammar:
     rules: Mapping[str, Rule | list[Rule]]
     through: Mapping[str, str]  # node type -> the child that it stands for: `(a)`, `a[i]`, `a<T>`, `await a`
     patterns: Mapping[str, str]  # node type -> its parts, which introduce names if it does
+    # Where the parser stumbles on sound code: a pattern that ends in a group -> what it is shown for each byte there.
+    mends: Mapping[str, str] = field(default_factory=dict)
     spreads: str = ""  # node types that stand for any number of arguments
     overloads: bool = False
     dynamic: bool = False  # a variable's type can change
     bare_calls: bool = False  # a name that is no variable is a call
-    qualifies_stored: bool = False  # `a.b = function` is shown as `a.b`
+    stores_functions: bool = False  # `a.b = function` is the usual way to define `a.b`, within a function too
     # The rest are regular expressions. These match the whole of a name or an expression:
     constructors: str = NEVER  # functions that the language calls unasked
     initialisers: str = NEVER  # methods in which storing in a member of `selves` defines it

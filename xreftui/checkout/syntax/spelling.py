@@ -14,8 +14,9 @@ _GO_ELEMENTS = re.compile(r"^(?:\[\w*\]|map\[[\w.]+\])+")
 _TYPE = re.compile(r"(?:[\w$]*(?:\.|::|\\))*([\w$]+)(?:[<\[](.*)[>\]])?", re.DOTALL)
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _KEYED = re.compile(r"(?i).*(map|mapping|dict|dictionary|record)")
+_SEQUENCE = re.compile(r"(?i).*(array|list|set|vec|deque|sequence|collection|iterable|iterator|enumerable)")
 _UNTOLD = {"var", "dynamic", "any", "Any", "unknown", "mixed", "Union"}
-_TRANSPARENT = {"Optional", "Final", "ClassVar", "Annotated", "Readonly"}
+_TRANSPARENT = {"Optional", "Final", "ClassVar", "Annotated"}
 
 
 @lru_cache(maxsize=4096)
@@ -34,9 +35,15 @@ def type_named(text: str) -> str:
         return f"Array<{name}"
     arguments = _BRACKETED.sub("", _BRACKETED.sub("", inside)).split(",")
     argument = type_named(arguments[-1 if _KEYED.fullmatch(name) else 0])
-    if name in _TRANSPARENT:
+    if name in _TRANSPARENT and text.rstrip("\"'").endswith("]"):  # Python's
         return argument if "," in inside else type_named(inside)
     return f"{name}<{argument}" if argument else name
+
+
+def element_of(declared: str) -> str:
+    """The type of what a loop takes from a `type_named`, if that is sure."""
+    name, _, argument = declared.partition("<")
+    return argument if _SEQUENCE.fullmatch(name) else ""
 
 
 def class_named(text: str) -> str:

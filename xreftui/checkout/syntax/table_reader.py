@@ -1,9 +1,10 @@
 """Reads any language that its table entry describes, in one pass over the syntax tree, outer nodes first."""
 
 import re
+import time
 from collections.abc import Callable
-from functools import cache
-from itertools import zip_longest
+from functools import cache, partial
+from itertools import count, zip_longest
 from typing import Any
 
 from tree_sitter import Node
@@ -12,17 +13,21 @@ from xreftui.checkout.syntax import rules
 from xreftui.checkout.syntax.definitions import DefinitionReader
 from xreftui.checkout.syntax.drafts import facts_of, link_locals
 from xreftui.checkout.syntax.expressions import Table, regex
-from xreftui.checkout.syntax.facts import MANY, Access, Facts, Import, Link, Span
+from xreftui.checkout.syntax.facts import MANY, Access, Facts, Import, Link, Sort, Span
 from xreftui.checkout.syntax.grammars import GRAMMARS
-from xreftui.checkout.syntax.reader import FIND, Parser
+from xreftui.checkout.syntax.reader import FIND, Parser, load
 from xreftui.checkout.syntax.spelling import imports_in
-from xreftui.model.reference import Kind
+from xreftui.model.reference import Kind, decode
 
+WALK_SECONDS = 20.0  # of processor time for one file, after its parse
+Method = Callable[["TableReader", Node, Any], object]
+_ERROR = 0xFFFF  # the number of that node type
 _TOKEN_LINKS = {".": Link.MEMBER, "::": Link.SCOPE}
 
 
-def read_by_table(grammar: str, data: bytes) -> Facts:
-    return TableReader(GRAMMARS[grammar], data).read()
+def read_by_table(grammar: str, data: bytes, only: re.Pattern[bytes] | None = None) -> Facts:
+    """With `only`, which is quicker, nothing is told of what is inside the functions in which that has no match."""
+    return TableReader(GRAMMARS[grammar], data, only).read()
 
 
 @cache
@@ -33,9 +38,12 @@ def _table(grammar: rules.Grammar) -> Table:
 class TableReader(DefinitionReader):
     """Each sort of rule is applied by the method of its name, which may return the children that are to be read."""
 
-    def __init__(self, grammar: rules.Grammar, data: bytes) -> None:
+    def __init__(self, grammar: rules.Grammar, data: bytes, only: re.Pattern[bytes] | None) -> None:
         super().__init__(grammar, _table(grammar), data)
+        for pattern, filler in grammar.mends.items():
+            data = regex(pattern).sub(partial(_filled, filler.encode()), data)
         self._parser = Parser(grammar.loader, data)
+        self._only = only
         self._literals: list[tuple[int, int, Kind]] = []
         self._docstrings: set[int] = set()
         self._imports: list[Import] = []
@@ -43,8 +51,8 @@ class TableReader(DefinitionReader):
 
     def read(self) -> Facts:
         root, reached = self._parser.parse(0, len(self.data))
-        self._walk(root)
-        names = [name for _, name in sorted(self.names.items()) if name.is_use and name.text]
+        reached = min(reached, self._walk(root))
+        names = [name for _, name in sorted(self.names.items()) if name.is_use and name.text and "\n" not in name.text]
         imported = {one.alias for one in self._imports}  # `a = require("a")` makes no variable of the function's own
         link_locals(
             names,
@@ -57,17 +65,27 @@ class TableReader(DefinitionReader):
                     name.kind, name.access = Kind.CALL, Access.NONE
         return facts_of(self.data, self.drafts, names, self._literals, self._imports, self._broken, reached)
 
-    def _walk(self, root: Node) -> None:
-        steps, stack = _steps(self.grammar), [root]
-        while stack:
+    def _walk(self, root: Node) -> int:
+        """The offset that was reached: the end, unless time ran out."""
+        steps, stack = _steps(self.grammar).get, [root]
+        deadline = time.thread_time() + WALK_SECONDS
+        for visited in count():
+            if not stack:
+                break
             node = stack.pop()
+            if not visited & 0xFF and time.thread_time() > deadline:
+                return node.start_byte
             children = None
-            for apply, rule in steps.get(node.type, ()):
+            for apply, rule in steps(node.kind_id, ()):
                 children = apply(self, node, rule)
-            if type(children) is list:
-                stack += children[::-1]
-            elif children is None:  # and not the name that a word is
-                stack += node.named_children[::-1]
+            if children is None:
+                stack += reversed(node.named_children)
+            elif type(children) is list:  # and not the name that a word is
+                stack += reversed(children)
+        return len(self.data)
+
+    def skip(self, node: Node, _rule: object) -> list[Node] | None:
+        return [] if self._only and not self._only.search(self.data, node.start_byte, node.end_byte) else None
 
     def error(self, node: Node, _rule: None) -> None:
         self._broken.append((node.start_byte, node.end_byte))
@@ -90,7 +108,7 @@ class TableReader(DefinitionReader):
             self._docstrings.update(string.start_byte for string in FIND[rule.string](node))
 
     def imports(self, node: Node, rule: rules.Imports) -> None:
-        for match in re.finditer(rule.pattern, self.text(node), re.DOTALL):
+        for match in re.finditer(rule.pattern, decode(self.data[node.start_byte : node.end_byte]), re.DOTALL):
             self._imports += imports_in(match, rule.name)
 
     def tokens(self, node: Node, rule: rules.Tokens) -> list[Node] | None:
@@ -108,13 +126,23 @@ class TableReader(DefinitionReader):
         return None
 
 
-def _method(rule: rules.Rule) -> Callable[[TableReader, Node, Any], object]:
+def _filled(filler: bytes, match: re.Match[bytes]) -> bytes:
+    return match[0][: match.start(1) - match.start()] + filler * len(match[1])
+
+
+def _method(rule: rules.Rule) -> Method:
     name = type(rule).__name__.lower()
-    method: Callable[[TableReader, Node, Any], object] = getattr(TableReader, "lambda_" if name == "lambda" else name)
+    method: Method = getattr(TableReader, "lambda_" if name == "lambda" else name)
     return method
 
 
 @cache
-def _steps(grammar: rules.Grammar) -> dict[str, list[tuple[Callable[[TableReader, Node, Any], object], object]]]:
-    steps = {one: [(_method(rule), rule) for rule in found] for one, found in _table(grammar).rules.items()}
-    return {**steps, "ERROR": [(TableReader.error, None)]}  # type: ignore[dict-item]
+def _steps(grammar: rules.Grammar) -> dict[int, list[tuple[Method, object]]]:
+    """By the numbers of node types."""
+    language, by_type = load(grammar.loader), _table(grammar).rules
+    types = {number: language.node_kind_for_id(number) or "" for number in range(language.node_kind_count)}
+    steps = {number: [(_method(rule), rule) for rule in by_type.get(one, ())] for number, one in types.items()}
+    for found in steps.values():
+        if any(isinstance(rule, rules.Lambda) or getattr(rule, "sort", None) is Sort.FUNCTION for _, rule in found):
+            found.append((TableReader.skip, ()))
+    return {**steps, _ERROR: [(TableReader.error, None)]}  # type: ignore[dict-item]

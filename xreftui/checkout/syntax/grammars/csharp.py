@@ -32,7 +32,7 @@ CSHARP = Grammar(
     ".",
     {
         "identifier implicit_parameter": Word(),
-        "comment preproc_arg": COMMENT,
+        "comment": COMMENT,
         "string_literal verbatim_string_literal raw_string_literal character_literal": STRING,
         "interpolated_string_expression": Literal(code=":interpolation"),
         "method_declaration constructor_declaration local_function_statement": _FUNCTION,
@@ -54,14 +54,15 @@ CSHARP = Grammar(
         "block for_statement foreach_statement catch_clause using_statement": Block(),
         "field_declaration event_field_declaration": Decorate(":variable_declaration"),
         "variable_declaration": Declare(":variable_declarator/name", "type"),
-        "variable_declarator": Declare("name | :tuple_pattern", values="1"),
+        "variable_declarator": Declare("name", values="1"),
         "parameter declaration_expression declaration_pattern catch_declaration": Declare("name", "type"),
-        "foreach_statement": Declare("left", "type", after="right"),
+        "parenthesized_variable_designation": Declare("name"),
+        "foreach_statement": Declare("left", "type", after="right", loop=True),
         "assignment_expression": Store("left", "right"),
         "postfix_unary_expression prefix_unary_expression": When(r"\+\+|--|.*(\+\+|--)\Z", Store("0")),
         "member_access_expression": Member("expression", "name"),
         "qualified_name": Member("qualifier", "name"),
-        "conditional_access_expression": Member("condition", "1/name | 1/function/name"),
+        "conditional_access_expression": Member("condition", "1/:member_binding_expression/name | 1/name"),
         "member_binding_expression": Member("", "name"),
         "invocation_expression": Call(
             "function", types="function/:type_argument_list/0 function/name/:type_argument_list/0"
@@ -81,7 +82,10 @@ CSHARP = Grammar(
         "element_access_expression": "expression",
         "argument conditional_access_expression": "-1",
     },
-    patterns={"tuple_pattern": "*"},
+    patterns={"tuple_expression": "*"},
+    mends={
+        r"(?m)^[ \t]*(#[ \t]*(?:else\s+;|(?:if|elif|else|endif)\b.*))": " "
+    },  # or it reads only a condition's first branch
     overloads=True,
     constructors=r"Main|~.*|operator\b.*|this\[\]",
     supers="base",

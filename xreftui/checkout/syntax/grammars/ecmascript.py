@@ -72,7 +72,9 @@ def _grammar(loader: str, optional: str) -> Grammar:
                 Declare("pattern", "type", after="value"),
                 When(r"(@.*\s)?(public|private|protected|readonly)\s", Promote("pattern", "type")),
             ],
-            "for_in_statement": When(r"for\s*(await\s*)?\(\s*(const|let|var)\b", Declare("left", after="right")),
+            "for_in_statement": When(
+                r"for\s*(await\s*)?\(\s*(const|let|var)\b", Declare("left", after="right", loop=True)
+            ),
             "catch_clause": Declare("parameter"),
             "assignment_expression": Store("left", "right"),
             "augmented_assignment_expression update_expression": Store("left argument"),
@@ -107,6 +109,7 @@ def _grammar(loader: str, optional: str) -> Grammar:
             "pair_pattern": "value",
             "assignment_pattern object_assignment_pattern": "left",
         },
+        mends={r"[<,/]\s*((?:in out|in|out) )(?=[A-Z]\w*(?: extends | =|[,>]))": " "} if optional else {},  # variance
         spreads="spread_element",
         dynamic=True,
         constructors=r"constructor|main|.*\)",

@@ -64,7 +64,7 @@ GO = Grammar(
         "type_assertion_expression": Build("type"),
         "selector_expression": Member("operand", "field"),
         "qualified_type": Member("package", "name"),
-        "call_expression": Call("function", types="type_arguments/0"),
+        "call_expression": Call("function", types="type_arguments/0", subscripts=True),
         "unary_expression": When("&", Mark("operand", Access.ADDRESS)),
         "import_spec": Imports(r"""^(?:(?P<alias>[\w.]+)\s*)?["`](?P<module>[^"`]*)"""),
     },

@@ -25,6 +25,7 @@ from xreftui.checkout.syntax.rules import (
 _PARAMETERS = ":function_value_parameters/:parameter"
 _TYPE = ":user_type :nullable_type"
 _BASES = ":delegation_specifiers/*/:user_type :delegation_specifiers/*/*/:user_type"
+_SOFT_KEYWORDS = "by|final|open|data|value|inner|actual|expect|operator|annotation|delegate|field|file|property|param"
 
 KOTLIN = Grammar(
     "tree_sitter_kotlin.language",
@@ -59,6 +60,7 @@ KOTLIN = Grammar(
             ),
         ],
         "variable_declaration parameter class_parameter catch_block": Declare(":identifier", _TYPE),
+        "for_statement": Declare(":variable_declaration/:identifier", after="'in/+", loop=True),
         "assignment": Store("left", "right"),
         "unary_expression": When(r"\+\+|--|.*(\+\+|--)\Z", Store("argument")),
         "navigation_expression": Member("0", "-1"),
@@ -77,6 +79,11 @@ KOTLIN = Grammar(
         "user_type": ":type_arguments/- | -1",
     },
     patterns={},
+    mends={
+        r"\bclass \w+(?:<[^<>\n]*>)?(\s+)(?=(?:@?\w+(?:\([^()]*\))?\s+){0,5}constructor\b)": " ",
+        rf"\b(?=(?:{_SOFT_KEYWORDS})(?: = |[.?,)]))(\w)": "_",
+        r"(?m)^[ \w]*\b(?:class|interface|object)\b[^\n/\"]*( )(?=\}\r?$)": "\n",  # a body on one line
+    },
     spreads="spread_expression",
     overloads=True,
     constructors="main|constructor|init",

@@ -40,7 +40,7 @@ PYTHON = Grammar(
         ),
         "assignment": Declare("left", "type", "right"),
         "named_expression": Declare("name", values="value"),
-        "for_statement": Declare("left", after="right"),
+        "for_statement": Declare("left", after="right", loop=True),
         "as_pattern": Declare("alias/0", after="0"),
         "typed_parameter": Declare(":identifier", "type"),
         "default_parameter typed_default_parameter": Declare("name", "type", after="value"),

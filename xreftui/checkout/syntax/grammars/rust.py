@@ -50,7 +50,7 @@ RUST = Grammar(
         "closure_expression": Lambda("parameters/*", bindable=False),
         "block match_arm for_expression if_expression while_expression": Block(),
         "let_declaration let_condition parameter": Declare("pattern", "type", "value"),
-        "for_expression": Declare("pattern", after="value"),
+        "for_expression": Declare("pattern", after="value", loop=True),
         "match_arm": Declare("pattern/0"),
         "assignment_expression": Store("left", "right"),
         "compound_assignment_expr": Store("left"),
