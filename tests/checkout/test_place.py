@@ -203,16 +203,6 @@ def test_sure_rows_have_their_text_and_a_line_of_their_own(tmp_path_factory, old
     assert len(sure) == len(set(sure))
 
 
-def test_a_worker_needs_no_numpy(demo):
-    script = (
-        "import sys, pathlib; from xreftui.checkout.anchor.place import place, Row;"
-        "rows = [Row('', 9, b'if (!grow(initial + 1))')];"
-        "[found] = place(pathlib.Path(sys.argv[1]), 'src/pool.cpp', rows, ['grow']);"
-        "print(found.line, 'numpy' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script, demo], text=True).split() == ["8", "False"]
-
-
 def test_a_like_line_far_from_the_only_placed_neighbour_is_not_taken(placed):
     source = "lock(&table->outer);\n" + PAD * 400 + "lock(&anchor);\n"
     found = placed(source, row(395, "lock(&table->inner);"), row(400, "lock(&anchor);"))

@@ -16,7 +16,7 @@ import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.search import files_with
-from xreftui.checkout.paths.words import plain_text
+from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.checkout.syntax.facts import Facts
 from xreftui.checkout.syntax.source import Source
 from xreftui.index.database import Database
@@ -151,7 +151,7 @@ class Index:
         """The text files among `paths` in which `sift` is found, in order. Those not stored are parsed on all cores."""
         exists = self.exists()
         read = (self._source(path, exists) for path in paths if not inquiry.cancelled.is_set())
-        sources = (one for one in read if one and b"\0" not in one.data and (not sift or sift.search(one.data)))
+        sources = (one for one in read if one and is_source(one.data) and (not sift or sift.search(one.data)))
         for source in sources:
             if source.is_read:
                 yield source

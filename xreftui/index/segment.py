@@ -14,7 +14,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from xreftui.checkout.paths.words import plain_text
+from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, has_body
 from xreftui.checkout.syntax.hashing import PADDING, among, hashes, runs
 from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, read_facts
@@ -112,7 +112,7 @@ def _read(path: str) -> tuple[int, bytes]:
             text = plain_text(file.read(8192 if status.st_size > MAX_BYTES else -1) or b"")
     except OSError:
         return stamp, b""
-    return stamp, b"" if b"\0" in text else TOO_LARGE if status.st_size > MAX_BYTES else text
+    return stamp, b"" if not is_source(text) else TOO_LARGE if status.st_size > MAX_BYTES else text
 
 
 def _postings(texts: Sequence[bytes], defining: Sequence[bytes]) -> list[bytes]:

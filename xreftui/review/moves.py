@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterable
 
-from xreftui.checkout.cache import describe
+from xreftui.checkout.syntax.source import Source
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
 from xreftui.review import git
@@ -52,7 +52,7 @@ class Moves:
             return self._origins.get(identity.place) is not None
         if identity.function and path not in self._functions:
             data = self._checkout.read(self.local(path))
-            facts = describe(path, plain_text(data)) if data is not None else None
+            facts = Source(path, plain_text(data)) if data is not None else None
             names = {squeeze(each.name.encode()) for each in facts.functions} if facts and facts.has_grammar else None
             self._functions[path] = names
         return bool(
