@@ -274,10 +274,11 @@ _RISING = (("name", "line", "first_line", "last_line"), ("line", "holder"), ("st
 
 def _planes(table: Table, rising: Sequence[str]) -> bytes:
     """The first bytes of all rows, then the second, and so on."""
-    rows: Any = table.view(np.uint8).copy().view(table.dtype)
+    rows = np.frombuffer(bytearray(table.data), table.dtype)
     for column in rising:
-        rows[column][1:] -= table[column][:-1]
-    return bytes(rows.view(np.uint8).reshape(-1, table.itemsize).T.tobytes())
+        values = table[column].copy()
+        rows[column][1:] = values[1:] - values[:-1]
+    return rows.view(np.uint8).reshape(-1, table.itemsize).T.tobytes()
 
 
 def _table(planes: bytes, dtype: np.dtype[np.void], rising: Sequence[str]) -> Table:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xreftui.runtime.spans import Ints
+from xreftui.runtime.spans import Ints, as_array
 
 PADDING = b" " * 8  # must follow a text's last word
 _LONGEST = 256  # bytes of a word that count, beside its length and its end
@@ -16,14 +16,20 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @cache
-def _table(members: bytes) -> bytes:
-    return bytes(byte in members for byte in range(256))
+def _ranges(members: bytes) -> list[tuple[np.uint8, np.uint8]]:
+    """The first of each run of consecutive members, and how many follow it."""
+    flags = np.zeros(258, np.bool_)
+    flags[as_array(members).astype(int) + 1] = True
+    return [(np.uint8(start - 1), np.uint8(length - 1)) for start, length in zip(*runs(flags), strict=True)]
 
 
 def among(values: NDArray[np.uint8] | bytes, members: bytes) -> NDArray[np.bool_]:
-    """Like `np.isin`, at a tenth of the cost."""
-    data = bytearray(values if isinstance(values, bytes) else values.data)
-    return np.frombuffer(data.translate(_table(members)), np.bool_)
+    """Like `np.isin`, at a small part of the cost: comparing bytes is far quicker than looking them up."""
+    values = as_array(values) if isinstance(values, bytes) else values
+    found = np.zeros(len(values), np.bool_)
+    for first, more in _ranges(members):
+        found |= values - first <= more if more else values == first
+    return found
 
 
 def runs(flags: NDArray[np.bool_]) -> tuple[Ints, Ints]:

@@ -20,8 +20,9 @@ NAME, TYPE, FIRST, LAST, PARAMETERS, SORT, KIND, TRAITS = range(len(Declared._fi
 
 _OPERATOR = re.compile(rb"O(?:\((?=\()|[^(;{})$]*+)(?=\()")
 _BODY = re.compile(
-    rb"""(?:ES?|S)(?:\[|[Mu]*[aMu][LAW]|a\()*+([nMuQ]*+)(?:[au][LAW])*+o?+(:[^;{}=)$]*+)?+\{
-    |N([nMuQi]*+)(?:a?[(LAW])*+\{|x"\{""",
+    rb"""[ESNx](?![nM][*n][,;)=])
+    (?:(?<=[ES])S?+(?:[Mu]*+\[|[Mu]*[aMu][LAW]|a\()*+([nMuQ]*+)(?:[au][LAW])*+o?+(:[^;{}=)$]*+)?+
+    |(?<=N)([nMuQi]*+)(?:a?[(LAW])*+|(?<=x)")\{""",
     re.VERBOSE,
 )
 _STATEMENT = re.compile(rb"([^;{}$]*+(?:\{(?:[:c][^;{}$]*+\{)*+|[;}$]))")

@@ -17,7 +17,7 @@ from xreftui.checkout.syntax.hashing import among
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.spans import Ints, as_array
 
-BYTES_AT_ONCE = 1 << 20  # enough to spread numpy's cost per call, and little enough to stay in the processor's cache
+BYTES_AT_ONCE = 2 << 20  # enough to spread numpy's cost per call, and little enough to stay in the processor's cache
 _DEEPEST_SCOPE = 32
 _COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 

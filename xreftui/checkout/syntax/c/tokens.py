@@ -60,8 +60,6 @@ _CPP = {
 _PAIRS = {"->": ".", "::": "j", "&&": "w", "||": "|", "++": "+", "--": "+", "..": "_"}
 _PAIRS |= dict.fromkeys(("==", "!=", "<=", ">=", "<<", "##"), "-") | {f"{sign}=": "%" for sign in "+-*/%&|^"}
 _WORD_BYTES = bytes(byte for byte in range(256) if byte > 127 or re.match(rb"[\w$]", bytes([byte])))
-_SPACE, _WORD, _MARK = range(3)
-_BYTE_CLASSES = bytes(_WORD if byte in _WORD_BYTES else _MARK * (byte > 32 or byte == 10) for byte in range(256))
 _LITERAL = re.compile(
     rb"""/(?:/(?:[^\n\\]++|\\\r?\n?)*+|\*(?:[^*]++|\*(?!/))*+(?:\*/)?)
     |"(?:(?<=R")(?<![^\WLuU8]R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)|(?:[^"\\\n]++|\\\r?(?s:.))*+"?)
@@ -136,12 +134,12 @@ class Tokens:
         spans = np.fromiter(chain.from_iterable(map(re.Match.span, chain.from_iterable(matches))), np.intp)
         self.literal_starts, self.literal_ends = spans[::2], spans[1::2]
         data = as_array(self.text)
-        self.is_comment = data[self.literal_starts] == ord("/")
-        classes = as_array(self.text.translate(_BYTE_CLASSES)) * ~covered(len(data), spans[::2], spans[1::2])
-        classes[self.literal_starts[~self.is_comment]] = _MARK
-        begins = classes == _MARK
-        starts, lengths = runs(classes == _WORD)
-        begins[starts] = True
+        is_comment = data[self.literal_starts] == ord("/")
+        is_code = ~covered(len(data), self.literal_starts, self.literal_ends)
+        in_word = among(data, _WORD_BYTES) & is_code
+        begins = ((data > ord(" ")) | (data == ord("\n"))) & is_code & ~in_word
+        starts, lengths = runs(in_word)
+        begins[starts] = begins[self.literal_starts[~is_comment]] = True
         named = ~among(data[starts], b"0123456789")
         self._name_starts, self._name_lengths = starts[named], lengths[named]
         start = begins.nonzero()[0]
