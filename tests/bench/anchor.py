@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-from xreftui.checkout.anchor.place import place
+from tests.checkout.trees import place
 from xreftui.model.reference import Row, Status
 
 SYMBOLS = ["mutex_lock", "spin_lock_bh", "rcu_read_lock", "kfree", "kfree_skb", "EINVAL", "list_for_each_entry", "len"]

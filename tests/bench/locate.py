@@ -17,10 +17,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests.bench.anchor import c_files, functions
+from tests.checkout.trees import place
 from tests.conftest import PROJECT
 from tests.listing.reading import rows_of
 from xreftui.checkout.anchor.locate import locate
-from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.parser import Parser
 from xreftui.model.reference import Row

@@ -1,12 +1,9 @@
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.checkout.trees import tree
-from xreftui.checkout.anchor.place import place
+from tests.checkout.trees import place, tree
 from xreftui.model.reference import Detail, Kind, Placement, Row, Status
 
 LOCK = "\tlock(&m);"

@@ -2,7 +2,9 @@
 
 import os
 
+from xreftui.checkout.anchor import place as placing
 from xreftui.checkout.paths.root import Checkout
+from xreftui.index.index import Index
 
 
 def tree(root, files):
@@ -13,3 +15,7 @@ def tree(root, files):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return Checkout(root)
+
+
+def place(root, path, rows, names):
+    return placing.place(Index(Checkout(root)).source(path), rows, names)

@@ -20,7 +20,9 @@ from xreftui.runtime.printable import printable, printable_path
 FIELDS = (
     *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
     *("status", "current_path", "current_line", "mark", "note", "change", "marked_by", "marked_at"),
+    *("function_lines", "answered_by"),
 )
+_Value = str | int | tuple[int, int] | None
 UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
 # Vim's default 'errorformat' tries `"file" line: message` first, anywhere in the row.
 _VIM_DECOY = re.compile(r"(?<=\d:) ")
@@ -42,7 +44,7 @@ def reachable_path(reference: Reference, root: Path | None) -> str | None:
         return whole
 
 
-def _values(reference: Reference) -> tuple[str | int | None, ...]:
+def _values(reference: Reference) -> tuple[_Value, ...]:
     signatures = [
         signed for each in reference.verdicts if (signed := each.marked if each.mark else each.note and each.noted)
     ]
@@ -57,6 +59,8 @@ def _values(reference: Reference) -> tuple[str | int | None, ...]:
         reference.change.label,
         ", ".join(dict.fromkeys(by for by, _ in signatures)) or None,
         max((at for _, at in signatures), default=None),
+        reference.function_lines,
+        reference.detail.answered_by,
     )
 
 
@@ -101,7 +105,9 @@ def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
-    def cell(value: str | int | None) -> str | int | None:
+    def cell(value: _Value) -> _Value:
+        if isinstance(value, tuple):
+            return json.dumps(value)  # a spreadsheet would take `3-12` for a date
         if not isinstance(value, str):
             return value
         text = printable(value, "\t")

@@ -27,6 +27,7 @@ from xreftui.index.updating import FEW, Updater
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
+from xreftui.runtime.failures import naming_log
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.threads import start_thread
 from xreftui.runtime.workers import imap
@@ -146,6 +147,12 @@ class Index:
     def source(self, path: str) -> Source | None:
         """The file as it is now; None if it cannot be read. If its facts are not stored, it is parsed when asked."""
         return self._source(path, self.exists()) if self.checkout.absolute(path) else None
+
+    def read(self, paths: Sequence[str]) -> list[Source | None]:
+        """`source` of each, with the parsing done together, in this thread."""
+        sources = [self.source(path) for path in paths]
+        found = iter(parse([(one.path, one.data) for one in sources if one and not one.is_read]))
+        return [one if not one or one.is_read else _with(one, next(found)) for one in sources]
 
     def sources(self, paths: Iterable[str], inquiry: Inquiry, sift: re.Pattern[bytes] | None = None) -> Iterator[Source]:
         """The text files among `paths` in which `sift` is found, in order. Those not stored are parsed on all cores."""
@@ -289,6 +296,10 @@ def _finish(begun: Database, is_done: bool, database: Database) -> bool:
     return database is not begun
 
 
+def _with(source: Source, facts: Facts | None) -> Source:
+    return Source(source.path, source.data, facts, has_grammar=facts is not None)
+
+
 def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry) -> Iterator[Source]:
     """The lots grow, so that the first result is quick and the later ones are cheap."""
     lots: list[list[Source]] = []
@@ -312,8 +323,7 @@ def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry) -> Iterator
         for source in lots.pop(0):
             if source.is_read:
                 yield source
-            elif facts := next(read, None):
-                yield Source(source.path, source.data, facts)
             elif not inquiry.cancelled.is_set():
-                inquiry.warn(f"the parser failed on {source.path}")
-                yield Source(source.path, source.data, has_grammar=False)
+                if not (facts := next(read)):
+                    inquiry.warn(naming_log(f"{source.path} could not be parsed"))
+                yield _with(source, facts)

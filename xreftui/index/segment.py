@@ -30,9 +30,8 @@ LONGEST_TEXT = 2000  # of a function's line; a minified file has all its functio
 MANY_MACROS = 1000  # in one file, they are a generated table
 _WORD_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
 
-FUNCTION = np.dtype(
-    [(name, "<i4") for name in ("file", "line", "first_line", "last_line", "prefix_length", "name_length", "text_length")]
-)
+_NUMBERS = ("file", "line", "first_line", "last_line", "prefix_length", "name_length", "text_length")
+FUNCTION = np.dtype([*((name, "<i4") for name in _NUMBERS), ("overloaded", "?")])
 
 
 class Segment(NamedTuple):
@@ -162,6 +161,9 @@ class _Defined:
         found["file"] = self._slot[rows]
         for column in ("line", "first_line", "last_line"):
             found[column] = table[column][rows]
+        names = self._prefixes[0][rows].astype(np.int64) << 32 | self._names[0][rows]  # places, which files do not share
+        _, same, counts = np.unique(names, return_inverse=True, return_counts=True)
+        found["overloaded"] = counts[same] > 1
         lines: list[bytes] = []
         for slot in dict.fromkeys(found["file"].tolist()):
             text = texts[slot] + b"\n"

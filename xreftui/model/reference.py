@@ -76,6 +76,7 @@ class Detail(NamedTuple):
     """What only some references carry. Equal details are stored once, so a value should be shared by many rows."""
 
     is_message: bool = False  # the text is about the line, as a compiler's is, and does not quote it
+    answered_by: str | None = None  # of a row that answers a question: `name`, `index`, or a server's name
 
 
 NO_DETAIL = Detail()
@@ -116,6 +117,7 @@ class Placement(NamedTuple):
     function: Function | None = None
     kind: Kind = Kind.UNKNOWN
     scoped: bool = False
+    holder: Function | None = None  # outside any function: the macro, type or table around the line
 
 
 class Reference(NamedTuple):
@@ -138,6 +140,7 @@ class Reference(NamedTuple):
     column: int | None
     detail: Detail
     verdicts: tuple[Verdict, ...]  # that `mark` and `note` sum up
+    function_lines: tuple[int, int] | None  # the first and the last, today
 
     @property
     def best_path(self) -> str | None:

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Change, Kind, Mark, decode
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
 from xreftui.query.names import Matches, Names, holds
 from xreftui.query.text import Needle, TextSearch
 from xreftui.runtime.pace import Pace
+from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Bools, Ints
 from xreftui.store.snapshot import Snapshot
 from xreftui.store.store import Store
@@ -33,12 +35,16 @@ class Selection:
     near: bool = False  # a term matched nothing, and near misses stand in
     by_text: bool = False  # bare terms matched the text, for want of functions
     no_functions: bool = False  # has: was asked where no function is known
+    kindless: tuple[str, ...] = ()  # kind: was asked, and these files have references of no known kind
 
     @property
     def remarks(self) -> list[str]:
         """How the query was read, where that is not as written."""
         near = ["no name matches, so these are near misses"] * self.near
         near += ["no functions are known, so has: keeps nothing; a checkout (--root) gives them"] * self.no_functions
+        if files := self.kindless:
+            which = files[0] + (f" and {plural(len(files) - 1, 'other file')}" if files[1:] else "")
+            near.append(f"kind: cannot judge the references in {which}: the language is not one that xreftui reads")
         return near + ["no functions here, so the filter matches the text"] * self.by_text
 
     def keep_only(self, refs: Bools) -> None:
@@ -122,9 +128,17 @@ class Evaluation:
             kept = _Kept(self._holding(Needle(term.value, term.ignores_case)), True)
         elif term.test is Test.KIND:
             kept = _Kept(snapshot.kind == KINDS[term.value], True)
+            selection.kindless = self._kindless()
         else:
             kept = _Kept(self._in_state(term.value), True)
         return _Kept(~kept.mask, kept.per_ref) if term.negated else kept
+
+    def _kindless(self) -> tuple[str, ...]:
+        snapshot, store = self.snapshot, self.snapshot.store
+        files = np.zeros(len(snapshot.file_listing), np.bool_)
+        files[snapshot.function_file[snapshot.function[snapshot.kind == Kind.UNKNOWN.value]]] = True
+        paths = dict.fromkeys(filter(None, map(store.best_path, files.nonzero()[0].tolist())))
+        return tuple(path for path in paths if not language_of(path).grammar and not is_prose(path))
 
     def _holding(self, needle: Needle) -> Bools:
         return self.searches.texts.holding(needle, self.snapshot.count, self.check)

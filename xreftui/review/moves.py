@@ -4,9 +4,9 @@ import os
 import posixpath
 from collections.abc import Iterable
 
-from xreftui.checkout.syntax.source import Source
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
+from xreftui.checkout.syntax.source import Source
 from xreftui.review import git
 from xreftui.review.entry import Identity, Place
 from xreftui.review.rows import squeeze

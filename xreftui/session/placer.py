@@ -1,15 +1,18 @@
 """Joining a store to a checkout: find each listed file, and have worker processes place its rows."""
 
-import operator
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
 
 from xreftui.checkout.anchor.locate import Candidate, locate
 from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
-from xreftui.model.reference import Placement, Status
+from xreftui.index.index import Index
+from xreftui.model.question import Inquiry
+from xreftui.model.reference import Placement, Row, Status
 from xreftui.runtime.failures import naming_log
 from xreftui.runtime.files import Stamp, stamp
 from xreftui.runtime.pace import Pace
@@ -18,7 +21,21 @@ from xreftui.runtime.spans import Ints
 from xreftui.runtime.workers import imap
 from xreftui.store.store import Members, Store
 
-Job = Callable[[], list[Placement]]
+_MOST_FILES, _MOST_BYTES = 128, 2 << 20  # in one job
+
+
+class _File(NamedTuple):
+    relative: str
+    rows: list[Row]
+    symbols: tuple[str, ...]
+
+
+def _place_all(job: tuple[Path, list[_File]]) -> list[list[Placement]]:
+    """Files are parsed far quicker together than one by one, and not at all if an index has them."""
+    root, files = job
+    with closing(Index(Checkout(root))) as index:
+        sources = index.read([file.relative for file in files])
+    return [place(source, file.rows, file.symbols) for source, file in zip(sources, files, strict=True)]
 
 
 class RowPlacer:
@@ -64,17 +81,22 @@ class RowPlacer:
             return False
         self._checkout.learn(path for file in due if (path := store.paths[file]))
         total, started = len(due), deque[tuple[int, str, Ints]]()
-        call: Callable[[Job], list[Placement]] = operator.call
-        for placements in imap(call, self._jobs(due, members, started), self._stop, lambda job: []):
-            file, relative, refs = started.popleft()
-            if placements:
-                store.place(file, relative, refs, placements)
-            else:
-                self._problems[file] = naming_log(f"{relative} could not be parsed, so its rows stand as listed")
+        for lot in imap(_place_all, self._jobs(due, members, started), self._stop, self._retry):
+            for placements in lot:
+                file, relative, refs = started.popleft()
+                if placements:
+                    store.place(file, relative, refs, placements)
+                else:
+                    self._problems[file] = naming_log(f"{relative} could not be parsed, so its rows stand as listed")
             self.activity = f"checking sources {total - len(due) - len(started):,}/{total:,}"
             changed()
         self.activity = ""
         return True
+
+    def _retry(self, job: tuple[Path, list[_File]]) -> list[list[Placement]]:
+        """After a crash, each file by itself."""
+        singles = imap(_place_all, [(job[0], [file]) for file in job[1]], self._stop, lambda _: [[]])
+        return [placements for (placements,) in singles]
 
     def _is_due(self, file: int, members: Members) -> bool:
         listing = self._store.listing_of(file)
@@ -82,7 +104,9 @@ class RowPlacer:
             return False
         return self._placed.get(file) != (len(members.of(file)), listing.symbols)
 
-    def _jobs(self, due: dict[int, None], members: Members, started: deque[tuple[int, str, Ints]]) -> Iterator[Job]:
+    def _jobs(self, due: dict[int, None], members: Members, started: deque[tuple[int, str, Ints]]) -> Iterator[tuple[Path, list[_File]]]:
+        """They grow, so that what is on the screen is not kept waiting."""
+        lot, size, room = list[_File](), 0, 1
         store, pace, in_order = self._store, Pace(), iter(list(due))
         while due:
             file = next((file for file in self.visible if file in due), None)
@@ -93,17 +117,21 @@ class RowPlacer:
             self._placed[file] = len(refs), store.listing_of(file).symbols
             if relative := self._find(file, refs):
                 started.append((file, relative, refs))
-                yield self._job(file, relative, refs)
+                lot.append(self._job(file, relative, refs))
+                size += known.size if (known := self._stamps[file]) else 0
             elif store.paths[file] is not None:
                 self._missing.add(file)
                 store.place(file, None, refs, [Placement(Status.GONE)] * len(refs))
+            if lot and (len(lot) >= room or size >= _MOST_BYTES or not due):
+                yield self._checkout.root, lot
+                lot, size, room = [], 0, min(2 * room, _MOST_FILES)
             pace.breathe()
 
-    def _job(self, file: int, relative: str, refs: Ints) -> Job:
+    def _job(self, file: int, relative: str, refs: Ints) -> _File:
         store = self._store
         self._stamps[file] = stamp(self._checkout.root / relative)
         symbols = store.listing_of(file).symbols
-        return partial(place, self._checkout.root, relative, store.rows(refs), symbols)
+        return _File(relative, store.rows(refs), symbols)
 
     def _find(self, file: int, refs: Ints) -> str | None:
         if (path := self._store.paths[file]) is not None:
@@ -114,7 +142,9 @@ class RowPlacer:
 
     def _locate(self, file: int, refs: Ints) -> str | None:
         self.activity = "finding the file"
-        located = locate(self._checkout, self._store.rows(refs), self._stop)
+        with closing(Index(self._checkout)) as index:
+            is_ready = index.finder(Inquiry(self._stop, patient=False)).is_ready
+            located = locate(self._checkout, self._store.rows(refs), self._stop, index.files_by_word if is_ready else None)
         name = self._store.listing_of(file).name
         if len(located.candidates) > (located.leader is not None):
             self.choices[file] = located.candidates
@@ -144,5 +174,5 @@ class RowPlacer:
             return False
         for same in {file, *(other for other, current in list(store.current_paths.items()) if current == relative)}:
             refs = store.refs_of_file(same)
-            store.place(same, relative, refs, self._job(same, relative, refs)())
+            store.place(same, relative, refs, *_place_all((self._checkout.root, [self._job(same, relative, refs)])))
         return True

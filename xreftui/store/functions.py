@@ -3,11 +3,16 @@
 Names lie end to end in one array, so half a million functions cost no Python objects.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from xreftui.model.reference import Function, decode
 from xreftui.runtime.spans import Bytes, Ints, as_array, offsets
 from xreftui.store.column import Column
+
+if TYPE_CHECKING:
+    from xreftui.index.functions import FunctionRows
 
 NAME_PADDING = 64  # readable bytes past the last name, for fixed-width windows
 
@@ -22,6 +27,8 @@ class Functions:
         self.qualifier = Column(np.int32)  # bytes of the name that precede the bare name
         self.line = Column(np.int32)  # of the name in the checkout; 0 if only a listing tells of it
         self.overloaded = Column(np.bool_)  # the file has another function of this name
+        self.first_line, self.last_line = Column(np.int32), Column(np.int32)  # 0 where `line` is
+        self.is_holder = Column(np.bool_)  # no function, but a macro, type or table that stands in for one
         self._first_seen: list[tuple[int, int]] = []  # per file: the ids among which its first functions are
         self._by_name: dict[int, dict[bytes, int]] = {}  # built only for files that are met again
 
@@ -33,8 +40,13 @@ class Functions:
         """The name as shown: qualified where the checkout told; empty for "in no function"."""
         return decode(self.raw_name(function))
 
+    def word(self, function: int) -> str:
+        """The name without its qualifier, a holder's too."""
+        return decode(self.raw_name(function)[self.qualifier[function] :])
+
     def bare_name(self, function: int) -> str | None:
-        return decode(self.raw_name(function)[self.qualifier[function] :]) or None
+        """None for "in no function", and so for a holder."""
+        return None if self.is_holder[function] else self.word(function) or None
 
     def intern(self, files: Ints, names: Bytes, lengths: Ints, file_count: int) -> Ints:
         """Ids for distinct (file, name) pairs, adding those that are new. `file_count` includes any new files."""
@@ -62,21 +74,33 @@ class Functions:
             known[b""] = self._add(file, b"")
         return known[b""]
 
-    def define(self, file: int, function: Function, overloaded: bool, listed: int | None) -> int:
+    def define(self, file: int, function: Function, overloaded: bool, listed: int | None, is_holder: bool) -> int:
         """An id for a function found in the checkout. `listed` is reused if it already bears the whole name."""
         name = function.qualified.encode("utf-8", "replace")
-        reuse = listed is not None and not overloaded and self.raw_name(listed) == name
+        reuse = listed is not None and not overloaded and not is_holder and self.raw_name(listed) == name
         at = listed if reuse and listed is not None else self._add(file, name)
         self.qualifier[at] = len(name) - len(function.name.encode("utf-8", "replace"))
         self.line[at] = function.name_line
-        self.overloaded[at] = overloaded
+        self.first_line[at], self.last_line[at] = function.first_line, function.last_line
+        self.overloaded[at], self.is_holder[at] = overloaded, is_holder
         return at
+
+    def define_all(self, files: Ints, rows: "FunctionRows", file_count: int) -> range:
+        """Ids for all the functions of some new files."""
+        table, lengths = rows.table, rows.table["name_length"].astype(np.intp)
+        added = self._extend(files, as_array(rows.names), lengths)
+        new = slice(added.start, added.stop)
+        self.qualifier[new], self.line[new] = table["prefix_length"], table["line"]
+        self.first_line[new], self.last_line[new] = table["first_line"], table["last_line"]
+        self.overloaded[new] = table["overloaded"]
+        self._first_seen += [(added.start, added.stop)] * (file_count - len(self._first_seen))
+        return added
 
     def _known(self, file: int) -> dict[bytes, int]:
         if file not in self._by_name:
             low, high = self._first_seen[file]
             ids = (np.flatnonzero(self.file[low:high] == file) + low).tolist()
-            self._by_name[file] = {self.raw_name(function): function for function in ids}
+            self._by_name[file] = {self.raw_name(function): function for function in ids if not self.is_holder[function]}
         return self._by_name[file]
 
     def _add(self, file: int, name: bytes) -> int:
@@ -86,8 +110,9 @@ class Functions:
         first, last = self.count, self.count + len(files)
         used = int(self.bounds[first])
         self.tape.reserve(used + len(names) + NAME_PADDING, used)
-        for column in (self.bounds, self.file, self.qualifier, self.line, self.overloaded):
-            column.reserve(last + 1, first + 1)
+        for column in vars(self).values():
+            if isinstance(column, Column) and column is not self.tape:
+                column.reserve(last + 1, first + 1)
         self.tape[used : used + len(names)] = names
         self.bounds[first + 1 : last + 1] = used + np.cumsum(lengths)
         self.file[first:last] = files

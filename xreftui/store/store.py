@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,9 @@ from xreftui.store.functions import Functions
 from xreftui.store.listing import Listing
 from xreftui.store.texts import Texts
 
+if TYPE_CHECKING:
+    from xreftui.index.functions import FunctionRows
+
 _KINDS, _STATUSES, _MARKS, _CHANGES = list(Kind), list(Status), list(Mark), list(Change)
 
 
@@ -52,7 +55,9 @@ class Members(NamedTuple):
 
 
 class Store:
-    def __init__(self) -> None:
+    def __init__(self, *, holders: bool = False) -> None:
+        """With `holders`, a reference in no function stands under the macro, type or table that holds it."""
+        self._holders = holders
         self.lock = threading.RLock()
         self.version = 0
         self.marks_version = 0
@@ -98,16 +103,13 @@ class Store:
         with self.lock:
             if not len(batch):
                 return range(self.count, self.count)
-            group_file = self._intern_files(listing, batch)[batch.group_path]
+            group_file = self._intern_files(listing, batch.paths)[batch.group_path]
             functions = self.functions.intern(group_file, batch.names, batch.name_length, len(self.paths))
             details = None if batch.detail is None else self._intern_details(batch.details)[batch.detail]
             repeats = self._repeats(listing, batch, group_file, details)
             fresh = ~repeats if repeats.any() else slice(None)
             lines = batch.line[fresh]
-            new = slice(self.count, self.count + len(lines))
-            for column in vars(self).values():
-                if isinstance(column, Column) and column is not self.file_listing:
-                    column.reserve(new.stop, new.start)
+            new = self._reserve(len(lines))
             self.line[new] = lines
             self.listed_function[new] = functions[batch.group[fresh]]
             if batch.kind is not None and batch.kind.any():
@@ -126,14 +128,37 @@ class Store:
             self.version += 1
             return range(new.start, new.stop)
 
-    def _intern_files(self, listing: Listing, batch: Batch) -> Ints:
+    def append_functions(self, listing: Listing, rows: "FunctionRows") -> None:
+        """Add a definition for each function of some files that the listing does not have yet, already placed."""
+        table = rows.table
+        with self.lock:
+            files = self._intern_files(listing, rows.paths)
+            self.current_paths.update(zip(files.tolist(), rows.paths, strict=True))
+            added = self.functions.define_all(files[table["file"]], rows, len(self.paths))
+            new, bounds = self._reserve(len(table)), offsets(table["text_length"])
+            self.line[new] = self.current_line[new] = table["line"]
+            self.listed_function[new] = np.arange(added.start, added.stop)
+            self.kind[new] = self.listed_kind[new] = Kind.DEFINITION
+            self.status[new], self.detail[new] = Status.EXACT, self._intern_details([Detail(answered_by="index")])
+            self.texts.append(new.start, rows.texts, bounds[:-1], bounds[1:] - 1)
+            listing.count += len(table)
+            self.count = new.stop
+            self.version += 1
+
+    def _reserve(self, count: int) -> slice:
+        for column in vars(self).values():
+            if isinstance(column, Column) and column is not self.file_listing:
+                column.reserve(self.count + count, self.count)
+        return slice(self.count, self.count + count)
+
+    def _intern_files(self, listing: Listing, paths: Sequence[str | None]) -> Ints:
         ids, first = self._file_ids[listing.id], len(self.paths)
         others = first - len(ids)  # files of other listings
-        files = [ids.setdefault(path, others + len(ids)) for path in batch.paths]
+        files = [ids.setdefault(path, others + len(ids)) for path in paths]
         numbers = np.array(files, np.int32)
         self.file_listing.reserve(others + len(ids))
         self.file_listing[first : others + len(ids)] = listing.id
-        self.paths += compress(batch.paths, (numbers >= first).tolist())
+        self.paths += compress(paths, (numbers >= first).tolist())
         return numbers
 
     def _intern_details(self, details: Sequence[Detail]) -> Ints:
@@ -182,15 +207,18 @@ class Store:
         found = {p.function: function for p, function in zip(placements, listed, strict=True) if p.function}
         namesakes = Counter(function.qualified for function in found)
         ids: dict[Function | None, int] = {
-            function: self.functions.define(file, function, namesakes[function.qualified] > 1, listed_as)
+            function: self.functions.define(file, function, namesakes[function.qualified] > 1, listed_as, False)
             for function, listed_as in found.items()
         }
+        for holder in dict.fromkeys(p.holder for p in placements if self._holders):
+            if holder:
+                ids[holder] = self.functions.define(file, holder, False, None, True)
         bare = Counter(function.name for function in found)
         only = {function.name: ids[function] for function in found if bare[function.name] == 1}
 
         def function_of(placement: Placement, listed_as: int, placed_before: int) -> int:
-            if placement.function:
-                return ids[placement.function]
+            if (function := placement.function or placement.holder) in ids:
+                return ids[function]
             name = self.functions.name(listed_as)
             if placement.scoped and name:
                 return self.functions.outside(file)
@@ -296,20 +324,20 @@ class Store:
     def _references(self, refs: Ints) -> list[Reference]:
         placed = self.placed_function[refs]
         functions = np.where(placed, placed - 1, self.listed_function[refs]).tolist()
+        distinct, known = list(set(functions)), self.functions
+        spans = zip(known.first_line[distinct].tolist(), known.last_line[distinct].tolist(), strict=True)
         owners = {
-            function: (
-                int(self.functions.file[function]),
-                self.functions.bare_name(function),
-                self.functions.name(function),
-            )
-            for function in set(functions)
+            function: (file, bare, known.name(function), span if span[0] else None)
+            if (bare := known.bare_name(function))
+            else (file, None, None, None)
+            for function, file, span in zip(distinct, known.file[distinct].tolist(), spans, strict=True)
         }
         columns = (self.line, self.repeats, self.kind, self.status, self.current_line, self.mark, self.change)
         numbers = (column[refs].tolist() for column in (*columns, self.column, self.detail))
         values = zip(refs.tolist(), functions, self.texts.many(refs), *numbers, strict=True)
         made = []
         for ref, function, text, line, repeats, kind, status, current_line, mark, change, column, detail in values:
-            file, bare, qualified = owners[function]
+            file, bare, qualified, span = owners[function]
             made.append(
                 Reference(
                     self.listing_of(file).name,
@@ -317,7 +345,7 @@ class Store:
                     line,
                     decode(text),
                     bare,
-                    qualified or None,
+                    qualified,
                     repeats + 1,
                     _KINDS[kind],
                     _STATUSES[status],
@@ -329,6 +357,7 @@ class Store:
                     column or None,
                     self.details[detail],
                     self.verdicts.get(ref, ()),
+                    span if current_line else None,
                 )
             )
         return made

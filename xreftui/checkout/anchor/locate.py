@@ -7,7 +7,7 @@ leads only if it fits well and accounts for clearly more than each of the others
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +20,7 @@ from xreftui.checkout.paths.words import is_source, plain_text, word_pattern
 from xreftui.model.reference import Row, decode
 
 Item = TypeVar("Item")
+FilesWith = Callable[[list[str]], list[set[str]] | None]  # for each text, the files that have all its words, if known
 
 _ROW_PROBES, _FUNCTION_PROBES = 40, 16  # together few enough for ripgrep's vectorised search
 _TELLING = 12  # characters; a shorter fragment is all over the tree
@@ -52,13 +53,13 @@ class _Fit(NamedTuple):
     confirmed: bool  # by more than text, which boilerplate shares
 
 
-def locate(checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event) -> Located:
+def locate(checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event, files_with: FilesWith | None = None) -> Located:
     """The files that `rows` could be from, and the one they are from if that is clear."""
     quotes = list({(row.line, row.text): row for row in rows if row.text.strip()}.values())
     quotes.sort(key=lambda row: row.line)
     functions = sorted({name for row in rows if (name := bare(row.function)) and name.isidentifier()})
     fits = []
-    for path in _shortlist(checkout, quotes, functions, cancelled):
+    for path in _shortlist(checkout, quotes, functions, cancelled, files_with):
         if cancelled.is_set():
             break
         data = plain_text(checkout.read(path) or b"")
@@ -107,15 +108,18 @@ def _is_the_listing(data: bytes, quotes: Sequence[Row]) -> bool:
 
 
 def _shortlist(
-    checkout: Checkout, quotes: Sequence[Row], functions: Sequence[str], cancelled: threading.Event
+    checkout: Checkout, quotes: Sequence[Row], functions: Sequence[str], cancelled: threading.Event, files_with: FilesWith | None
 ) -> list[str]:
     fragments = list(dict.fromkeys(filter(None, (_fragment(row.text) for row in quotes))))
     names = sorted(functions, key=len, reverse=True)[:_FUNCTION_PROBES]
     probes = sorted({*_spread(fragments, _ROW_PROBES), *map(str.encode, names)}, key=lambda probe: (-len(probe), probe))
     if not fragments:
         return []
+    worded = [probe for probe in probes if re.search(rb"\b[A-Za-z_]", probe)]
+    known = files_with(list(map(decode, worded))) if files_with and worded else None
     try:
-        sightings = set(_by_ripgrep(checkout, probes, cancelled))
+        sightings = {(path, probe) for probe, paths in zip(worded, known or (), strict=False) for path in paths}
+        sightings = sightings or set(_by_ripgrep(checkout, probes, cancelled))
     except OSError:
         sightings = set(_by_reading(checkout, probes, _shared_word(quotes), cancelled))
     files = Counter(probe for _, probe in sightings)

@@ -4,28 +4,22 @@ The function always comes from the current line, and only once that line is know
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from xreftui.checkout.anchor.anchor import Anchor, anchor
 from xreftui.checkout.anchor.quotes import SourceLines, is_indented
 from xreftui.checkout.anchor.scopes import bare
-from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.paths.words import plain_text
 from xreftui.checkout.syntax.source import Source
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind, Placement, Row, Status, decode
 
 
-def place(root: Path, relative: str, rows: Sequence[Row], names: Sequence[str]) -> list[Placement]:
-    """A placement for each of a listing's `rows` in the file `relative`. `names` are the listing's symbols."""
-    data = Checkout(root).read(relative)
-    if data is None:
+def place(source: Source | None, rows: Sequence[Row], names: Sequence[str]) -> list[Placement]:
+    """A placement for each of a listing's `rows` in a file, which may be missing. `names` are the listing's symbols."""
+    if source is None:
         return [Placement(Status.GONE)] * len(rows)
-    data = plain_text(data)
-    source = Source(relative, data)
     # A listing that kept indentation kept comments too.
     verbatim = any(is_indented(row.text) for row in rows)
-    lines = SourceLines(data, stripped=not verbatim and language_of(relative).cscope)
+    lines = SourceLines(source.data, stripped=not verbatim and language_of(source.path).cscope)
     quoting = [not row.detail.is_message and _is_quotation(row, lines, names) for row in rows]
     anchors = iter(anchor([row for row, quotes in zip(rows, quoting, strict=True) if quotes], lines, source, names))
     return [
@@ -49,7 +43,8 @@ def _anchored(found: Anchor, source: Source, names: Sequence[str]) -> Placement:
             function, scoped = None, False
         if any(source.kind_at(rival, names) != kind for rival in (rivals[0], rivals[-1])):
             kind = Kind.UNKNOWN
-    return Placement(status, line, function, kind, scoped)
+    holder = source.holder_at(line) if scoped and not function and not rivals else None
+    return Placement(status, line, function, kind, scoped, holder)
 
 
 def _as_listed(row: Row, length: int, source: Source, names: Sequence[str]) -> Placement:

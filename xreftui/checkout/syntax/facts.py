@@ -237,9 +237,12 @@ class Facts:
 
     @cached_property
     def functions(self) -> NDArray[np.intp]:
-        """The functions that have a body, in order of their start, outer before inner."""
-        table = self.definitions
-        found = has_body(table).nonzero()[0]
+        """Those that have a body."""
+        return self.by_start(has_body(self.definitions))
+
+    def by_start(self, chosen: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """The chosen definitions in order of their start, outer before inner."""
+        table, found = self.definitions, chosen.nonzero()[0]
         return found[np.lexsort((-table["last_line"][found], table["first_line"][found]))]
 
     def pack(self) -> bytes:

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from xreftui.checkout.paths.words import occurrences
 from xreftui.checkout.syntax.facts import Definition, Facts, Sort, Trait
+from xreftui.checkout.syntax.hashing import among
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Function, Kind
+from xreftui.runtime.spans import Ints
 
 MAX_BYTES = 32 << 20
 MAX_PARSED_BYTES = 12 << 20  # for tree-sitter, whose trees are many times the size of the text
@@ -81,7 +83,6 @@ class Source:
             self.facts = facts or NO_FACTS
         self._mentions: dict[str, dict[int, list[Mention]]] = {}
         self._line_starts: dict[int, int] = {}  # of the lines with mentions
-        self._functions: dict[int, Function] = {}
 
     @cached_property
     def facts(self) -> Facts:
@@ -94,24 +95,11 @@ class Source:
 
     def function_at(self, line: int) -> Function | None:
         """The innermost named function that holds `line`."""
-        starts, ends, outer = self._nesting
-        at = bisect_right(starts, line) - 1
-        while at >= 0 and ends[at] < line:
-            at = outer[at]
-        if at >= 0 and at not in self._functions:
-            self._functions[at] = self.facts.function(self.facts.functions[at])
-        return self._functions.get(at)
+        return self._functions.at(line)
 
     def holder_at(self, line: int) -> Function | None:
         """The innermost macro, type or variable that holds `line`, for a line in no function."""
-        table = self.facts.definitions
-        around = ((table["first_line"] <= line) & (table["last_line"] >= line)).nonzero()[0].tolist()
-        holders = [
-            (one.last_line - one.first_line, at)
-            for at, one in zip(around, map(self.facts.definition, around[:MAX_MENTIONS_A_LINE]), strict=False)
-            if one.sort in (Sort.MACRO, Sort.TYPE, Sort.VARIABLE) and one.kind is Kind.DEFINITION
-        ]
-        return self.facts.function(min(holders)[1]) if holders else None
+        return self._holders.at(line)
 
     def scoped_at(self, line: int) -> bool:
         """Whether `function_at(line)` is known, be it None."""
@@ -179,14 +167,32 @@ class Source:
         return list(accumulate((len(line) + 1 for line in self.data.split(b"\n")), initial=0))
 
     @cached_property
-    def _nesting(self) -> tuple[list[int], list[int], list[int]]:
-        """Per function: its first line, its last, and the nearest earlier function that ends later, or -1."""
-        table, functions = self.facts.definitions, self.facts.functions
-        ends: list[int] = table["last_line"][functions].tolist()
-        outer: list[int] = []
-        for at, end in enumerate(ends):
-            earlier = at - 1
-            while earlier >= 0 and ends[earlier] <= end:
-                earlier = outer[earlier]
-            outer.append(earlier)
-        return table["first_line"][functions].tolist(), ends, outer
+    def _functions(self) -> "_Nesting":
+        return _Nesting(self.facts, self.facts.functions)
+
+    @cached_property
+    def _holders(self) -> "_Nesting":
+        table = self.facts.definitions
+        holds = among(table["sort"], bytes([Sort.MACRO, Sort.TYPE, Sort.VARIABLE]))
+        return _Nesting(self.facts, self.facts.by_start(holds & (table["kind"] == Kind.DEFINITION.value)))
+
+
+class _Nesting:
+    """Finds the innermost of some definitions, which are in order of their start, that holds a line."""
+
+    def __init__(self, facts: Facts, definitions: Ints) -> None:
+        self._facts, self._definitions = facts, definitions
+        self._starts: list[int] = facts.definitions["first_line"][definitions].tolist()
+        self._ends: list[int] = facts.definitions["last_line"][definitions].tolist()
+        self._reach = list(accumulate(self._ends, max))
+        self._made: dict[int, Function] = {}
+
+    def at(self, line: int) -> Function | None:
+        at = bisect_right(self._starts, line) - 1
+        if at < 0 or self._reach[at] < line:
+            return None
+        while self._ends[at] < line:
+            at -= 1
+        if at not in self._made:
+            self._made[at] = self._facts.function(int(self._definitions[at]))
+        return self._made[at]

@@ -12,7 +12,19 @@ from xreftui.checkout.syntax.c.groups import Groups
 from xreftui.checkout.syntax.c.shapes import BY_MACRO, FRIEND, Declared
 from xreftui.checkout.syntax.c.tokens import NAMES, Tokens
 from xreftui.checkout.syntax.c.uses import Uses, first_argument
-from xreftui.checkout.syntax.facts import DEFINITION, FARTHEST, LITERAL, MANY, USE, Facts, Import, Sort, Span, Table, Trait
+from xreftui.checkout.syntax.facts import (
+    DEFINITION,
+    FARTHEST,
+    LITERAL,
+    MANY,
+    USE,
+    Facts,
+    Import,
+    Sort,
+    Span,
+    Table,
+    Trait,
+)
 from xreftui.checkout.syntax.hashing import among
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.spans import Ints, as_array

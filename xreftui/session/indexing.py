@@ -1,0 +1,75 @@
+"""All of a checkout's functions as a feed, and building its index with a progress bar."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from xreftui.index.index import Index
+from xreftui.model.question import Inquiry
+from xreftui.runtime.pace import let_screen_finish
+from xreftui.runtime.printable import plural, printable_path
+from xreftui.session.feeds import Feed, FeedRun
+
+_REDRAW_SECONDS = 0.1
+_BAR = 30  # columns
+
+
+class FunctionsFeed(Feed):
+    def __init__(self, index: Index, under: str) -> None:
+        self._index, self.under = index, under
+        self.name = f"functions in {under}" if under else "functions"
+
+    def why_empty(self, run: FeedRun) -> str:
+        return f"no function found in {self._index.checkout.root / self.under}"
+
+    def run(self, run: FeedRun) -> None:
+        (listing,) = run.listings
+        listing.placed, run.activity = True, "loading"
+        inquiry = run.inquiry()
+        with showing_progress(self._index, inquiry, wanted=run.patient):
+            for rows in self._index.functions(self.under, inquiry):
+                run.store.append_functions(listing, rows)
+                run.changed()
+                let_screen_finish()
+                run.released.wait()
+
+
+def build_index(index: Index, inquiry: Inquiry) -> str:
+    """Build or refresh it, and give its figures."""
+    began = time.monotonic()
+    with showing_progress(index, inquiry, wanted=True):
+        figures = index.build(inquiry)
+    return (
+        f"{printable_path(str(index.checkout.root))}: {plural(figures.files, 'file')}, "
+        f"{plural(figures.functions, 'function')}\n"
+        f"read {plural(figures.read, 'file')} in {time.monotonic() - began:.1f} s; "
+        f"the index takes {figures.size / 1e6:,.1f} MB in {printable_path(str(figures.place or 'memory'))}"
+    )
+
+
+@contextmanager
+def showing_progress(index: Index, inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
+    """Draws a bar on standard error, if that is a terminal."""
+    if not (wanted and sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    began = drawn = time.monotonic()
+
+    def show(line: str) -> None:
+        with suppress(OSError):
+            print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K", end="", file=sys.stderr, flush=True)
+
+    def draw(message: str) -> None:
+        nonlocal drawn
+        if (progress := index.progress) and time.monotonic() > drawn + _REDRAW_SECONDS:
+            drawn, share = time.monotonic(), progress[0] / max(progress[1], 1)
+            show(f"[{'#' * int(share * _BAR):.<{_BAR}}] {message}, {drawn - began:.0f} s")
+
+    inquiry.progress = draw
+    try:
+        yield
+    finally:
+        if drawn > began:
+            show("")
