@@ -55,6 +55,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--at", metavar="PATH:LINE:COLUMN", help="the same for the symbol at that place, counted from 1")
     add("--relation", metavar="NAME", choices=RELATIONS, help=f"for -s and --at: {', '.join(RELATIONS)}")
     add("--unreferenced", metavar="PATH", nargs="?", const="", help="functions under PATH that nothing names")
+    add("--functions", metavar="PATH", nargs="?", const="", help="every function defined under PATH")
+    add("--index", action="store_true", help="build or refresh the checkout's index, print its figures, and exit")
 
     add = parser.add_argument_group("filter and output").add_argument
     add("-q", "--query", metavar="TEXT", default="", help="start with this filter; it also filters --print")
@@ -70,9 +72,12 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     parser = _parser()
     arguments = parser.parse_args(argv) if argv and "--" in argv else parser.parse_intermixed_args(argv)
     arguments.headless = bool(arguments.print or arguments.mark)
-    searches = bool(arguments.symbol) + (arguments.at is not None) + (arguments.unreferenced is not None)
+    asked = (arguments.symbol or None, arguments.at, arguments.unreferenced, arguments.functions)
+    arguments.searches = searches = sum(one is not None for one in asked)
+    others = (arguments.listings, arguments.command, searches, arguments.headless, arguments.pick, arguments.no_root)
     for fault, message in (
-        (searches > 1, "give only one of -s, --at and --unreferenced"),
+        (searches > 1, "give only one of -s, --at, --unreferenced and --functions"),
+        (arguments.index and any(others), "--index only builds the index; name the checkout with --root"),
         (searches and arguments.no_root, "a search needs a checkout, so --no-root cannot go with it"),
         (arguments.relation and not (arguments.symbol or arguments.at), "--relation needs -s or --at"),
         (not all(name.strip() for name in arguments.symbol), "-s needs a name"),

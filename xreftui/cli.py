@@ -44,7 +44,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with _writing():  # --help and --version
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
-        if not arguments.follow:
+        if not (arguments.follow or arguments.index):
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
         open_log(arguments.log)
         if (arguments.print or arguments.pick) and sys.stdout is None:
@@ -52,10 +52,16 @@ def main(argv: list[str] | None = None) -> int:
         with environment_defaults(NUMPY_SETTINGS):
             import numpy  # noqa: F401
         reuse_memory()
-        from xreftui.session.launch import open_session
+        from xreftui.session.launch import index_root, open_session
         from xreftui.session.workspace import Workspace
 
         with closing(Workspace()) as workspace:
+            if arguments.index:
+                start_collecting()
+                figures = index_root(arguments, workspace, _say)
+                with _writing():
+                    print(figures)
+                return FOUND
             return (_print if arguments.headless else _browse)(arguments, lambda: open_session(arguments, workspace))
     except BrokenPipeError:  # the reader has all it wants
         return FOUND

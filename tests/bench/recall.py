@@ -36,7 +36,12 @@ def main(root, step):
     ours = {(source.path, one.name_line, spelling(one.name)) for source in sources for one in source.functions}
     missed = theirs - ours
     lines = search(checkout, sorted({name for _, _, name in missed}), Inquiry().cancelled)
-    macros = {found[1].decode() for _, hits in lines for _, text in hits if (found := re.match(rb"\s*#\s*define\s+(\w+)\(", text))}
+    macros = {
+        found[1].decode()
+        for _, hits in lines
+        for _, text in hits
+        if (found := re.match(rb"\s*#\s*define\s+(\w+)\(", text))
+    }
     after_macros = {tag for tag in missed if tag[2] in macros}
     missed, total = missed - after_macros, len(theirs - after_macros)
     print(f"{root.name}: {total - len(missed):,} of {total:,} ({1 - len(missed) / total:.3%})")

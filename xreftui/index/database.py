@@ -183,7 +183,9 @@ class Database:
                 self.changes += 1
         for number in touched:
             if any(stamp is not None for stamp in self.segments[number].stamps):
-                sql.execute("UPDATE segments SET files = ? WHERE id = ?", (_packed(tuple(self.segments[number])), number))
+                sql.execute(
+                    "UPDATE segments SET files = ? WHERE id = ?", (_packed(tuple(self.segments[number])), number)
+                )
             else:
                 del self.segments[number]
                 self._outdated.append(number)

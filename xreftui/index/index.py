@@ -6,7 +6,8 @@ Before each answer, what has changed is read again. Where that would take long, 
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -41,7 +42,7 @@ class Figures(NamedTuple):
     read: int  # of those, just now
     functions: int
     size: int  # in bytes
-    place: Path | None  # None if it is only in memory
+    place: Path
 
 
 class Index:
@@ -80,12 +81,15 @@ class Index:
         self._updater.close()
 
     def build(self, inquiry: Inquiry) -> Figures:
+        """Build or refresh it. Raises XreftuiError if it cannot be kept."""
         before = self._updater.read
-        for _ in self._building(inquiry):
-            pass
+        with closing(self._building(inquiry)) as building:
+            for _ in building:
+                if self._storage.in_memory:
+                    raise XreftuiError(self._storage.refusal)
         paths = list(self._updater.survey.stamps)
         functions = sum(len(rows.table) for rows in self._stored_functions(dict.fromkeys(paths)))
-        place = None if self._storage.in_memory else self._storage.folder.path
+        place = self._storage.folder.path
         return Figures(len(paths), self._updater.read - before, functions, self._storage.use(Database.size), place)
 
     def finder(self, inquiry: Inquiry) -> "Finder":
@@ -94,8 +98,7 @@ class Index:
         if self.exists() and self._is_whole():
             stale = self._updater.stale()
             if inquiry.patient or len(stale) <= FEW:
-                for _ in self._updating(stale, inquiry):
-                    pass
+                deque(self._updating(stale, inquiry), 0)
                 is_ready = not inquiry.cancelled.is_set() and self._is_whole()
             elif self._background:
                 self.start()
@@ -115,7 +118,11 @@ class Index:
             for step, _ in enumerate(building):
                 if wanted is None:
                     paths = self._updater.survey.stamps.keys()
-                    wanted = dict.fromkeys(path for path in paths if _is_under(path, under)) if under else dict.fromkeys(paths)
+                    wanted = (
+                        dict.fromkeys(path for path in paths if _is_under(path, under))
+                        if under
+                        else dict.fromkeys(paths)
+                    )
                     for path in given:
                         wanted.pop(path, None)
                 if not inquiry.patient and (step < 4 or step % 8 == 0):
@@ -123,7 +130,7 @@ class Index:
         while wanted and not inquiry.cancelled.is_set():
             yield from self._stored_functions(wanted)
             if wanted:  # the database was lost on the way, or the files have gone
-                self.build(inquiry)
+                deque(self._building(inquiry), 0)
                 wanted = {path: None for path in wanted if path in self._updater.survey.stamps}
 
     def files_by_word(self, words: Sequence[str], *, defining: bool = False) -> list[set[str]] | None:
@@ -148,13 +155,19 @@ class Index:
         """The file as it is now; None if it cannot be read. If its facts are not stored, it is parsed when asked."""
         return self._source(path, self.exists()) if self.checkout.absolute(path) else None
 
-    def read(self, paths: Sequence[str]) -> list[Source | None]:
-        """`source` of each, with the parsing done together, in this thread."""
+    def read(self, paths: Sequence[str], only: Collection[str]) -> list[Source | None]:
+        """`source` of each, with the parsing done together, in this thread. See `read_facts` for `only`."""
         sources = [self.source(path) for path in paths]
-        found = iter(parse([(one.path, one.data) for one in sources if one and not one.is_read]))
+        found = iter(parse([(one.path, one.data) for one in sources if one and not one.is_read], only))
         return [one if not one or one.is_read else _with(one, next(found)) for one in sources]
 
-    def sources(self, paths: Iterable[str], inquiry: Inquiry, sift: re.Pattern[bytes] | None = None) -> Iterator[Source]:
+    def sources(
+        self,
+        paths: Iterable[str],
+        inquiry: Inquiry,
+        sift: re.Pattern[bytes] | None = None,
+        only: Collection[str] | None = None,
+    ) -> Iterator[Source]:
         """The text files among `paths` in which `sift` is found, in order. Those not stored are parsed on all cores."""
         exists = self.exists()
         read = (self._source(path, exists) for path in paths if not inquiry.cancelled.is_set())
@@ -163,7 +176,7 @@ class Index:
             if source.is_read:
                 yield source
             else:
-                yield from _parsed(source, sources, inquiry)
+                yield from _parsed(source, sources, inquiry, only)
         self._tell(inquiry)
 
     def segments(self) -> list[int]:
@@ -186,10 +199,12 @@ class Index:
                 data, stamp = plain_text(file.read() or b""), stamp_of(os.fstat(file.fileno()))
         except OSError:
             return None
-        packed = exists and self._storage.use(lambda database: database.stamps.get(path) == stamp and database.facts(path))
+        packed = exists and self._storage.use(
+            lambda database: database.stamps.get(path) == stamp and database.facts(path)
+        )
         return Source(path, data, Facts.unpack(packed) if packed else None)
 
-    def _building(self, inquiry: Inquiry, first: str = "") -> Iterator[None]:
+    def _building(self, inquiry: Inquiry, first: str = "") -> Generator[None, None, None]:
         """Yields after the survey, and then now and then."""
         storage, was_new = self._storage, True
         while was_new and not inquiry.cancelled.is_set():
@@ -213,8 +228,7 @@ class Index:
 
     def _build_quietly(self) -> None:
         try:
-            for _ in self._building(Inquiry(self._closed, warn=self._storage.notices.append)):
-                pass
+            deque(self._building(Inquiry(self._closed, warn=self._storage.notices.append)), 0)
         except XreftuiError:
             if not self._closed.is_set():
                 raise
@@ -277,7 +291,8 @@ class Finder:
     def sources(
         self, words: Sequence[str], *, defining: bool = False, sift: re.Pattern[bytes] | None = None
     ) -> Iterator[Source]:
-        return self.index.sources(self.paths(words, defining=defining), self.inquiry, sift)
+        """Those files, with facts that are whole wherever one of `words` stands."""
+        return self.index.sources(self.paths(words, defining=defining), self.inquiry, sift, words)
 
 
 def _is_under(path: str, under: str) -> bool:
@@ -300,9 +315,10 @@ def _with(source: Source, facts: Facts | None) -> Source:
     return Source(source.path, source.data, facts, has_grammar=facts is not None)
 
 
-def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry) -> Iterator[Source]:
+def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry, only: Collection[str] | None) -> Iterator[Source]:
     """The lots grow, so that the first result is quick and the later ones are cheap."""
     lots: list[list[Source]] = []
+    work = partial(parse, only=only)
 
     def jobs() -> Iterator[list[tuple[str, bytes]]]:
         lot, room = [first], _BYTES_AT_ONCE >> 6
@@ -316,9 +332,12 @@ def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry) -> Iterator
                     break
 
     def retry(job: list[tuple[str, bytes]]) -> list[Facts | None]:
-        return [facts for (facts,) in imap(parse, ([file] for file in job), inquiry.cancelled, lambda _: [None])]
+        singles: Iterator[list[Facts | None]] = imap(
+            work, ([file] for file in job), inquiry.cancelled, lambda _: [None]
+        )
+        return [facts for (facts,) in singles]
 
-    for found in imap(parse, jobs(), inquiry.cancelled, retry):
+    for found in imap(work, jobs(), inquiry.cancelled, retry):
         read = iter(found)
         for source in lots.pop(0):
             if source.is_read:

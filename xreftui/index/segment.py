@@ -7,7 +7,7 @@ import marshal
 import os
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -68,13 +68,13 @@ def word_keys(texts: Sequence[bytes]) -> tuple[NDArray[np.uint64], Ints]:
     return hashes(text, starts, lengths.take(named)) >> np.uint64(32), np.diff(starts.searchsorted(bounds))
 
 
-def parse(files: Sequence[tuple[str, bytes]]) -> list[Facts | None]:
+def parse(files: Sequence[tuple[str, bytes]], only: Collection[str] | None = None) -> list[Facts | None]:
     """Like `read_facts`, but a fault in reading one file is logged, and costs that file alone."""
     try:
-        return read_facts(files)
+        return read_facts(files, only)
     except Exception as error:
         if len(files) > 1:
-            return [facts for file in files for facts in parse([file])]
+            return [facts for file in files for facts in parse([file], only)]
         error.add_note(f"While reading {files[0][0]}")
         explain(error)
         return [None]
@@ -83,7 +83,9 @@ def parse(files: Sequence[tuple[str, bytes]]) -> list[Facts | None]:
 def read_segment(job: Job) -> Segment:
     reuse_memory()
     stamps, texts = zip(*(_read(os.path.join(job.root, path)) for path in job.paths), strict=True)
-    files = [(path if text is not TOO_LARGE and job.parse else "", text) for path, text in zip(job.paths, texts, strict=True)]
+    files = [
+        (path if text is not TOO_LARGE and job.parse else "", text) for path, text in zip(job.paths, texts, strict=True)
+    ]
     facts = parse(files)
     defined = _Defined([one or NO_FACTS for one in facts])
     names, table_names = defined.qualified_names()
@@ -92,7 +94,7 @@ def read_segment(job: Job) -> Segment:
     return Segment(
         job.paths,
         list(stamps),
-        [one and compress(one.pack()) for one in facts],
+        [compress(one.pack()) if one else None for one in facts],
         _postings([text if one else b"" for text, one in zip(texts, facts, strict=True)], defining),
         *map(compress, (defined.functions(texts), names, table_names)),
     )
@@ -153,7 +155,7 @@ class _Defined:
         return self._qualified((is_defined & ~in_table).nonzero()[0]), self._qualified(in_table.nonzero()[0])
 
     def functions(self, texts: Sequence[bytes]) -> bytes:
-        """A table of FUNCTION, their qualified names, and their lines. A line has a newline, which counts in its length."""
+        """A table of FUNCTION, their qualified names, and their lines, whose lengths count a newline."""
         table = self._table
         rows = has_body(table).nonzero()[0]
         rows = rows[np.lexsort((table["column"][rows], table["line"][rows], self._slot[rows]))]
@@ -161,7 +163,9 @@ class _Defined:
         found["file"] = self._slot[rows]
         for column in ("line", "first_line", "last_line"):
             found[column] = table[column][rows]
-        names = self._prefixes[0][rows].astype(np.int64) << 32 | self._names[0][rows]  # places, which files do not share
+        names = (
+            self._prefixes[0][rows].astype(np.int64) << 32 | self._names[0][rows]
+        )  # places, which files do not share
         _, same, counts = np.unique(names, return_inverse=True, return_counts=True)
         found["overloaded"] = counts[same] > 1
         lines: list[bytes] = []

@@ -22,11 +22,15 @@ class Storage:
 
     def __init__(self, root: Path) -> None:
         self.folder = Folder(root)
-        self.in_memory = False
+        self.refusal = ""  # why it cannot be kept on disk
         self.notices: list[str] = []  # what went wrong, for whoever can tell the user
         self._database: Database | None = None
         self._lock = threading.RLock()
         self._closed = False
+
+    @property
+    def in_memory(self) -> bool:
+        return bool(self.refusal)
 
     def exists(self) -> bool:
         try:
@@ -78,5 +82,5 @@ class Storage:
                 return
             except OSError as refusal:
                 cause = reason(refusal)
-        self.in_memory = True
-        self.notices.append(f"the index cannot be kept in {self.folder.path.parent}: {cause}")
+        self.refusal = f"the index cannot be kept in {self.folder.path.parent}: {cause}"
+        self.notices.append(self.refusal)

@@ -78,7 +78,10 @@ class Survey:
         def before_listing(folder: str) -> None:
             self._watch_folders([folder])
             pace.breathe()
-            for guard in (folder or "./", *(folder + name for name in RULE_FILES if os.access(top + folder + name, os.F_OK))):
+            for guard in (
+                folder or "./",
+                *(folder + name for name in RULE_FILES if os.access(top + folder + name, os.F_OK)),
+            ):
                 with suppress(OSError):
                     status = os.stat(top + guard)
                     guards[guard] = stamp_of(status) if status.st_ctime < settled else 0

@@ -71,7 +71,7 @@ class Updater:
             self._add(read_segment(job))
 
     def update(self, stale: list[str], cancelled: threading.Event, first: str = "") -> Generator[None, None, None]:
-        """Yields now and then. Source files come before others, and of those, the ones whose path begins with `first`."""
+        """Yields now and then. Source files are read first, beginning with those under `first`."""
         with ExitStack() as turn:
             is_long = len(stale) > FEW
             if is_long:
@@ -85,7 +85,9 @@ class Updater:
                 turn.callback(setattr, self, "progress", None)
                 stale = self.stale(look=False)
                 self.progress = 0, len(stale)
-            ordered = sorted(stale, key=lambda path: (not (family := _family(path)), not path.startswith(first), family))
+            ordered = sorted(
+                stale, key=lambda path: (not (family := _family(path)), not path.startswith(first), family)
+            )
             for segments in imap(_read, self._jobs(ordered, JOB_BYTES), cancelled, lambda job: _retry(job, cancelled)):
                 for segment in segments:
                     self._add(segment)
@@ -99,7 +101,11 @@ class Updater:
         def find(database: Database) -> list[str]:
             segments = list(database.segments.values())
             alive = [[path for path, stamp in zip(*files, strict=True) if stamp is not None] for files in segments]
-            thin = [paths for paths, files in zip(alive, segments, strict=True) if len(paths) < max(len(files.paths) // 2, 4)]
+            thin = [
+                paths
+                for paths, files in zip(alive, segments, strict=True)
+                if len(paths) < max(len(files.paths) // 2, 4)
+            ]
             thin = [paths for paths in thin if sum(map(self._size, paths)) < JOB_BYTES // 8]
             return [path for paths in thin for path in paths] if len(thin) > _SPARE_SEGMENTS else []
 
@@ -136,7 +142,9 @@ class Updater:
         for path in paths:
             # tree-sitter takes several times as long.
             cost = self._size(path) * (4 if _family(path) == "table" else 1)
-            if job.paths and (len(job.paths) == SLOTS or size + cost > most_bytes or _family(path) != _family(job.paths[0])):
+            if job.paths and (
+                len(job.paths) == SLOTS or size + cost > most_bytes or _family(path) != _family(job.paths[0])
+            ):
                 yield job
                 job, size = job._replace(paths=[]), 0
             job.paths.append(path)

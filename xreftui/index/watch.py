@@ -3,15 +3,15 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-from inotify_simple import INotify, flags
+from inotify_simple import INotify, flags  # type: ignore[import-untyped]
 
 # Others, such as NFS, can be changed by another machine with no event here.
 _LOCAL = re.compile(r"ext[234]|xfs|btrfs|bcachefs|f2fs|zfs|tmpfs|overlay")
 _ENTERING = flags.CREATE | flags.MOVED_TO
-_CHANGING = flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM
-_OF_FOLDERS = flags.DELETE_SELF | flags.MOVE_SELF
+_CHANGING = flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVE_SELF
 
 
 class Watch:
@@ -29,10 +29,8 @@ class Watch:
 
     def add(self, folder: str) -> None:
         """`folder` is the prefix of its files' paths."""
-        try:
-            self._folders[self._events.add_watch(f"{self._root}/{folder}", _ENTERING | _CHANGING | _OF_FOLDERS)] = folder
-        except (FileNotFoundError, NotADirectoryError, PermissionError):
-            pass  # its parent tells of that
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):  # its parent tells of those
+            self._folders[self._events.add_watch(f"{self._root}/{folder}", _ENTERING | _CHANGING)] = folder
 
     def changes(self) -> dict[str, bool] | None:
         """The files that changed since the last call, and whether each may be new. None if that is not all."""

@@ -1,18 +1,21 @@
 """The one place that decides who answers a question. Starts nothing, and imports nothing heavy."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from xreftui.checkout.paths.root import Checkout
 from xreftui.model.question import Answerer, Question
 from xreftui.navigate.lsp.programs import ServerSpec
 from xreftui.navigate.lsp.servers import Servers
+
+if TYPE_CHECKING:
+    from xreftui.index.index import Index
 
 
 class Answerers:
     """Those of one checkout."""
 
-    def __init__(self, checkout: Checkout, configured: Callable[[], Sequence[ServerSpec]]) -> None:
-        self._checkout, self._configured = checkout, configured
+    def __init__(self, index: "Index", configured: Callable[[], Sequence[ServerSpec]]) -> None:
+        self._index, self._configured = index, configured
         self._servers: Servers | None = None
         self.asked: set[Answerer] = set()  # the servers that have been chosen
 
@@ -22,10 +25,10 @@ class Answerers:
 
         servers: list[Answerer] = []
         if by_server or (by_server is None and question.place):
-            self._servers = self._servers or Servers(self._checkout, self._configured())
+            self._servers = self._servers or Servers(self._index.checkout, self._configured())
             servers += filter(None, [self._servers.for_path(question.place.path if question.place else None)])
         self.asked.update(servers)
-        return [*servers, ByName(self._checkout)]
+        return [*servers, ByName(self._index)]
 
     @property
     def indexing(self) -> str:

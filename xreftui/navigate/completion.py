@@ -92,7 +92,9 @@ class Completer:
             names = {decode(self._names(ids[[at]])[:-1]): edits for _, edits, at in close}
         ranked = sorted(names, key=lambda other: (names[other], OSA.distance(text, other), other))
         others = [other for other in ranked if Name.parse(other)[:2] != name[:2]]
-        return others[:limit] or [other for other in self.complete(text, limit) if word.decode() in other.lower() != text.lower()]
+        return others[:limit] or [
+            other for other in self.complete(text, limit) if word.decode() in other.lower() != text.lower()
+        ]
 
     def _names_without_index(self) -> bytes:
         checkout = self._index.checkout
@@ -101,7 +103,9 @@ class Completer:
         if len(paths) == _SMALL_FILES or sum(file.stat().st_size for file in files.values()) > _SMALL_BYTES:
             return b""
         facts = (source.facts for source in self._index.sources(files, Inquiry()))
-        return "".join(f"{one.function(at).qualified}\n" for one in facts for at in range(len(one.definitions))).encode()
+        return "".join(
+            f"{one.function(at).qualified}\n" for one in facts for at in range(len(one.definitions))
+        ).encode()
 
     def _add(self, names: bytes) -> None:
         columns, start, pace = [(self._bounds, self._bare, self._letters, self._pairs)], 0, Pace()
@@ -134,7 +138,7 @@ class Completer:
 
 
 def _bits(names: bytes) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
-    """For each line, which letters it has, and which pairs. A line's end, which all have, stands for any pair with it."""
+    """For each line, which letters it has, and which pairs of letters."""
     data = as_array(names)
     is_end = data == ord("\n")
     starts = np.concatenate([[0], is_end[:-1].nonzero()[0] + 1])
@@ -158,7 +162,7 @@ def _rank(name: str, text: str, parts: list[bytes]) -> tuple[int, int]:
     wanted, cost, at = decode(b"".join(parts)), 0, 0
     starts = [found.start() for found in re.finditer(r"(?<![^\W_])[^\W_]|(?<=[a-z])[A-Z]|\d", name)]
     for done, letter in enumerate(wanted):
-        if not name[at : at + 1].lower() == letter:
+        if name[at : at + 1].lower() != letter:
             rest = re.compile(".*?".join(map(re.escape, wanted[done:])), re.IGNORECASE)
             start = next((start for start in starts if start >= at and rest.match(name, start)), None)
             cost += 3 if start is None else 1

@@ -69,10 +69,23 @@ def _candidates(finder: Finder, paths: list[str]) -> list[tuple[str, Hit]]:
         grammar = GRAMMARS.get(language_of(source.path).grammar)
         constructors = re.compile(grammar.constructors if grammar else _CALLED_BY_C)
         used = _plainly_used(source)
-        functions = [one for one in source.functions if one.name not in used and not _is_called_unasked(one, constructors)]
+        functions = [
+            one for one in source.functions if one.name not in used and not _is_called_unasked(one, constructors)
+        ]
         _examine(source, {function.name for function in functions}, evidence := _Evidence())
         candidates += [
-            (one.name, Hit(source.path, one.name_line, source.text_at(one.name_line), Kind.DEFINITION, one, None, finder.answered_by))
+            (
+                one.name,
+                Hit(
+                    source.path,
+                    one.name_line,
+                    source.text_at(one.name_line),
+                    Kind.DEFINITION,
+                    one,
+                    None,
+                    finder.answered_by,
+                ),
+            )
             for one in sorted(functions, key=lambda function: function.name_line)
             if one.name not in evidence.used
         ]

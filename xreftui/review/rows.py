@@ -35,7 +35,8 @@ def function_names(store: Store, functions: Ints) -> list[str | None]:
     """Bare names, spelled alike whoever told them: `operator ==` and `Pool::operator==` are `operator==`."""
     table, ids = store.functions, functions.tolist()
     distinct = np.fromiter(set(ids), np.int64)
-    starts, ends = table.bounds[distinct] + table.qualifier[distinct], table.bounds[distinct + 1]
+    ends = table.bounds[distinct + 1]
+    starts = np.where(table.is_holder[distinct], ends, table.bounds[distinct] + table.qualifier[distinct])
     tape, names = table.tape.data.data, {}
     for function, start, end in zip(distinct.tolist(), starts.tolist(), ends.tolist(), strict=True):
         name = squeeze(tape[start:end].tobytes())

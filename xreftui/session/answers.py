@@ -1,23 +1,28 @@
 """Feeds that answer a question about a symbol, from the checkout or from listings already loaded."""
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation
-from xreftui.model.reference import Kind, Placement, Reference, Row, Status
+from xreftui.model.question import Answerer, Hit, Question, Relation
+from xreftui.model.reference import Detail, Kind, Reference, Row
 from xreftui.navigate.names import Name
 from xreftui.query.text import Needle, TextSearch
 from xreftui.session.feeds import Feed, FeedRun
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
+if TYPE_CHECKING:
+    from xreftui.index.index import Index
+
+_LOT_SECONDS = 0.05
 USES = "References"
 SECTIONS = {
     Kind.DEFINITION: "Definitions",
@@ -27,6 +32,7 @@ SECTIONS = {
     Kind.REFERENCE: USES,
     Kind.COMMENT: "Comments and strings",
 }
+_OF_ANY_NAME = (Relation.REFERENCES, Relation.RELATED, Relation.DEFINITIONS)
 _RELATION_KINDS = {
     Relation.DEFINITIONS: Kind.DEFINITION,
     Relation.DECLARATIONS: Kind.DECLARATION,
@@ -63,29 +69,45 @@ class QuestionFeed(Feed):
 class CheckoutFeed(QuestionFeed):
     """Asks each of `answerers` in turn, until one does not fail. `under` is a folder that confines the answer."""
 
-    def __init__(self, question: Question, checkout: Checkout, answerers: list[Answerer], under: str = "") -> None:
+    def __init__(self, question: Question, index: "Index", answerers: list[Answerer], under: str = "") -> None:
         super().__init__(question)
-        self._checkout, self._answerers, self._under = checkout, answerers, under
+        self._index, self._checkout, self._answerers, self._under = index, index.checkout, answerers, under
+        self.near_misses: list[str] = []  # where nothing was found
         self._quoted: bytes | None = None  # the line that the question's place was on
 
     def why_empty(self, run: FeedRun) -> str:
-        return f"{super().why_empty(run)} in {self._checkout.root}"
+        near = f"; did you mean {', '.join(self.near_misses)}?" if self.near_misses else ""
+        return f"{super().why_empty(run)} in {self._checkout.root}{near}"
 
     def run(self, run: FeedRun) -> None:
         self._prepare(run)
         self._keep_place()
         for answerer in self._answerers:
             run.answered, run.activity = answerer.label, "searching"
-            answer: Iterable[list[Hit]] = answerer.answer(self.question, _inquiry(run))
+            answer: Iterable[list[Hit]] = answerer.answer(self.question, run.inquiry())
             try:
                 answer = answer if answerer is self._answerers[-1] else list(answer)  # whole, so that two never mix
                 break
             except XreftuiError as error:
                 run.warnings.append(f"{error}; searched {self._answerers[-1].label} instead")
-        for hits in (hits for hits in answer if hits and hits[0].path.startswith(self._under)):
+        for hits in _in_lots((hits for hits in answer if hits and hits[0].path.startswith(self._under)), run):
+            detail = Detail(answered_by=hits[0].answered_by or run.answered.removeprefix("by "))
+            sections = {kind: self._listing(run, kind) for kind in Kind}
             for listing in run.listings:
-                _add_hits(run, listing, [hit for hit in hits if self._listing(run, hit.kind) is listing])
-            run.released.wait()
+                if some := [hit for hit in hits if sections[hit.kind] is listing]:
+                    run.store.append_hits(listing, some, detail)
+        if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
+            self._find_near_misses()
+
+    def _find_near_misses(self) -> None:
+        from xreftui.navigate.completion import Completer
+
+        if (
+            len(names := self.question.names) == 1
+            and self.question.relation in _OF_ANY_NAME
+            and not self.question.place
+        ):
+            self.near_misses = Completer(self._index).near(names[0])
 
     def _keep_place(self) -> None:
         """When asked again after an edit, move the place to the nearest line that has its text."""
@@ -98,19 +120,19 @@ class CheckoutFeed(QuestionFeed):
 
 
 class UnreferencedFeed(Feed):
-    def __init__(self, checkout: Checkout, under: str) -> None:
-        self._checkout, self._under = checkout, under
+    def __init__(self, index: "Index", under: str) -> None:
+        self._index, self._under = index, under
         self.name = f"unreferenced in {under}" if under else "unreferenced"
 
     def why_empty(self, run: FeedRun) -> str:
-        return f"no unreferenced function found in {self._checkout.root / self._under}"
+        return f"no unreferenced function found in {self._index.checkout.root / self._under}"
 
     def run(self, run: FeedRun) -> None:
         from xreftui.navigate.unreferenced import unreferenced
 
         run.answered, run.activity = "by name: candidates only", "searching"
-        for hits in unreferenced(self._checkout, self._under, _inquiry(run)):
-            _add_hits(run, run.listings[0], hits)
+        for hits in _in_lots(unreferenced(self._index, self._under, run.inquiry()), run):
+            run.store.append_hits(run.listings[0], hits, Detail(answered_by=hits[0].answered_by))
 
 
 class LoadedFeed(QuestionFeed):
@@ -150,21 +172,16 @@ def _heads_function(reference: Reference, name: str) -> bool:
     return reference.function == name and re.fullmatch(head, reference.text[:1000]) is not None
 
 
-def _inquiry(run: FeedRun) -> Inquiry:
-    def progress(message: str) -> None:
-        run.activity = message or "searching"
+def _in_lots(answer: Iterable[list[Hit]], run: FeedRun) -> Iterator[list[Hit]]:
+    """The first file alone; then, for a screen, what has come since it last had time to draw."""
+    lot, due = list[Hit](), 0.0
+    for hits in answer:
+        lot += hits
+        if lot and time.monotonic() >= due:
+            yield lot
+            run.changed()
+            run.released.wait()
+            lot, due = [], time.monotonic() + _LOT_SECONDS
+    if lot:
+        yield lot
         run.changed()
-
-    return Inquiry(run.reading.stop, progress, run.warnings.append, run.patient)
-
-
-def _add_hits(run: FeedRun, listing: Listing, hits: list[Hit]) -> None:
-    if not hits:
-        return
-    store, listing.placed = run.store, True
-    rows = [Row(hit.path, hit.line, hit.text, hit.function and hit.function.name, hit.kind) for hit in hits]
-    with store.lock:
-        new = store.append(listing, Batch.from_rows(rows))
-        placements = [Placement(Status.EXACT, hit.line, hit.function, hit.kind) for hit in hits]
-        store.place(store.file_of(new.start), hits[0].path, np.arange(new.start, new.stop), placements)
-    run.changed()

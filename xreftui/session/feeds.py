@@ -17,7 +17,7 @@ from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.marks_header import ENDING
-from xreftui.model.question import Question
+from xreftui.model.question import Inquiry, Question
 from xreftui.model.reference import decode
 from xreftui.runtime.pace import let_screen_finish
 from xreftui.store.listing import Listing
@@ -48,6 +48,15 @@ class FeedRun:
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
     passed_over: bool = False  # it is one of a folder's files, and no listing
+
+    def inquiry(self) -> Inquiry:
+        usual = self.activity
+
+        def progress(message: str) -> None:
+            self.activity = message or usual
+            self.changed()
+
+        return Inquiry(self.reading.stop, progress, self.warnings.append, self.patient)
 
     @property
     def progress(self) -> str:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from xreftui.index.index import Index
@@ -26,9 +26,9 @@ class FunctionsFeed(Feed):
 
     def run(self, run: FeedRun) -> None:
         (listing,) = run.listings
-        listing.placed, run.activity = True, "loading"
+        run.activity = "loading"
         inquiry = run.inquiry()
-        with showing_progress(self._index, inquiry, wanted=run.patient):
+        with _showing_progress(self._index, inquiry, wanted=run.patient):
             for rows in self._index.functions(self.under, inquiry):
                 run.store.append_functions(listing, rows)
                 run.changed()
@@ -36,21 +36,23 @@ class FunctionsFeed(Feed):
                 run.released.wait()
 
 
-def build_index(index: Index, inquiry: Inquiry) -> str:
+def build_index(index: Index, warn: Callable[[str], object]) -> str:
     """Build or refresh it, and give its figures."""
-    began = time.monotonic()
-    with showing_progress(index, inquiry, wanted=True):
+    began, warnings = time.monotonic(), list[str]()
+    with _showing_progress(index, inquiry := Inquiry(warn=warnings.append), wanted=True):
         figures = index.build(inquiry)
+    for warning in warnings:
+        warn(warning)
     return (
         f"{printable_path(str(index.checkout.root))}: {plural(figures.files, 'file')}, "
         f"{plural(figures.functions, 'function')}\n"
         f"read {plural(figures.read, 'file')} in {time.monotonic() - began:.1f} s; "
-        f"the index takes {figures.size / 1e6:,.1f} MB in {printable_path(str(figures.place or 'memory'))}"
+        f"the index takes {figures.size / 1e6:,.1f} MB in {printable_path(str(figures.place))}"
     )
 
 
 @contextmanager
-def showing_progress(index: Index, inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
+def _showing_progress(index: Index, inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
     """Draws a bar on standard error, if that is a terminal."""
     if not (wanted and sys.stderr and sys.stderr.isatty()):
         yield

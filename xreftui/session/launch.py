@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from xreftui.session.workspace import Workspace
 
 def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     names, root, marks = list(arguments.listings), arguments.root, arguments.marks
-    searching = bool(arguments.symbol) or arguments.at is not None or arguments.unreferenced is not None
+    searching = arguments.searches
     if arguments.demo:
         demo = _copy_demo(workspace)
         names += [] if searching or names else [str(demo)]
@@ -75,6 +75,15 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     return Session(workspace, feeds, options)
 
 
+def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str], object]) -> str:
+    """For --index: build or refresh it, and give its figures."""
+    from xreftui.session.indexing import build_index
+
+    checkout = _checkout(arguments, _copy_demo(workspace) / "src" if arguments.demo else arguments.root or ".")
+    assert checkout
+    return build_index(workspace.index_of(checkout), warn)
+
+
 def _searches(
     arguments: Namespace, sources: list[Source], search: Feed | None, here: Checkout, marks: Path | None
 ) -> Iterator[tuple[Path | None, dict[str, Any]]]:
@@ -93,7 +102,8 @@ def _searches(
         at = {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
         yield from ((None, common | {"symbol": name, "relation": question.relation} | at) for name in question.names)
     elif search:
-        yield None, common | {"unreferenced": prefix + _inside(here, arguments.unreferenced, "", folder=True)}
+        flag = "functions" if arguments.unreferenced is None else "unreferenced"
+        yield None, common | {flag: prefix + _inside(here, getattr(arguments, flag) or "", "", folder=True)}
 
 
 def _copy_demo(workspace: Workspace) -> Path:
@@ -118,14 +128,18 @@ def _checkout(arguments: Namespace, root: str | Path | None) -> Checkout | None:
 
 def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> Feed:
     from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
+    from xreftui.session.indexing import FunctionsFeed
 
+    index = workspace.index_of(checkout)
+    if arguments.functions is not None:
+        return FunctionsFeed(index, _inside(checkout, arguments.functions, "--functions", folder=True))
     if arguments.unreferenced is not None:
-        return UnreferencedFeed(checkout, _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True))
+        return UnreferencedFeed(index, _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True))
     name, place = _symbol_at(checkout, arguments.at) if arguments.at is not None else ("", None)
     question = Question(
         tuple(dict.fromkeys(arguments.symbol or [name])), Relation(arguments.relation or "references"), place
     )
-    return CheckoutFeed(question, checkout, workspace.answerers_of(checkout).choose(question))
+    return CheckoutFeed(question, index, workspace.answerers_of(checkout).choose(question))
 
 
 def _holds_marks(name: str) -> bool:

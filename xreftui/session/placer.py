@@ -34,17 +34,18 @@ def _place_all(job: tuple[Path, list[_File]]) -> list[list[Placement]]:
     """Files are parsed far quicker together than one by one, and not at all if an index has them."""
     root, files = job
     with closing(Index(Checkout(root))) as index:
-        sources = index.read([file.relative for file in files])
+        sources = index.read([file.relative for file in files], {name for file in files for name in file.symbols})
     return [place(source, file.rows, file.symbols) for source, file in zip(sources, files, strict=True)]
 
 
 class RowPlacer:
     def __init__(
-        self, store: Store, checkout: Checkout, named_file: str | None, began: int, stop: threading.Event
+        self, store: Store, checkout: Checkout, index: Index, named_file: str | None, began: int, stop: threading.Event
     ) -> None:
         """`began` is when the store began to fill, in nanoseconds by the clock that dates files."""
         self._began = began
         self._store, self._checkout, self._named_file, self._stop = store, checkout, named_file, stop
+        self._index = index
         self.visible: list[int] = []  # files to place first
         self.activity = ""
         self.choices: dict[int, list[Candidate]] = {}  # for files that a listing does not name and several fit
@@ -95,7 +96,9 @@ class RowPlacer:
 
     def _retry(self, job: tuple[Path, list[_File]]) -> list[list[Placement]]:
         """After a crash, each file by itself."""
-        singles = imap(_place_all, [(job[0], [file]) for file in job[1]], self._stop, lambda _: [[]])
+        singles: Iterator[list[list[Placement]]] = imap(
+            _place_all, [(job[0], [file]) for file in job[1]], self._stop, lambda _: [[]]
+        )
         return [placements for (placements,) in singles]
 
     def _is_due(self, file: int, members: Members) -> bool:
@@ -104,7 +107,9 @@ class RowPlacer:
             return False
         return self._placed.get(file) != (len(members.of(file)), listing.symbols)
 
-    def _jobs(self, due: dict[int, None], members: Members, started: deque[tuple[int, str, Ints]]) -> Iterator[tuple[Path, list[_File]]]:
+    def _jobs(
+        self, due: dict[int, None], members: Members, started: deque[tuple[int, str, Ints]]
+    ) -> Iterator[tuple[Path, list[_File]]]:
         """They grow, so that what is on the screen is not kept waiting."""
         lot, size, room = list[_File](), 0, 1
         store, pace, in_order = self._store, Pace(), iter(list(due))
@@ -142,9 +147,9 @@ class RowPlacer:
 
     def _locate(self, file: int, refs: Ints) -> str | None:
         self.activity = "finding the file"
-        with closing(Index(self._checkout)) as index:
-            is_ready = index.finder(Inquiry(self._stop, patient=False)).is_ready
-            located = locate(self._checkout, self._store.rows(refs), self._stop, index.files_by_word if is_ready else None)
+        index = self._index
+        files_with = index.files_by_word if index.finder(Inquiry(self._stop, patient=False)).is_ready else None
+        located = locate(self._checkout, self._store.rows(refs), self._stop, files_with)
         name = self._store.listing_of(file).name
         if len(located.candidates) > (located.leader is not None):
             self.choices[file] = located.candidates

@@ -25,6 +25,7 @@ from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
 from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
 from xreftui.session.feeds import Feed, FeedRun, ListingFeed
+from xreftui.session.indexing import FunctionsFeed
 from xreftui.session.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     relation: Relation = Relation.REFERENCES
     at: Place | None = None
     unreferenced: str | None = None
+    functions: str | None = None
     listing: str | None = None
     command: str | None = None
 
@@ -78,13 +80,19 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
             else:
                 marked.warnings.append(f"its listing {search.listing} is not in the checkout; name it to open it too")
         elif checkout and search.unreferenced is not None:
-            feeds.append(UnreferencedFeed(checkout, search.unreferenced))
+            feeds.append(UnreferencedFeed(workspace.index_of(checkout), search.unreferenced))
+        elif checkout and search.functions is not None:
+            feeds.append(FunctionsFeed(workspace.index_of(checkout), search.functions))
         elif search.symbol and not any(_covers(other, search) for other in searches):
             questions.setdefault((search.relation, search.at, search.folder), []).append(search.symbol)
     for (relation, place, folder), names in questions.items() if checkout else ():
         assert checkout
         question = Question(tuple(dict.fromkeys(names)), relation, place)
-        feeds.append(CheckoutFeed(question, checkout, workspace.answerers_of(checkout).choose(question), folder))
+        feeds.append(
+            CheckoutFeed(
+                question, workspace.index_of(checkout), workspace.answerers_of(checkout).choose(question), folder
+            )
+        )
     commands = {
         search.command
         if (start := Path(root or "", search.folder)) == here

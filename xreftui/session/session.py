@@ -43,7 +43,7 @@ class Options(NamedTuple):
 class Session:
     def __init__(self, workspace: Workspace, feeds: list[Feed], options: Options) -> None:
         self.workspace, self.options = workspace, options
-        self.store = Store()
+        self.store = Store(holders=not options.patient)
         self.viewer = Viewer(self.store)
         self.checkout = options.checkout
         self.placer: RowPlacer | None = None
@@ -277,7 +277,8 @@ class Session:
         if self.placer is None and self.checkout:
             from xreftui.session.placer import RowPlacer
 
-            self.placer = RowPlacer(self.store, self.checkout, self.options.file, self._began, self._stop)
+            index = self.workspace.index_of(self.checkout)
+            self.placer = RowPlacer(self.store, self.checkout, index, self.options.file, self._began, self._stop)
         return self.placer
 
     def _find_checkout(self) -> Checkout | None:

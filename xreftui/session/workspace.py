@@ -12,6 +12,7 @@ from xreftui.runtime.files import current_directory
 from xreftui.session.config import Config, load_config
 
 if TYPE_CHECKING:
+    from xreftui.index.index import Index
     from xreftui.review.location import MarksFiles
 
 
@@ -26,6 +27,7 @@ class Workspace(ExitStack):
         self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
         self.marks_thread = ThreadPoolExecutor(1, "marks")  # reads and writes take turns, in the order asked
         self.answerers: dict[Path, Answerers] = {}  # by root
+        self.indexes: dict[Path, Index] = {}
 
     def close(self) -> None:
         self.marks_thread.shutdown()
@@ -43,9 +45,17 @@ class Workspace(ExitStack):
 
         return MarksFiles(self.named_marks, self.top, self.searches)
 
+    def index_of(self, checkout: Checkout) -> "Index":
+        from xreftui.index.index import Index
+
+        new = Index(checkout)
+        if (index := self.indexes.setdefault(checkout.root, new)) is new:
+            self.callback(index.close)
+        return index
+
     def answerers_of(self, checkout: Checkout) -> Answerers:
         if checkout.root not in self.answerers:
-            self.answerers[checkout.root] = Answerers(checkout, lambda: self.config.servers)
+            self.answerers[checkout.root] = Answerers(self.index_of(checkout), lambda: self.config.servers)
             self.callback(self.answerers[checkout.root].close)
         return self.answerers[checkout.root]
 

@@ -3,6 +3,7 @@
 Names lie end to end in one array, so half a million functions cost no Python objects.
 """
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -96,11 +97,37 @@ class Functions:
         self._first_seen += [(added.start, added.stop)] * (file_count - len(self._first_seen))
         return added
 
+    def define_each(self, files: Ints, owners: list[tuple[int, Function | None, bool]], file_count: int) -> int:
+        """The same for places in `files`, functions and whether they are holders. Returns the first id."""
+        namesakes = Counter((file, one.qualified) for file, one, is_holder in owners if one and not is_holder)
+        names = [one.qualified.encode("utf-8", "replace") if one else b"" for _, one, _ in owners]
+        rows = [
+            (
+                file,
+                len(name) - len(one.name.encode("utf-8", "replace")),
+                *one[2:],
+                namesakes[file, one.qualified] > 1,
+                is_holder,
+            )
+            if one
+            else (file, *(0,) * 6)
+            for (file, one, is_holder), name in zip(owners, names, strict=True)
+        ]
+        places, *values = np.array(rows, np.int32).T
+        added = self._extend(files[places], as_array(b"".join(names)), np.array([*map(len, names)]))
+        columns = (self.qualifier, self.first_line, self.last_line, self.line, self.overloaded, self.is_holder)
+        for column, value in zip(columns, values, strict=True):
+            column[added.start : added.stop] = value
+        self._first_seen += [(added.start, added.stop)] * (file_count - len(self._first_seen))
+        return added.start
+
     def _known(self, file: int) -> dict[bytes, int]:
         if file not in self._by_name:
             low, high = self._first_seen[file]
             ids = (np.flatnonzero(self.file[low:high] == file) + low).tolist()
-            self._by_name[file] = {self.raw_name(function): function for function in ids if not self.is_holder[function]}
+            self._by_name[file] = {
+                self.raw_name(function): function for function in ids if not self.is_holder[function]
+            }
         return self._by_name[file]
 
     def _add(self, file: int, name: bytes) -> int:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from xreftui.listing.batch import Batch
+from xreftui.model.question import Hit
 from xreftui.model.reference import (
     NO_DETAIL,
     Change,
@@ -129,21 +130,59 @@ class Store:
             return range(new.start, new.stop)
 
     def append_functions(self, listing: Listing, rows: "FunctionRows") -> None:
-        """Add a definition for each function of some files that the listing does not have yet, already placed."""
+        """Add a definition for each function of some files that the listing does not have yet."""
         table = rows.table
         with self.lock:
-            files = self._intern_files(listing, rows.paths)
-            self.current_paths.update(zip(files.tolist(), rows.paths, strict=True))
-            added = self.functions.define_all(files[table["file"]], rows, len(self.paths))
-            new, bounds = self._reserve(len(table)), offsets(table["text_length"])
-            self.line[new] = self.current_line[new] = table["line"]
-            self.listed_function[new] = np.arange(added.start, added.stop)
-            self.kind[new] = self.listed_kind[new] = Kind.DEFINITION
-            self.status[new], self.detail[new] = Status.EXACT, self._intern_details([Detail(answered_by="index")])
-            self.texts.append(new.start, rows.texts, bounds[:-1], bounds[1:] - 1)
-            listing.count += len(table)
-            self.count = new.stop
-            self.version += 1
+            added = self.functions.define_all(
+                self._add_files(listing, rows.paths)[table["file"]], rows, len(self.paths)
+            )
+            functions, detail = np.arange(added.start, added.stop), Detail(answered_by="index")
+            self._append_placed(
+                listing, functions, table["line"], Kind.DEFINITION, rows.texts, table["text_length"], detail
+            )
+
+    def append_hits(self, listing: Listing, hits: Sequence[Hit], detail: Detail) -> None:
+        """Add all the hits of some files that the listing does not have yet."""
+        files: dict[str, int] = {}
+        owners: dict[tuple[int, Function | None, bool], int] = {}
+        numbers = [
+            owners.setdefault(
+                (files.setdefault(path, len(files)), function or (holder if self._holders else None), not function),
+                len(owners),
+            )
+            for path, _, _, _, function, holder, *_ in hits
+        ]
+        lines, kinds, lengths = np.array([(hit.line, hit.kind, len(hit.text) + 1) for hit in hits], np.int32).T
+        with self.lock:
+            first = self.functions.define_each(self._add_files(listing, list(files)), list(owners), len(self.paths))
+            texts = b"\n".join([*(hit.text for hit in hits), b""])
+            self._append_placed(listing, np.array(numbers) + first, lines, kinds, texts, lengths, detail)
+
+    def _add_files(self, listing: Listing, paths: list[str]) -> Ints:
+        files = self._intern_files(listing, paths)
+        self.current_paths.update(zip(files.tolist(), paths, strict=True))
+        return files
+
+    def _append_placed(
+        self,
+        listing: Listing,
+        functions: Ints,
+        lines: Ints,
+        kinds: Ints | Kind,
+        texts: bytes,
+        lengths: Ints,
+        detail: Detail,
+    ) -> None:
+        new, bounds = self._reserve(len(lines)), offsets(lengths)
+        self.line[new] = self.current_line[new] = lines
+        self.listed_function[new] = functions
+        self.kind[new] = self.listed_kind[new] = kinds
+        self.status[new], self.detail[new] = Status.EXACT, self._intern_details([detail])
+        self.texts.append(new.start, texts, bounds[:-1], bounds[1:] - 1)
+        listing.placed = True
+        listing.count += len(lines)
+        self.count = new.stop
+        self.version += 1
 
     def _reserve(self, count: int) -> slice:
         for column in vars(self).values():
@@ -306,7 +345,7 @@ class Store:
     def rows(self, refs: Ints) -> list[Row]:
         """`refs`, all of one file, as their listing states them."""
         functions = self.listed_function[refs].tolist()
-        names = {function: self.functions.name(function) or None for function in set(functions)}
+        names = {function: self.functions.bare_name(function) for function in set(functions)}
         path = self.paths[self.file_of(int(refs[0]))]
         numbers = (column[refs].tolist() for column in (self.line, self.column, self.detail))
         return [

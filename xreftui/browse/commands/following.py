@@ -62,7 +62,11 @@ def other_answer(browser: Browser) -> None:
     if not checkout or len(answerers) < 2:
         raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
     was_server = step.session.runs[step.feed].answered == answerers[0].label
-    browser.replace_step(_answer(browser, CheckoutFeed(step.question, checkout, answerers[was_server:]), checkout))
+    browser.replace_step(
+        _answer(
+            browser, CheckoutFeed(step.question, browser.workspace.index_of(checkout), answerers[was_server:]), checkout
+        )
+    )
 
 
 @command("ctrl+o backspace", "back", lambda browser: len(browser.steps) > 1 and "back")
@@ -85,7 +89,9 @@ def _ask(browser: Browser, question: Question) -> None:
     if (checkout := browser.workspace.whole(own)) is not own and question.place:
         question = question._replace(place=question.place._replace(path=own.prefix + question.place.path))
     answerers = browser.workspace.answerers_of(checkout).choose(question)
-    browser.push_step(_answer(browser, CheckoutFeed(question, checkout, answerers), checkout))
+    browser.push_step(
+        _answer(browser, CheckoutFeed(question, browser.workspace.index_of(checkout), answerers), checkout)
+    )
 
 
 def _answer(browser: Browser, feed: Feed, checkout: Checkout | None) -> Step:

@@ -53,7 +53,9 @@ class _Fit(NamedTuple):
     confirmed: bool  # by more than text, which boilerplate shares
 
 
-def locate(checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event, files_with: FilesWith | None = None) -> Located:
+def locate(
+    checkout: Checkout, rows: Sequence[Row], cancelled: threading.Event, files_with: FilesWith | None = None
+) -> Located:
     """The files that `rows` could be from, and the one they are from if that is clear."""
     quotes = list({(row.line, row.text): row for row in rows if row.text.strip()}.values())
     quotes.sort(key=lambda row: row.line)
@@ -108,7 +110,11 @@ def _is_the_listing(data: bytes, quotes: Sequence[Row]) -> bool:
 
 
 def _shortlist(
-    checkout: Checkout, quotes: Sequence[Row], functions: Sequence[str], cancelled: threading.Event, files_with: FilesWith | None
+    checkout: Checkout,
+    quotes: Sequence[Row],
+    functions: Sequence[str],
+    cancelled: threading.Event,
+    files_with: FilesWith | None,
 ) -> list[str]:
     fragments = list(dict.fromkeys(filter(None, (_fragment(row.text) for row in quotes))))
     names = sorted(functions, key=len, reverse=True)[:_FUNCTION_PROBES]

@@ -86,7 +86,9 @@ def rules_at_top(root: Path) -> str:
     return repr([(*file[:2], [(one.expression.pattern, *one[1:]) for one in file.patterns]) for file in files])
 
 
-def _descend(root: Path, under: str, with_files: bool, entering: Callable[[str], None] | None = None) -> Iterator[tuple[str, Rules]]:
+def _descend(
+    root: Path, under: str, with_files: bool, entering: Callable[[str], None] | None = None
+) -> Iterator[tuple[str, Rules]]:
     start, rules = root / under, Rules(os.path.join(root, ""))
     for parent in reversed(start.parents):
         names = {name for name in (*_TOPS, *_NAMES) if os.path.exists(parent / name)}

@@ -248,7 +248,7 @@ class Facts:
     def pack(self) -> bytes:
         """Bytes that compress well."""
         tables = [_planes(table, rising) for table, rising in zip(self._tables, _RISING, strict=True)]
-        return marshal.dumps((self.words, tables, [*map(tuple, self.imports)], self.broken, self.unread))
+        return marshal.dumps((self.words, tables, [*map(tuple, self.imports)], list(self.broken), self.unread))
 
     @classmethod
     def unpack(cls, data: bytes) -> "Facts":

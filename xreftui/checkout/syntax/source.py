@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -52,8 +52,11 @@ def grammar_for(path: str, data: bytes) -> str:
     return grammar if fits and b"\0" not in data[:8192] else ""
 
 
-def read_facts(files: Sequence[tuple[str, bytes]]) -> list[Facts | None]:
-    """The facts of each path and text; None where it has no grammar. Many at once are quicker than one by one."""
+def read_facts(files: Sequence[tuple[str, bytes]], only: Collection[str] | None = None) -> list[Facts | None]:
+    """The facts of each path and text; None where it has no grammar. Many at once are quicker than one by one.
+
+    With `only`, the insides of functions that have none of those words may be left out.
+    """
     grammars = [grammar_for(path, data) for path, data in files]
     found: list[Facts | None] = [None] * len(files)
     for grammar in set(filter(None, grammars)):
@@ -66,7 +69,9 @@ def read_facts(files: Sequence[tuple[str, bytes]]) -> list[Facts | None]:
         else:
             from xreftui.checkout.syntax.table_reader import read_by_table
 
-            read = [read_by_table(grammar, text) for text in texts]
+            words = [re.escape(word.encode("utf-8", "surrogateescape")) for word in only or ()]
+            pattern = None if only is None else re.compile(b"|".join(words) or rb"\A\Z")
+            read = [read_by_table(grammar, text, pattern) for text in texts]
         for at, facts in zip(places, read, strict=True):
             found[at] = facts
     return found
@@ -134,7 +139,9 @@ class Source:
                 line, line_start = line + passed, self.data.rfind(b"\n", reached, start) + 1
             reached, column, self._line_starts[line] = start, start - line_start, line_start
             if len(mentions := found.setdefault(line, [])) < MAX_MENTIONS_A_LINE:
-                mentions.append(known.get((line, column)) or Mention(name, self._role(line, start, start + len(word)), column))
+                mentions.append(
+                    known.get((line, column)) or Mention(name, self._role(line, start, start + len(word)), column)
+                )
         return found
 
     def _known(self, name: str) -> dict[tuple[int, int], Mention]:

@@ -117,7 +117,10 @@ class ClangdRelations(Relations):
         while pending := sorted(spot for spot in found - settled if spot.inside):
             for spot in pending:
                 settled.add(spot)
-                scopes = [mention.scope for mention in self._syntax_at(spot, subject.name)]
+                scopes = [
+                    (mention.definition.scope if mention.definition else ())
+                    for mention in self._syntax_at(spot, subject.name)
+                ]
                 if len(scopes) == 1 and scopes[0] and scopes[0][-1] in shortcuts:
                     found.add(shortcuts[scopes[0][-1]])
                 else:

@@ -63,7 +63,9 @@ class Declarations:
         is_local = (found[:, SORT] == Sort.OTHER.value) & (found[:, KIND] != Kind.REFERENCE.value)
         self.initialised = found[found[:, KIND] == Kind.REFERENCE.value, NAME]
         self.local = found[is_local]
-        self.found = found[(found[:, SORT] != Sort.OTHER.value) & groups.is_code[found[:, NAME]] | (found[:, SORT] == Sort.MACRO.value)]
+        self.found = found[
+            (found[:, SORT] != Sort.OTHER.value) & groups.is_code[found[:, NAME]] | (found[:, SORT] == Sort.MACRO.value)
+        ]
 
     def _shapes(self) -> tuple[Bytes, Ints, Ints]:
         """The letters of all shapes, and the token and group of each."""
@@ -97,12 +99,12 @@ class Declarations:
         # `(*name)(int)`, `(*name[2])(int)`, `(*name(int))(int)` and `int (name)(int)` are read by their name.
         wrapped = among(after[opening], b"([") & among(before[opening], b"nMubVq*&<") & (first < last)
         for at, low, high in zip(*(a[wrapped].tolist() for a in (opening, first, last)), strict=True):
-            if not (match := _WRAPPED.fullmatch(letter[low:high].tobytes())):
+            if not (inside := _WRAPPED.fullmatch(letter[low:high].tobytes())):
                 continue
-            if match[1] or before[at] in b"bV*":
-                token[at] = low + match.start(2)
-                shape[at] = ord("p" if match[1] and not match[3] else "n")
-                if match[3]:
+            if inside[1] or before[at] in b"bV*":
+                token[at] = low + inside.start(2)
+                shape[at] = ord("p" if inside[1] and not inside[3] else "n")
+                if inside[3]:
                     token[at + 1], shape[at + 1] = high - 1, ord("(")
         self.wrappers = (token != np.arange(len(letter))).nonzero()[0]
         kept = (~hidden).nonzero()[0]
@@ -208,7 +210,9 @@ class Declarations:
 
         enums = np.array([body.brace for body in self.bodies if letter[body.keyword] == ord("E")], np.intp)
         enumerators = items(enums)
-        bound = (letter == ord("[")) & ((before == ord("z")) | (among(before, b"&w") & (np.roll(before, 1) == ord("z"))))
+        bound = (letter == ord("[")) & (
+            (before == ord("z")) | (among(before, b"&w") & (np.roll(before, 1) == ord("z")))
+        )
         unpacked = rows(items(bound.nonzero()[0]), Sort.OTHER)
         unpacked[:, FIRST] = groups.opener[group[unpacked[:, NAME]]]
         generic = (names & among(before, b"Sib_") & among(after, b",=>")).nonzero()[0]

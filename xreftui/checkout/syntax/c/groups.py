@@ -122,5 +122,5 @@ class Groups:
 
 def _by_depth(letter: Bytes, opening: bytes, closing: bytes) -> Ints:
     steps = among(letter, opening).view(np.int8) - among(letter, closing).view(np.int8)
-    depth = steps.cumsum(dtype=np.int32) - steps
+    depth: Ints = steps.cumsum(dtype=np.int32) - steps
     return depth.astype(np.min_scalar_type(depth.max())).argsort(kind="stable")

@@ -54,7 +54,7 @@ class _Scope(NamedTuple):
 
 
 class _Reader:
-    """Texts are numbered as the tokens' words are, and those that are no single word count down from -1 in each file."""
+    """A text has the number of its word, or if it is no single word, one that counts down from -1 in each file."""
 
     def __init__(self, texts: Sequence[bytes], cpp: bool) -> None:
         self._tokens = tokens = Tokens(texts, cpp=cpp)
@@ -66,7 +66,16 @@ class _Reader:
         self._lines_before = self._newlines.searchsorted(tokens.file_starts) - 1
         sorts = {ord("N"): Sort.NAMESPACE}
         bodies = [
-            Declared(body.name, -1, body.keyword, body.brace, -1, sorts.get(self._letters[body.keyword], Sort.TYPE), Kind.DEFINITION, 0)
+            Declared(
+                body.name,
+                -1,
+                body.keyword,
+                body.brace,
+                -1,
+                sorts.get(self._letters[body.keyword], Sort.TYPE),
+                Kind.DEFINITION,
+                0,
+            )
             for body in declarations.bodies
             if body.name >= 0 and not body.is_unnamed
         ]
@@ -89,7 +98,9 @@ class _Reader:
             imports[file].append(Import(decode(tokens.text[start:end])))
         broken = self._broken()
         word_bounds = tokens.word_starts[tokens.file_words]
-        spans = zip(*(pairwise(b.tolist()) for b in (word_bounds, defined_bounds, used_bounds, literal_bounds)), strict=True)
+        spans = zip(
+            *(pairwise(b.tolist()) for b in (word_bounds, defined_bounds, used_bounds, literal_bounds)), strict=True
+        )
         for file, (words, defined, used, literal) in enumerate(spans):
             joined = b"\n\n" + tokens.words[slice(*words)] + b"\n".join([*self._texts[file], b""])[1:]
             tables = definitions[slice(*defined)], uses[slice(*used)], literals[slice(*literal)]
@@ -99,11 +110,14 @@ class _Reader:
         return self._tokens.file_starts.searchsorted(offsets, "right") - 1
 
     def _line_of(self, offsets: Ints, files: Ints) -> Ints:
-        return self._newlines.searchsorted(offsets) - self._lines_before.take(files)
+        return np.asarray(self._newlines.searchsorted(offsets) - self._lines_before.take(files))
 
     def _place(self, table: Table, offsets: Ints, files: Ints) -> None:
         lines = self._newlines.searchsorted(offsets)
-        table["line"], table["column"] = lines - self._lines_before.take(files), offsets - self._newlines.take(lines - 1) - 1
+        table["line"], table["column"] = (
+            lines - self._lines_before.take(files),
+            offsets - self._newlines.take(lines - 1) - 1,
+        )
 
     def _text(self, file: int, text: bytes) -> int:
         texts = self._texts[file]
@@ -126,9 +140,14 @@ class _Reader:
         generic = ((tokens >= 0) & (groups.after.take(tokens) == ord("<"))).nonzero()[0]
         arguments = first_argument(groups, tokens[generic] + 1)
         generic, arguments = generic[arguments >= 0], arguments[arguments >= 0]
-        pairs = list(zip(files[generic].tolist(), texts[generic].tolist(), groups.word[arguments].tolist(), strict=True))
+        pairs = list(
+            zip(files[generic].tolist(), texts[generic].tolist(), groups.word[arguments].tolist(), strict=True)
+        )
         spelling = self._tokens.spelling
-        made = {pair: self._text(pair[0], b"%b<%b" % (spelling(pair[1]), spelling(pair[2]))) for pair in dict.fromkeys(pairs)}
+        made = {
+            pair: self._text(pair[0], b"%b<%b" % (spelling(pair[1]), spelling(pair[2])))
+            for pair in dict.fromkeys(pairs)
+        }
         texts[generic] = [made[pair] for pair in pairs]
         return texts
 
@@ -209,7 +228,9 @@ class _Reader:
         traits[(is_private > 0) & (in_class == 0)] |= Trait.STATIC.value
         bases *= is_function
         is_type = (sort == Sort.TYPE.value) & (groups.inner[found[:, LAST]] > 0)
-        bases[is_type] = described[numbers[groups.inner[found[is_type, LAST]]], 2] * (groups.letter[found[is_type, FIRST]] == ord("S"))
+        bases[is_type] = described[numbers[groups.inner[found[is_type, LAST]]], 2] * (
+            groups.letter[found[is_type, FIRST]] == ord("S")
+        )
 
         name = groups.word[names].astype(np.intp)
         for row in (among(groups.letter[names], b"~O") | (traits & BY_MACRO > 0)).nonzero()[0].tolist():
@@ -277,7 +298,9 @@ class _Reader:
         found = self._found
         holder = self._innermost(self._is_function.nonzero()[0], offsets)
         others = np.isin(found[:, SORT], (Sort.MACRO, Sort.TYPE, Sort.VARIABLE, Sort.ALIAS))
-        others &= (found[:, KIND] == Kind.DEFINITION.value) & (self._groups.group[found[:, FIRST]] < self._groups.units) | (found[:, SORT] == Sort.TYPE.value)
+        others &= (found[:, KIND] == Kind.DEFINITION.value) & (
+            self._groups.group[found[:, FIRST]] < self._groups.units
+        ) | (found[:, SORT] == Sort.TYPE.value)
         outside = (holder < 0).nonzero()[0]
         holder[outside] = self._innermost(others.nonzero()[0], offsets[outside])
         return holder

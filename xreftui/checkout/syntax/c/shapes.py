@@ -164,8 +164,8 @@ def _variables(shape: str, start: int, end: int) -> Iterator[tuple[int, int, int
         """`Pool pool(1)` keeps its name, and `LIST_OF(int) *list` its type."""
         is_last = call.end() == end - start and call[0][0] in "nM"
         is_name = is_last and re.fullmatch(r"[^nMQbz]*+(?:[nMQz]|b++)[*&wq]*+", call.string[: call.start()])
-        is_type = call[0][0] in "nM" and re.fullmatch(r"[*&q]*+[nM]\[*+", call.string[call.end() :])
-        is_type = is_type and not call.string[: call.start()].strip("sixyq")
+        is_first = call[0][0] in "nM" and not call.string[: call.start()].strip("sixyq")
+        is_type = is_first and re.fullmatch(r"[*&q]*+[nM]\[*+", call.string[call.end() :])
         return call[0][0] + " " if is_name or is_type or call[0] == "nL" else " " * len(call[0])
 
     head = " " * start + _ANNOTATION.sub(blank, shape[start:end])
@@ -178,7 +178,9 @@ def _variables(shape: str, start: int, end: int) -> Iterator[tuple[int, int, int
     if "B" in head and "y" not in head:
         names = [at for at in names if head[at] != "u"]
     if names:
-        name = next((at for at in reversed(names) if head[at] in "npQ"), names[-1] if head[names[-1]] == "M" else names[0])
+        name = next(
+            (at for at in reversed(names) if head[at] in "npQ"), names[-1] if head[names[-1]] == "M" else names[0]
+        )
         type_ = _type_in(head, start, name)
         for at in [name, *(other.start(1) for other in _NEXT.finditer(shape, end))]:
             yield at, type_, at + 1 if shape[at] == "p" and shape[at + 1] in "(A" else -1
@@ -187,4 +189,6 @@ def _variables(shape: str, start: int, end: int) -> Iterator[tuple[int, int, int
 def _type_in(shape: str, start: int, end: int) -> int:
     if "z" in shape[start:end]:
         return -1
-    return next((at for letters in ("nQbV", "M", "u") if (at := max(shape.rfind(c, start, end) for c in letters)) >= 0), -1)
+    return next(
+        (at for letters in ("nQbV", "M", "u") if (at := max(shape.rfind(c, start, end) for c in letters)) >= 0), -1
+    )

@@ -10,7 +10,7 @@ directive, or a branch of an `#if` that cannot stand beside the others. All file
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -130,7 +130,7 @@ class Tokens:
 
     def _split(self) -> None:
         bounds = self.file_starts.tolist()
-        matches = (_LITERAL.finditer(self.text, low, high - 2) for low, high in zip(bounds, bounds[1:], strict=False))
+        matches = (_LITERAL.finditer(self.text, low, high - 2) for low, high in pairwise(bounds))
         spans = np.fromiter(chain.from_iterable(map(re.Match.span, chain.from_iterable(matches))), np.intp)
         self.literal_starts, self.literal_ends = spans[::2], spans[1::2]
         data = as_array(self.text)
@@ -187,7 +187,9 @@ class Tokens:
         if len(firsts):
             has_lower = np.logical_or.reduceat(among(self.words, bytes(range(97, 123))), self.word_starts[:-1])
             plain[~has_lower & (lengths > 1)] = ord("M")
-            plain[has_lower & (words[self.word_starts[:-1]] == 95) & (words[self.word_starts[:-1] + 1] == 95)] = ord("u")
+            plain[has_lower & (words[self.word_starts[:-1]] == 95) & (words[self.word_starts[:-1] + 1] == 95)] = ord(
+                "u"
+            )
         near = _KEYWORDS.searchsorted(keys).clip(max=len(_KEYWORDS) - 1)
         is_keyword = _KEYWORDS[near] == keys
         names = (self.letter == ord("n")).nonzero()[0]
@@ -198,7 +200,9 @@ class Tokens:
             self.letter[names] = np.where(is_keyword, _KEYWORD_LETTERS[near], plain).take(number)
             letters, ends = self.letter.tobytes(), self._ends.tolist()
             spans = zip([0, *ends], ends, strict=False)
-            is_cpp[:] = [self._is_cpp(letters[low:high].replace(b"\n", b""), at) for at, (low, high) in enumerate(spans)]
+            is_cpp[:] = [
+                self._is_cpp(letters[low:high].replace(b"\n", b""), at) for at, (low, high) in enumerate(spans)
+            ]
         is_keyword &= ~_IS_CPP_KEYWORD[near] | is_cpp.repeat(np.diff(self.file_words))
         self.letter[names] = np.where(is_keyword, _KEYWORD_LETTERS[near], plain).take(number)
         in_c = ~is_cpp.repeat(np.diff(self._ends, prepend=-1))
@@ -247,7 +251,9 @@ class Tokens:
         code = bytearray(self.letter * (unit == _CODE))
         stack: list[list[tuple[int, int, bool]]] = []  # per open `#if`: its directives' ends, and whether `#if 0`
         file_now, text = 0, self.text
-        rows = zip(*(a.tolist() for a in (firsts, lasts, self.start[firsts + 1], self._ends.searchsorted(firsts))), strict=True)
+        rows = zip(
+            *(a.tolist() for a in (firsts, lasts, self.start[firsts + 1], self._ends.searchsorted(firsts))), strict=True
+        )
         for first, last, at, file in rows:
             if file != file_now:
                 file_now, stack = file, []
@@ -258,7 +264,7 @@ class Tokens:
                 stack[-1].append((first, last, False))
                 if text[at + 1] == ord("n") and (len(directives := stack.pop()) > 2 or directives[0][2]):
                     has_one = False
-                    for (_, low, never), (high, _, _) in zip(directives, directives[1:], strict=False):
+                    for (_, low, never), (high, _, _) in pairwise(directives):
                         branch = bytes(code[low:high]).replace(b"\0", b"")
                         if branch and (has_one or never) and not _is_whole(branch):
                             code[low:high] = bytes(high - low)

@@ -124,7 +124,11 @@ class Uses:
             self.type[uses[is_literal]] = self._type_in(groups.inner[brace[is_literal] - 1])
             owner = self._skip(brace - 1 - (groups.before[brace] == ord("=")), b"[", -1)
             for _ in range(2):  # `name[] __annotation = {`
-                annotated = (self._declared_type[owner] == -2) & among(letter[owner], b"uM") & (groups.before[owner] != ord("."))
+                annotated = (
+                    (self._declared_type[owner] == -2)
+                    & among(letter[owner], b"uM")
+                    & (groups.before[owner] != ord("."))
+                )
                 owner[annotated] = self._skip(owner[annotated] - 1, b"[", -1)
             declared = self._declared_type[owner]
             # Braces inside a variable's are of its own type only in an array.
@@ -142,7 +146,8 @@ class Uses:
         head[chained] = self.number[self.receiver[chained]]
         while len(chained := chained[head[chained] != head[head[chained]]]):
             head[chained] = head[head[chained]]
-        previous, following = self._head_before.take(head), self._skip(token + 1, b"([<", 1)
+        previous: Ints = self._head_before.take(head)
+        following = self._skip(token + 1, b"([<", 1)
         before, after = letter.take(previous), letter.take(following)
         is_last, is_call = ~among(after, b".j"), self.kind == Kind.CALL.value
         earlier = groups.before.take(previous)
@@ -160,7 +165,9 @@ class Uses:
         stored = letter[previous] == ord("=")
         target = self._skip(previous[stored] - 1, b"[", -1)
         known = self.number[target] >= 0
-        self.flow[whole[stored]] = np.where(known, Flow.STORED.value, Flow.LISTED.value * (letter[target + 1] == ord("[")))
+        self.flow[whole[stored]] = np.where(
+            known, Flow.STORED.value, Flow.LISTED.value * (letter[target + 1] == ord("["))
+        )
         self.target[whole[stored][known]] = target[known]
         items = whole[among(letter[previous], b"," + _GROUP_START) & (letter[following[whole]] != ord(";"))]
         group = groups.group[token[items]]
@@ -214,5 +221,7 @@ def first_argument(groups: Groups, angles: Ints) -> NDArray[np.intp]:
     """The token that names the first type in each `<...>`, or -1."""
     token = groups.first[groups.inner[angles]]
     for _ in range(8):
-        token += among(groups.letter[token], b"qiSj") | (among(groups.letter[token], NAMES) & (groups.after[token] == ord("j")))
+        token += among(groups.letter[token], b"qiSj") | (
+            among(groups.letter[token], NAMES) & (groups.after[token] == ord("j"))
+        )
     return np.where(among(groups.letter[token], NAMES), token, -1)
