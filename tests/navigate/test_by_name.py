@@ -113,12 +113,32 @@ def test_from_a_place_a_local_variable_hides_other_definitions(tmp_path):
         ("::grow", Name("grow")),
         ("Pool<a::T>::~Pool", Name("~Pool", ("Pool",))),
         ("Pool::operator<", Name("operator<", ("Pool",))),
+        ("grow()", Name("grow")),
+        ("Pool::grow(int, char) const", Name("grow", ("Pool",))),
+        ("(*Pool).Grow", Name("Grow", ("Pool",))),
+        ("pool.(*Pool).Grow()", Name("Grow", ("pool", "Pool"))),
+        ("Pool#grow", Name("grow", ("Pool",))),
+        ("->write_iter", Name("write_iter", only="member")),
+        ("file->ops->write_iter", Name("write_iter", only="member")),
+        ("file_operations.write_iter", Name("write_iter", ("file_operations",))),
+        ("struct inode *", Name("inode", only="type")),
+        ("Pool::operator()", Name("operator()", ("Pool",))),
+        ("TEST(Pool, Grows)", Name("TEST(Pool, Grows)")),
+        ("a + b", Name("a + b")),
         ("1.5", Name("1.5")),
         ("--help", Name("--help")),
     ],
 )
 def test_names_are_split_at_their_last_qualifier(text, name):
     assert Name.parse(text) == name
+
+
+def test_a_name_may_say_that_it_is_a_type_or_a_member(tmp_path):
+    code = "struct heat {};\nstruct kiln { int heat; };\nint heat(int a) {}\nint f(int heat) {}\n"
+    checkout = make_checkout(tmp_path, {"a.c": code})
+    for name, line in (("struct heat", 1), ("->heat", 2), ("kiln.heat", 2)):
+        question = Question((name,), Relation.DEFINITIONS)
+        assert [hit.line for hits in ByName(Index(checkout)).answer(question, Inquiry()) for hit in hits] == [line]
 
 
 def test_plain_answers_for_an_unknown_symbol_no_grammar_and_an_empty_checkout(shapes, tmp_path_factory):

@@ -57,15 +57,15 @@ def read_facts(files: Sequence[tuple[str, bytes]], only: Collection[str] | None 
 
     With `only`, the insides of functions that have none of those words may be left out.
     """
-    grammars = [grammar_for(path, data) for path, data in files]
+    grammars = [(grammar_for(path, data), path.endswith(".h")) for path, data in files]
     found: list[Facts | None] = [None] * len(files)
-    for grammar in set(filter(None, grammars)):
-        places = [at for at, other in enumerate(grammars) if other == grammar]
+    for grammar, is_header in {pair for pair in grammars if pair[0]}:
+        places = [at for at, other in enumerate(grammars) if other == (grammar, is_header)]
         texts = [files[at][1] for at in places]
         if grammar in C_GRAMMARS:
             from xreftui.checkout.syntax.c.reader import read_c
 
-            read = read_c(texts, cpp=grammar == "cpp")
+            read = read_c(texts, cpp=None if is_header else grammar == "cpp")
         else:
             from xreftui.checkout.syntax.table_reader import read_by_table
 

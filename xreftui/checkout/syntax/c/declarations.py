@@ -21,7 +21,7 @@ NAME, TYPE, FIRST, LAST, PARAMETERS, SORT, KIND, TRAITS = range(len(Declared._fi
 _OPERATOR = re.compile(rb"O(?:\((?=\()|[^(;{})$]*+)(?=\()")
 _BODY = re.compile(
     rb"""[ESNx](?![nM][*n][,;)=])
-    (?:(?<=[ES])S?+(?:[Mu]*+\[|[Mu]*[aMu][LAW]|a\()*+([nMuQ]*+)(?:[au][LAW])*+o?+(:[^;{}=)$]*+)?+
+    (?:(?<=[ES])S?+(?:[Mu]*+\[|[Mu]*[aMu][LAW]|a\()*+([nMuQ]*+)(?:[au][LAW])*+o?+(:[^;{}=)$:]*+)?+
     |(?<=N)([nMuQi]*+)(?:a?[(LAW])*+|(?<=x)")\{""",
     re.VERBOSE,
 )

@@ -34,7 +34,8 @@ _DEEPEST_SCOPE = 32
 _COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 
 
-def read_c(texts: Sequence[bytes], *, cpp: bool) -> list[Facts]:
+def read_c(texts: Sequence[bytes], *, cpp: bool | None) -> list[Facts]:
+    """`cpp` is None for headers that may be in either language."""
     found: list[Facts] = []
     size = 0
     for end, text in enumerate(texts, 1):
@@ -56,7 +57,7 @@ class _Scope(NamedTuple):
 class _Reader:
     """A text has the number of its word, or if it is no single word, one that counts down from -1 in each file."""
 
-    def __init__(self, texts: Sequence[bytes], cpp: bool) -> None:
+    def __init__(self, texts: Sequence[bytes], cpp: bool | None) -> None:
         self._tokens = tokens = Tokens(texts, cpp=cpp)
         self._groups = groups = Groups(tokens)
         self._declarations = declarations = Declarations(groups)
@@ -84,6 +85,7 @@ class _Reader:
         self._starts, self._ends = groups.start[found[:, FIRST]], groups.end_of(found[:, LAST])
         self._places = groups.start[found[:, NAME]]
         self._files = self._file_of(self._places)
+        self._ends = np.minimum(self._ends, tokens.file_ends[self._files])
         self._is_function = (found[:, SORT] == Sort.FUNCTION.value) & (groups.letter[found[:, LAST]] == ord("{"))
 
     def facts(self) -> Iterator[Facts]:
@@ -335,7 +337,7 @@ class _Reader:
     def _broken(self) -> list[list[Span]]:
         file_starts, function_ends = self._tokens.file_starts, np.sort(self._ends[self._is_function])
         spans = [*self._tokens.dropped]
-        spans += [(at, file_starts[file_starts.searchsorted(at, "right")] - 2) for at in self._groups.unclosed]
+        spans += [(at, self._tokens.file_ends[file_starts.searchsorted(at, "right") - 1]) for at in self._groups.unclosed]
         for at in self._groups.unopened:
             earlier = function_ends[: function_ends.searchsorted(at)][-1:]
             spans.append((max([file_starts[file_starts.searchsorted(at, "right") - 1], *earlier]), at))

@@ -36,8 +36,10 @@ class Declared(NamedTuple):
 
 
 _PACKED = struct.Struct(f"={len(Declared._fields)}i")
+_FEW = 40
 _SHAPES = 1 << 15
-_LABELS = re.compile(r"(?:[^=(]*?P[nM]?:|(?:[Mn][(LAW]|M)*?P[nM]?:|M?[nM]:(?!0))*+")
+_LABELS = re.compile(r"(?:[^=(]{0,40}?P[nM]?:|(?:[Mn][(LAW]|M){0,40}?P[nM]?:|M?[nM]:(?!0))*+")
+_BASES = re.compile(r"([SE][^SE:=B]*+)(:[^B:]*+)(?=B)")
 _HEAD = re.compile(r"[^=,;{}$:IK.)]*+")
 _CALLS = re.compile(r"[nMuQCZO][(LAW]")
 _TYPED = re.compile(r"(?:[bVznMuQB*&w]|d[(LAW])(?:[qisxv\[]|[aMu][LW]|a[(A])*+\Z")
@@ -74,6 +76,7 @@ def _end(pattern: re.Pattern[str], shape: str, start: int, end: int | None = Non
 
 
 def _statement(shape: str) -> Iterator[Declared]:
+    shape = _BASES.sub(lambda bases: bases[1] + " " * len(bases[2]), shape)
     start = _end(_LABELS, shape, 0)
     end = _end(_HEAD, shape, start)
     first, last = _end(_LEADING_MACROS, shape, start, end), len(shape) - 1
@@ -98,10 +101,11 @@ def _function_name(shape: str, start: int, end: int) -> int:
     """The place of the name if the head is a function's, or -1."""
     has_body = shape[-1] == "{" and shape[end] != "="
     calls = [match.start() for match in _CALLS.finditer(shape, start, end) if match[0][1] != "L" or has_body]
+    is_defined = has_body or shape.endswith("=r;")
     if not calls or "p(" in shape[start:end].replace("A", "(")[: calls[0] - start]:
         return -1
     typed = [at for at in calls if _TYPED.search(shape, max(start, at - 12), at) and shape[at + 1] != "L"]
-    if special := [at for at in calls if shape[at] in "CZO" or (shape[at] == "Q" and (has_body or at in typed))]:
+    if special := [at for at in calls if shape[at] in "CZO" or (shape[at] == "Q" and (is_defined or at in typed[:_FEW]))]:
         return special[0]
     if plain := [at for at in typed if shape[at] == "n"]:
         return plain[0 if shape[end] == "K" else -1]
@@ -113,7 +117,7 @@ def _function_name(shape: str, start: int, end: int) -> int:
         if has_body or ((shape[at + 1] == "(" or not named) and shape[end : end + 2] != "=I"):
             return at
     if has_body:
-        ending = [at for at in calls if shape[end] == "K" or _AFTER_PARAMETERS.match(shape, at + 2, end)]
+        ending = [at for at in calls[-_FEW:] if shape[end] == "K" or _AFTER_PARAMETERS.match(shape, at + 2, end)]
         likely = [at for at in ending if shape[at] == "n"] or [at for at in ending if shape[at] == "M"] or ending
         return likely[-1] if likely else -1
     # `EXPORT(int) grow(int);`, and not one macro after another.

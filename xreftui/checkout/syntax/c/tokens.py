@@ -19,6 +19,7 @@ from xreftui.checkout.syntax.hashing import PADDING, among, hashes, hashes_of, r
 from xreftui.runtime.spans import OVERRUN, Bytes, Ints, as_array, offsets, pack_spans
 
 NAMES = b"nMu"
+GAP = b"\n\n\n"  # between files: for a last backslash, to end a directive, and to end the file
 
 _C = {
     "b": "char short int long float double signed unsigned _Bool _Complex __signed__",
@@ -114,11 +115,12 @@ class Tokens:
     start: Ints
     word: Ints
 
-    def __init__(self, texts: Sequence[bytes], *, cpp: bool) -> None:
-        """With `cpp`, each file is read as C++ if it has anything that C has not."""
+    def __init__(self, texts: Sequence[bytes], *, cpp: bool | None) -> None:
+        """If `cpp` is None, each file is read as C++ if it has anything that C has not."""
         unmarked = (b"   " + text[3:] if text.startswith(b"\xef\xbb\xbf") else text for text in texts)
-        self.text = b"\n\n".join([b"", *unmarked, PADDING + b" " * OVERRUN])
-        self.file_starts = offsets(np.array([len(text) + 2 for text in texts])) + 2
+        self.text = GAP.join([b"", *unmarked, PADDING + b" " * OVERRUN])
+        self.file_starts = offsets(np.array([len(text) + len(GAP) for text in texts])) + len(GAP)
+        self.file_ends = self.file_starts[1:] - len(GAP)
         self.includes: list[tuple[int, int]] = []  # the span of each included name
         self.dropped: list[tuple[int, int]] = []  # the spans of branches that are left out, and hold a brace
         self._split()
@@ -130,7 +132,7 @@ class Tokens:
 
     def _split(self) -> None:
         bounds = self.file_starts.tolist()
-        matches = (_LITERAL.finditer(self.text, low, high - 2) for low, high in pairwise(bounds))
+        matches = (_LITERAL.finditer(self.text, low, high - len(GAP)) for low, high in pairwise(bounds))
         spans = np.fromiter(chain.from_iterable(map(re.Match.span, chain.from_iterable(matches))), np.intp)
         self.literal_starts, self.literal_ends = spans[::2], spans[1::2]
         data = as_array(self.text)
@@ -158,7 +160,7 @@ class Tokens:
         self.letter, self.start = letter.take(places), start.take(places)
         self._ends = self.start.searchsorted(self.file_starts[1:] - 1)  # each file's last token, a line's end
 
-    def _name_words(self, cpp: bool) -> None:
+    def _name_words(self, cpp: bool | None) -> None:
         """Number each file's distinct words in the order of their first use, and give them their letters."""
         starts, lengths = self._name_starts, self._name_lengths
         keys = hashes(self.text, starts, lengths)
@@ -195,8 +197,8 @@ class Tokens:
         names = (self.letter == ord("n")).nonzero()[0]
         self.word = np.zeros(len(self.letter), np.int32)
         self.word[names] = number + 1
-        is_cpp = np.zeros(len(counts), np.bool_)
-        if cpp:
+        is_cpp = np.full(len(counts), bool(cpp))
+        if cpp is None:
             self.letter[names] = np.where(is_keyword, _KEYWORD_LETTERS[near], plain).take(number)
             letters, ends = self.letter.tobytes(), self._ends.tolist()
             spans = zip([0, *ends], ends, strict=False)
