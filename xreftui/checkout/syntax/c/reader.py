@@ -183,14 +183,18 @@ class _Reader:
         functions = dict(zip(self._found[rows, LAST].tolist(), rows.tolist(), strict=True))
         scopes: dict[int, _Scope] = {}
 
-        def around(token: int, depth: int = 0) -> _Scope:
-            group = int(groups.group[token])
-            if group in scopes or group < groups.units or depth > _DEEPEST_SCOPE:
-                return scopes.get(group, _Scope())
-            outer = around(opener := int(groups.opener[group]), depth + 1)
-            if (row := functions.get(opener)) is None:
+        def around(token: int) -> _Scope:
+            """A class in a function has that for its scope."""
+            function = None
+            for _ in range(_DEEPEST_SCOPE):
+                if (group := int(groups.group[token])) in scopes or group < groups.units:
+                    break
+                token = int(groups.opener[group])
+                function = functions.get(token, function)
+            outer = scopes.get(group, _Scope())
+            if function is None:
                 return outer
-            name = (*self._qualifiers(self._found[row, NAME]), self._name(row))
+            name = (*self._qualifiers(self._found[function, NAME]), self._name(function))
             return _Scope(name[-1:], outer.prefix + b"::".join([*name, b""]))
 
         for body in self._declarations.bodies:
