@@ -30,7 +30,7 @@ CTAGS = {
     "shell": ("Sh", "f"),
 }
 FEWEST = 50  # functions, for a language to be reported
-SHOWN = 40
+SHOWN = 10
 
 
 def tagged(root, paths, language, kinds):

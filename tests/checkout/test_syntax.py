@@ -280,6 +280,7 @@ SAMPLES = {
         const View = React.memo(forward(function () {
             return table[it]();                         @ View reference
         }));
+        module.exports = function it() { };             @ exports definition
         const sizes = items.map((one) => it(one));      @ - call
         describe("Pool", () => {
             beforeEach(() => { it.reset(); });          @ beforeEach() reference
@@ -330,7 +331,9 @@ SAMPLES = {
         class Pool
         internal constructor(val a: Int) : it(a) {      @ - derived
             val it = 1                                  @ - definition
-            val size get() = it                         @ Pool.size reference
+            val size
+                @Name("size")
+                get() = it                              @ Pool.size reference
             init { it() }                               @ Pool.init call
             override fun it() {                         @ Pool.it override
                 final = true

@@ -173,8 +173,9 @@ class DefinitionReader(ExpressionReader):
     def lambda_(self, node: Node, rule: rules.Lambda) -> None:
         self._scope(node)
         draft = self._bound.pop((node.start_byte, node.end_byte), None)
-        if not draft and (names := FIND[rule.name](node)):
-            draft = self._add(node, names[0], Sort.FUNCTION)
+        for name in FIND[rule.name](node):
+            own = self._add(node, name, Sort.OTHER if draft else Sort.FUNCTION)
+            draft = draft or own
         draft = draft or Draft("", Sort.FUNCTION, 0, 0, node.end_byte, qualifies=False)
         draft.type = self._type(node, rule.type)
         self._open_function(draft, node, rule.parameters)
@@ -223,6 +224,8 @@ class DefinitionReader(ExpressionReader):
             return False
         member = self._members.get(target.type)
         name = self.last_node(target) if member else target
+        if name.end_byte - name.start_byte > _LONGEST_TITLE:  # a computed key
+            return False
         around, draft = self._scope(node), self._add(node, name, Sort.FUNCTION)
         draft.qualifies = function is value
         self._as_method(draft, around)
@@ -317,7 +320,11 @@ class DefinitionReader(ExpressionReader):
             name.type = known
         receivers = FIND[member.receiver](target) if member else []
         is_own = name.link is Link.SELF or any(self.is_all(self.grammar.selves, one) for one in receivers)
-        if is_own and value and regex(self.grammar.initialisers).fullmatch(function.name.encode(errors="replace")):
+        if (
+            is_own
+            and (value or known)
+            and regex(self.grammar.initialisers).fullmatch(function.name.encode(errors="replace"))
+        ):
             draft = self._add(node, self.last_node(target), Sort.FIELD, self._scopes[:-1])
             draft.type, draft.value, name.is_use = known, stored, True
         return name

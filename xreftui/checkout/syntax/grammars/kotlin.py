@@ -80,6 +80,7 @@ KOTLIN = Grammar(
     },
     patterns={},
     mends={
+        r"(@\w+(?:\([^()\n]*\))?)(?=\s+[gs]et\()": " ",
         r"\bclass \w+(?:<[^<>\n]*>)?(\s+)(?=(?:@?\w+(?:\([^()]*\))?\s+){0,5}constructor\b)": " ",
         rf"\b(?=(?:{_SOFT_KEYWORDS})(?: = |[.?,)]))(\w)": "_",
         r"(?m)^[ \w]*\b(?:class|interface|object)\b[^\n/\"]*( )(?=\}\r?$)": "\n",  # a body on one line
