@@ -33,7 +33,7 @@ def test_every_field_is_present_and_null_when_unknown():
     assert printed(stdin="./a.c:3:\tgrow();\n./a.c:3:\tgrow();\n") == [
         {"listing": "stdin", "path": "a.c", "line": 3, "text": "\tgrow();", "occurrences": 2}
         | dict.fromkeys(["function", "qualified_function", "kind", "status", "current_path", "current_line"])
-        | dict.fromkeys(["mark", "note", "change", "marked_by", "marked_at"])
+        | dict.fromkeys(["mark", "note", "change", "marked_by", "marked_at", "function_lines", "answered_by"])
     ]
 
 

@@ -1,4 +1,4 @@
-"""Answers by name on the corpus, against Universal Ctags and ripgrep, each with an empty cache.
+"""Answers by name on the corpus, against Universal Ctags and ripgrep, with no index.
 
 python -m tests.bench.relations CORPUS_DIR
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from tests.bench.functions import ctags, ripgrep
 from xreftui.checkout.paths.root import Checkout
+from xreftui.index.index import Index
 from xreftui.model.question import Inquiry, Question, Relation
 from xreftui.navigate.by_name import ByName
 from xreftui.navigate.unreferenced import unreferenced
@@ -39,17 +40,16 @@ def ripgrep_seconds(root, word):
 
 
 def ask(root, name, relation):
-    return timed(ByName(Checkout(root)).answer(Question((name,), relation), Inquiry(warn=print)))
+    return timed(ByName(Index(Checkout(root))).answer(Question((name,), relation), Inquiry(warn=print)))
 
 
 def references(root, name):
     expected = {(path, line) for path, lines in ripgrep(root, name).items() for line in lines}
     rg = ripgrep_seconds(root, name)
     hits, first, whole = ask(root, name, Relation.REFERENCES)
-    again = ask(root, name, Relation.REFERENCES)[2]
     print(f"{name}: {len(hits):,} lines, the same as rg -nw: {expected == {(hit.path, hit.line) for hit in hits}}")
     print(f"  kinds: {dict(Counter(hit.kind.label for hit in hits))}")
-    print(f"  against rg's {rg:.2f} s: first hit {first / rg:.1f}x, all {whole / rg:.0f}x, cached {again / rg:.0f}x")
+    print(f"  against rg's {rg:.2f} s: first hit {first / rg:.1f}x, all {whole / rg:.0f}x")
 
 
 def derived(root, name):
@@ -73,7 +73,7 @@ def dead(corpus_root, under, scratch):
         file.write(f"\n/* {PLANTED} */\nint {PLANTED}(int n)\n{{\n\treturn n;\n}}\n")
     ripgrep(root, PLANTED)
     rg = ripgrep_seconds(root, PLANTED)
-    hits, _, whole = timed(unreferenced(Checkout(root), under, Inquiry(warn=print)))
+    hits, _, whole = timed(unreferenced(Index(Checkout(root)), under, Inquiry(warn=print)))
     names = sorted({hit.function.name for hit in hits})
     print(f"unreferenced in {under}: {len(hits)}, planted found: {PLANTED in names}, {whole / rg:.1f}x rg's {rg:.2f} s")
     print("every line that holds one of them:", flush=True)

@@ -56,10 +56,10 @@ def test_the_first_job_runs_inline_and_idle_workers_go_away(fresh_pool):
 def test_workers_are_light_and_low_in_priority(fresh_pool, tmp_path, monkeypatch):
     (tmp_path / "pickle.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
-    modules = "__import__('xreftui.navigate.unreferenced') and list(__import__('sys').modules)"
+    modules = "__import__('xreftui.index.updating') and list(__import__('sys').modules)"
     *_, niceness, loaded, printed = run([*PAST_INLINE, "__import__('os').nice(0)", modules, "print(1, flush=True)"])
     assert niceness > os.nice(0) or niceness == 19
-    assert not {"numpy", "textual", "pytest"} & set(loaded)
+    assert not {"tree_sitter", "textual", "pytest"} & set(loaded)
     assert printed is None
 
 

@@ -246,12 +246,12 @@ class Store:
         found = {p.function: function for p, function in zip(placements, listed, strict=True) if p.function}
         namesakes = Counter(function.qualified for function in found)
         ids: dict[Function | None, int] = {
-            function: self.functions.define(file, function, namesakes[function.qualified] > 1, listed_as, False)
+            function: self.functions.define(file, function, namesakes[function.qualified] > 1, listed_as)
             for function, listed_as in found.items()
         }
         for holder in dict.fromkeys(p.holder for p in placements if self._holders):
             if holder:
-                ids[holder] = self.functions.define(file, holder, False, None, True)
+                ids[holder] = self.functions.define(file, holder, False, None, is_holder=True)
         bare = Counter(function.name for function in found)
         only = {function.name: ids[function] for function in found if bare[function.name] == 1}
 
