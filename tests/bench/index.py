@@ -107,7 +107,9 @@ def ask(root, sources, rare, common):
         completer = Completer(index)
         print(f"loading the names to complete: {median(completer.prepare, 1):.2f} s")
         for text in (rare, rare.replace("_", "")[::2]):
-            keys = [median(lambda end=end, text=text: completer.complete(text[:end]), 1) for end in range(1, len(text) + 1)]
+            keys = [
+                median(lambda end=end, text=text: completer.complete(text[:end]), 1) for end in range(1, len(text) + 1)
+            ]
             print(f"completing {text}: {statistics.mean(keys) * 1000:.0f} ms a key, at worst {max(keys) * 1000:.0f}")
 
 

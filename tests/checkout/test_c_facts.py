@@ -51,7 +51,10 @@ def has(row, **fields):
         ("namespace a::b { class API [[x]] it final : public c::Base<T>, D {}; }", {"bases": ("Base", "D")}),
         ("namespace a::b { struct it {}; }", {"sort": Sort.TYPE, "scope": ("a", "b"), "prefix": ""}),
         ("namespace { void it() {} }", {"traits": Trait.STATIC}),
-        ("namespace a { Map<K, V> &P<T>::it(Map<K, V> m, int n = 1) {} }", {"scope": ("a", "P"), "least": 1, "most": 2}),
+        (
+            "namespace a { Map<K, V> &P<T>::it(Map<K, V> m, int n = 1) {} }",
+            {"scope": ("a", "P"), "least": 1, "most": 2},
+        ),
         ("class P : B { virtual void it() = 0; };", {"traits": Trait.METHOD | Trait.VIRTUAL, "bases": ("B",)}),
         ("class P { std::unique_ptr<const a::Job> it; };", {"type": "unique_ptr<Job"}),
         ("auto it() -> a::Job * {}", {"type": "Job"}),

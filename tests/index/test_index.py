@@ -58,7 +58,7 @@ def answers(index, inquiry=None):
 
 def by_search(checkout):
     with closing(Index(checkout)) as index:
-        index._storage.close()
+        index._storage.close()  # so it has none
         return answers(index)
 
 
@@ -67,7 +67,9 @@ def functions(index, under="", inquiry=None):
     for paths, table, names, texts in index.functions(under, inquiry or Inquiry()):
         start = 0
         for row, text in zip(table, texts.splitlines(), strict=True):
-            found.append((paths[row["file"]], int(row["line"]), names[start : (start := start + row["name_length"])], text))
+            found.append(
+                (paths[row["file"]], int(row["line"]), names[start : (start := start + row["name_length"])], text)
+            )
     return found
 
 
@@ -220,7 +222,7 @@ def test_damage_costs_a_rebuild_and_never_a_wrong_answer(checkout, seed):
         expected = answers(index), functions(index)
     data, chance = bytearray(file.read_bytes()), random.Random(seed)
     used = [at for at, byte in enumerate(data) if byte]
-    for at in chance.sample(used, 4**(seed % 6)):
+    for at in chance.sample(used, 4 ** (seed % 6)):
         data[at] ^= chance.randrange(1, 256)
     file.write_bytes(data[: len(data) // 2] if seed == 6 else data)
     warnings = []

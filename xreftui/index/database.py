@@ -5,6 +5,7 @@ Each change is one transaction, so a kill leaves whole segments. All that is rea
 
 import marshal
 import sqlite3
+import threading
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,6 +31,16 @@ _SCHEMA = f"""
     COMMIT;
 """
 LISTS = ("functions", "names", "table_names")
+
+
+class _Decompressors(threading.local):
+    """Making one takes longer than most entries do."""
+
+    def __init__(self) -> None:
+        self.mine = zstandard.ZstdDecompressor()
+
+
+_DECOMPRESSORS = _Decompressors()
 
 
 class DamageError(sqlite3.DatabaseError):
@@ -205,7 +216,7 @@ def _packed(value: Any) -> bytes:
 def _unpacked(data: object) -> bytes:
     if not isinstance(data, bytes) or not 0 <= zstandard.frame_content_size(data) < 1 << 31:
         raise DamageError("an entry is spoilt")
-    return zstandard.decompress(data)
+    return _DECOMPRESSORS.mine.decompress(data)
 
 
 def _is_intact(row: object) -> bool:

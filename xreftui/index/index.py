@@ -4,14 +4,14 @@ Before each answer, what has changed is read again. Where that would take long, 
 """
 
 import os
-import re
 import threading
 from collections import deque
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence, Sized
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, overload
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from xreftui.index.database import Database
 from xreftui.index.functions import FunctionRows
 from xreftui.index.segment import SLOTS, TOO_LARGE, parse, stamp_of, word_keys
 from xreftui.index.storage import Storage
-from xreftui.index.updating import FEW, Updater
+from xreftui.index.updating import FEW, JOB_BYTES, Updater
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
@@ -34,7 +34,18 @@ from xreftui.runtime.threads import start_thread
 from xreftui.runtime.workers import imap
 
 _ROWS_AT_ONCE = 1 << 16
-_BYTES_AT_ONCE = 1 << 20
+_OPEN: "WeakValueDictionary[Path, Index]" = WeakValueDictionary()
+_KEPT: "list[Index]" = []
+
+Result = TypeVar("Result")
+_Done = tuple[list[Any], list[str]]  # the results of a job, and what went wrong
+
+
+class _Job(NamedTuple):
+    root: Path
+    paths: list[str]
+    only: Collection[str] | None
+    work: Callable[[Source], Any] | None
 
 
 class Figures(NamedTuple):
@@ -54,6 +65,7 @@ class Index:
         self._updater = Updater(checkout.root, self._storage)
         self._closed = threading.Event()
         self._background: threading.Thread | None = None
+        _OPEN[checkout.root] = self
 
     @property
     def progress(self) -> tuple[int, int] | None:
@@ -77,6 +89,7 @@ class Index:
 
     def close(self) -> None:
         self._closed.set()
+        _OPEN.pop(self.checkout.root, None)
         self._storage.close()
         self._updater.close()
 
@@ -155,28 +168,43 @@ class Index:
         """The file as it is now; None if it cannot be read. If its facts are not stored, it is parsed when asked."""
         return self._source(path, self.exists()) if self.checkout.absolute(path) else None
 
-    def read(self, paths: Sequence[str], only: Collection[str]) -> list[Source | None]:
+    def read(self, paths: Sequence[str], only: Collection[str] | None = None) -> list[Source | None]:
         """`source` of each, with the parsing done together, in this thread. See `read_facts` for `only`."""
         sources = [self.source(path) for path in paths]
-        found = iter(parse([(one.path, one.data) for one in sources if one and not one.is_read], only))
-        return [one if not one or one.is_read else _with(one, next(found)) for one in sources]
+        return self._parsed(sources, only)
 
-    def sources(
-        self,
-        paths: Iterable[str],
-        inquiry: Inquiry,
-        sift: re.Pattern[bytes] | None = None,
-        only: Collection[str] | None = None,
-    ) -> Iterator[Source]:
-        """The text files among `paths` in which `sift` is found, in order. Those not stored are parsed on all cores."""
-        exists = self.exists()
-        read = (self._source(path, exists) for path in paths if not inquiry.cancelled.is_set())
-        sources = (one for one in read if one and is_source(one.data) and (not sift or sift.search(one.data)))
-        for source in sources:
-            if source.is_read:
-                yield source
-            else:
-                yield from _parsed(source, sources, inquiry, only)
+    def sources(self, paths: Iterable[str], inquiry: Inquiry, only: Collection[str] | None = None) -> Iterator[Source]:
+        """The text files among `paths`, in order, with their facts."""
+        return self.map(None, paths, inquiry, only)
+
+    @overload
+    def map(
+        self, work: None, paths: Iterable[str], inquiry: Inquiry, only: Collection[str] | None
+    ) -> Iterator[Source]: ...
+    @overload
+    def map(
+        self, work: Callable[[Source], Result], paths: Iterable[str], inquiry: Inquiry, only: Collection[str] | None
+    ) -> Iterator[Result]: ...
+    def map(
+        self, work: Callable[[Source], Any] | None, paths: Iterable[str], inquiry: Inquiry, only: Collection[str] | None
+    ) -> Iterator[Any]:
+        """`work` of each of `sources`. It can be pickled, since it is done on all cores where that is quicker."""
+        is_few = not work or (isinstance(paths, Sized) and len(paths) <= FEW)
+        jobs = (_Job(self.checkout.root, lot, only, work) for lot in self._lots(paths))
+
+        def retry(job: _Job) -> _Done:
+            """After a crash: each file by itself, and the one that crashes again without a parse."""
+            singles = [job._replace(paths=[path]) for path in job.paths]
+            done = list(imap(_do, singles, inquiry.cancelled, lambda single: self._do(single, parse=False)))
+            return [one for results, _ in done for one in results], [one for _, notices in done for one in notices]
+
+        is_stored = self.exists() and self._is_whole() and (is_few or self._storage.in_memory)
+        for results, notices in map(self._do, jobs) if is_stored else imap(_do, jobs, inquiry.cancelled, retry):
+            self._storage.notices += notices
+            for result in results:
+                if inquiry.cancelled.is_set():
+                    return
+                yield result
         self._tell(inquiry)
 
     def segments(self) -> list[int]:
@@ -189,6 +217,32 @@ class Index:
     def names(self, segment: int, *, tables: bool = False) -> bytes:
         """What its files defined when they were read, a line each. `tables` are those of generated macros."""
         return self._storage.use(lambda database: database.listed(segment, "table_names" if tables else "names")) or b""
+
+    def _lots(self, paths: Iterable[str]) -> Iterator[list[str]]:
+        """They grow, so that the first result is quick and the later ones are cheap."""
+        lot, size, room = list[str](), 0, 1
+        for path in paths:
+            lot.append(path)
+            size += self._updater.size(path)
+            if len(lot) >= room or size >= JOB_BYTES:
+                yield lot
+                lot, size, room = [], 0, min(2 * room, SLOTS)
+        yield from filter(None, [lot])
+
+    def _do(self, job: _Job, parse: bool = True) -> _Done:
+        exists = bool(self.segments())
+        texts = [one for path in job.paths if (one := self._source(path, exists)) and is_source(one.data)]
+        sources = self._parsed(texts, job.only) if parse else [_with(one, None) for one in texts]
+        failed = [
+            one.path for one, after in zip(texts, sources, strict=True) if after and one.has_grammar > after.has_grammar
+        ]
+        results = [job.work(one) if job.work else one for one in sources if one]
+        return results, [*self._notices(), *(naming_log(f"{path} could not be parsed") for path in failed)]
+
+    @staticmethod
+    def _parsed(sources: Sequence[Source | None], only: Collection[str] | None) -> list[Source | None]:
+        found = iter(parse([(one.path, one.data) for one in sources if one and not one.is_read], only))
+        return [one if not one or one.is_read else _with(one, next(found)) for one in sources]
 
     def _is_whole(self) -> bool:
         return bool(self._storage.use(lambda database: database.note("whole")))
@@ -228,7 +282,7 @@ class Index:
 
     def _build_quietly(self) -> None:
         try:
-            deque(self._building(Inquiry(self._closed, warn=self._storage.notices.append)), 0)
+            deque(self._building(Inquiry(self._closed, warn=lambda notice: self._storage.notices.append(notice))), 0)
         except XreftuiError:
             if not self._closed.is_set():
                 raise
@@ -265,9 +319,12 @@ class Index:
             if path not in lost:
                 del wanted[path]
 
+    def _notices(self) -> list[str]:
+        notices, self._storage.notices = self._storage.notices, []
+        return notices
+
     def _tell(self, inquiry: Inquiry) -> None:
-        notices = self._storage.notices
-        for notice in [notices.pop(0) for _ in notices[:]]:
+        for notice in self._notices():
             inquiry.warn(notice)
 
 
@@ -288,11 +345,20 @@ class Finder:
             return files_with(self.index.checkout, words, self.inquiry.cancelled)
         return sorted(set().union(*by_word), key=lambda path: path.split("/"))
 
-    def sources(
-        self, words: Sequence[str], *, defining: bool = False, sift: re.Pattern[bytes] | None = None
-    ) -> Iterator[Source]:
+    def sources(self, words: Sequence[str], *, defining: bool = False) -> Iterator[Source]:
         """Those files, with facts that are whole wherever one of `words` stands."""
-        return self.index.sources(self.paths(words, defining=defining), self.inquiry, sift, words)
+        return self.index.sources(self.paths(words, defining=defining), self.inquiry, words)
+
+
+def index_here(root: Path) -> Index:
+    """For a job: the index that this process has open, which a worker keeps from one job to the next."""
+    index = _OPEN.get(root) or Index(Checkout(root))
+    _KEPT[:] = [index]
+    return index
+
+
+def _do(job: _Job) -> _Done:
+    return index_here(job.root)._do(job)
 
 
 def _is_under(path: str, under: str) -> bool:
@@ -313,36 +379,3 @@ def _finish(begun: Database, is_done: bool, database: Database) -> bool:
 
 def _with(source: Source, facts: Facts | None) -> Source:
     return Source(source.path, source.data, facts, has_grammar=facts is not None)
-
-
-def _parsed(first: Source, rest: Iterator[Source], inquiry: Inquiry, only: Collection[str] | None) -> Iterator[Source]:
-    """The lots grow, so that the first result is quick and the later ones are cheap."""
-    lots: list[list[Source]] = []
-    work = partial(parse, only=only)
-
-    def jobs() -> Iterator[list[tuple[str, bytes]]]:
-        lot, room = [first], _BYTES_AT_ONCE >> 6
-        while lot:
-            lots.append(lot)
-            yield [(source.path, source.data) for source in lot if not source.is_read]
-            lot, size, room = [], 0, min(2 * room, _BYTES_AT_ONCE)
-            for source in rest:
-                lot.append(source)
-                if (size := size + len(source.data)) >= room:
-                    break
-
-    def retry(job: list[tuple[str, bytes]]) -> list[Facts | None]:
-        singles: Iterator[list[Facts | None]] = imap(
-            work, ([file] for file in job), inquiry.cancelled, lambda _: [None]
-        )
-        return [facts for (facts,) in singles]
-
-    for found in imap(work, jobs(), inquiry.cancelled, retry):
-        read = iter(found)
-        for source in lots.pop(0):
-            if source.is_read:
-                yield source
-            elif not inquiry.cancelled.is_set():
-                if not (facts := next(read)):
-                    inquiry.warn(naming_log(f"{source.path} could not be parsed"))
-                yield _with(source, facts)

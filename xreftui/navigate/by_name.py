@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.words import Words
@@ -51,22 +52,22 @@ class ByName:
         undecided: list[Definition] = []
         unclassified = []
         matched = 0
-        words = Words(judge.words)
-        for source in finder.sources(judge.words, defining=judge.skips_locals):
-            if not (lines := _lines(source, words, finder.answered_by)):
+        paths = finder.paths(judge.words, defining=judge.skips_locals)
+        for lines in self._index.map(partial(_lines, Words(judge.words)), paths, inquiry, judge.words):
+            if not lines:
                 continue
             matched += 1
-            if not source.has_grammar:
-                unclassified.append(source.path)
+            if lines[0][1][0].role is Kind.UNKNOWN:
+                unclassified.append(lines[0][0].path)
             if waiting := judge.learn(lines):
                 held.append(lines)
                 undecided += waiting
             else:
-                yield judge.hits(lines)
+                yield judge.hits(lines, finder.answered_by)
         judge.overrides.complete(undecided)
         for lines in held:
             if not inquiry.cancelled.is_set():
-                yield judge.hits(lines)
+                yield judge.hits(lines, finder.answered_by)
         if inquiry.cancelled.is_set():
             return
         if len(unclassified) < matched:  # beside code, prose is no loss
@@ -97,13 +98,13 @@ def unclassified_warning(paths: Sequence[str], what: str) -> str:
     return f"{files} could not be classified (no grammar, or too large): {listed}"
 
 
-def _lines(source: Source, words: Words, answered_by: str) -> list[_Line]:
+def _lines(words: Words, source: Source) -> list[_Line]:
     names = sorted(word.decode("utf-8", "surrogateescape") for word in words.among(source.data))
     lines = []
     for line in sorted({line for name in names for line in source.mentions(name)}):
         function = source.function_at(line)
         holder = None if function else source.holder_at(line)
-        hit = Hit(source.path, line, source.text_at(line), Kind.UNKNOWN, function, holder, answered_by)
+        hit = Hit(source.path, line, source.text_at(line), Kind.UNKNOWN, function, holder)
         lines.append((hit, source.mentions_at(line, names)))
     return lines
 
@@ -134,9 +135,9 @@ class _Judge:
             if (qualified or Trait.OVERRIDES not in method.traits) and (method.bases or method.kind is Kind.DEFINITION)
         ]
 
-    def hits(self, lines: list[_Line]) -> list[Hit]:
+    def hits(self, lines: list[_Line], answered_by: str) -> list[Hit]:
         judged = ((hit, self._line_kind(hit.path, mentions)) for hit, mentions in lines)
-        return [hit._replace(kind=kind) for hit, kind in judged if kind is not None]
+        return [hit._replace(kind=kind, answered_by=answered_by) for hit, kind in judged if kind is not None]
 
     def _line_kind(self, path: str, mentions: list[Mention]) -> Kind | None:
         kinds = [kind for mention in mentions if (kind := self._kind(path, mention)) is not None]

@@ -44,7 +44,9 @@ class Overrides:
             self._finder.inquiry.progress("finding base classes")
             self._bases.update({name: set() for name in unknown})
             likely = re.compile(_TYPE % b"|".join(re.escape(name.encode()) for name in unknown))
-            for source in self._finder.sources(unknown, defining=True, sift=likely):
+            index, paths = self._finder.index, self._finder.paths(unknown, defining=True)
+            paths = [path for path in paths if likely.search(index.checkout.read(path) or b"")]
+            for source in index.sources(paths, self._finder.inquiry, ()):
                 for one in (source.facts.definition(at) for name in unknown for at in source.facts.defining(name)):
                     if one.sort is Sort.TYPE:
                         self._bases[one.name].update(one.bases)

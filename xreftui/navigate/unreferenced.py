@@ -61,37 +61,29 @@ def _candidates(finder: Finder, paths: list[str]) -> list[tuple[str, Hit]]:
     """The functions that their own file does not use. That rules out most, before the costly search."""
     known = [path for path in paths if language_of(path).grammar]
     candidates, unread = [], dict.fromkeys(known)
-    for done, source in enumerate(finder.index.sources(known, finder.inquiry), 1):
+    for done, (path, found) in enumerate(finder.index.map(_unused_in_own_file, known, finder.inquiry, None), 1):
         finder.inquiry.progress(f"reading functions: {done:,} of {len(known):,} files")
-        if not source.has_grammar:
-            continue
-        del unread[source.path]
-        grammar = GRAMMARS.get(language_of(source.path).grammar)
-        constructors = re.compile(grammar.constructors if grammar else _CALLED_BY_C)
-        used = _plainly_used(source)
-        functions = [
-            one for one in source.functions if one.name not in used and not _is_called_unasked(one, constructors)
-        ]
-        _examine(source, {function.name for function in functions}, evidence := _Evidence())
-        candidates += [
-            (
-                one.name,
-                Hit(
-                    source.path,
-                    one.name_line,
-                    source.text_at(one.name_line),
-                    Kind.DEFINITION,
-                    one,
-                    None,
-                    finder.answered_by,
-                ),
-            )
-            for one in sorted(functions, key=lambda function: function.name_line)
-            if one.name not in evidence.used
-        ]
+        if found is not None:
+            del unread[path]
+            candidates += [(name, hit._replace(answered_by=finder.answered_by)) for name, hit in found]
     if (unread or not known) and not finder.inquiry.cancelled.is_set():
         finder.inquiry.warn(unclassified_warning(list(unread) or paths, "searched"))
     return candidates
+
+
+def _unused_in_own_file(source: Source) -> tuple[str, list[tuple[str, Hit]] | None]:
+    if not source.has_grammar:
+        return source.path, None
+    grammar = GRAMMARS.get(language_of(source.path).grammar)
+    constructors = re.compile(grammar.constructors if grammar else _CALLED_BY_C)
+    used = _plainly_used(source)
+    functions = [one for one in source.functions if one.name not in used and not _is_called_unasked(one, constructors)]
+    _examine(source, {function.name for function in functions}, evidence := _Evidence())
+    return source.path, [
+        (one.name, Hit(source.path, one.name_line, source.text_at(one.name_line), Kind.DEFINITION, one))
+        for one in sorted(functions, key=lambda function: function.name_line)
+        if one.name not in evidence.used
+    ]
 
 
 def _plainly_used(source: Source) -> set[str]:

@@ -3,14 +3,13 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from xreftui.checkout.anchor.locate import Candidate, locate
 from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
-from xreftui.index.index import Index
+from xreftui.index.index import Index, index_here
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Placement, Row, Status
 from xreftui.runtime.failures import naming_log
@@ -33,8 +32,9 @@ class _File(NamedTuple):
 def _place_all(job: tuple[Path, list[_File]]) -> list[list[Placement]]:
     """Files are parsed far quicker together than one by one, and not at all if an index has them."""
     root, files = job
-    with closing(Index(Checkout(root))) as index:
-        sources = index.read([file.relative for file in files], {name for file in files for name in file.symbols})
+    sources = index_here(root).read(
+        [file.relative for file in files], {name for file in files for name in file.symbols}
+    )
     return [place(source, file.rows, file.symbols) for source, file in zip(sources, files, strict=True)]
 
 

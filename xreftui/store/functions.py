@@ -75,7 +75,9 @@ class Functions:
             known[b""] = self._add(file, b"")
         return known[b""]
 
-    def define(self, file: int, function: Function, overloaded: bool, listed: int | None, is_holder: bool = False) -> int:
+    def define(
+        self, file: int, function: Function, overloaded: bool, listed: int | None, is_holder: bool = False
+    ) -> int:
         """An id for a function found in the checkout. `listed` is reused if it already bears the whole name."""
         name = function.qualified.encode("utf-8", "replace")
         reuse = listed is not None and not overloaded and not is_holder and self.raw_name(listed) == name

@@ -147,7 +147,7 @@ class Source:
     def _known(self, name: str) -> dict[tuple[int, int], Mention]:
         """What the facts say of `name`, by line and column. JavaScript's `#name` is found by its word."""
         facts, known = self.facts, {}
-        for shift, spelling in enumerate((name, "#" + name)):
+        for shift, spelling in enumerate((name, "#" + name) if b"#" in facts.words else (name,)):
             if (number := facts.number(spelling)) < 0:
                 continue
             for at in (facts.uses["name"] == number).nonzero()[0].tolist():

@@ -341,7 +341,9 @@ class _Reader:
     def _broken(self) -> list[list[Span]]:
         file_starts, function_ends = self._tokens.file_starts, np.sort(self._ends[self._is_function])
         spans = [*self._tokens.dropped]
-        spans += [(at, self._tokens.file_ends[file_starts.searchsorted(at, "right") - 1]) for at in self._groups.unclosed]
+        spans += [
+            (at, self._tokens.file_ends[file_starts.searchsorted(at, "right") - 1]) for at in self._groups.unclosed
+        ]
         for at in self._groups.unopened:
             earlier = function_ends[: function_ends.searchsorted(at)][-1:]
             spans.append((max([file_starts[file_starts.searchsorted(at, "right") - 1], *earlier]), at))

@@ -105,7 +105,9 @@ def _function_name(shape: str, start: int, end: int) -> int:
     if not calls or "p(" in shape[start:end].replace("A", "(")[: calls[0] - start]:
         return -1
     typed = [at for at in calls if _TYPED.search(shape, max(start, at - 12), at) and shape[at + 1] != "L"]
-    if special := [at for at in calls if shape[at] in "CZO" or (shape[at] == "Q" and (is_defined or at in typed[:_FEW]))]:
+    if special := [
+        at for at in calls if shape[at] in "CZO" or (shape[at] == "Q" and (is_defined or at in typed[:_FEW]))
+    ]:
         return special[0]
     if plain := [at for at in typed if shape[at] == "n"]:
         return plain[0 if shape[end] == "K" else -1]
