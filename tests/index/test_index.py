@@ -82,8 +82,8 @@ def test_a_question_builds_no_index_and_a_built_one_answers_with_no_parse(index,
     searched = answers(index)
     assert {hit.answered_by for hit in hits(index)} == {"name"} and not index.exists()
     assert index.build(Inquiry())[:3] == (6, 6, 4)
-    for module in (source, segment):
-        monkeypatch.delattr(module, "read_facts")
+    monkeypatch.setattr(source, "read_facts", None)
+    monkeypatch.setattr(segment, "read_facts", lambda files, only: files and pytest.fail("a parse"))
     assert answers(index) == searched and all(searched)
     assert {hit.answered_by for hit in hits(index)} == {"index"}
     assert [hit.function.name for hits in unreferenced(index, "", Inquiry()) for hit in hits] == ["idle"]

@@ -36,7 +36,9 @@ class Outline:
         self.leaves, self.branches, self.branch_bounds = self._arranged()
         self.before = offsets(self._counts.take(self.leaves))  # by position: the references in earlier leaves
         by_function = groups.grouping is Grouping.FUNCTION
-        self.function_count = int(np.count_nonzero(groups.snapshot.named.take(self._as_placed))) if by_function else 0
+        self.function_count = (
+            int(np.count_nonzero(groups.snapshot.is_function.take(self._as_placed))) if by_function else 0
+        )
 
     @property
     def by_merit(self) -> Ints:

@@ -119,7 +119,7 @@ class Evaluation:
         if term.test in (Test.HAS, Test.USES):
             having = self._having(term)
             selection.no_functions = not (self.functions_pending or snapshot.has_functions.any())
-            return _Kept((~having if term.negated else having) & snapshot.named)
+            return _Kept((~having if term.negated else having) & snapshot.is_function)
         if term.test in NAME_TESTS:
             kept = self._named(term, selection)
         elif term.test is Test.PATH:

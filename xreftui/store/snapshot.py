@@ -27,9 +27,14 @@ class Snapshot:
 
     @cached_property
     def named(self) -> Bools:
-        """Per function: whether it is one, and not a file's "in no function"."""
+        """Per function: whether it is one or a holder, and not a file's "in no function"."""
         bounds = self.store.functions.bounds[: len(self.function_file) + 1]
         return np.asarray(bounds[1:] > bounds[:-1])
+
+    @cached_property
+    def is_function(self) -> Bools:
+        holders = self.store.functions.is_holder
+        return np.asarray(self.named & ~holders[: len(self.named)]) if holders.written else self.named
 
     @cached_property
     def has_functions(self) -> Bools:
