@@ -285,3 +285,18 @@ def test_home_and_the_folders_above_it_are_not_indexed_unasked(private_home):
             index.start()
             assert not index.may_build_unasked and not index.exists() and index._background is None
     assert Index(tree(private_home / "project", ["a.c"])).may_build_unasked
+
+
+def test_a_fault_in_reading_one_file_costs_only_that_file_its_kinds(index, monkeypatch):
+    def faulty(files, only):
+        if any(path == "lib/kiln.c" for path, _ in files):
+            raise IndexError
+        return source.read_facts(files, only)
+
+    monkeypatch.setattr(segment, "read_facts", faulty)
+    monkeypatch.setattr(updating, "imap", lambda work, jobs, *_: map(work, jobs))
+    index.build(Inquiry())
+    warnings = []
+    found = hits(index, inquiry=Inquiry(warn=warnings.append))
+    assert {hit.path for hit in found if not hit.kind} == {"lib/kiln.c", "notes.txt"}
+    assert len(warnings) == 1 and warnings[0].startswith("lib/kiln.c could not be parsed")

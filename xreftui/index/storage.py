@@ -38,6 +38,15 @@ class Storage:
         except OSError:
             return False
 
+    def is_whole(self) -> bool:
+        """Whether every file has been read once."""
+        return self.exists() and bool(self.use(lambda database: database.note("whole")))
+
+    def tell(self, warn: Callable[[str], None]) -> None:
+        notices, self.notices = self.notices, []
+        for notice in dict.fromkeys(notices):
+            warn(notice)
+
     def use(self, work: Callable[[Database], Result]) -> Result:
         """`work(database)`, alone. If the database fails, `work` is done again on the one that replaces it."""
         with self._lock:

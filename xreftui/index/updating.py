@@ -106,7 +106,7 @@ class Updater:
                 for paths, files in zip(alive, segments, strict=True)
                 if len(paths) < max(len(files.paths) // 2, 4)
             ]
-            thin = [paths for paths in thin if sum(map(self.size, paths)) < JOB_BYTES // 8]
+            thin = [paths for paths in thin if sum(size_of(self._root, path) for path in paths) < JOB_BYTES // 8]
             return [path for paths in thin for path in paths] if len(thin) > _SPARE_SEGMENTS else []
 
         return self._storage.use(find)
@@ -132,16 +132,11 @@ class Updater:
             turn.enter_context(trial.pop_all())
             return True
 
-    def size(self, path: str) -> int:
-        with suppress(OSError):
-            return os.stat(f"{self._root}/{path}").st_size
-        return 0
-
     def _jobs(self, paths: Iterable[str], most_bytes: int) -> Iterator[Job]:
         job, size = Job(str(self._root), []), 0
         for path in paths:
             # tree-sitter takes several times as long.
-            cost = self.size(path) * (4 if _family(path) == "table" else 1)
+            cost = size_of(self._root, path) * (4 if _family(path) == "table" else 1)
             if job.paths and (
                 len(job.paths) == SLOTS or size + cost > most_bytes or _family(path) != _family(job.paths[0])
             ):
@@ -151,6 +146,12 @@ class Updater:
             size += cost
         if job.paths:
             yield job
+
+
+def size_of(root: Path, path: str) -> int:
+    with suppress(OSError):
+        return os.stat(f"{root}/{path}").st_size
+    return 0
 
 
 def _family(path: str) -> str:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from xreftui.checkout.anchor.locate import Candidate, locate
 from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
-from xreftui.index.index import Index, index_here
+from xreftui.index.index import Index
+from xreftui.index.sources import sources_at
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Placement, Row, Status
 from xreftui.runtime.failures import naming_log
@@ -32,7 +33,7 @@ class _File(NamedTuple):
 def _place_all(job: tuple[Path, list[_File]]) -> list[list[Placement]]:
     """Files are parsed far quicker together than one by one, and not at all if an index has them."""
     root, files = job
-    sources = index_here(root).read(
+    sources = sources_at(root).together(
         [file.relative for file in files], {name for file in files for name in file.symbols}
     )
     return [place(source, file.rows, file.symbols) for source, file in zip(sources, files, strict=True)]
