@@ -188,7 +188,7 @@ def test_clangd_tells_namesakes_apart_and_is_gone_after_exit(demo):
         terminal.send("\x0fSJob\rA")
         terminal.expect("answered by clangd", "Derived classes", "class RetryJob")
         terminal.send("\x0f\x0f/\x15text:server.run\r\rd")
-        terminal.expect("answered by clangd", " 1 refs", lambda: "Server::run" in terminal.cursor)
+        terminal.expect("answered by clangd", " 1 ref ", lambda: "Server::run" in terminal.cursor)
         started = psutil.Process(terminal.process.pid).children(recursive=True)
         assert any("clangd" in child.name() for child in started)
         terminal.send("q")

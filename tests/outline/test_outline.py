@@ -17,7 +17,8 @@ from xreftui.store.store import Store
 
 def drawn(outline, folds=Folds()):  # noqa: B008
     tree, groups = tree_of(outline, folds), outline.groups
-    labels = [lambda _: "*", lambda at: groups.snapshot.listings[at].name, groups.branch_label, groups.leaf_label]
+    labels = {Level.ROOT: lambda _: "*", Level.LISTING: lambda at: groups.snapshot.listings[at].name}
+    labels |= {Level.BRANCH: groups.branch_label, Level.LEAF: groups.leaf_label}
     nodes = map(tree.node, range(len(tree)))
     return [f"{' ' * n.depth}{labels[n.level](n.id)} {outline.count(n.low, n.high)}" for n in nodes]
 

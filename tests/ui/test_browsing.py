@@ -111,7 +111,7 @@ async def test_a_followed_file_that_is_rewritten_is_read_again(locks):
     async with browsing(locks, "--follow") as screen:
         locks.write_text("z.c anew 1 lock(0);\n")
         await screen.until("anew")
-        assert " 1 refs" in screen.text
+        assert " 1 ref " in screen.text
 
 
 async def test_with_no_listing_it_says_how_to_begin_and_takes_a_paste():

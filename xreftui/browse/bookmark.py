@@ -12,6 +12,7 @@ class Bookmark:
         self._reference = None if step.ref is None else store.reference(step.ref)
         self._held, self._in_pane, self._folds = step.held._replace(id=-1), step.in_pane, step.folds
         self._cursors = Cursor(**vars(step.tree_cursor)), Cursor(**vars(step.pane_cursor))
+        self._folders = {groups.folders.paths[id] for level, id in step.folds.exceptions if level is Level.FOLDER}
         self._branches = {
             (int(groups.branch_listing[branch]), groups.branch_label(branch))
             for level, branch in step.folds.exceptions
@@ -22,6 +23,7 @@ class Bookmark:
         """A landing that never ends by itself, since a later row may be a better match."""
         groups = step.outline.groups
         exceptions = {fold for fold in self._folds.exceptions if fold[0] is Level.LISTING}
+        exceptions |= {(Level.FOLDER, id) for id, path in enumerate(groups.folders.paths) if path in self._folders}
         for branch, listing in enumerate(groups.branch_listing.tolist() if self._branches else ()):
             if (listing, groups.branch_label(branch)) in self._branches:
                 exceptions.add((Level.BRANCH, branch))

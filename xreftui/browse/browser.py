@@ -73,12 +73,18 @@ class Browser:
 
     def close(self) -> None:
         self._views.close()
-        for session in (*(step.session for step in self.steps), *(self.successor or ())[1:]):
-            session.close()
+        for each in (*self.steps, *(self.successor or ())[1:]):
+            each.close()
 
     @property
     def step(self) -> Step:
         return self.steps[-1]
+
+    @property
+    def pane_step(self) -> Step:
+        """The step whose references the pane shows."""
+        uses = self.step.uses
+        return uses if uses and uses.excerpt else self.step
 
     @property
     def is_asking(self) -> bool:
@@ -120,7 +126,7 @@ class Browser:
         self._watch()
 
     def _discard(self, step: Step) -> None:
-        step.session.close()
+        step.close()
         if step.session.store.count > INSTANT_REFS:  # cycles would hold a large store until a full collection
             self._loop.call_later(1, collect_everything)
 
@@ -186,3 +192,4 @@ class Browser:
             self.say(made, error=True)
         elif session is step.session and not isinstance(made, str):
             step.adopt(made)
+            self._attend()

@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import time
 
-from xreftui.browse import reloading
+from xreftui.browse import reloading, uses
 from xreftui.browse.browser import Browser, Screen
 from xreftui.browse.command import Command
 from xreftui.browse.commands.general import SECTIONS
@@ -18,6 +18,7 @@ from xreftui.model.errors import XreftuiError
 from xreftui.runtime.failures import explain
 from xreftui.runtime.printable import printable
 from xreftui.session.feeds import ListingFeed
+from xreftui.session.session import Session
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section}
 TYPE_AHEAD_SECONDS = 2.0
@@ -38,7 +39,7 @@ class Keyboard:
     def hints(self) -> dict[str, str]:
         """The actions to offer now, most useful first, each with its word."""
         browser, prompt, dialog = self.browser, self.browser.prompt, self.browser.dialog
-        if dialog:
+        if dialog and not prompt:
             return ({"down": "move", "enter": "choose"} if dialog.choose else {"down": "scroll"}) | {"escape": "close"}
         if prompt:
             return (
@@ -64,11 +65,15 @@ class Keyboard:
         if browser.prompt:
             browser.prompt.insert(text)
         elif text.strip():
-            while len(browser.steps) > 1:
+            while len(browser.steps) > 1 and not isinstance(next(iter(browser.step.session.runs)), ListingFeed):
                 browser.pop_step()
             self._pastes += 1
             name = "paste" if self._pastes == 1 else f"paste {self._pastes}"
-            browser.step.session.add(ListingFeed(TextSource(name, text)))
+            feed, session = ListingFeed(TextSource(name, text)), browser.step.session
+            if browser.step.lists_functions:  # a listing would be lost among them
+                browser.push_step(Step(Session(session.workspace, [feed], session.options).start()))
+            else:
+                session.add(feed)
         self._after_input()
 
     async def point(self, side: str, row: int, clicks: int, x: int) -> None:
@@ -79,7 +84,11 @@ class Keyboard:
         elif browser.dialog:
             await self.act("escape")
             return
+        elif side == "pane" and not clicks and step is not browser.pane_step:
+            browser.pane_step.point(row)
         else:
+            if side == "pane" and step is not browser.pane_step and uses.enter(browser):
+                step = browser.step
             step.take_over()
             step.point(row) if side == "pane" else step.select(row)
             if clicks:
@@ -98,6 +107,8 @@ class Keyboard:
                 COMMANDS[name].run(browser)
             elif browser.is_asking and name in ("enter", "escape"):
                 await self._answer(name == "enter")
+            elif dialog and prompt and name == "switch":
+                dialog.move(1)
             elif dialog and not prompt and name in ("quit", "help", "warnings", "back"):
                 browser.dialog = None
             elif not browser.is_asking or (prompt and prompt.moves_rows and name in (*BY_ROWS, "switch")):
@@ -148,6 +159,7 @@ class Keyboard:
             browser.screen.leave()
             return
         reloading.attend(browser)
+        uses.attend(browser)
         undecided = session.placer and session.placer.choices.keys() - session.placer.guesses.keys()
         for matter in (*session.options.commands, *([None] if undecided else [])):
             if step is browser.step and matter not in step.offered and not browser.is_asking:

@@ -21,6 +21,7 @@ from xreftui.outline.view import Criteria, View
 from xreftui.query.language import NAME_TESTS, parse
 from xreftui.runtime.spans import Ints
 from xreftui.session.feeds import Feed
+from xreftui.session.indexing import FunctionsFeed
 from xreftui.session.session import Session
 from xreftui.store.listing import Listing
 
@@ -40,7 +41,12 @@ class Step:
     def __init__(self, session: Session, query: str = "", criteria: Criteria | None = None) -> None:
         self.session = session
         self.query_text = query
-        self.criteria = criteria or Criteria(parse(query), near_misses=True)
+        self.lists_functions = isinstance(self.feed, FunctionsFeed)
+        self.criteria = criteria or Criteria(
+            parse(query), near_misses=True, by_class=True, by_folder=self.lists_functions
+        )
+        self.uses: Step | None = None  # shown in the pane, where this lists functions
+        self.uses_of: int | None = None  # the function that they are wanted for
         self.sort = (
             Order.PLACE if self.criteria.order is Order.MATCH else self.criteria.order
         )  # when no name is asked for
@@ -153,8 +159,20 @@ class Step:
         if view.criteria.grouping is not earlier.criteria.grouping:
             self.held = self.held._replace(id=-1)
         self.tree = self._tree()
+        if requeried and self.folds.all is None and (position := self._held_position()) is not None:
+            self.folds = self.folds._replace(exceptions=self.tree.revealing(position).exceptions)
+            self.tree = self._tree()
         self._restore(requeried)
         self.land()
+
+    def close(self) -> None:
+        self.drop_uses()
+        self.session.close()
+
+    def drop_uses(self) -> None:
+        if self.uses:
+            self.uses.close()
+        self.uses = self.uses_of = None
 
     def land(self) -> None:
         final = self.session.settled and self.outline.groups.snapshot.version == self.session.store.version
@@ -168,6 +186,11 @@ class Step:
     def row_at(self, level: Level, position: int) -> int:
         """The row of the innermost node at `level` that covers `position`, or of the nearest one around it."""
         return next(row for row in reversed(self.tree.rows_over(position)) if self.tree.node(row).level <= level)
+
+    def _held_position(self) -> int | None:
+        """That of the leaf which the cursor was on, unless a new filter is about to move it."""
+        is_held = self.held.level is Level.LEAF and not self.view.criteria.query.clauses
+        return self.outline.position_of(self.ref) if is_held and self.ref is not None else None
 
     def _held_row(self) -> int | None:
         """The row of the node that the cursor was on, or of the one that stands for it now."""

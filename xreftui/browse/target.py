@@ -27,7 +27,7 @@ def identifiers(step: Step) -> tuple[str, list[tuple[int, int]], int]:
 def target(step: Step, word_key: str) -> tuple[str, Place | None]:
     reference, functions = step.fresh_reference(), step.session.store.functions
     if not step.in_pane and (function := step.function) is not None:
-        name = functions.bare_name(function) or ""
+        name = functions.word(function)
         if re.fullmatch(r"(?!operator\b)\w+\(.*\)", name):
             raise XreftuiError(f"{name} is defined by a macro, so its callers do not name it")
         return functions.name(function), _place(step, reference.current_path, int(functions.line[function]), name, 0)

@@ -2,10 +2,12 @@
 
 import posixpath
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
 from xreftui.model.reference import decode
+from xreftui.outline.nesting import Classes, Folders
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Ints, offsets
 from xreftui.store.snapshot import Snapshot
@@ -34,10 +36,15 @@ def stable_order(keys: Ints, places: Ints | None = None) -> Ints:
 
 
 class Groups:
-    def __init__(self, snapshot: Snapshot, grouping: Grouping, earlier: "Groups | None" = None) -> None:
-        """`earlier`, made from an older snapshot of the same store, saves work."""
+    def __init__(self, snapshot: Snapshot, grouping: Grouping, earlier: "Groups | None", by_folder: bool) -> None:
+        """`earlier`, from an older snapshot of the same store, saves work. `by_folder` puts files in path order."""
         self.snapshot = snapshot
         self.grouping = grouping
+        self.classes: Classes = earlier.classes if earlier else Classes()
+        self.folders: Folders = earlier.folders if earlier else Folders()
+        self.file_rank: Ints | None = None
+        if by_folder and grouping is Grouping.FUNCTION:
+            self.file_rank, self.folders_by_depth = self.folders.update(snapshot)
         if earlier and earlier.grouping is not grouping:
             earlier = None
         self.leaf_of: Ints  # per reference
@@ -103,16 +110,24 @@ class Groups:
         """The leaves that hold references: branches as listed, and a file's functions from its top down."""
         holding = self.counts > 0
         settled: Ints = np.zeros(0, np.int32)
-        if earlier and self.grouping is Grouping.FUNCTION:
+        if earlier and self.grouping is Grouping.FUNCTION and self.file_rank is None:
             grown = self.leaf_branch[int(self.leaf_of[len(earlier.leaf_of) :].min(initial=len(holding))) :]
             before = self.leaf_branch < grown.min(initial=len(self.branch_listing))
             settled = earlier.in_place_order[: np.count_nonzero(holding & before)]
             holding &= ~before
         leaves = np.flatnonzero(holding)
-        key = np.left_shift(self.leaf_branch.take(leaves), 32, dtype=np.int64)
+        branches = self.leaf_branch.take(leaves)
+        key = np.left_shift(branches if self.file_rank is None else self.file_rank.take(branches), 32, dtype=np.int64)
         if self.grouping is Grouping.FUNCTION:
             key |= self.snapshot.store.line.data.take(self.members.refs.take(self.members.bounds.take(leaves)))
         return np.concatenate([settled, leaves.take(np.argsort(key, kind="stable"))], dtype=np.int32)
+
+    @cached_property
+    def leaf_class(self) -> Ints | None:
+        """Per leaf: its class, or -1. None if no leaf has one."""
+        if self.grouping is not Grouping.FUNCTION or not self.snapshot.store.functions.qualifier.written:
+            return None
+        return classes if ((classes := self.classes.update(self.snapshot)) >= 0).any() else None
 
     def first_ref(self, leaf: int) -> int:
         return int(self.members.refs[self.members.bounds[leaf]])

@@ -25,7 +25,7 @@ class Order(StrEnum):
 
 
 class Outline:
-    def __init__(self, groups: Groups, selection: Selection, order: Order) -> None:
+    def __init__(self, groups: Groups, selection: Selection, order: Order, by_class: bool = False) -> None:
         self.groups = groups
         self.selection = selection
         self.store = groups.snapshot.store
@@ -34,6 +34,7 @@ class Outline:
         self._keys = None if self.order is Order.PLACE else self._leaf_keys(self._as_placed)
         # Leaves are by position. Branch i has the positions from branch_bounds[i] to branch_bounds[i + 1].
         self.leaves, self.branches, self.branch_bounds = self._arranged()
+        self.classes = self._gather_classes(groups.leaf_class) if by_class else None  # by position
         self.before = offsets(self._counts.take(self.leaves))  # by position: the references in earlier leaves
         by_function = groups.grouping is Grouping.FUNCTION
         self.function_count = (
@@ -95,6 +96,19 @@ class Outline:
         rank = np.empty(len(order), np.int64)
         rank[order] = np.arange(len(order))
         return leaves.take(_sorted_within(np.repeat(rank, sizes), self._keys)), branches[order], offsets(sizes[order])
+
+    def _gather_classes(self, leaf_class: Ints | None) -> Ints | None:
+        """Move the functions of each class up to the first of them."""
+        if leaf_class is None or not len(members := np.flatnonzero((classes := leaf_class.take(self.leaves)) >= 0)):
+            return None
+        first = np.empty(len(leaf_class), np.int32)
+        first[classes[members[::-1]]] = members[::-1]
+        files = np.flatnonzero(np.diff(members.searchsorted(self.branch_bounds)))
+        moving = ranges(self.branch_bounds[files], np.diff(self.branch_bounds)[files])
+        order = stable_order(np.where(classes[moving] < 0, moving, first[classes[moving]]), moving)
+        self.leaves = self.leaves.copy()
+        self.leaves[moving], classes[moving] = self.leaves[order], classes[order]
+        return classes
 
     def _branch_keys(self, branches: Ints, firsts: Ints) -> Ints:
         assert self._keys is not None

@@ -14,8 +14,10 @@ class Level(IntEnum):
 
     ROOT = 0  # everything shown; with one listing it is that listing's row
     LISTING = 1
-    BRANCH = 2
-    LEAF = 3
+    FOLDER = 2
+    BRANCH = 3
+    CLASS = 4
+    LEAF = 5
 
 
 class Node(NamedTuple):
@@ -30,7 +32,7 @@ class Node(NamedTuple):
 class Folds(NamedTuple):
     """Which nodes are folded: none or all, but for exceptions."""
 
-    all: bool = False
+    all: bool | None = None  # None leaves it to the tree's shape
     exceptions: frozenset[tuple[Level, int]] = frozenset()
 
     def toggled(self, node: Node) -> "Folds":
@@ -41,6 +43,7 @@ class Tree(Protocol):
     """Row 0 is the root."""
 
     shows_listings: bool
+    folds: Folds
 
     def __len__(self) -> int: ...
 
@@ -69,8 +72,9 @@ class Tier(NamedTuple):
 class RangeTree:
     """Inner nodes lie in arrays, in the order of their rows. Leaves are only positions, and cost nothing."""
 
-    def __init__(self, outline: Outline, tiers: list[Tier], folds: Folds) -> None:
-        self._outline, self._folds = outline, folds
+    def __init__(self, outline: Outline, tiers: list[Tier], folds: Folds, folds_deep: bool = False) -> None:
+        """Folding all folds the lowest files or listings; if it `folds_deep`, every folder and file below the top."""
+        self._outline, self.folds = outline, folds
         self.shows_listings = any(tier.level is Level.LISTING for tier in tiers)
         low = np.concatenate([tier.low for tier in tiers])
         order = np.argsort(low, kind="stable") if len(tiers) > 1 else slice(None)
@@ -78,10 +82,11 @@ class RangeTree:
             np.concatenate([np.broadcast_to(getattr(tier, name), len(tier.ids)) for tier in tiers])[order]
             for name in ("ids", "low", "high", "level", "closed")
         )
-        # "Fold all" folds the lowest nodes that have rows under them.
-        opening = np.flatnonzero(~closed)
         folded = np.zeros(len(ids), np.bool_)
-        folded[opening] = folds.all & (np.append(low[opening][1:], 1 << 40) >= high[opening])
+        if folds.all:
+            some = np.flatnonzero(~closed & (level != Level.CLASS))
+            lowest = np.append(low[some][1:], 1 << 40) >= high[some]
+            folded[some] = high[some] - low[some] < len(outline.leaves) if folds_deep else lowest
         for at, id in folds.exceptions:
             folded ^= (ids == id) & (level == at)
         folded &= ~closed
@@ -127,4 +132,4 @@ class RangeTree:
         level, ids, low, high = self._folded_nodes
         over = (low <= position) & (position < high)
         hiding = set(zip(map(Level, level[over].tolist()), ids[over].tolist(), strict=True))
-        return Folds(self._folds.all, self._folds.exceptions ^ hiding)
+        return self.folds._replace(exceptions=self.folds.exceptions ^ hiding)

@@ -20,6 +20,8 @@ class Criteria(NamedTuple):
     order: Order = Order.MATCH
     hide_done: bool = False
     near_misses: bool = False
+    by_class: bool = False  # a file's functions are gathered into classes
+    by_folder: bool = False  # and files into folders
 
 
 class Tally:
@@ -67,7 +69,7 @@ class Viewer:
         """`check` is called now and then, and may raise to abandon the work."""
         groups = self._groups
         if not groups or groups.snapshot.version != self._store.version or groups.grouping != criteria.grouping:
-            groups = self._groups = Groups(Snapshot(self._store), criteria.grouping, groups)
+            groups = self._groups = Groups(Snapshot(self._store), criteria.grouping, groups, criteria.by_folder)
             several = len({listing.symbols for listing in groups.snapshot.listings if listing.count}) > 1
             self._twins = {function: ids for ids in (twins(groups.snapshot) if several else ()) for function in ids}
         key = groups, criteria, functions_pending
@@ -82,7 +84,7 @@ class Viewer:
                 fixed = snapshot.change == np.uint8(Change.FIXED)
                 selection.keep_only(fixed | ~snapshot.of_listings(earlier)[snapshot.function])
             check()
-            self._last = key, Outline(groups, selection, criteria.order)
+            self._last = key, Outline(groups, selection, criteria.order, criteria.by_class)
         outline = self._last[1]
         return View(criteria, outline, Tally(outline), self._twins)
 

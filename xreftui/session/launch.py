@@ -15,12 +15,15 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import holds_marks
 from xreftui.model.question import Place, Question, Relation
 from xreftui.runtime.files import current_directory
+from xreftui.session.bare_start import checkout_to_list
 from xreftui.session.feeds import Feed, ListingFeed
 from xreftui.session.session import Options, Session
 from xreftui.session.workspace import Workspace
 
 
 def open_session(arguments: Namespace, workspace: Workspace) -> Session:
+    if (listed := checkout_to_list(arguments)) is not None:
+        arguments = Namespace(**vars(arguments) | {"root": listed, "listings": [], "functions": "", "searches": 1})
     names, root, marks = list(arguments.listings), arguments.root, arguments.marks
     searching = arguments.searches
     if arguments.demo:

@@ -13,6 +13,7 @@ from xreftui.session.config import Config, load_config
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
+    from xreftui.navigate.completion import Completer
     from xreftui.review.location import MarksFiles
 
 
@@ -27,6 +28,7 @@ class Workspace(ExitStack):
         self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
         self.marks_thread = ThreadPoolExecutor(1, "marks")  # reads and writes take turns, in the order asked
         self.answerers: dict[Path, Answerers] = {}  # by root
+        self._completers: dict[Path, Completer] = {}
         self.indexes: dict[Path, Index] = {}
 
     def close(self) -> None:
@@ -53,6 +55,11 @@ class Workspace(ExitStack):
             self.callback(index.close)
         return index
 
+    def completer_of(self, checkout: Checkout) -> "Completer":
+        from xreftui.navigate.completion import Completer
+
+        return self._completers.setdefault(checkout.root, Completer(self.index_of(checkout)))
+
     def answerers_of(self, checkout: Checkout) -> Answerers:
         if checkout.root not in self.answerers:
             self.answerers[checkout.root] = Answerers(self.index_of(checkout), lambda: self.config.servers)
@@ -65,4 +72,6 @@ class Workspace(ExitStack):
 
     @property
     def activity(self) -> str:
+        if progress := next(filter(None, (index.progress for index in list(self.indexes.values()))), None):
+            return f"indexing {progress[0] / max(progress[1], 1):.0%}"
         return next(filter(None, (each.indexing for each in list(self.answerers.values()))), "")

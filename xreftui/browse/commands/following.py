@@ -1,21 +1,13 @@
 """Following a symbol. Each answer is a new step, in the same two panes."""
 
-import re
-from pathlib import Path
-
+from xreftui.browse import searching
+from xreftui.browse.asking import answer, ask
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
-from xreftui.browse.prompt import Prompt
-from xreftui.browse.step import Step
 from xreftui.browse.target import identifiers, target
-from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question, Relation
-from xreftui.model.reference import Kind
-from xreftui.outline.groups import Grouping
-from xreftui.session.answers import USES, CheckoutFeed, LoadedFeed
-from xreftui.session.feeds import Feed
-from xreftui.session.session import Options, Session
+from xreftui.session.answers import CheckoutFeed
 
 SECTION = Section("Follow a symbol")
 command = SECTION.command
@@ -40,13 +32,7 @@ def references(browser: Browser) -> None:
     _follow(browser, Relation.RELATED)
 
 
-@command("S", "the same for a name that you type", lambda browser: "search")
-def search(browser: Browser) -> None:
-    def accept(text: str) -> None:
-        if name := re.sub(r"^(struct|union|enum|class)\s+", "", text.strip()):
-            _ask(browser, Question((name,), Relation.RELATED))
-
-    browser.prompt = Prompt("search for:", "", accept, placeholder="a name, such as grow or Pool::grow")
+command("S", "the same for a name that you type", lambda browser: "search")(searching.search)
 
 
 def _other_hint(browser: Browser) -> object:
@@ -62,11 +48,8 @@ def other_answer(browser: Browser) -> None:
     if not checkout or len(answerers) < 2:
         raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
     was_server = step.session.runs[step.feed].answered == answerers[0].label
-    browser.replace_step(
-        _answer(
-            browser, CheckoutFeed(step.question, browser.workspace.index_of(checkout), answerers[was_server:]), checkout
-        )
-    )
+    feed = CheckoutFeed(step.question, browser.workspace.index_of(checkout), answerers[was_server:])
+    browser.replace_step(answer(browser, feed, checkout))
 
 
 @command("ctrl+o backspace", "back", lambda browser: len(browser.steps) > 1 and "back")
@@ -77,38 +60,4 @@ def back(browser: Browser) -> None:
 
 def _follow(browser: Browser, relation: Relation) -> None:
     name, place = target(browser.step, browser.keymap.first("word"))
-    _ask(browser, Question((name,), relation, place))
-
-
-def _ask(browser: Browser, question: Question) -> None:
-    own, first = browser.step.session.checkout, browser.steps[0].session
-    if own is None and (first.store.count or not first.options.find_root):
-        browser.push_step(_answer(browser, LoadedFeed(question, first.store), None))
-        return
-    own = own or Checkout(Path.cwd())
-    if (checkout := browser.workspace.whole(own)) is not own and question.place:
-        question = question._replace(place=question.place._replace(path=own.prefix + question.place.path))
-    answerers = browser.workspace.answerers_of(checkout).choose(question)
-    browser.push_step(
-        _answer(browser, CheckoutFeed(question, browser.workspace.index_of(checkout), answerers), checkout)
-    )
-
-
-def _answer(browser: Browser, feed: Feed, checkout: Checkout | None) -> Step:
-    options = Options(checkout, find_root=False, marks=browser.step.marks_file, patient=False)
-    step = Step(Session(browser.workspace, [feed], options).start())
-    step.landing = _land
-    return step
-
-
-def _land(step: Step) -> bool:
-    """As an answer comes in, put the cursor where the next key is wanted: on a definition, or on a caller."""
-    snapshot, sections = step.outline.groups.snapshot, step.feed.sections if step.feed else ()
-    if step.excerpt and step.question and step.question.relation is Relation.DEFINITIONS:
-        step.in_pane = True
-    elif step.excerpt and sections and step.outline.groups.grouping is Grouping.FUNCTION:
-        uses = snapshot.file_listing[snapshot.function_file[snapshot.function]] == sections.index(USES)
-        if not (calls := uses & snapshot.named[snapshot.function] & (snapshot.kind != Kind.COMMENT)).any():
-            return False
-        step.reveal(int(calls.argmax()))
-    return bool(step.excerpt)
+    browser.push_step(ask(browser, Question((name,), relation, place)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from xreftui.browse import uses
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Command, Section, with_rows
 from xreftui.outline.tree import Folds, Level
@@ -96,10 +97,11 @@ def right(browser: Browser) -> None:
 
 @command("z", "fold or unfold all", with_rows("fold", in_pane=False))
 def fold_all(browser: Browser) -> None:
-    browser.step.fold(Folds(all=not browser.step.folds.all))
+    browser.step.fold(Folds(all=not browser.step.tree.folds.all))
 
 
 @command("tab shift+tab", "switch pane", with_rows("pane"), moves=True)
 def switch(browser: Browser) -> None:
     step = browser.step
-    step.in_pane, step.word = not step.in_pane and step.current is not None, None
+    if step.in_pane or not uses.enter(browser):
+        step.in_pane, step.word = not step.in_pane and step.current is not None, None

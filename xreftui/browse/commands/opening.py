@@ -6,6 +6,7 @@ from pathlib import Path
 
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
+from xreftui.browse.commands.moving import switch
 from xreftui.browse.dialog import Dialog
 from xreftui.browse.editor import editor_command
 from xreftui.browse.step import Step
@@ -28,7 +29,7 @@ def _enter_hint(browser: Browser) -> object:
 @command("enter", "into the references; there, open or pick", _enter_hint, on_rows=True)
 def enter(browser: Browser) -> None:
     if not browser.step.in_pane:
-        browser.step.in_pane = browser.step.current is not None
+        switch(browser)
     elif browser.picking:
         browser.picked = _location(browser.step)
         browser.screen.leave()

@@ -107,12 +107,15 @@ class StatusBar(Canvas):
             plain(f"⚠ {problems} ({browser.keymap.first('warnings')})", palette.warning) if problems else [],
         ]
         # Each part has a rank: in a narrow terminal the highest go first.
-        parts = [(0, plain(f"{kept}{session.store.count:,} refs", palette.strong))]
+        count = plural(session.store.count, "function" if step.lists_functions else "ref")
+        parts = [(0, plain(f"{kept}{count}", palette.strong))]
         parts += [(4 + at, plain(size, palette.muted)) for at, size in enumerate(self._sizes())]
         parts += [(2, plain(" + ".join(formats), palette.muted))] if formats else []
         if "fixed" in totals:
             parts.append((0, plain(f"{totals.get('new', 0) + totals.get('remaining', 0):,} left", palette.strong)))
         for label, total in totals.items():
+            if label == "exact" and not formats:  # what comes from the checkout is in place by its nature
+                continue
             rank = 3 if label in ("exact", "remaining") else 1
             parts.append((rank, plain(f"{total:,} {label}", looks.get(label, palette.muted))))
         if session.marking.absent and session.settled and len(browser.steps) == 1:
@@ -133,7 +136,11 @@ class StatusBar(Canvas):
             return []
         if grouping is not Grouping.FUNCTION:
             return [plural(len(outline.leaves), "distinct line" if grouping is Grouping.TEXT else "file")]
-        sizes = [plural(outline.function_count, "function")] if outline.function_count else []
+        sizes = (
+            [plural(outline.function_count, "function")]
+            if outline.function_count and not self.browser.step.lists_functions
+            else []
+        )
         return sizes + ([plural(len(outline.branches), "file")] if len(outline.branches) > 1 else [])
 
 

@@ -32,7 +32,7 @@ class Canvas(Widget):
         return self._theming.palette(self.browser.other_theme)
 
     def symbol_style(self, symbol: str) -> Style:
-        symbols = self.browser.step.symbols
+        symbols = self.browser.pane_step.symbols
         return self.palette.symbol(symbols.index(symbol) if symbol in symbols else 0)
 
     def draw(self, width: int, height: int) -> list[Line]:

@@ -9,18 +9,25 @@ from xreftui.ui.widgets.highlights import literal_spans, name_spans
 from xreftui.ui.widgets.lines import Line, Span, cut, cut_front, plain, spanned, width_of
 
 
-def node_label(step: Step, node: Node, palette: Palette, room: int) -> Line:
+def node_label(step: Step, node: Node, palette: Palette, room: int, parent: Node | None = None) -> Line:
+    """What the row of its `parent` says is left out."""
     groups = step.outline.groups
     if node.level is Level.ROOT:
         return cut(plain(step.title, palette.strong), room)
     if node.level is Level.LISTING:
         return cut(plain(groups.snapshot.listings[node.id].name, palette.heading), room)
-    if node.level is Level.BRANCH:
-        return cut_front(path_label(step, groups.branch_label(node.id), palette), room)
-    return leaf_label(step, node.id, palette, room)
+    if node.level is Level.LEAF:
+        return leaf_label(step, node.id, palette, room, qualified=not (parent and parent.level is Level.CLASS))
+    if node.level is Level.CLASS:
+        name, style = step.outline.store.functions.name(node.id), palette.syntax["keyword"]
+        name = name.removesuffix(step.outline.store.functions.word(node.id)).rstrip(":.")
+        return cut_front(plain(name, style), room)
+    path = groups.folders.paths[node.id] if node.level is Level.FOLDER else groups.branch_label(node.id)
+    outer = groups.folders.paths[parent.id] if parent and parent.level is Level.FOLDER else ""
+    return cut_front(path_label(step, path.removeprefix(outer), palette), room)
 
 
-def leaf_label(step: Step, leaf: int, palette: Palette, room: int) -> Line:
+def leaf_label(step: Step, leaf: int, palette: Palette, room: int, qualified: bool = True) -> Line:
     groups, query = step.outline.groups, step.view.criteria.query
     name = groups.leaf_label(leaf)[:500]
     if groups.grouping is Grouping.TEXT:
@@ -28,15 +35,16 @@ def leaf_label(step: Step, leaf: int, palette: Palette, room: int) -> Line:
         return cut(spanned(name, palette.text, matched), room)
     if groups.grouping is not Grouping.FUNCTION:
         return cut_front(path_label(step, name, palette), room)
-    if not groups.snapshot.named[leaf]:
+    if name == NO_FUNCTION:
         return cut(plain(NO_FUNCTION, palette.syntax["comment"]), room)
     functions = step.outline.store.functions
-    split = max(len(name) - len(functions.bare_name(leaf) or ""), 0)
+    split = max(len(name) - len(functions.word(leaf)), 0)
     matched = [(*span, palette.match) for span in name_spans(name, split, query, step.outline.selection.near)]
     overload = plain(f":{functions.line[leaf]}", palette.muted) if functions.overloaded[leaf] else []
-    bare = spanned(name[split:], palette.text, [(low - split, high - split, style) for low, high, style in matched])
+    style = palette.syntax["comment"] if functions.is_holder[leaf] else palette.text
+    bare = spanned(name[split:], style, [(low - split, high - split, look) for low, high, look in matched])
     bare = cut(bare, room - width_of(overload)) + overload
-    left = room - width_of(bare)  # the class gives way, and a stump of it would only be noise
+    left = (room - width_of(bare)) * qualified  # the class gives way, and a stump of it would only be noise
     return cut_front(spanned(name[:split], palette.muted, matched), left if left >= min(split, 7) else 0) + bare
 
 

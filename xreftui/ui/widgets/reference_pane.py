@@ -29,27 +29,27 @@ class ReferencePane(RowList):
 
     @property
     def cursor(self) -> Cursor:
-        return self.browser.step.pane_cursor
+        return self.browser.pane_step.pane_cursor
 
     @property
     def active(self) -> bool:
         return self.browser.step.in_pane
 
     def row_count(self) -> int:
-        excerpt = self.browser.step.excerpt
+        excerpt = self.browser.pane_step.excerpt
         return len(excerpt) if excerpt else 0
 
     def when_empty(self) -> list[str]:
-        return notices.when_empty(self.browser.step, self.browser.keymap)
+        return notices.when_empty(self.browser.pane_step, self.browser.keymap)
 
     def state(self) -> object:
-        step = self.browser.step
+        step = self.browser.pane_step
         store, word = step.session.store, step.word and (step.word, step.ref)
         self._digits = len(str(step.excerpt.last_line(self.cursor.top, self.page))) if step.excerpt else 1
         return step.excerpt, store.marks_version, step.sideways, word, step.symbols, self._digits
 
     def captions(self) -> tuple[Line, Line]:
-        step, palette = self.browser.step, self.palette
+        step, palette = self.browser.pane_step, self.palette
         if step.node is None or step.ref is None:
             return [], []
         reference = step.session.store.reference(step.ref)
@@ -60,7 +60,7 @@ class ReferencePane(RowList):
         return title, joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
-        step = self.browser.step
+        step = self.browser.pane_step
         assert step.excerpt
         entries = [step.excerpt.entry(row) for row in rows]
         references = step.session.store.references(np.array([entry.ref for entry in entries if entry.ref is not None]))
@@ -75,21 +75,21 @@ class ReferencePane(RowList):
             yield self._row(ref, reference, width)
 
     def _header(self, position: int, width: int) -> Line:
-        step, palette = self.browser.step, self.palette
+        step, palette = self.browser.pane_step, self.palette
         groups, leaf = step.outline.groups, int(step.outline.leaves[position])
         label = overlaid(leaf_label(step, leaf, palette, width - 2), Style(bold=True))
         where: Line = []
         if groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
             file = int(groups.leaf_branch[leaf])
             names = [groups.branch_label(file)] if len(groups.branch_listing) > 1 else []
-            if step.tree.shows_listings and step.node.level is Level.ROOT:
+            if step.tree.shows_listings and step.node.level is Level.ROOT and step is self.browser.step:
                 names.append(step.session.store.listing_of(file).name)
             room = width - width_of(label) - 4
             where = cut_front(plain(" " + " · ".join(names), palette.muted), room) if names and room > 8 else []
         return spread(label + plain(" ", palette.text), where, width, palette.faint, "╌")
 
     def _row(self, ref: int, reference: Reference, width: int) -> Line:
-        step, palette = self.browser.step, self.palette
+        step, palette = self.browser.pane_step, self.palette
         number = f" {reference.best_line:>{self._digits}}"
         gutter = [
             Segment(MARK_SIGNS[reference.mark], self._style_of(reference.mark)),
@@ -109,7 +109,7 @@ class ReferencePane(RowList):
         return spread(gutter + cut(self._code(ref, reference, room), room) + repeats, tail, width, palette.text)
 
     def _code(self, ref: int, reference: Reference, room: int) -> Line:
-        step, palette, store = self.browser.step, self.palette, self.browser.step.session.store
+        step, palette, store = self.browser.pane_step, self.palette, self.browser.pane_step.session.store
         text, file = reference.text, store.file_of(ref)
         own = store.listing_of(file).symbols
         word = step.word if ref == step.ref else None

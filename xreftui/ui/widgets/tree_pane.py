@@ -58,7 +58,8 @@ class TreePane(RowList):
             arrow = "▸ " if node.folded else "▾ " if node.folded is False else " " * (node.level is not Level.ROOT)
             lead = plain(" " * node.depth + arrow + " " * (node.level is Level.LEAF and node.depth > 0), palette.muted)
             figures = self._figures(node, symbols)
-            label = node_label(step, node, palette, width - width_of(lead) - width_of(figures) - 1)
+            parent = step.tree.node(step.tree.rows_over(node.low)[node.depth])
+            label = node_label(step, node, palette, width - width_of(lead) - width_of(figures) - 1, parent)
             yield spread(lead + label, figures, width, palette.text)
 
     def _figures(self, node: Node, symbols: tuple[str, ...]) -> Line:
@@ -73,7 +74,7 @@ class TreePane(RowList):
         each = symbols and node.level is Level.LEAF and step.outline.groups.snapshot.named[node.id]
         if 0 < done < total:
             parts.append(plain(f"{done:,}", palette.good) + plain(f"/{total:,}", palette.muted))
-        elif not each:
+        elif not each and not (step.lists_functions and node.level is Level.LEAF):
             parts.append(plain(f"{total:,}", palette.muted))
         if each:
             parts.append(self._count_each(node.id, symbols))

@@ -1,0 +1,58 @@
+"""From a question to a step that holds its answer."""
+
+from pathlib import Path
+
+from xreftui.browse.browser import Browser
+from xreftui.browse.step import Step
+from xreftui.checkout.paths.root import Checkout
+from xreftui.model.question import Question, Relation
+from xreftui.model.reference import Kind
+from xreftui.outline.groups import Grouping
+from xreftui.session.answers import USES, CheckoutFeed, LoadedFeed
+from xreftui.session.feeds import Feed
+from xreftui.session.session import Options, Session
+
+
+def searched_checkout(browser: Browser) -> Checkout | None:
+    """Where questions are asked. None if the loaded listings are all there is."""
+    own, first = browser.step.session.checkout, browser.steps[0].session
+    if own is None and (first.store.count or not first.options.find_root):
+        return None
+    return browser.workspace.whole(own or Checkout(Path.cwd()))
+
+
+def located(browser: Browser, question: Question) -> tuple[Question, Checkout | None]:
+    """`question`, whose place is in the current step's checkout, as it is put to the one that is searched."""
+    own, checkout, place = browser.step.session.checkout, searched_checkout(browser), question.place
+    if own and place and checkout is not own:
+        question = question._replace(place=place._replace(path=own.prefix + place.path))
+    return question, checkout
+
+
+def ask(browser: Browser, question: Question, by_server: bool | None = None) -> Step:
+    question, checkout = located(browser, question)
+    if checkout is None:
+        return answer(browser, LoadedFeed(question, browser.steps[0].session.store), None)
+    browser.workspace.index_of(checkout).start()
+    answerers = browser.workspace.answerers_of(checkout).choose(question, by_server)
+    return answer(browser, CheckoutFeed(question, browser.workspace.index_of(checkout), answerers), checkout)
+
+
+def answer(browser: Browser, feed: Feed, checkout: Checkout | None) -> Step:
+    options = Options(checkout, find_root=False, marks=browser.step.marks_file, patient=False)
+    step = Step(Session(browser.workspace, [feed], options).start())
+    step.landing = _land
+    return step
+
+
+def _land(step: Step) -> bool:
+    """As an answer comes in, put the cursor where the next key is wanted: on a definition, or on a caller."""
+    snapshot, sections = step.outline.groups.snapshot, step.feed.sections if step.feed else ()
+    if step.excerpt and step.question and step.question.relation is Relation.DEFINITIONS:
+        step.in_pane = True
+    elif step.excerpt and sections and step.outline.groups.grouping is Grouping.FUNCTION:
+        uses = snapshot.file_listing[snapshot.function_file[snapshot.function]] == sections.index(USES)
+        if not (calls := uses & snapshot.named[snapshot.function] & (snapshot.kind != Kind.COMMENT)).any():
+            return False
+        step.reveal(int(calls.argmax()))
+    return bool(step.excerpt)
