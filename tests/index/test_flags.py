@@ -84,6 +84,11 @@ def test_on_the_screen_a_use_in_no_function_stands_under_its_holder_and_has_no_f
         assert {(one.function, one.qualified_function) for one in store.references(np.array(held))} == {(None, None)}
 
 
+def test_a_row_without_the_listings_symbol_has_its_innermost_function(root):
+    tree(root, {"a.py": "def outer():\n    def inner():\n        cool()\n"})
+    assert [row["function"] for row in printed("--highlight", "heat", stdin="a.py:3:        cool()\n")] == ["inner"]
+
+
 def test_a_pastes_file_is_found_through_the_index(demo, monkeypatch):
     rows = cut(demo / "src/queue.cpp", b"mutex_lock")
     with closing(Index(Checkout(demo / "src"))) as index:

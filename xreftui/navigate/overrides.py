@@ -46,7 +46,7 @@ class Overrides:
             likely = re.compile(_TYPE % b"|".join(re.escape(name.encode()) for name in unknown))
             index, paths = self._finder.index, self._finder.paths(unknown, defining=True)
             paths = [path for path in paths if likely.search(index.checkout.read(path) or b"")]
-            for source in index.sources(paths, self._finder.inquiry, ()):
+            for source in index.sources(paths, self._finder.inquiry, unknown):
                 for one in (source.facts.definition(at) for name in unknown for at in source.facts.defining(name)):
                     if one.sort is Sort.TYPE:
                         self._bases[one.name].update(one.bases)

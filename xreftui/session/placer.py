@@ -9,6 +9,7 @@ from typing import NamedTuple
 from xreftui.checkout.anchor.locate import Candidate, locate
 from xreftui.checkout.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.words import Words
 from xreftui.index.index import Index
 from xreftui.index.sources import sources_at
 from xreftui.model.question import Inquiry
@@ -33,9 +34,10 @@ class _File(NamedTuple):
 def _place_all(job: tuple[Path, list[_File]]) -> list[list[Placement]]:
     """Files are parsed far quicker together than one by one, and not at all if an index has them."""
     root, files = job
-    sources = sources_at(root).together(
-        [file.relative for file in files], {name for file in files for name in file.symbols}
-    )
+    symbols = {name for file in files for name in file.symbols}
+    words = Words(symbols)
+    is_about_them = all(words.occur_in(row.text) for file in files for row in file.rows)
+    sources = sources_at(root).together([file.relative for file in files], symbols if is_about_them else None)
     return [place(source, file.rows, file.symbols) for source, file in zip(sources, files, strict=True)]
 
 
