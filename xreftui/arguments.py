@@ -8,7 +8,7 @@ from xreftui.export import FORMS
 from xreftui.listing.formats import NAMES
 from xreftui.model.errors import XreftuiError
 
-RELATIONS = ("references", "definitions", "declarations", "derived", "overrides")
+RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees")
 
 _EXAMPLES = """\
 examples:

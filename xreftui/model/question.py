@@ -1,12 +1,13 @@
 """What can be asked about a symbol, and the one interface that answers. Imports nothing heavy."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from xreftui.model.reference import Function, Kind
+from xreftui.model.reference import NO_DETAIL, Detail, Function, Kind, Symbol
 
 
 class Relation(StrEnum):
@@ -16,6 +17,9 @@ class Relation(StrEnum):
     DERIVED = "derived"
     OVERRIDES = "overrides"
     RELATED = "related"  # all of the above at once, each line with its kind
+    CALLERS = "callers"
+    CALLEES = "callees"
+    FAMILY = "family"  # all that a change of its signature touches
 
 
 class Place(NamedTuple):
@@ -33,6 +37,11 @@ class Question(NamedTuple):
     relation: Relation
     place: Place | None = None
 
+    @classmethod
+    def about(cls, symbol: Symbol, relation: Relation) -> "Question":
+        word = re.sub(r"^(?:[\w$#]+(?:::|[.:\\]))+", "", symbol.name)
+        return cls((word,), relation, Place(symbol.path, symbol.line, symbol.column))
+
 
 class Hit(NamedTuple):
     """One line of the checkout. `text` keeps its indentation and has no trailing white space."""
@@ -44,6 +53,9 @@ class Hit(NamedTuple):
     function: Function | None
     holder: Function | None = None  # outside any function: the macro, type or table around it
     answered_by: str = ""  # `name` or `index`; empty where the answerer's own name says it
+    column: int = 0  # in characters from 1
+    detail: Detail = NO_DETAIL
+    leads_to: Symbol | None = None  # of a call: the caller among callers, and the callee among callees
 
 
 @dataclass
@@ -60,4 +72,7 @@ class Answerer(Protocol):
     label: str  # completes "answered ...": "by name", "by clangd"
 
     def answer(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
-        """Yield hits a file at a time, in line order, each line once. Blocks; raises XreftuiError if it cannot."""
+        """Yield hits a file at a time, in line order, each line once. Blocks; raises XreftuiError if it cannot.
+
+        Callers and callees are asked of a definition's place, one level at a time, and have a hit for each call.
+        """

@@ -72,11 +72,35 @@ class Verdict(NamedTuple):
     noted: Signature | None = None
 
 
+class Symbol(NamedTuple):
+    """A definition, by the place of its name: line and character, both from 1."""
+
+    name: str  # qualified
+    path: str = ""
+    line: int = 0  # 0 if there is no one definition in the checkout, or if it stands for a file's top level
+    column: int = 0
+
+    @property
+    def is_defined(self) -> bool:
+        return self.line > 0
+
+
+CERTAIN, POSSIBLE = "certain", "possible"
+
+
 class Detail(NamedTuple):
     """What only some references carry. Equal details are stored once, so a value should be shared by many rows."""
 
     is_message: bool = False  # the text is about the line, as a compiler's is, and does not quote it
     answered_by: str | None = None  # of a row that answers a question: `name`, `index`, or a server's name
+    symbol: str | None = None  # what the row refers to, qualified as far as is known; for a call, the callee
+    symbol_path: str | None = None  # its definition, if there is just one candidate
+    symbol_line: int | None = None
+    certainty: str | None = None  # CERTAIN or POSSIBLE: whether the row means that symbol
+    via: str | None = None  # what an indirect call goes through
+    access: str | None = None  # of a variable or field: `read`, `write` or `address`
+    depth: int | None = None  # from 1, in a hierarchy or a chain
+    node: int | None = None  # in its listing's CallTree: the one that the call leads to
 
 
 NO_DETAIL = Detail()

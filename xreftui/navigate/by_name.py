@@ -12,6 +12,7 @@ from xreftui.index.index import Finder, Index
 from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.model.reference import Kind, decode
+from xreftui.navigate.calls.level import level
 from xreftui.navigate.names import Name
 from xreftui.navigate.overrides import Overrides, as_method
 
@@ -35,6 +36,9 @@ class ByName:
         self._index = index
 
     def answer(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
+        if question.relation in (Relation.CALLERS, Relation.CALLEES):
+            yield from level(self._index.finder(inquiry), question)
+            return
         names = [Name.parse(text) for text in question.names]
         place = question.place if question.relation is Relation.DEFINITIONS and names else None
         if place and (local := self._local_definition(names[0], place)):

@@ -12,7 +12,7 @@ from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Answerer, Hit, Question, Relation
-from xreftui.model.reference import Detail, Kind, Reference, Row
+from xreftui.model.reference import Kind, Reference, Row
 from xreftui.navigate.names import Name
 from xreftui.query.text import Needle, TextSearch
 from xreftui.session.feeds import Feed, FeedRun
@@ -91,11 +91,11 @@ class CheckoutFeed(QuestionFeed):
             except XreftuiError as error:
                 run.warnings.append(f"{error}; searched {self._answerers[-1].label} instead")
         for hits in _in_lots((hits for hits in answer if hits and hits[0].path.startswith(self._under)), run):
-            detail = Detail(answered_by=hits[0].answered_by or run.answered.removeprefix("by "))
+            answered_by = hits[0].answered_by or run.answered.removeprefix("by ")
             sections = {kind: self._listing(run, kind) for kind in Kind}
             for listing in run.listings:
                 if some := [hit for hit in hits if sections[hit.kind] is listing]:
-                    run.store.append_hits(listing, some, detail)
+                    run.store.append_hits(listing, some, answered_by)
         if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
             self._find_near_misses()
 
@@ -132,7 +132,7 @@ class UnreferencedFeed(Feed):
 
         run.answered, run.activity = "by name: candidates only", "searching"
         for hits in _in_lots(unreferenced(self._index, self._under, run.inquiry()), run):
-            run.store.append_hits(run.listings[0], hits, Detail(answered_by=hits[0].answered_by))
+            run.store.append_hits(run.listings[0], hits, hits[0].answered_by)
 
 
 class LoadedFeed(QuestionFeed):

@@ -43,6 +43,7 @@ class FeedRun:
     released: threading.Event  # until it is set, read no more than a first screen needs
     marks_names: tuple[str, ...]  # of the named marks file, which may end in anything
     activity: str = ""
+    jobs: int = 1  # not yet done: the run itself, and the nodes being opened
     caught_up: bool = False
     answered: str = ""  # completes "answered ...", for a question
     warnings: list[str] = field(default_factory=list)
@@ -80,6 +81,10 @@ class Feed:
 
     def run(self, run: FeedRun) -> None:
         """Block until all is read. Raises XreftuiError if it cannot be."""
+        raise NotImplementedError
+
+    def open_node(self, run: FeedRun, node: int) -> None:
+        """Of a hierarchy: block until the children of one more node are read."""
         raise NotImplementedError
 
     def finish(self, run: FeedRun, checkout: Checkout | None, review: "Review") -> None:

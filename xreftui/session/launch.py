@@ -131,6 +131,7 @@ def _checkout(arguments: Namespace, root: str | Path | None) -> Checkout | None:
 
 def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> Feed:
     from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
+    from xreftui.session.hierarchy import HierarchyFeed
     from xreftui.session.indexing import FunctionsFeed
 
     index = workspace.index_of(checkout)
@@ -142,6 +143,8 @@ def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> F
     question = Question(
         tuple(dict.fromkeys(arguments.symbol or [name])), Relation(arguments.relation or "references"), place
     )
+    if question.relation in (Relation.CALLERS, Relation.CALLEES):
+        return HierarchyFeed(question, index, workspace.answerers_of(checkout))
     return CheckoutFeed(question, index, workspace.answerers_of(checkout).choose(question))
 
 

@@ -79,6 +79,19 @@ class Session:
         self._enrol(feed)
         start_thread(self._read, [feed])
 
+    def open_node(self, node: int, listing: int | None = None) -> None:
+        """Fetch the children of a node in the background: of that listing's hierarchy, or else of the first."""
+        feed, run = next(
+            (feed, run)
+            for feed, run in self.runs.items()
+            if run.listings[0].calls and listing in (None, run.listings[0].id)
+        )
+        with self._state:
+            if run.reading.stop.is_set() and not self._stop.is_set():
+                run.reading = Reading()
+            run.jobs, run.caught_up = run.jobs + 1, False
+        start_thread(self._work, run, partial(feed.open_node, run, node))
+
     def cancel(self) -> None:
         """Stop reading, and keep what has been read."""
         for run in list(self.runs.values()):
@@ -211,19 +224,22 @@ class Session:
 
     def _read(self, feeds: list[Feed]) -> None:
         for feed in feeds:
-            run = self.runs[feed]
-            try:
-                feed.run(run)
-            except RestartedError:
-                self.restarted = True
-            except Exception as error:
-                run.error = explain(error)
-            for listing in run.listings:
-                listing.complete = True
-            with self._state:
-                run.caught_up = True
-                self._asked += 1
-            self._notify()
+            self._work(self.runs[feed], partial(feed.run, self.runs[feed]))
+
+    def _work(self, run: FeedRun, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except RestartedError:
+            self.restarted = True
+        except Exception as error:
+            run.error = explain(error)
+        for listing in run.listings:
+            listing.complete = True
+        with self._state:
+            run.jobs -= 1
+            run.caught_up = not run.jobs
+            self._asked += 1
+        self._notify()
 
     def _follow_up(self) -> None:
         while not self._stop.is_set():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from xreftui.listing.report import Report
+from xreftui.model.calls import CallTree
 
 
 @dataclass(eq=False)
@@ -19,3 +20,4 @@ class Listing:
     shared_words: tuple[str, ...] = ()  # the candidates for that guess
     placed: bool = False  # it came from the checkout, so its lines need no re-anchoring
     earlier: bool = False  # it holds the fixed references of --since
+    calls: CallTree | None = None  # the hierarchy or the chains that its rows' `Detail.node` refer to

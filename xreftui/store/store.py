@@ -90,6 +90,7 @@ class Store:
         self.details = [NO_DETAIL]
         self._detail_ids = {NO_DETAIL: 0}
         self._file_ids: list[dict[str | None, int]] = []  # per listing
+        self._owners: dict[tuple[int, Function | None, bool], int] = {}  # the functions of hierarchies
         self._last_ref: dict[int, int] = {}  # per listing
 
     def add_listing(self, name: str, file: Path | None = None) -> Listing:
@@ -136,13 +137,13 @@ class Store:
             added = self.functions.define_all(
                 self._add_files(listing, rows.paths)[table["file"]], rows, len(self.paths)
             )
-            functions, detail = np.arange(added.start, added.stop), Detail(answered_by="index")
+            functions, detail = np.arange(added.start, added.stop), self._intern_details([Detail(answered_by="index")])
             self._append_placed(
-                listing, functions, table["line"], Kind.DEFINITION, rows.texts, table["text_length"], detail
+                listing, functions, table["line"], Kind.DEFINITION, rows.texts, table["text_length"], detail, 0
             )
 
-    def append_hits(self, listing: Listing, hits: Sequence[Hit], detail: Detail) -> None:
-        """Add all the hits of some files that the listing does not have yet."""
+    def append_hits(self, listing: Listing, hits: Sequence[Hit], answered_by: str) -> None:
+        """Add all the hits of some files that the listing does not have yet, or in a hierarchy, any hits."""
         files: dict[str, int] = {}
         owners: dict[tuple[int, Function | None, bool], int] = {}
         numbers = [
@@ -152,11 +153,19 @@ class Store:
             )
             for path, _, _, _, function, holder, *_ in hits
         ]
-        lines, kinds, lengths = np.array([(hit.line, hit.kind, len(hit.text) + 1) for hit in hits], np.int32).T
+        details: dict[Detail, int] = {}
+        values = [(h.line, h.kind, len(h.text) + 1, h.column, details.setdefault(h.detail, len(details))) for h in hits]
+        lines, kinds, lengths, columns, detail = np.array(values, np.int32).T
         with self.lock:
-            first = self.functions.define_each(self._add_files(listing, list(files)), list(owners), len(self.paths))
+            ids, known = self._add_files(listing, list(files)), self._owners if listing.calls else {}
+            keys = {owner: (int(ids[owner[0]]), *owner[1:]) for owner in owners}
+            if new := [owner for owner in owners if keys[owner] not in known]:
+                first = self.functions.define_each(ids, new, len(self.paths))
+                known.update((keys[owner], at) for at, owner in enumerate(new, first))
+            functions = np.array([known[key] for key in keys.values()])[numbers]
+            detail = self._intern_details([one._replace(answered_by=answered_by) for one in details])[detail]
             texts = b"\n".join([*(hit.text for hit in hits), b""])
-            self._append_placed(listing, np.array(numbers) + first, lines, kinds, texts, lengths, detail)
+            self._append_placed(listing, functions, lines, kinds, texts, lengths, detail, columns)
 
     def _add_files(self, listing: Listing, paths: list[str]) -> Ints:
         files = self._intern_files(listing, paths)
@@ -171,13 +180,14 @@ class Store:
         kinds: Ints | Kind,
         texts: bytes,
         lengths: Ints,
-        detail: Detail,
+        details: Ints,
+        columns: Ints | int,
     ) -> None:
         new, bounds = self._reserve(len(lines)), offsets(lengths)
         self.line[new] = self.current_line[new] = lines
         self.listed_function[new] = functions
         self.kind[new] = self.listed_kind[new] = kinds
-        self.status[new], self.detail[new] = Status.EXACT, self._intern_details([detail])
+        self.status[new], self.detail[new], self.column[new] = Status.EXACT, details, columns
         self.texts.append(new.start, texts, bounds[:-1], bounds[1:] - 1)
         listing.placed = True
         listing.count += len(lines)
@@ -201,7 +211,7 @@ class Store:
         return numbers
 
     def _intern_details(self, details: Sequence[Detail]) -> Ints:
-        self.details += [detail for detail in details if detail not in self._detail_ids]
+        self.details += [detail for detail in dict.fromkeys(details) if detail not in self._detail_ids]
         return np.array([self._detail_ids.setdefault(detail, len(self._detail_ids)) for detail in details], np.int32)
 
     def _repeats(self, listing: Listing, batch: Batch, group_file: Ints, details: Ints | None) -> np.ndarray:

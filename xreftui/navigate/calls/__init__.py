@@ -1,0 +1,1 @@
+"""Callers and callees: one level, a walk of many, and the chains between two functions."""
