@@ -18,6 +18,7 @@ from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, has_body
 from xreftui.checkout.syntax.hashing import PADDING, among, hashes, runs
 from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, read_facts
+from xreftui.index.roles import roles_in
 from xreftui.model.reference import Kind
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
@@ -91,11 +92,12 @@ def read_segment(job: Job) -> Segment:
     names, table_names = defined.qualified_names()
     # In a file with no facts, any word may be a definition.
     defining = [defined.bare_names(slot) if one else texts[slot] for slot, one in enumerate(facts)]
+    used = [text + roles_in(one) if one else b"" for text, one in zip(texts, facts, strict=True)]
     return Segment(
         job.paths,
         list(stamps),
         [compress(one.pack()) if one else None for one in facts],
-        _postings([text if one else b"" for text, one in zip(texts, facts, strict=True)], defining),
+        _postings(used, defining),
         *map(compress, (defined.functions(texts), names, table_names)),
     )
 

@@ -1,0 +1,84 @@
+"""Finds files and definitions by word, and keeps what it has found. It holds for one state of the checkout."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+
+from xreftui.checkout.paths.words import occurrences
+from xreftui.checkout.syntax.facts import Sort
+from xreftui.checkout.syntax.source import Source
+from xreftui.index.index import Index
+from xreftui.index.roles import Role
+from xreftui.model.question import Inquiry
+from xreftui.navigate.meaning.entities import Entity, File
+
+_SAMPLE = 4  # files that are enough to tell a namespace by
+
+
+class Program:
+    """Reads the index. With `pool` it needs none, and knows only those files: all there are, if `is_whole`."""
+
+    def __init__(self, index: Index, pool: Iterable[Source] | None = None, *, is_whole: bool = True) -> None:
+        self.index, self.is_whole = index, is_whole
+        self._pool = None if pool is None else {source.path: source for source in pool}
+        self.files: dict[str, File] = {}
+        self._paths: dict[tuple[str, bool], list[str]] = {}
+
+    def file(self, path: str) -> File:
+        """One that cannot be read is empty."""
+        if path not in self.files:
+            source = (self._pool and self._pool.get(path)) or next(self.index.sources([path], Inquiry()), None)
+            self.files[path] = File(source or Source(path, b"", has_grammar=False))
+        return self.files[path]
+
+    def exists(self, path: str) -> bool:
+        return os.path.isfile(f"{self.index.checkout.root}/{path}")
+
+    def paths(self, word: str, *, defining: bool = False, role: Role | None = None) -> list[str]:
+        """In order: the files that have a word, define it or give it that role, and perhaps others."""
+        key = (role or "") + word if word.isascii() and word.isidentifier() and self._pool is None else word, defining
+        if key not in self._paths:
+            self.look_up([key[0]], defining=defining)
+        return self._paths[key]
+
+    def look_up(self, words: Iterable[str], *, defining: bool = False) -> None:
+        """Prepare for `paths`. Many words at once are quicker than one by one."""
+        wanted = [word for word in dict.fromkeys(words) if (word, defining) not in self._paths]
+        found = self.index.files_by_word(wanted, defining=defining) if wanted and self._pool is None else None
+        for at, word in enumerate(wanted):
+            if found is not None:
+                self._paths[word, defining] = sorted(found[at], key=lambda path: path.split("/"))
+            elif self._pool is not None:
+                spelling = word.encode("utf-8", "surrogateescape")
+                having = (path for path, one in self._pool.items() if word and any(1 for _ in occurrences(spelling, one.data)))
+                self._paths[word, defining] = list(having)
+            elif len(wanted) > 1:
+                self.look_up([word], defining=defining)
+            else:
+                from xreftui.checkout.paths.search import files_with
+
+                self._paths[word, defining] = list(files_with(self.index.checkout, [word], Inquiry().cancelled))
+
+    def named(self, word: str, family: str = "", *, beside: str = "") -> list[Entity]:
+        """All that is defined or declared by that name; with `beside`, in the files that have that word too."""
+        paths = self.paths(word, defining=True)
+        if beside and len(paths) > _SAMPLE:
+            paths = list(filter(set(self.paths(beside)).__contains__, paths))
+        return self._in(paths, word, family)
+
+    def types(self, word: str, family: str = "") -> list[Entity]:
+        return [one for one in self._in(self.paths(word, role=Role.TYPE), word, family) if one.is_type and one.is_defined]
+
+    def is_namespace(self, word: str) -> bool:
+        some = self._in(self.paths(word, defining=True)[:_SAMPLE], word, "")
+        return any(one.sort is Sort.NAMESPACE for one in some) and not any(one.sort is Sort.TYPE for one in some)
+
+    @cached_property
+    def path_parts(self) -> set[str]:
+        """The names of all folders, and those of all files without their endings."""
+        paths = self._pool if self._pool is not None and self.is_whole else self.index.checkout.files()
+        return {part.partition(".")[0] for part in set("/".join(paths).split("/"))}
+
+    def _in(self, paths: list[str], word: str, family: str) -> list[Entity]:
+        files = (file for file in map(self.file, paths) if file.dialect.family == (family or file.dialect.family))
+        return [one for file in files for one in file.named(word)]
