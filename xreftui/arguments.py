@@ -1,6 +1,7 @@
 """The command line's shape. Imports nothing heavy, so that --help is instant."""
 
 import argparse
+import re
 from typing import NoReturn
 
 from xreftui import __version__
@@ -8,13 +9,14 @@ from xreftui.export import FORMS
 from xreftui.listing.formats import NAMES
 from xreftui.model.errors import XreftuiError
 
-RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees")
+RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees", "family")
 
 _EXAMPLES = """\
 examples:
   xreftui --demo
   rg -n old_api | xreftui
   xreftui -s mutex_lock -s mutex_unlock -q 'has:mutex_lock !has:mutex_unlock'
+  xreftui -s Pool::grow --relation callers --depth 3 -q '!is:test' --print tree
   xreftui --command 'rg -n old_api' --print markdown -q is:todo
 
 exit status: 0 found; 1 nothing found; 2 an error; 130 interrupted, or nothing picked"""
@@ -23,6 +25,20 @@ exit status: 0 found; 1 nothing found; 2 an error; 130 interrupted, or nothing p
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise XreftuiError(f"{message} (see --help)")
+
+
+def _relations(text: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(name.strip() for name in text.split(",")))
+    for name in (name for name in names if name not in RELATIONS):
+        raise argparse.ArgumentTypeError(f"invalid choice: {name!r} (choose from {', '.join(RELATIONS)})")
+    return names
+
+
+def _depth(text: str) -> int:
+    """0 for all."""
+    if text != "all" and not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number from 1 nor `all`")
+    return 0 if text == "all" else int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,8 +69,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--file", metavar="PATH", help="the source file of a listing that names none")
     add("-s", "--symbol", metavar="NAME", action="append", default=[], help="search the checkout; repeatable")
     add("--at", metavar="PATH:LINE:COLUMN", help="the same for the symbol at that place, counted from 1")
-    add("--relation", metavar="NAME", choices=RELATIONS, help=f"for -s and --at: {', '.join(RELATIONS)}")
+    add(
+        "--relation",
+        metavar="NAME",
+        type=_relations,
+        help=f"for -s and --at, one or more by commas: {', '.join(RELATIONS)}",
+    )
+    add("--depth", metavar="N|all", type=_depth, help="levels of callers or callees (default: 1)")
+    add("--to", metavar="NAME", help="with -s or --at: the calls on the shortest chains from there to NAME")
     add("--unreferenced", metavar="PATH", nargs="?", const="", help="functions under PATH that nothing names")
+    about = "with --unreferenced: leave out names like this, such as 'on_*'; repeatable"
+    add("--except", metavar="PATTERN", dest="excepted", action="append", default=[], help=about)
     add("--functions", metavar="PATH", nargs="?", const="", help="every function defined under PATH")
     add("--index", action="store_true", help="build or refresh the checkout's index, print its figures, and exit")
 
@@ -75,11 +100,18 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     asked = (arguments.symbol or None, arguments.at, arguments.unreferenced, arguments.functions)
     arguments.searches = searches = sum(one is not None for one in asked)
     others = (arguments.listings, arguments.command, searches, arguments.headless, arguments.pick, arguments.no_root)
+    relations = set(arguments.relation or ())
+    walks = arguments.to or relations & {"callers", "callees"}
     for fault, message in (
         (searches > 1, "give only one of -s, --at, --unreferenced and --functions"),
         (arguments.index and any(others), "--index only builds the index; name the checkout with --root"),
         (searches and arguments.no_root, "a search needs a checkout, so --no-root cannot go with it"),
         (arguments.relation and not (arguments.symbol or arguments.at), "--relation needs -s or --at"),
+        (arguments.to is not None and not (arguments.symbol or arguments.at), "--to needs -s or --at"),
+        (arguments.to is not None and not arguments.to.strip(), "--to needs a name"),
+        (arguments.to and relations - {"callees"}, "--to follows callees, so it cannot go with another --relation"),
+        (arguments.depth is not None and not walks, "--depth needs --to, or the relation callers or callees"),
+        (arguments.excepted and arguments.unreferenced is None, "--except needs --unreferenced"),
         (not all(name.strip() for name in arguments.symbol), "-s needs a name"),
         (arguments.headless and arguments.pick, "--pick needs the screen, so it cannot go with --print or --mark"),
         (arguments.headless and arguments.follow, "--follow never ends, so it cannot go with --print or --mark"),

@@ -4,11 +4,12 @@ import csv
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
+from xreftui.export.graphs import write_dot, write_mermaid, write_tree
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Change, Mark, Reference, Status
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH
@@ -20,7 +21,8 @@ from xreftui.runtime.printable import printable, printable_path
 FIELDS = (
     *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
     *("status", "current_path", "current_line", "mark", "note", "change", "marked_by", "marked_at"),
-    *("function_lines", "answered_by"),
+    *("function_lines", "answered_by", "column", "symbol", "symbol_path", "symbol_line", "certainty", "via"),
+    *("access", "depth"),
 )
 _Value = str | int | tuple[int, int] | None
 UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
@@ -45,6 +47,7 @@ def reachable_path(reference: Reference, root: Path | None) -> str | None:
 
 
 def _values(reference: Reference) -> tuple[_Value, ...]:
+    detail = reference.detail
     signatures = [
         signed for each in reference.verdicts if (signed := each.marked if each.mark else each.note and each.noted)
     ]
@@ -60,12 +63,26 @@ def _values(reference: Reference) -> tuple[_Value, ...]:
         ", ".join(dict.fromkeys(by for by, _ in signatures)) or None,
         max((at for _, at in signatures), default=None),
         reference.function_lines,
-        reference.detail.answered_by,
+        detail.answered_by,
+        reference.column,
+        *(detail.symbol, detail.symbol_path, detail.symbol_line, detail.certainty, detail.via),
+        *(detail.access, detail.depth),
     )
 
 
 def _as_listed(outline: Outline) -> Iterator[Reference]:
-    return paced(outline.store.references(outline.in_listing_order()))
+    return _distinct(paced(outline.store.references(outline.in_listing_order())))
+
+
+def _distinct(references: Iterable[Reference]) -> Iterator[Reference]:
+    """A call that leads to several definitions of one name has a row for each in a tree, and here needs one."""
+    seen = set()
+    for reference in references:
+        if reference.detail.node is None:
+            yield reference
+        elif (key := (*reference[:3], reference.column, reference.detail._replace(node=None))) not in seen:
+            seen.add(key)
+            yield reference
 
 
 def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
@@ -119,7 +136,7 @@ def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
 
 
 def _markdown(outline: Outline, root: Path | None, out: TextIO) -> None:
-    references = paced(outline.store.references(outline.refs(0, len(outline.leaves))))
+    references = _distinct(paced(outline.store.references(outline.refs(0, len(outline.leaves)))))
     for listing, of_listing in groupby(references, lambda reference: reference.listing):
         out.write(f"# {_code(listing)}\n\n")
         for path, of_file in groupby(of_listing, lambda reference: reference.best_path):
@@ -167,4 +184,7 @@ _WRITERS: dict[str, Callable[[Outline, Path | None, TextIO], None]] = {
     "quickfix": _quickfix,
     "csv": _csv,
     "markdown": _markdown,
+    "tree": write_tree,
+    "dot": write_dot,
+    "mermaid": write_mermaid,
 }

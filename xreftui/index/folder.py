@@ -22,7 +22,9 @@ _SYNTAX = _PACKAGE / "checkout" / "syntax"
 def format_version() -> str:
     """Changes with the code that decides what is stored, so that no number has to be remembered."""
     files = [*_SYNTAX.glob("c/*.py"), _SYNTAX / "facts.py", _SYNTAX / "hashing.py", _PACKAGE / "model" / "languages.py"]
-    return _digest([*files, _PACKAGE / "index" / "segment.py", _PACKAGE / "index" / "roles.py"], sys.implementation.cache_tag)
+    return _digest(
+        [*files, _PACKAGE / "index" / "segment.py", _PACKAGE / "index" / "roles.py"], sys.implementation.cache_tag
+    )
 
 
 @cache

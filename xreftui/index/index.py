@@ -100,6 +100,17 @@ class Index:
         self._storage.tell(inquiry.warn)
         return Finder(self, inquiry, is_ready)
 
+    def complete(self, inquiry: Inquiry) -> None:
+        """For a question that a search cannot answer: block until the index is whole and fresh."""
+        if not (self.may_build_unasked or self.exists()):
+            raise XreftuiError(f"this needs an index, and {self.checkout.root} gets one only by --index")
+        deque(self._building(inquiry), 0)
+
+    @property
+    def state(self) -> object:
+        """Stays equal for as long as what is stored stays the same."""
+        return self._storage.use(lambda database: (database, database.changes))
+
     def functions(self, under: str, inquiry: Inquiry) -> Iterator[FunctionRows]:
         """All that are defined at or below `under`. They come in path order, or for the impatient, as they are read."""
         given: list[str] = []
@@ -143,6 +154,15 @@ class Index:
     def source(self, path: str) -> Source | None:
         """The file as it is now; None if it cannot be read. If its facts are not stored, it is parsed when asked."""
         return self._sources.one(path)
+
+    def text(self, path: str) -> bytes:
+        """A file's text alone; empty if it cannot be read."""
+        return source.data if (source := self._sources.read(path, exists=False)) else b""
+
+    def listed_source(self, path: str) -> Source | None:
+        """`source`, quicker for a file that is stored, since that is known to lie in the checkout."""
+        source = self._sources.read(path, self.exists())
+        return source if source and ((source.is_read and source.has_grammar) or self.checkout.absolute(path)) else None
 
     def sources(self, paths: Iterable[str], inquiry: Inquiry, only: Only = None) -> Iterator[Source]:
         """The text files among `paths`, in order, with their facts."""

@@ -14,6 +14,7 @@ class Role(StrEnum):
     TYPE = "_typed_"  # it defines a type or an alias of that name
     CALLED = "_called_"  # it calls a member of that name
     STORED = "_stored_"  # it stores what may be a function in such a member
+    LISTED = "_listed_"  # it fills a table of that type by position
 
 
 def roles_in(facts: Facts) -> bytes:
@@ -22,9 +23,13 @@ def roles_in(facts: Facts) -> bytes:
     is_call, is_member = uses["kind"] == Kind.CALL.value, uses["link"] != Link.NONE.value
     values = ((uses["flow"] == Flow.STORED.value) & ~is_call & (uses["local"] == 0)).nonzero()[0]
     targets = values - uses["target"][values]
+    holders = uses["holder"][(uses["flow"] == Flow.LISTED.value) & (uses["holder"] >= 0)]
     numbers: dict[Role, np.ndarray] = {
         Role.TYPE: defined["name"][is_type & (defined["kind"] == Kind.DEFINITION.value)],
         Role.CALLED: uses["name"][is_call & is_member],
         Role.STORED: uses["name"][targets[is_member[targets]]],
+        Role.LISTED: defined["type"][holders[defined["sort"][holders] == Sort.VARIABLE.value]],
     }
-    return "".join([f" {role}{facts.text(one)}" for role, some in numbers.items() for one in set(some.tolist())]).encode()
+    return "".join(
+        [f" {role}{facts.text(one)}" for role, some in numbers.items() for one in set(some.tolist())]
+    ).encode()

@@ -19,7 +19,7 @@ from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, has_body
 from xreftui.checkout.syntax.hashing import PADDING, among, hashes, runs
 from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, read_facts
 from xreftui.index.roles import roles_in
-from xreftui.model.reference import Kind
+from xreftui.model.reference import Kind, decode
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
 from xreftui.runtime.spans import Ints, as_array, joined_spans, offsets
@@ -31,7 +31,7 @@ LONGEST_TEXT = 2000  # of a function's line; a minified file has all its functio
 MANY_MACROS = 1000  # in one file, they are a generated table
 _WORD_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
 
-_NUMBERS = ("file", "line", "first_line", "last_line", "prefix_length", "name_length", "text_length")
+_NUMBERS = ("file", "line", "column", "first_line", "last_line", "prefix_length", "name_length", "text_length")
 FUNCTION = np.dtype([*((name, "<i4") for name in _NUMBERS), ("overloaded", "?")])
 
 
@@ -177,6 +177,8 @@ class _Defined:
             numbers = found["line"][found["file"] == slot]
             spans = zip((ends[numbers - 1] + 1).tolist(), ends[numbers].tolist(), strict=True)
             lines += [text[start : min(end, start + LONGEST_TEXT)].rstrip() for start, end in spans]
+        columns = zip(lines, table["column"][rows].tolist(), strict=True)
+        found["column"] = [1 + (at if line.isascii() else len(decode(line[:at]))) for line, at in columns]
         found["prefix_length"] = self._prefixes[1][rows] - 1
         found["name_length"] = found["prefix_length"] + self._names[1][rows] - 1
         found["text_length"] = np.fromiter(map(len, lines), np.int32, len(lines)) + 1

@@ -42,7 +42,7 @@ class Sources:
 
     def one(self, path: str) -> Source | None:
         """None if it cannot be read. If its facts are not stored, it is parsed when first asked about."""
-        return self._read(path, self._storage.exists()) if self._checkout.absolute(path) else None
+        return self.read(path, self._storage.exists()) if self._checkout.absolute(path) else None
 
     def together(self, paths: Sequence[str], only: Only) -> list[Source | None]:
         """`one` of each, with the parsing done at once, in this thread."""
@@ -85,14 +85,14 @@ class Sources:
     def _do(self, job: _Job, may_parse: bool = True) -> _Done:
         if exists := self._storage.exists():
             self._storage.use(Database.catch_up)
-        texts = [one for path in job.paths if (one := self._read(path, exists)) and is_source(one.data)]
+        texts = [one for path in job.paths if (one := self.read(path, exists)) and is_source(one.data)]
         sources = list(filter(None, _parsed(texts, job.only))) if may_parse else [_with(one, None) for one in texts]
         failed = [one.path for one, after in zip(texts, sources, strict=True) if one.has_grammar > after.has_grammar]
         notices = [naming_log(f"{path} could not be parsed") for path in failed]
         self._storage.tell(notices.append)
         return list(map(job.work, sources)), notices
 
-    def _read(self, path: str, exists: bool) -> Source | None:
+    def read(self, path: str, exists: bool) -> Source | None:
         try:
             with open(os.open(f"{self._checkout.root}/{path}", os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
                 data, stamp = plain_text(file.read() or b""), stamp_of(os.fstat(file.fileno()))

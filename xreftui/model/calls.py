@@ -26,9 +26,11 @@ class CallTree:
         self.opened: set[int] = set()  # those whose children have been fetched
         self._first: dict[Symbol, int] = {}
 
-    def add(self, parent: int, symbol: Symbol, certain: bool = True, via: str | None = None) -> int:
+    def add(
+        self, parent: int, symbol: Symbol, certain: bool = True, via: str | None = None, *, is_end: bool = False
+    ) -> int:
         node = len(self.nodes)
-        first = self._first.setdefault(symbol, node) if symbol.is_defined else node
+        first = self._first.setdefault(symbol, node) if symbol.is_defined and not is_end else node
         depth = self.nodes[parent].depth + 1 if parent >= 0 else 0
         self.nodes.append(CallNode(parent, symbol, depth, certain, via, None if first == node else first))
         return node

@@ -56,6 +56,7 @@ class Hit(NamedTuple):
     column: int = 0  # in characters from 1
     detail: Detail = NO_DETAIL
     leads_to: Symbol | None = None  # of a call: the caller among callers, and the callee among callees
+    overloads: tuple[Symbol, ...] = ()  # of a possible call: it certainly means one of these
 
 
 @dataclass

@@ -6,13 +6,12 @@ from functools import partial
 
 from xreftui.checkout.paths.ignore import walk
 from xreftui.checkout.paths.words import Words
-from xreftui.checkout.syntax.facts import Definition, Sort, Trait
+from xreftui.checkout.syntax.facts import Access, Definition, Sort, Trait
 from xreftui.checkout.syntax.source import Mention, Source, most_telling
 from xreftui.index.index import Finder, Index
 from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
-from xreftui.model.reference import Kind, decode
-from xreftui.navigate.calls.level import level
+from xreftui.model.reference import Detail, Kind, decode
 from xreftui.navigate.names import Name
 from xreftui.navigate.overrides import Overrides, as_method
 
@@ -24,6 +23,15 @@ _KIND_OF = {
 }
 _DEFINING = (Kind.DEFINITION, Kind.DECLARATION)
 
+_DATA = (Sort.FIELD, Sort.VARIABLE)
+_ACCESSES = {
+    Access.NONE: 0,
+    Access.READ: 1,
+    Access.ADDRESS: 2,
+    Access.WRITE: 3,
+}  # of those on a line, the highest counts
+_DETAILS = {access: Detail(access=access.name.lower() if access else None) for access in Access}
+
 _Line = tuple[Hit, list[Mention]]  # its kind is still to be judged
 
 
@@ -32,13 +40,10 @@ class ByName:
 
     label = "by name"
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, index: Index, finder: Finder | None = None) -> None:
+        self._index, self._finder = index, finder
 
     def answer(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
-        if question.relation in (Relation.CALLERS, Relation.CALLEES):
-            yield from level(self._index.finder(inquiry), question)
-            return
         names = [Name.parse(text) for text in question.names]
         place = question.place if question.relation is Relation.DEFINITIONS and names else None
         if place and (local := self._local_definition(names[0], place)):
@@ -46,13 +51,14 @@ class ByName:
             return
         try:
             inquiry.progress("searching")
-            finder = self._index.finder(inquiry)
+            finder = self._finder or self._index.finder(inquiry)
             yield from filter(None, self._search(_Judge(question, names, Overrides(finder)), finder, inquiry))
         finally:
             inquiry.progress("")
 
     def _search(self, judge: "_Judge", finder: Finder, inquiry: Inquiry) -> Iterator[list[Hit]]:
         held: list[list[_Line]] = []
+        ready: list[list[_Line]] = []  # for one who waits anyway: by then it is known whether the name is a variable's
         undecided: list[Definition] = []
         unclassified = []
         matched = 0
@@ -66,10 +72,12 @@ class ByName:
             if waiting := judge.learn(lines):
                 held.append(lines)
                 undecided += waiting
+            elif inquiry.patient and (ready or judge.awaits_definition(lines)):
+                ready.append(lines)
             else:
                 yield judge.hits(lines, finder.answered_by)
         judge.overrides.complete(undecided)
-        for lines in held:
+        for lines in ready + held:
             if not inquiry.cancelled.is_set():
                 yield judge.hits(lines, finder.answered_by)
         if inquiry.cancelled.is_set():
@@ -92,7 +100,8 @@ class ByName:
         for line, mentions in reversed(source.mentions(name.word).items()):
             introduces = any(mention.is_local and mention.role in _DEFINING for mention in mentions)
             if introduces and line <= place.line and source.function_at(line) == function:
-                return Hit(place.path, line, source.text_at(line), Kind.DEFINITION, function, None, "name")
+                column = len(decode(source.text_at(line)[: mentions[0].column])) + 1
+                return Hit(place.path, line, source.text_at(line), Kind.DEFINITION, function, None, "name", column)
         return None
 
 
@@ -123,10 +132,12 @@ class _Judge:
         # Seen from a known place, the variables of other functions cannot be meant.
         self.skips_locals = question.place is not None and self.kind in _DEFINING
         self._names = names
+        self._sorts: set[tuple[str, bool]] = set()  # of the definitions so far: the name, and whether it is data
         self._seeks_overrides = question.relation in (Relation.OVERRIDES, Relation.RELATED)
 
     def learn(self, lines: list[_Line]) -> list[Definition]:
         """Take note of a file's methods. Returns those that cannot be judged before every file is seen."""
+        self._sorts.update((m.name, m.definition.sort in _DATA) for _, some in lines for m in some if m.definition)
         if not self._seeks_overrides:
             return []
         methods = [one for hit, mentions in lines for m in mentions if (one := as_method(hit.path, m.definition))]
@@ -140,8 +151,23 @@ class _Judge:
         ]
 
     def hits(self, lines: list[_Line], answered_by: str) -> list[Hit]:
-        judged = ((hit, self._line_kind(hit.path, mentions)) for hit, mentions in lines)
-        return [hit._replace(kind=kind, answered_by=answered_by) for hit, kind in judged if kind is not None]
+        found = []
+        for (path, line, text, _, function, holder, *_), mentions in lines:
+            if (kind := self._line_kind(path, mentions)) is not None:
+                telling = mentions[0] if len(mentions) == 1 else min(mentions, key=lambda one: one.kind is not kind)
+                column = 1 + (telling.column if text.isascii() else len(decode(text[: telling.column])))
+                access = max(map(self._access, mentions), key=_ACCESSES.__getitem__) if telling.access else Access.NONE
+                found.append(Hit(path, line, text, kind, function, holder, answered_by, column, _DETAILS[access]))
+        return found
+
+    def awaits_definition(self, lines: list[_Line]) -> bool:
+        return any(mention.access and not mention.is_local for _, mentions in lines for mention in mentions)
+
+    def _access(self, mention: Mention) -> Access:
+        """Syntax has the names of types and functions read too."""
+        is_data, is_other = ((mention.name, sort) in self._sorts for sort in (True, False))
+        is_variable = (is_data or not is_other) if mention.is_member else (is_data and not is_other)
+        return mention.access if is_variable or mention.is_local or mention.access is Access.WRITE else Access.NONE
 
     def _line_kind(self, path: str, mentions: list[Mention]) -> Kind | None:
         kinds = [kind for mention in mentions if (kind := self._kind(path, mention)) is not None]

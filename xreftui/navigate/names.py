@@ -17,6 +17,11 @@ class Name(NamedTuple):
     word: str  # what to search for
     qualifier: tuple[str, ...] = ()
     only: Literal["", "type", "member"] = ""  # what it must be defined as
+    holder: str = ""  # the `inode` of `inode->size`, which qualifies it if that is a type with such a member
+
+    @property
+    def is_particular(self) -> bool:
+        return bool(self.qualifier or self.holder)
 
     @classmethod
     def parse(cls, text: str) -> "Name":
@@ -24,7 +29,8 @@ class Name(NamedTuple):
         plain = _RECEIVER.sub(r"\1.", text.strip(), count=1) if ")." in text or text.startswith("(") else text.strip()
         plain = call[1] if (call := _CALL.fullmatch(plain)) else plain
         if member := _MEMBER.fullmatch(plain):
-            return cls(member[1], only="member")
+            holder = re.search(r"([\w$]+)->[\w$]+\Z", plain)
+            return cls(member[1], only="member", holder=holder[1] if holder and holder[1] != "this" else "")
         tagged = _TAGGED.fullmatch(plain)
         if not (match := _QUALIFIED.fullmatch(tagged[1] if tagged else plain)):
             return cls(text)

@@ -5,9 +5,10 @@ Doubt counts as a use. A string names a function, and so does a file with no gra
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from fnmatch import fnmatchcase
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -19,8 +20,10 @@ from xreftui.index.index import Finder, Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit, Inquiry
-from xreftui.model.reference import Function, Kind
+from xreftui.model.reference import Function, Kind, decode
 from xreftui.navigate.by_name import unclassified_warning
+from xreftui.navigate.meaning.linker import Linkers
+from xreftui.navigate.namesakes import unmeant
 from xreftui.navigate.pasting import pasted
 
 _WORD = re.compile(r"#?[\w$]+")
@@ -38,23 +41,56 @@ class _Evidence:
     definitions: Counter[str] = field(default_factory=Counter)
 
 
-def unreferenced(index: Index, under: str, inquiry: Inquiry) -> Iterator[list[Hit]]:
-    """A DEFINITION hit for each such function at or below `under`, a file at a time."""
+def unreferenced(index: Index, under: str, inquiry: Inquiry, excepted: Sequence[str] = ()) -> Iterator[list[Hit]]:
+    """A DEFINITION hit for each such function at or below `under`, a file at a time. `excepted` are globs of names."""
     paths = index.checkout.files(under)
     if not paths:
         raise XreftuiError(f"there are no files to search in {index.checkout.root / under}")
     try:
-        finder = index.finder(inquiry)
+        linkers = Linkers(index)
+        if not linkers.complete(inquiry):
+            return
+        finder = Finder(index, inquiry, is_ready=True)
         candidates = _candidates(finder, paths)
         unused = _unused(finder, {name for name, _ in candidates})
         candidates = [(name, hit) for name, hit in candidates if name in unused]
+        candidates += _with_namesakes(linkers, finder, paths, unused)
         built = _built_by_macros(finder, candidates)
     finally:
         inquiry.progress("")
-    for _, hits in groupby((hit for name, hit in candidates if name not in built), key=lambda hit: hit.path):
+    order = {path: at for at, path in enumerate(paths)}
+    kept = [hit for name, hit in candidates if name not in built and not _is_excepted(hit, excepted)]
+    for _, hits in groupby(sorted(kept, key=lambda hit: (order[hit.path], hit.line)), key=lambda hit: hit.path):
         if inquiry.cancelled.is_set():
             return
         yield list({hit.line: hit for hit in hits}.values())
+
+
+def _is_excepted(hit: Hit, patterns: Sequence[str]) -> bool:
+    names = (hit.function.name, hit.function.qualified.replace("::", ".")) if hit.function else ()
+    return any(fnmatchcase(name, pattern.replace("::", ".")) for name in names for pattern in patterns)
+
+
+def _with_namesakes(linkers: Linkers, finder: Finder, paths: list[str], unused: set[str]) -> Iterator[tuple[str, Hit]]:
+    known, inquiry = [path for path in paths if language_of(path).grammar], finder.inquiry
+    for done, path in enumerate(takewhile(lambda _: not inquiry.cancelled.is_set(), known), 1):
+        inquiry.progress(f"telling namesakes apart: {done:,} of {len(known):,} files")
+        with linkers.indexed(inquiry) as linker:
+            file = linker.program.file(path)
+            found = list(unmeant(linker, file, {one.name for one in _called_by_name(file.source)} - unused))
+        yield from ((one.name, _hit(file.source, file.source.facts.function(one.at))) for one in found)
+
+
+def _hit(source: Source, function: Function) -> Hit:
+    line, text = function.name_line, source.text_at(function.name_line)
+    column = next((one.column for one in source.mentions(function.name).get(line, ()) if one.definition), 0)
+    return Hit(source.path, line, text, Kind.DEFINITION, function, None, "index", len(decode(text[:column])) + 1)
+
+
+def _called_by_name(source: Source) -> list[Function]:
+    grammar = GRAMMARS.get(language_of(source.path).grammar)
+    constructors = re.compile(grammar.constructors if grammar else _CALLED_BY_C)
+    return [one for one in source.functions if not _is_called_unasked(one, constructors)]
 
 
 def _candidates(finder: Finder, paths: list[str]) -> list[tuple[str, Hit]]:
@@ -65,7 +101,7 @@ def _candidates(finder: Finder, paths: list[str]) -> list[tuple[str, Hit]]:
         finder.inquiry.progress(f"reading functions: {done:,} of {len(known):,} files")
         if found is not None:
             del unread[path]
-            candidates += [(name, hit._replace(answered_by=finder.answered_by)) for name, hit in found]
+            candidates += found
     if (unread or not known) and not finder.inquiry.cancelled.is_set():
         finder.inquiry.warn(unclassified_warning(list(unread) or paths, "searched"))
     return candidates
@@ -74,16 +110,10 @@ def _candidates(finder: Finder, paths: list[str]) -> list[tuple[str, Hit]]:
 def _unused_in_own_file(source: Source) -> tuple[str, list[tuple[str, Hit]] | None]:
     if not source.has_grammar:
         return source.path, None
-    grammar = GRAMMARS.get(language_of(source.path).grammar)
-    constructors = re.compile(grammar.constructors if grammar else _CALLED_BY_C)
     used = _plainly_used(source)
-    functions = [one for one in source.functions if one.name not in used and not _is_called_unasked(one, constructors)]
+    functions = [one for one in _called_by_name(source) if one.name not in used]
     _examine(source, {function.name for function in functions}, evidence := _Evidence())
-    return source.path, [
-        (one.name, Hit(source.path, one.name_line, source.text_at(one.name_line), Kind.DEFINITION, one))
-        for one in sorted(functions, key=lambda function: function.name_line)
-        if one.name not in evidence.used
-    ]
+    return source.path, [(one.name, _hit(source, one)) for one in functions if one.name not in evidence.used]
 
 
 def _plainly_used(source: Source) -> set[str]:

@@ -6,17 +6,18 @@ there are several times fewer of those.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from xreftui.model.languages import is_prose, language_of
-from xreftui.model.reference import Change, Kind, Mark, decode
+from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Detail, Kind, Mark, decode
+from xreftui.model.test_paths import is_test
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
 from xreftui.query.names import Matches, Names, holds
 from xreftui.query.text import Needle, TextSearch
-from xreftui.runtime.pace import Pace
+from xreftui.runtime.pace import Pace, paced
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Bools, Ints
 from xreftui.store.snapshot import Snapshot
@@ -35,6 +36,7 @@ class Selection:
     near: bool = False  # a term matched nothing, and near misses stand in
     by_text: bool = False  # bare terms matched the text, for want of functions
     no_functions: bool = False  # has: was asked where no function is known
+    no_certainty: bool = False  # is:certain or is:possible was asked of rows that are neither
     kindless: tuple[str, ...] = ()  # kind: was asked, and these files have references of no known kind
 
     @property
@@ -42,6 +44,9 @@ class Selection:
         """How the query was read, where that is not as written."""
         near = ["no name matches, so these are near misses"] * self.near
         near += ["no functions are known, so has: keeps nothing; a checkout (--root) gives them"] * self.no_functions
+        near += [
+            "these rows were found by name alone; a qualified name, --at or callers tell what each means"
+        ] * self.no_certainty
         if files := self.kindless:
             which = files[0] + (f" and {plural(len(files) - 1, 'other file')}" if files[1:] else "")
             near.append(f"kind: cannot judge the references in {which}: the language is not one that xreftui reads")
@@ -69,6 +74,7 @@ class Searches:
         self.names = Names(store.functions)
         self.texts = TextSearch(store.texts)
         self.lower_paths: list[str] = []
+        self.is_test = cache(is_test)
 
 
 def to_do(marks: Ints, changes: Ints) -> Bools:
@@ -126,6 +132,13 @@ class Evaluation:
             kept = _Kept(self._in_path(term)[snapshot.function_file])
         elif term.test is Test.TEXT:
             kept = _Kept(self._holding(Needle(term.value, term.ignores_case)), True)
+        elif term.test is Test.IS and term.value == "test":
+            kept = _Kept(self._files_where(self.searches.is_test)[snapshot.function_file])
+        elif term.test is Test.ACCESS:
+            kept = _Kept(self._detailed(lambda detail: detail.access == term.value), True)
+        elif term.test is Test.IS and term.value in (CERTAIN, POSSIBLE):
+            kept = _Kept(self._detailed(lambda detail: detail.certainty == term.value), True)
+            selection.no_certainty = snapshot.count > 0 and not any(one.certainty for one in snapshot.store.details[:])
         elif term.test is Test.KIND:
             kept = _Kept(snapshot.kind == KINDS[term.value], True)
             selection.kindless = self._kindless()
@@ -180,6 +193,16 @@ class Evaluation:
             if path != paths[file] and value in (path.lower() if term.ignores_case else path):
                 found[file] = True
         return found
+
+    def _files_where(self, test: Callable[[str], bool]) -> Bools:
+        """Per file, by its best known path."""
+        snapshot = self.snapshot
+        paths = enumerate(snapshot.store.paths[: len(snapshot.file_listing)])
+        return np.array([test(snapshot.current_paths.get(file) or path or "") for file, path in paced(paths)], np.bool_)
+
+    def _detailed(self, test: Callable[[Detail], bool]) -> Bools:
+        store = self.snapshot.store
+        return np.array([test(detail) for detail in store.details[:]], np.bool_)[store.detail[: self.snapshot.count]]
 
     def _in_state(self, state: str) -> Bools:
         snapshot = self.snapshot

@@ -4,16 +4,17 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from xreftui.model.reference import Change, Kind, Status
+from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Kind, Status
 
 KINDS = {kind.name.lower(): kind for kind in Kind if kind}
 STATUSES = {status.name.lower(): status for status in Status if status}
 CHANGES = {change.name.lower(): change for change in Change if change}
-STATES = ("todo", "done", "flagged", "recheck", "noted", *STATUSES, *CHANGES)
+STATES = ("todo", "done", "flagged", "recheck", "noted", "test", *STATUSES, *CHANGES, CERTAIN, POSSIBLE)
+ACCESSES = ("read", "write", "address")
 
 # Quotes count only around a whole value, so `text:puts("x")` needs no escaping.
 _TERM = re.compile(
-    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|uses|is):(?!:)|(?P<operator>['^]))?
+    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|uses|is|access):(?!:)|(?P<operator>['^]))?
         (?:"(?P<quoted>.*?)(?:"(?P<dollar>\$?)(?=\s|\Z)|\Z)|(?P<plain>\S*))""",
     re.VERBOSE | re.DOTALL,
 )
@@ -33,6 +34,7 @@ class Test(Enum):
     HAS = "has"
     USES = "uses"  # the same, but for rows that are comments or strings
     IS = "is"
+    ACCESS = "access"
 
 
 NAME_TESTS = frozenset({Test.FUZZY, Test.SUBSTRING, Test.PREFIX, Test.SUFFIX, Test.WHOLE})
@@ -82,7 +84,11 @@ def _term(match: re.Match[str]) -> Term | None:
     anchored = bool(match["dollar"])
     if match["field"]:
         test = Test(match["field"])
-        return Term(test, value.lower() if test in (Test.KIND, Test.IS) else value, negated) if value else None
+        return (
+            Term(test, value.lower() if test in (Test.KIND, Test.IS, Test.ACCESS) else value, negated)
+            if value
+            else None
+        )
     if match["plain"] and len(value) > 1 and value.endswith("$"):
         value, anchored = value[:-1], True
     if match["operator"] == "^":
@@ -95,7 +101,7 @@ def _term(match: re.Match[str]) -> Term | None:
 
 
 def _problem(term: Term) -> str | None:
-    known = {Test.KIND: tuple(KINDS), Test.IS: STATES}.get(term.test)
+    known = {Test.KIND: tuple(KINDS), Test.IS: STATES, Test.ACCESS: ACCESSES}.get(term.test)
     if known and term.value not in known:
         likely = [value for value in known if value.startswith(term.value)] or known
         return f"{term.test.value}:{term.value} is not known; try {', '.join(likely)}"

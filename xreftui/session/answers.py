@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -32,7 +32,7 @@ SECTIONS = {
     Kind.REFERENCE: USES,
     Kind.COMMENT: "Comments and strings",
 }
-_OF_ANY_NAME = (Relation.REFERENCES, Relation.RELATED, Relation.DEFINITIONS)
+_OF_ANY_NAME = (Relation.REFERENCES, Relation.RELATED, Relation.DEFINITIONS, Relation.CALLERS, Relation.CALLEES)
 _RELATION_KINDS = {
     Relation.DEFINITIONS: Kind.DEFINITION,
     Relation.DECLARATIONS: Kind.DECLARATION,
@@ -47,7 +47,9 @@ class QuestionFeed(Feed):
     def __init__(self, question: Question) -> None:
         self.question = question
         names = ", ".join(question.names)
-        self.name = names if question.relation not in _RELATION_KINDS else f"{question.relation} of {names}"
+        self.name = (
+            names if question.relation in (Relation.REFERENCES, Relation.RELATED) else f"{question.relation} of {names}"
+        )
         if question.relation is Relation.RELATED:
             self.sections = tuple(SECTIONS.values())
 
@@ -120,8 +122,8 @@ class CheckoutFeed(QuestionFeed):
 
 
 class UnreferencedFeed(Feed):
-    def __init__(self, index: "Index", under: str) -> None:
-        self._index, self._under = index, under
+    def __init__(self, index: "Index", under: str, excepted: Sequence[str] = ()) -> None:
+        self._index, self._under, self._excepted = index, under, excepted
         self.name = f"unreferenced in {under}" if under else "unreferenced"
 
     def why_empty(self, run: FeedRun) -> str:
@@ -131,7 +133,7 @@ class UnreferencedFeed(Feed):
         from xreftui.navigate.unreferenced import unreferenced
 
         run.answered, run.activity = "by name: candidates only", "searching"
-        for hits in _in_lots(unreferenced(self._index, self._under, run.inquiry()), run):
+        for hits in _in_lots(unreferenced(self._index, self._under, run.inquiry(), self._excepted), run):
             run.store.append_hits(run.listings[0], hits, hits[0].answered_by)
 
 

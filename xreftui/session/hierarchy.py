@@ -1,4 +1,4 @@
-"""Callers or callees as a feed, level by level."""
+"""Callers, callees or chains as a feed."""
 
 import threading
 from collections.abc import Callable
@@ -6,18 +6,24 @@ from typing import TYPE_CHECKING
 
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Hit, Inquiry, Question
-from xreftui.model.reference import Detail, Symbol
+from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.navigate.answerers import Answerers
-from xreftui.session.answers import QuestionFeed
+from xreftui.navigate.calls.walk import add_level
+from xreftui.runtime.printable import plural
+from xreftui.session.answers import CheckoutFeed
 from xreftui.session.feeds import FeedRun
+from xreftui.session.indexing import showing_progress
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
 
+# Where a walk of several levels stops.
+MOST_OPENED = 2_000
+MOST_ROWS = 50_000
 
-class HierarchyFeed(QuestionFeed):
-    """`depth` is None for all levels. With `to`, it gives chains. `leaves_out` says which paths the walk avoids."""
+
+class HierarchyFeed(CheckoutFeed):
+    """`depth` is None for all levels. `leaves_out` says which paths the walk avoids. With `to` it gives chains."""
 
     def __init__(
         self,
@@ -27,63 +33,105 @@ class HierarchyFeed(QuestionFeed):
         *,
         depth: int | None = 1,
         to: str | None = None,
+        longest: int | None = None,
         leaves_out: Callable[[str], bool] | None = None,
         by_server: bool | None = None,
     ) -> None:
-        super().__init__(question)
-        self.name = f"{question.relation} of {', '.join(question.names)}"
-        self.depth, self.to, self.leaves_out, self.by_server = depth, to, leaves_out, by_server
-        self._index, self._answerers = index, answerers
+        super().__init__(question._replace(relation=Relation.CALLEES) if to else question, index, [])
+        names = ", ".join(question.names)
+        self.name = f"chains from {names} to {to}" if to else f"{question.relation} of {names}"
+        self.depth, self.to, self.longest, self.leaves_out, self.by_server = depth, to, longest, leaves_out, by_server
+        self._choice = answerers
         self._wanted: set[tuple[str, str]] = set()  # opened by hand: names and paths, which outlast an edit
         self._turn = threading.Lock()
+        self._why_none = ""
+
+    def why_empty(self, run: FeedRun) -> str:
+        if self._why_none or ((tree := run.listings[0].calls) and tree.nodes):
+            return self._why_none or super().why_empty(run)
+        near = f"; did you mean {', '.join(self.near_misses)}?" if self.near_misses else ""
+        return f"no function named {' or '.join(self.question.names)} is defined in {self._checkout.root}{near}"
 
     def run(self, run: FeedRun) -> None:
-        from xreftui.navigate.calls.level import roots
-
         self._prepare(run)
-        (listing,), inquiry = run.listings, run.inquiry()
-        listing.calls = tree = CallTree(self.question.relation)
-        with self._turn:
-            for hit in roots(self._index.finder(inquiry), self.question):
-                assert hit.leads_to
-                node = tree.add(-1, hit.leads_to)
-                if not run.patient:
-                    run.store.append_hits(listing, [hit._replace(detail=Detail(node=node))], hit.answered_by)
-            for node, one in enumerate(tree.nodes):
-                if self.depth is None or one.depth < self.depth or one.symbol[:2] in self._wanted:
-                    self._open(run, node, inquiry)
+        self._keep_place()
+        run.answered, run.activity = self._choice.by_meaning.label, "searching"
+        run.listings[0].calls = tree = CallTree(self.question.relation, self.to)
+        with self._turn, showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
+            if self.to:
+                found = self._choice.by_meaning.chains(self.question, tree, inquiry, self.longest, self.leaves_out)
+                self._why_none = found.why_none
+                self._add(run, found.roots * (not run.patient) + found.calls)
+                return
+            roots = [
+                hit._replace(detail=hit.detail._replace(node=tree.add(-1, hit.leads_to)))
+                for hit in self._roots(inquiry)
+                if hit.leads_to
+            ]
+            self._add(run, roots * (not run.patient))
+            if not roots and not inquiry.cancelled.is_set():
+                self._find_near_misses()
+            self._walk(run, tree, inquiry)
 
     def open_node(self, run: FeedRun, node: int) -> None:
         with self._turn:
-            assert (tree := run.listings[0].calls)
-            self._wanted.add(tree.nodes[node].symbol[:2])
-            self._open(run, node, run.inquiry())
+            if tree := run.listings[0].calls:
+                self._wanted.add(tree.nodes[node].symbol[:2])
+                self._open(run, tree, node, run.inquiry())
 
-    def _open(self, run: FeedRun, node: int, inquiry: Inquiry) -> None:
-        (listing,) = run.listings
-        assert (tree := listing.calls)
-        if node in tree.opened or not tree.can_have_children(node):
-            return
-        question, groups = Question.about(tree.nodes[node].symbol, tree.relation), dict[Symbol, list[Hit]]()
-        for answerer in self._answerers.choose(question, self.by_server):
+    def _roots(self, inquiry: Inquiry) -> list[Hit]:
+        """Where the place leaves a doubt, a language server may settle it."""
+        found = self._choice.by_meaning.roots(self.question, inquiry)
+        asked = self.question._replace(relation=Relation.DEFINITIONS)
+        for server in self._choice.choose(asked, self.by_server)[:-1] if asked.place and len(found) != 1 else ():
             try:
-                run.answered, hits = (
-                    answerer.label,
-                    [hit for some in answerer.answer(question, inquiry) for hit in some],
-                )
-                break
+                hits = [hit for some in server.answer(asked, inquiry) for hit in some]
+            except XreftuiError:
+                continue  # it fails again for the first level, which says so
+            places = (asked._replace(place=Place(hit.path, hit.line, hit.column)) for hit in hits)
+            found = [root for one in places for root in self._choice.by_meaning.roots(one, inquiry)] or found
+        return found
+
+    def _walk(self, run: FeedRun, tree: CallTree, inquiry: Inquiry) -> None:
+        """Breadth first, so that a function is opened where it is nearest to a root."""
+        for node, one in enumerate(tree.nodes):
+            is_due = self.depth is None or one.depth < self.depth or one.symbol[:2] in self._wanted
+            if inquiry.cancelled.is_set():
+                return
+            if is_due and tree.can_have_children(node):
+                if one.depth and (len(tree.opened) >= MOST_OPENED or run.listings[0].count >= MOST_ROWS):
+                    run.warnings.append(
+                        f"the walk is too large, and stopped after {plural(len(tree.opened), 'function')}: it is whole "
+                        f"to depth {one.depth}. Leave some of it out, as with !is:test or !path:DIR"
+                    )
+                    return
+                self._open(run, tree, node, inquiry)
+
+    def _open(self, run: FeedRun, tree: CallTree, node: int, inquiry: Inquiry) -> None:
+        if node not in tree.opened and tree.can_have_children(node):
+            hits = self._level(run, Question.about(tree.nodes[node].symbol, tree.relation), inquiry)
+            if not inquiry.cancelled.is_set():
+                self._add(run, add_level(tree, node, hits, self.leaves_out))
+                tree.opened.add(node)
+                run.changed()
+
+    def _level(self, run: FeedRun, question: Question, inquiry: Inquiry) -> list[Hit]:
+        """A server knows the direct calls best; the indirect ones are added to its answer."""
+        *servers, index = self._choice.choose(question, self.by_server)
+        known = [hit for some in index.answer(question, inquiry) for hit in some]
+        for server in servers:
+            try:
+                name = server.label.removeprefix("by ")
+                told = [hit._replace(answered_by=name) for some in server.answer(question, inquiry) for hit in some]
             except XreftuiError as error:
-                run.warnings.append(str(error))
-        for hit in hits:
-            if hit.leads_to and not (self.leaves_out and self.leaves_out(hit.path)):
-                groups.setdefault(hit.leads_to, []).append(hit)
-        rows = []
-        for symbol, hits in groups.items():
-            child = tree.add(node, symbol, any(hit.detail.certainty == "certain" for hit in hits))
-            rows += [
-                hit._replace(detail=hit.detail._replace(node=child, depth=tree.nodes[child].depth)) for hit in hits
+                run.warnings += {f"{error}; searched {index.label} instead"}.difference(run.warnings)
+                continue
+            run.answered, had = server.label, {(*hit[:2], hit.leads_to and hit.leads_to[1:3]) for hit in told}
+            return told + [
+                hit for hit in known if hit.detail.via and (*hit[:2], hit.leads_to and hit.leads_to[1:3]) not in had
             ]
-        if rows:
-            run.store.append_hits(listing, rows, run.answered.removeprefix("by "))
-        tree.opened.add(node)
-        run.changed()
+        return known
+
+    def _add(self, run: FeedRun, hits: list[Hit]) -> None:
+        for name in dict.fromkeys(hit.answered_by for hit in hits):
+            run.store.append_hits(run.listings[0], [hit for hit in hits if hit.answered_by == name], name)

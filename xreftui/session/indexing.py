@@ -28,7 +28,7 @@ class FunctionsFeed(Feed):
         (listing,) = run.listings
         run.activity = "loading"
         inquiry = run.inquiry()
-        with _showing_progress(self._index, inquiry, wanted=run.patient):
+        with showing_progress(self._index, inquiry, wanted=run.patient):
             for rows in self._index.functions(self.under, inquiry):
                 run.store.append_functions(listing, rows)
                 run.changed()
@@ -39,7 +39,7 @@ class FunctionsFeed(Feed):
 def build_index(index: Index, warn: Callable[[str], object]) -> str:
     """Build or refresh it, and give its figures."""
     began, warnings = time.monotonic(), list[str]()
-    with _showing_progress(index, inquiry := Inquiry(warn=warnings.append), wanted=True):
+    with showing_progress(index, inquiry := Inquiry(warn=warnings.append), wanted=True):
         figures = index.build(inquiry)
     for warning in warnings:
         warn(warning)
@@ -52,7 +52,7 @@ def build_index(index: Index, warn: Callable[[str], object]) -> str:
 
 
 @contextmanager
-def _showing_progress(index: Index, inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
+def showing_progress(index: Index, inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
     """Draws a bar on standard error, if that is a terminal."""
     if not (wanted and sys.stderr and sys.stderr.isatty()):
         yield

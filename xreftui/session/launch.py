@@ -62,9 +62,9 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     here = checkout or Checkout(current_directory() or Path("/"))
     workspace.named_marks, workspace.root_is_named = named, root is not None
     workspace.top = here.root if arguments.no_root else here.top
-    if searching and checkout:
-        feeds.append(_search(arguments, workspace, checkout))
-    workspace.searches += _searches(arguments, sources, feeds[-1] if searching else None, here, named)
+    searches = _search(arguments, workspace, checkout) if searching and checkout else []
+    feeds += searches
+    workspace.searches += _searches(arguments, sources, searches, here, named)
     earlier = open_sources([arguments.since], keep=True) if arguments.since else []
     options = Options(
         checkout=checkout,
@@ -88,7 +88,7 @@ def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str],
 
 
 def _searches(
-    arguments: Namespace, sources: list[Source], search: Feed | None, here: Checkout, marks: Path | None
+    arguments: Namespace, sources: list[Source], searches: list[Feed], here: Checkout, marks: Path | None
 ) -> Iterator[tuple[Path | None, dict[str, Any]]]:
     """What a marks file records, so that the review can be reopened; each with its listing's file."""
     top, prefix = here.top, here.prefix
@@ -101,12 +101,18 @@ def _searches(
             yield None, common | {"command": command}
         elif common:
             yield None, common
-    if search and (question := search.question):
-        at = {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
+    for question in filter(None, (search.question for search in searches)):
+        from xreftui.session.searches import Walk
+
+        at: dict[str, object] = (
+            {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
+        )
+        at |= Walk.of(arguments.depth, arguments.to, arguments.query).recorded(question.relation)
         yield from ((None, common | {"symbol": name, "relation": question.relation} | at) for name in question.names)
-    elif search:
+    if searches and not searches[0].question:
         flag = "functions" if arguments.unreferenced is None else "unreferenced"
-        yield None, common | {flag: prefix + _inside(here, getattr(arguments, flag) or "", "", folder=True)}
+        excepted = {"except": arguments.excepted} if arguments.excepted else {}
+        yield None, common | excepted | {flag: prefix + _inside(here, getattr(arguments, flag) or "", "", folder=True)}
 
 
 def _copy_demo(workspace: Workspace) -> Path:
@@ -129,23 +135,24 @@ def _checkout(arguments: Namespace, root: str | Path | None) -> Checkout | None:
     return None if root is None else Checkout(Path(root))
 
 
-def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> Feed:
-    from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
-    from xreftui.session.hierarchy import HierarchyFeed
+def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> list[Feed]:
+    from xreftui.session.answers import UnreferencedFeed
     from xreftui.session.indexing import FunctionsFeed
+    from xreftui.session.searches import Walk, question_feed
 
     index = workspace.index_of(checkout)
     if arguments.functions is not None:
-        return FunctionsFeed(index, _inside(checkout, arguments.functions, "--functions", folder=True))
+        return [FunctionsFeed(index, _inside(checkout, arguments.functions, "--functions", folder=True))]
     if arguments.unreferenced is not None:
-        return UnreferencedFeed(index, _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True))
+        under = _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True)
+        return [UnreferencedFeed(index, under, arguments.excepted)]
     name, place = _symbol_at(checkout, arguments.at) if arguments.at is not None else ("", None)
-    question = Question(
-        tuple(dict.fromkeys(arguments.symbol or [name])), Relation(arguments.relation or "references"), place
+    names, walk = (
+        tuple(dict.fromkeys(arguments.symbol or [name])),
+        Walk.of(arguments.depth, arguments.to, arguments.query),
     )
-    if question.relation in (Relation.CALLERS, Relation.CALLEES):
-        return HierarchyFeed(question, index, workspace.answerers_of(checkout))
-    return CheckoutFeed(question, index, workspace.answerers_of(checkout).choose(question))
+    relations = map(Relation, arguments.relation or ["callees" if arguments.to else "references"])
+    return [question_feed(workspace, checkout, Question(names, relation, place), walk) for relation in relations]
 
 
 def _holds_marks(name: str) -> bool:

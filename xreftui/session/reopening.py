@@ -6,7 +6,7 @@ The file may come from anyone. Its commands are only offered, and its listings m
 import os
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -23,9 +23,10 @@ from xreftui.review.location import marks_folder
 from xreftui.review.marks_file import MarksFile
 from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
-from xreftui.session.answers import CheckoutFeed, UnreferencedFeed
+from xreftui.session.answers import UnreferencedFeed
 from xreftui.session.feeds import Feed, FeedRun, ListingFeed
 from xreftui.session.indexing import FunctionsFeed
+from xreftui.session.searches import Walk, question_feed
 from xreftui.session.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -40,10 +41,18 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     symbol: str | None = None
     relation: Relation = Relation.REFERENCES
     at: Place | None = None
+    depth: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    to: str | None = None
+    without: tuple[str, ...] = ()
     unreferenced: str | None = None
+    excepted: tuple[str, ...] = msgspec.field(default=(), name="except")
     functions: str | None = None
     listing: str | None = None
     command: str | None = None
+
+    @property
+    def walk(self) -> Walk:
+        return Walk(self.depth, self.to, self.without)
 
 
 class Reopened(NamedTuple):
@@ -71,7 +80,7 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
     searches = [_in_todays_folder(search, root, marked) for search in searches] if root else searches
     checkout = Checkout(root, [search.folder for search in searches]) if root else None
     feeds: list[Feed] = []
-    questions: dict[tuple[Relation, Place | None, str], list[str]] = {}
+    questions: dict[tuple[Relation, Place | None, Walk, str], list[str]] = {}
     for search in searches:
         if search.listing:
             file = Path(root or "", search.listing)
@@ -80,19 +89,15 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
             else:
                 marked.warnings.append(f"its listing {search.listing} is not in the checkout; name it to open it too")
         elif checkout and search.unreferenced is not None:
-            feeds.append(UnreferencedFeed(workspace.index_of(checkout), search.unreferenced))
+            feeds.append(UnreferencedFeed(workspace.index_of(checkout), search.unreferenced, search.excepted))
         elif checkout and search.functions is not None:
             feeds.append(FunctionsFeed(workspace.index_of(checkout), search.functions))
         elif search.symbol and not any(_covers(other, search) for other in searches):
-            questions.setdefault((search.relation, search.at, search.folder), []).append(search.symbol)
-    for (relation, place, folder), names in questions.items() if checkout else ():
+            questions.setdefault((search.relation, search.at, search.walk, search.folder), []).append(search.symbol)
+    for (relation, place, walk, folder), names in questions.items() if checkout else ():
         assert checkout
         question = Question(tuple(dict.fromkeys(names)), relation, place)
-        feeds.append(
-            CheckoutFeed(
-                question, workspace.index_of(checkout), workspace.answerers_of(checkout).choose(question), folder
-            )
-        )
+        feeds.append(question_feed(workspace, checkout, question, walk, folder))
     commands = {
         search.command
         if (start := Path(root or "", search.folder)) == here
@@ -122,7 +127,7 @@ def _in_todays_folder(search: _Search, root: Path, marked: "MarkedFeed") -> _Sea
 
 
 def _covers(wide: _Search, narrow: _Search) -> bool:
-    same = (wide.symbol, wide.relation, wide.at) == (narrow.symbol, narrow.relation, narrow.at)
+    same = (wide.symbol, wide.relation, wide.at, wide.walk) == (narrow.symbol, narrow.relation, narrow.at, narrow.walk)
     return same and wide.folder != narrow.folder and narrow.folder.startswith(wide.folder)
 
 

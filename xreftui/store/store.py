@@ -139,7 +139,14 @@ class Store:
             )
             functions, detail = np.arange(added.start, added.stop), self._intern_details([Detail(answered_by="index")])
             self._append_placed(
-                listing, functions, table["line"], Kind.DEFINITION, rows.texts, table["text_length"], detail, 0
+                listing,
+                functions,
+                table["line"],
+                Kind.DEFINITION,
+                rows.texts,
+                table["text_length"],
+                detail,
+                table["column"],
             )
 
     def append_hits(self, listing: Listing, hits: Sequence[Hit], answered_by: str) -> None:
@@ -181,7 +188,7 @@ class Store:
         texts: bytes,
         lengths: Ints,
         details: Ints,
-        columns: Ints | int,
+        columns: Ints,
     ) -> None:
         new, bounds = self._reserve(len(lines)), offsets(lengths)
         self.line[new] = self.current_line[new] = lines

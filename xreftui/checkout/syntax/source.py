@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from xreftui.checkout.paths.words import occurrences
-from xreftui.checkout.syntax.facts import Definition, Facts, Sort, Trait
+from xreftui.checkout.syntax.facts import Access, Definition, Facts, Link, Sort, Trait
 from xreftui.checkout.syntax.hashing import among
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Function, Kind
@@ -23,7 +23,8 @@ _MOST_TELLING_FIRST = (
     *(Kind.STRING, Kind.COMMENT, Kind.UNKNOWN),
 )
 NO_FACTS = Facts.of()
-_KINDS = list(Kind)
+_KINDS, _ACCESSES = list(Kind), list(Access)
+_OF_OBJECT = (Link.MEMBER.value, Link.SELF.value)
 _CALLED = re.compile(rb"\s*\(")
 
 
@@ -35,6 +36,8 @@ class Mention(NamedTuple):
     column: int
     definition: Definition | None = None  # where it is one
     is_local: bool = False
+    access: Access = Access.NONE
+    is_member: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -151,8 +154,9 @@ class Source:
             if (number := facts.number(spelling)) < 0:
                 continue
             for at in (facts.uses["name"] == number).nonzero()[0].tolist():
-                _, line, column, kind, *_, local, _, _ = facts.uses.item(at)
-                known[line, column + shift] = Mention(name, _KINDS[kind], column + shift, None, bool(local))
+                _, line, column, kind, _, access, _, link, _, _, local, _, _ = facts.uses.item(at)
+                told = None, bool(local), _ACCESSES[access], link in _OF_OBJECT
+                known[line, column + shift] = Mention(name, _KINDS[kind], column + shift, *told)
             for one in map(facts.definition, (facts.definitions["name"] == number).nonzero()[0].tolist()):
                 known[one.line, one.column + shift] = Mention(name, one.kind, one.column + shift, one)
         return known

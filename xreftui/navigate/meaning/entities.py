@@ -13,7 +13,9 @@ from xreftui.navigate.meaning.dialects import DIALECTS, NO_DIALECT
 
 _LINES_OF_PARAMETERS = 24
 _BRACKETED = re.compile(rb"\([^()]*\)|\{[^{}]*\}|/\*.*?\*/|//[^\n]*", re.DOTALL)
-_NO_PART_OF_TYPE = re.compile(rb"\b(?:const|struct|class|enum|final|typename|volatile)\b|\w*::|@\w+|=.*|^\s*\w+\s*:(?!:)")
+_NO_PART_OF_TYPE = re.compile(
+    rb"\b(?:const|struct|class|enum|final|typename|volatile)\b|\w*::|@\w+|=.*|^\s*\w+\s*:(?!:)"
+)
 _PARAMETER_NAME = re.compile(rb"(?<=[\w>*&\].])(?:\s+|(?<=[>*&]))\w+\s*$")
 
 
@@ -26,6 +28,7 @@ class File:
         self._entities: dict[int, Entity] = {}
         self._named: dict[str, list[Entity]] = {}
         self._uses: dict[int, Use] = {}
+        self._places: dict[str, dict[tuple[int, int], int]] = {}
         self._using: dict[str, list[int]] = {}
 
     def entity(self, at: int) -> "Entity":
@@ -43,6 +46,16 @@ class File:
         if word not in self._using:
             self._using[word] = self.source.facts.using(word)
         return self._using[word]
+
+    def spelling(self, word: str) -> list[int]:
+        """The uses of a word, and those of JavaScript's `#word`."""
+        return self.using(word) + (self.using(f"#{word}") if self.dialect.family == "script" else [])
+
+    def use_at(self, word: str, line: int, column: int) -> int | None:
+        if word not in self._places:
+            uses = ((at, self.use(at)) for at in self.spelling(word))
+            self._places[word] = {(use.line, use.column + len(use.name) - len(word)): at for at, use in uses}
+        return self._places[word].get((line, column))
 
     def holder(self, use: Use) -> "Entity | None":
         return self.entity(use.holder) if use.holder >= 0 else None
@@ -99,13 +112,18 @@ class Entity:
     def has(self, trait: Trait) -> bool:
         return bool(self.traits._value_ & trait._value_)
 
+    def is_like(self, other: "Entity") -> bool:
+        return (self.path, self.sort, self.most) == (other.path, other.sort, other.most)
+
     def takes(self, arguments: int) -> bool:
         return not self.is_function or arguments == MANY or self.least <= arguments <= self.most
 
     @cached_property
     def qualified(self) -> str:
         is_c_member = self.file.is_c and self.sort is Sort.FIELD and self.file.path.endswith((".c", ".h"))
-        is_plain_c = is_c_member and not re.search(rb"\b(?:namespace|class) \w+[^;\n]*\{|\bpublic:", self.file.source.data)
+        is_plain_c = is_c_member and not re.search(
+            rb"\b(?:namespace|class) \w+[^;\n]*\{|\bpublic:", self.file.source.data
+        )
         return (self.prefix.replace("::", ".") if is_plain_c else self.prefix) + self.name
 
     @cached_property

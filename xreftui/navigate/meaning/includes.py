@@ -32,7 +32,7 @@ class Includes:
         if any(one.is_defined for one in own) and not any(map(_leaves_room, own)):
             return _meaning(file, [one for one in own if one.is_defined])
         entities = [one for one in entities if not self._is_hidden(file, one.file.path)] or entities
-        entities = [one for one in entities if not _is_private(one) or self._share_unit(file, one.file)] or [
+        entities = [one for one in entities if not self.is_private(one) or self._share_unit(file, one.file)] or [
             one for one in entities if one.file.folder == file.folder and self._is_included(file)
         ]
         defined = [one for one in entities if one.is_defined]
@@ -77,12 +77,25 @@ class Includes:
             return linked
         same = [one for one in linked if answers(one, headers)]
         doubtful = [one for one in linked if one not in same and not answers(one, unseen)]
-        return same + [one for one in doubtful if not any(self._is_hidden(one.file, h.file.path) for h in headers)] or linked
+        return (
+            same + [one for one in doubtful if not any(self._is_hidden(one.file, h.file.path) for h in headers)]
+            or linked
+        )
 
     def sees(self, path: str, other: str) -> bool:
         reach, bits = self._reached(path), self._bits
         ends = (other[match.end() :] for match in re.finditer("/", other) if "/include/" not in other)
         return any(name in bits and reach >> bits[name] & 1 for name in (other, *ends))
+
+    def is_private(self, one: Entity) -> bool:
+        """Whether only its own unit can name it."""
+        return one.file.path.endswith(_UNITS) and not (one.is_defined and _is_linked(one))
+
+    def may_share_unit(self, path: str, unit: str, including: list[str]) -> bool:
+        """A quick test, by paths as far as it can be. `including` are the files that have the name of `unit`."""
+        if path == unit or path in including or posixpath.dirname(path) == posixpath.dirname(unit):
+            return True
+        return path in self._direct(unit) or (not path.endswith(_UNITS) and self.sees(unit, path))
 
     def _share_unit(self, file: File, unit: File) -> bool:
         if file is unit or any(path.endswith(_UNITS) for path in self._direct(file.path)):
@@ -116,14 +129,14 @@ class Includes:
     def _seek(self, folder: str, spelling: str) -> str | None:
         for start in (folder, posixpath.join(folder, "include")):
             path = posixpath.normpath(posixpath.join(start, spelling))
-            if not path.startswith(("../", "/")) and self._program.exists(path):
+            if self._program.exists(path):
                 return path
         return self._find(posixpath.dirname(folder), spelling) if folder else None
 
     def _read(self, path: str) -> list[str]:
         """What a file includes. Reading its text is quicker than unpacking its facts."""
         known = self._program.files.get(path)
-        text = known.source.data if known else self._program.text(path)
+        text = known.source.data if known else self._program.index.text(path) if self._program.exists(path) else b""
         spellings = (one.decode("utf-8", "surrogateescape") for one in _INCLUDE.findall(text))
         return [self._find(posixpath.dirname(path), spelling) or spelling for spelling in spellings]
 
@@ -152,12 +165,10 @@ def _meaning(file: File, entities: list[Entity], *, sure: bool = True) -> Meanin
 
 
 def _is_linked(one: Entity) -> bool:
-    is_inline = not one.file.path.endswith(_UNITS) and one.is_function and b"inline" in one.file.source.text_at(one.first_line)
+    is_inline = (
+        not one.file.path.endswith(_UNITS) and one.is_function and b"inline" in one.file.source.text_at(one.first_line)
+    )
     return one.sort in (Sort.FUNCTION, Sort.VARIABLE) and not one.has(Trait.STATIC) and not is_inline
-
-
-def _is_private(one: Entity) -> bool:
-    return one.file.path.endswith(_UNITS) and not (one.is_defined and _is_linked(one))
 
 
 def _leaves_room(one: Entity) -> bool:

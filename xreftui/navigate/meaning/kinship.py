@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from xreftui.checkout.syntax.facts import Link, Sort, Trait, Use
+from xreftui.checkout.syntax.facts import MANY, Link, Sort, Trait, Use
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.resolver import Resolver
@@ -27,13 +27,37 @@ class Kinship:
         if one.is_defined or not (one.file.is_c and one.has(Trait.METHOD)):
             return [one]
         named = self._program.named(one.name, "c", beside=one.scope[-1])
-        outside = [each for each in named if each.is_defined and each.has(Trait.METHOD) and may_be_same(each.scope, one.scope)]
+        outside = [
+            each for each in named if each.is_defined and each.has(Trait.METHOD) and may_be_same(each.scope, one.scope)
+        ]
         return [each for each in outside if self.declaration(each) is one] or [one]
 
-    def targets(self, meaning: Meaning, *, called: bool) -> list[Entity]:
-        """The definitions that a meaning's candidates stand for. To call a class is to call a constructor."""
-        found = [each for one in meaning.candidates for each in (called and self.constructors(one)) or [one]]
+    def targets(self, meaning: Meaning, *, called: bool, arguments: int = MANY) -> list[Entity]:
+        """The definitions that a meaning's candidates stand for."""
+        found = self.called(meaning, arguments) if called else meaning.candidates
         return list(dict.fromkeys(each for one in found for each in self.definitions(one)))
+
+    def called(self, meaning: Meaning, arguments: int) -> list[Entity]:
+        """To call a class is to call a constructor."""
+        found = []
+        for one in meaning.candidates:
+            made = self.constructors(one)
+            found += [each for each in made if each.takes(arguments) or not one.file.dialect.overloads] or [one]
+        return found
+
+    def heirs(self, owner: Entity, constructor: Entity) -> list[Entity]:
+        """A class, and those below it that inherit its constructor."""
+        found = [owner]
+        for one in found if owner.file.dialect.constructor else ():
+            for file in map(self._program.file, self._program.paths(one.name)):
+                below = (file.holder(use) for use in map(file.use, file.using(one.name)) if use.kind is Kind.DERIVED)
+                found += [
+                    each for each in below if each and each not in found and constructor in self.constructors(each)
+                ]
+        return found
+
+    def likest(self, one: Entity, others: list[Entity]) -> list[Entity]:
+        return _likest(one, others) if one.is_function and one.file.dialect.overloads else others
 
     def constructors(self, owner: Entity) -> list[Entity]:
         if owner.sort is not Sort.TYPE:
@@ -93,7 +117,9 @@ class Kinship:
     def _inherited(self, method: Entity) -> list[Entity]:
         owner = self._scopes.parent(method)
         above = self._scopes.lineage(owner)[1:] if owner else []
-        return [each for one in above for each in self._scopes.own_members(one, method.name) if each.most == method.most]
+        return [
+            each for one in above for each in self._scopes.own_members(one, method.name) if each.most == method.most
+        ]
 
     def _is_virtual(self, method: Entity) -> bool:
         if method.file.dialect.dynamic or method.has(Trait.VIRTUAL):

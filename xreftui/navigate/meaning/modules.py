@@ -10,7 +10,9 @@ from xreftui.navigate.meaning.program import Program
 
 _STANDS_FOR_FOLDER = ("__init__", "index", "mod", "init", "lib")
 _ENDING = re.compile(r"\.(?:[cm]?[jt]sx?|sh|bash|rb|lua|php)$")
-_DEFAULT_EXPORT = re.compile(rb"(?:export default|module\.exports =)\s*(?:(?:async|function\*?|abstract|class)\s+)*([\w$]+)")
+_DEFAULT_EXPORT = re.compile(
+    rb"(?:export default|module\.exports =)\s*(?:(?:async|function\*?|abstract|class)\s+)*([\w$]+)"
+)
 _RE_EXPORTS = 4  # that are followed, one after another
 
 
@@ -46,7 +48,9 @@ class Modules:
         if use.link is not Link.NONE:
             outer = self.module_at(file, use.receiver) if use.receiver >= 0 and file.dialect.family != "go" else None
             return outer and _joined(file, outer, use.name)
-        if not (imported := self._aliases(file).get(use.name)) or (use.local and file.dialect.family in ("go", "python")):
+        if not (imported := self._aliases(file).get(use.name)) or (
+            use.local and file.dialect.family in ("go", "python")
+        ):
             return None
         is_dotted = not (imported.alias or imported.name) and file.dialect.family == "python"
         return use.name if is_dotted else _joined(file, imported.module, imported.name)
@@ -100,14 +104,17 @@ class Modules:
         if file.dialect.family == "jvm":
             return all(part in parts for part in wanted[:2]) or (wanted[0] in parts and "java" not in wanted[0])
         is_any = file.dialect.family in ("script", "php", "csharp")  # these map names to folders as they like
-        return not wanted or any(part.replace("_", "-") in parts or part in parts for part in wanted[: None if is_any else 1])
+        return not wanted or any(
+            part.replace("_", "-") in parts or part in parts for part in wanted[: None if is_any else 1]
+        )
 
 
 def _aliases(file: File) -> dict[str, Import]:
     """By the name that the file knows each by."""
     last = file.dialect.family == "go"
     return {
-        one.alias or (re.sub(r"/v\d+$", "", one.module).rpartition("/")[2] if last else one.module.partition(".")[0]): one
+        one.alias
+        or (re.sub(r"/v\d+$", "", one.module).rpartition("/")[2] if last else one.module.partition(".")[0]): one
         for one in file.source.facts.imports
         if one.name != "*"
     }
@@ -138,12 +145,18 @@ def _wanted(file: File, module: str) -> tuple[str, ...]:
     if module.startswith("."):
         path = posixpath.normpath(posixpath.join(file.folder, _ENDING.sub("", module)))
         return ("", *(_parts(path + ".x") if path != "." else ()))
-    parts = re.split("/" if family in ("go", "script") else r"[./\\:]+", _ENDING.sub("", module) if "/" in module else module)
+    parts = re.split(
+        "/" if family in ("go", "script") else r"[./\\:]+", _ENDING.sub("", module) if "/" in module else module
+    )
     if family == "rust" and parts[0] in ("self", "super", "crate"):
         here = _parts(file.path)
         if parts[0] == "crate":
             here = here[: len(here) - here[::-1].index("src")] if "src" in here else here[: file.path.count("/")]
-        return ("", *here[: len(here) - parts.count("super")], *(one for one in parts if one not in ("self", "super", "crate")))
+        return (
+            "",
+            *here[: len(here) - parts.count("super")],
+            *(one for one in parts if one not in ("self", "super", "crate")),
+        )
     return tuple(part for part in parts if part not in ("", "@", "~"))
 
 

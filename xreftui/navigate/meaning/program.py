@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from xreftui.checkout.paths.words import occurrences
+from xreftui.checkout.paths.words import is_source, occurrences
 from xreftui.checkout.syntax.facts import Sort
 from xreftui.checkout.syntax.source import Source
 from xreftui.index.index import Index
@@ -27,12 +27,16 @@ class Program:
     def file(self, path: str) -> File:
         """One that cannot be read is empty."""
         if path not in self.files:
-            source = (self._pool and self._pool.get(path)) or next(self.index.sources([path], Inquiry()), None)
+            source = (self._pool and self._pool.get(path)) or self._read(path)
             self.files[path] = File(source or Source(path, b"", has_grammar=False))
         return self.files[path]
 
+    def _read(self, path: str) -> Source | None:
+        source = self.index.listed_source(path)
+        return source if source and is_source(source.data) else None
+
     def exists(self, path: str) -> bool:
-        return os.path.isfile(f"{self.index.checkout.root}/{path}")
+        return not path.startswith(("../", "/")) and os.path.isfile(f"{self.index.checkout.root}/{path}")
 
     def paths(self, word: str, *, defining: bool = False, role: Role | None = None) -> list[str]:
         """In order: the files that have a word, define it or give it that role, and perhaps others."""
@@ -50,7 +54,9 @@ class Program:
                 self._paths[word, defining] = sorted(found[at], key=lambda path: path.split("/"))
             elif self._pool is not None:
                 spelling = word.encode("utf-8", "surrogateescape")
-                having = (path for path, one in self._pool.items() if word and any(1 for _ in occurrences(spelling, one.data)))
+                having = (
+                    path for path, one in self._pool.items() if word and any(1 for _ in occurrences(spelling, one.data))
+                )
                 self._paths[word, defining] = list(having)
             elif len(wanted) > 1:
                 self.look_up([word], defining=defining)
@@ -67,7 +73,9 @@ class Program:
         return self._in(paths, word, family)
 
     def types(self, word: str, family: str = "") -> list[Entity]:
-        return [one for one in self._in(self.paths(word, role=Role.TYPE), word, family) if one.is_type and one.is_defined]
+        return [
+            one for one in self._in(self.paths(word, role=Role.TYPE), word, family) if one.is_type and one.is_defined
+        ]
 
     def is_namespace(self, word: str) -> bool:
         some = self._in(self.paths(word, defining=True)[:_SAMPLE], word, "")

@@ -141,7 +141,11 @@ class Resolver:
             if given and re.match(r"make_?[A-Za-z]+$", use.name):
                 return Type("unique_ptr", (), given)
             is_class = use.name[:1].isupper() and not meaning.is_open and not file.is_c and file.dialect.family != "go"
-            return scopes.spelled(file, at) if is_class and (use.kind is not Kind.CALL or not file.dialect.dynamic) else None
+            return (
+                scopes.spelled(file, at)
+                if is_class and (use.kind is not Kind.CALL or not file.dialect.dynamic)
+                else None
+            )
         types = [self._value(one, file, use, given) for one in meaning.candidates]
         if given and given in types:  # only the template takes a type argument
             return given
@@ -154,7 +158,7 @@ class Resolver:
         """The type of a use that means `one`. `given` is the call's type argument."""
         scopes, is_call = self.scopes, use.kind is Kind.CALL
         if one.is_type:
-            found = Type(one.name, (one,)) if one.sort is Sort.TYPE else scopes.type_of(one)
+            found = scopes.as_type(one)
             return found._replace(argument=given) if found and given else found
         if one.is_data and not is_call:
             return scopes.type_of(one) or (None if one.type else self._stored_in(one))
@@ -201,7 +205,9 @@ class Resolver:
         for at in uses:
             if at in file.stored:
                 values.append(file.stored[at])
-            elif file.use(at).access is Access.WRITE and not re.match(rb"\s*=\s*(None|null|nil)\b", file.after(file.use(at))):
+            elif file.use(at).access is Access.WRITE and not re.match(
+                rb"\s*=\s*(None|null|nil)\b", file.after(file.use(at))
+            ):
                 return None
         types = {self.type_of(file, at) for at in values}
         return types.pop() if len(types) == 1 else None
@@ -211,7 +217,9 @@ class Resolver:
         after, uses = file.after(file.use(start)), file.source.facts.uses
         if not (form := _ELEMENT_OF.match(after) or _VALUE_OF.match(after)) or (last := start + 1) >= len(uses):
             return None
-        if re.search(rb"[,\[(]$", file.before(file.use(start))) and not re.search(rb"for\($", file.before(file.use(start))):
+        if re.search(rb"[,\[(]$", file.before(file.use(start))) and not re.search(
+            rb"for\($", file.before(file.use(start))
+        ):
             return None
         for at in range(last + 1, min(last + 16, len(uses))):
             last = at if file.use(at).receiver == last else last
@@ -221,7 +229,9 @@ class Resolver:
             return self._pointed(type_) if form[1] else type_
         if not file.is_c:
             return None if re.search(r"(?i)map|dict|record", type_.name) else type_.argument
-        begins = [one for owner in type_.classes for one in self.scopes.members(owner, "begin") if one.has(Trait.METHOD)]
+        begins = [
+            one for owner in type_.classes for one in self.scopes.members(owner, "begin") if one.has(Trait.METHOD)
+        ]
         cursor = self.scopes.type_of(begins[0]) if begins else None
         if type_.name == "iterator_range" or type_.name.endswith("Range"):
             cursor = type_.argument

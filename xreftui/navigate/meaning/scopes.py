@@ -25,11 +25,17 @@ class Scopes:
         self._types: dict[tuple[File, int], Type | None] = {}
         self.lineage, self.own_members = cache(self._lineage), cache(self._own_members)
         self._outside, self.is_member = cache(self._outside_classes), cache(self._is_member)
+        self._free = cache(self._free_names)
 
     def _is_member(self, one: Entity) -> bool:
         if one.has(Trait.METHOD) and one.file.is_c and one.is_defined and not one.bases:  # `space::name`
             return bool(self.parent(one)) or not self._program.is_namespace(one.scope[-1])
         return one.sort is Sort.FIELD or one.has(Trait.METHOD)
+
+    def is_marker(self, one: Entity) -> bool:
+        """Whether it is `#define name name`, which only says that there is such a function."""
+        is_plain = one.sort is Sort.MACRO and not one.has(Trait.CALLABLE)
+        return is_plain and [one.file.use(at).name for at in one.file.held_by(one)] == [one.name]
 
     def parent(self, entity: Entity) -> Entity | None:
         """The class or function that it is defined in, or that it is a method of."""
@@ -41,7 +47,11 @@ class Scopes:
     def _find_parent(self, entity: Entity) -> Entity | None:
         file, name = entity.file, entity.scope[-1]
         here = [one for one in file.named(name) if one.is_defined and one is not entity]
-        around = [one for one in here if one.first_line <= entity.line <= one.last_line and may_be_same(one.path, entity.scope)]
+        around = [
+            one
+            for one in here
+            if one.first_line <= entity.line <= one.last_line and may_be_same(one.path, entity.scope)
+        ]
         if around or not entity.has(Trait.METHOD):
             return next((one for one in reversed(around) if one.sort is not Sort.NAMESPACE), None)
         found = [one for one in here if one.is_type or one.is_data] if not file.is_c else []
@@ -71,7 +81,9 @@ class Scopes:
         """Of a class, or those that a method's own surroundings name."""
         if entity not in self._bases:
             self._bases[entity] = []
-            self._bases[entity] = [self.declared(entity.file, name, entity.line, entity.column) for name in entity.bases]
+            self._bases[entity] = [
+                self.declared(entity.file, name, entity.line, entity.column) for name in entity.bases
+            ]
         return self._bases[entity]
 
     def _lineage(self, entity: Entity) -> list[Entity]:
@@ -121,7 +133,9 @@ class Scopes:
                 break
         return found or unfit
 
-    def lookup(self, file: File, context: Entity | None, word: str, arguments: int | None, *, types: bool = False) -> Meaning:
+    def lookup(
+        self, file: File, context: Entity | None, word: str, arguments: int | None, *, types: bool = False
+    ) -> Meaning:
         """What a bare name means in `context`. `arguments` is None unless it is called."""
         for one in self.around(context):
             if one.is_code:
@@ -134,24 +148,29 @@ class Scopes:
                     return Meaning.of(found)._replace(classes=(one,))
         if not file.is_c:
             return _fitting(self.modules.visible(file, word, types=types), arguments)
-        return self._outside(file, self._spaces(context), word, arguments if file.dialect.overloads else arguments and MANY, types)
+        return self._outside(
+            file, self._spaces(context), word, arguments if file.dialect.overloads or arguments is None else MANY, types
+        )
 
     def _spaces(self, context: Entity | None) -> tuple[str, ...]:
         *_, outermost = None, *self.around(context)
         return outermost.scope if outermost else ()
 
-    def _outside_classes(self, file: File, spaces: tuple[str, ...], word: str, arguments: int | None, types: bool) -> Meaning:
+    def _outside_classes(
+        self, file: File, spaces: tuple[str, ...], word: str, arguments: int | None, types: bool
+    ) -> Meaning:
         own = [one for one in file.named(word) if one.is_defined and not one.prefix and one.has(Trait.STATIC)]
         is_settled = own and not types and not file.dialect.overloads and len(own) == len(file.named(word))
-        named = own if is_settled else self._program.types(word, "c") if types else self._program.named(word, "c")
-        return self._visible(file, spaces, self._usable(named, arguments))
+        return self._visible(file, spaces, own if is_settled else self._free(word, arguments, types))
+
+    def _free_names(self, word: str, arguments: int | None, types: bool) -> list[Entity]:
+        return self._usable(self._program.types(word, "c") if types else self._program.named(word, "c"), arguments)
 
     def _usable(self, named: list[Entity], arguments: int | None) -> list[Entity]:
         """Those of some C or C++ definitions that a name with no object before it can mean."""
         named = [one for one in named if not self.is_member(one) and (one.is_defined or not one.is_type)]
         named = [one for one in named if one.sort is not Sort.NAMESPACE and not (one.sort is Sort.ALIAS and one.prefix)]
-        if any(one.is_function for one in named):  # `#define name name` only says that there is one
-            named = [one for one in named if one.sort is not Sort.MACRO or not _names_itself(one)]
+        named = [one for one in named if not self.is_marker(one)] or named
         if arguments is None:
             return [one for one in named if not (one.sort is Sort.MACRO and one.has(Trait.CALLABLE))] or named
         # Defaults are written in the declaration alone.
@@ -163,13 +182,19 @@ class Scopes:
         def is_reached(one: Entity) -> bool:
             """Whether its namespace is around the name, or the file could have a `using` for it."""
             is_nested = one.is_type and one.prefix and one.file is not file
-            return not one.scope or one.scope[-1] in spaces or (not is_nested and file.source.facts.number(one.scope[-1]) >= 0)
+            return (
+                not one.scope
+                or one.scope[-1] in spaces
+                or (not is_nested and file.source.facts.number(one.scope[-1]) >= 0)
+            )
 
         if len({one.scope for one in named}) > 1:
             named = [one for one in named if is_reached(one)] or named
         found = self.includes.visible(file, named)
         inner = [one for one in found.candidates if one.is_type and one.scope and one.scope == spaces[: len(one.scope)]]
-        return Meaning.of([max(inner, key=lambda one: len(one.scope))]) if inner and len(found.candidates) > 1 else found
+        return (
+            Meaning.of([max(inner, key=lambda one: len(one.scope))]) if inner and len(found.candidates) > 1 else found
+        )
 
     def qualified(self, file: File, at: int, arguments: int | None, *, types: bool = False) -> Meaning | None:
         """What a name means after a module or a namespace; None if what stands before it is neither."""
@@ -179,7 +204,11 @@ class Scopes:
             return self._in_space(file, (), use.name, arguments, types) if is_global else None
         outer = file.use(use.receiver)
         if file.is_c:
-            if use.link is not Link.SCOPE or outer.local or ((type_ := self.spelled(file, use.receiver)) and type_.classes):
+            if (
+                use.link is not Link.SCOPE
+                or outer.local
+                or ((type_ := self.spelled(file, use.receiver)) and type_.classes)
+            ):
                 return None
             found = self._in_space(file, (outer.name,), use.name, arguments, types)
             return found if found.candidates or outer.name.islower() or self._program.is_namespace(outer.name) else None
@@ -189,7 +218,11 @@ class Scopes:
             module = module if re.match(r"(?:crate|self|super|std|core)\b", module) else f"self::{module}"
         if module is None:
             return None
-        imported = self.lookup(file, None, outer.name, None) if outer.link is Link.NONE else self.qualified(file, use.receiver, None)
+        imported = (
+            self.lookup(file, None, outer.name, None)
+            if outer.link is Link.NONE
+            else self.qualified(file, use.receiver, None)
+        )
         if imported and any(not one.is_function or file.dialect.family != "script" for one in imported.candidates):
             return None
         found = _fitting(self.modules.exported(file, module, use.name, types=types), arguments)
@@ -261,12 +294,15 @@ class Scopes:
     def _as_type(self, name: str, meaning: Meaning) -> Type | None:
         if not (found := [one for one in meaning.candidates if one.is_type]):
             return Type(name) if self._program.is_whole and not re.fullmatch(ANY_TYPE, name) else None
-        types = [Type(name, (one,)) if one.sort is Sort.TYPE else self._aliased(one) for one in found]
+        types = [self.as_type(one) for one in found]
         known = [one for one in types if one]
         classes = tuple(dict.fromkeys(each for one in known for each in one.classes))
         return known[0]._replace(classes=classes) if len(known) == len(types) else None
 
-    def _aliased(self, alias: Entity) -> Type | None:
+    def as_type(self, alias: Entity) -> Type | None:
+        """A class, or what an alias stands for."""
+        if alias.sort is Sort.TYPE:
+            return Type(alias.name, (alias,))
         if (key := (alias.file, -1 - alias.at)) not in self._types:
             self._types[key] = None
             self._types[key] = self.type_of(alias)
@@ -277,11 +313,11 @@ def _fitting(meaning: Meaning, arguments: int | None) -> Meaning:
     if arguments is None or len(meaning.candidates) < 2:
         return meaning
     found = [one for one in meaning.candidates if one.takes(arguments) or not one.file.dialect.counts_arguments]
-    return meaning if len(found) in (0, len(meaning.candidates)) else Meaning.of(found, sure=len({one.file for one in found}) == 1)
-
-
-def _names_itself(macro: Entity) -> bool:
-    return not macro.has(Trait.CALLABLE) and [macro.file.use(at).name for at in macro.file.held_by(macro)] == [macro.name]
+    return (
+        meaning
+        if len(found) in (0, len(meaning.candidates))
+        else Meaning.of(found, sure=len({one.file for one in found}) == 1)
+    )
 
 
 def _is_tag(one: Entity) -> bool:

@@ -1,0 +1,183 @@
+"""The calls into a function, and those out of it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xreftui.checkout.syntax.facts import Flow, Link, Sort, Trait
+from xreftui.model.question import Inquiry
+from xreftui.model.reference import Kind
+from xreftui.navigate.meaning.entities import Entity, File, Sureness
+from xreftui.navigate.meaning.linker import Linker, Tie
+from xreftui.navigate.meaning.pointers import Pointer, is_called
+
+MOST_GUESSES = 12  # callees of a call on an object of unknown type; if there are more, none is named
+_MOST_FILES_GUESSED_FROM = 60
+_IMPORT = re.compile(rb"\s*(?:from|import|use|using|export|pub use)\b")
+_PROPERTY = re.compile(rb"@(?:\w+\.)?(?:cached_)?property\b|\bget\s+$")
+_ONLY_EXPORTS = re.compile(r"\w*EXPORT_\w*")
+
+
+class Call(NamedTuple):
+    file: File
+    at: int  # the use
+    callee: Entity | None  # None if it is outside the checkout, or if too many may be meant
+    tie: Tie
+    via: str | None = None
+    is_call: bool = True  # or else the function is only handed to something that may call it
+
+    @property
+    def caller(self) -> Entity | None:
+        return self.file.holder(self.file.use(self.at))
+
+
+class Graph:
+    """Without `guesses`, it has only the calls that are certain."""
+
+    def __init__(self, linker: Linker, inquiry: Inquiry, *, guesses: bool = True) -> None:
+        self._linker, self._program, self._inquiry, self._guesses = linker, linker.program, inquiry, guesses
+
+    def callers(self, target: Entity) -> Iterator[Call]:
+        if target.is_data:
+            through = self._linker.pointers.calls_through(Pointer(target.name, (target,)))
+            yield from (
+                Call(file, at, target, self._linker.tie(file, at, target) or Tie(False)) for file, at in through
+            )
+            return
+        for call in self.uses(target):
+            if call.is_call:
+                yield call
+            elif self._guesses:
+                yield from self._handed_on(call.file, call.at, target, call.tie)
+
+    def uses(self, target: Entity) -> Iterator[Call]:
+        """All that may name a function, be they calls or not."""
+        for file, word in self._places(target):
+            if self._inquiry.cancelled.is_set():
+                return
+            for at in file.using(word):
+                if (use := file.use(at)).local or not (tie := self._linker.tie(file, at, target)):
+                    continue
+                is_call = use.kind is Kind.CALL or self._runs(file, at, target)
+                # Of an unknown object, a member that is not handed on is far likelier a field.
+                is_field = use.flow is Flow.NONE or (file.is_c and use.link is not Link.SCOPE)
+                if is_call or not (is_field and self._linker.resolver.meaning(file, at).is_open):
+                    yield Call(file, at, target, tie, tie.via and tie.via.qualified, is_call)
+
+    def _places(self, target: Entity) -> Iterator[tuple[File, str]]:
+        """The files that may name it, each with the name."""
+        linker, program, own = self._linker, self._program, target.file
+        words = [target.name]
+        if owner := linker.kinship.constructed(target):
+            words += (
+                ["new"] if own.dialect.family == "ruby" else [one.name for one in linker.kinship.heirs(owner, target)]
+            )
+        for word in dict.fromkeys(words):
+            paths = (
+                program.paths(word.lstrip("#"))
+                if word.lstrip("#").replace("$", "_").rstrip("?!").isidentifier()
+                else []
+            )
+            if own.is_c and len(paths) > 1 and linker.scopes.includes.is_private(target):
+                including = program.paths(posixpath.basename(own.path))
+                paths = [path for path in paths if linker.scopes.includes.may_share_unit(path, own.path, including)]
+            yield from ((file, word) for file in map(program.file, paths) if file.dialect.family == own.dialect.family)
+        if not own.is_c and not linker.scopes.is_member(named := owner or target):
+            yield from linker.scopes.modules.other_names(named)
+
+    def _runs(self, file: File, at: int, target: Entity) -> bool:
+        """Whether a use with no parentheses runs it: a decorator, a property, or a macro that is another name for it."""
+        use, holder = file.use(at), file.holder(file.use(at))
+        if target.sort is Sort.MACRO:
+            return not target.has(Trait.CALLABLE) and not file.source.text_at(use.line).lstrip().startswith(
+                (b"#if", b"#un", b"#el")
+            )
+        if holder and holder.sort is Sort.MACRO:
+            return not holder.has(Trait.CALLABLE) and file.held_by(holder) == [at]
+        if not file.dialect.dynamic:
+            return False
+        if use.link is not Link.NONE and _is_property(target):
+            return True
+        return bool(re.search(rb"@(?:\w+\.)*$", file.source.text_at(use.line)[: use.column])) and use.flow is Flow.NONE
+
+    def _handed_on(self, file: File, at: int, target: Entity, tie: Tie) -> Iterator[Call]:
+        """The calls through where a use stores a function; failing those, the use itself."""
+        use, pointers = file.use(at), self._linker.pointers
+        if not target.is_function or _IMPORT.match(file.source.text_at(use.line)) and use.flow is not Flow.PASSED:
+            return
+        through = pointers.calls_through(pointer) if (pointer := pointers.holding(file, at)) else []
+        through = [(other, call) for other, call in through if _fits(target, other, call)]
+        if pointer and through:
+            yield from (Call(other, call, target, Tie(False, is_sole=True), pointer.name) for other, call in through)
+            return
+        other = file.use(use.target).name if use.target >= 0 else ""
+        if use.flow is Flow.PASSED:
+            via = None if _ONLY_EXPORTS.fullmatch(other) else f"passed to {other}"
+        elif (holder := file.holder(use)) or pointer:
+            name = pointer.name if pointer else other
+            via = f"stored in {name}" if name else "named" if holder and holder.is_code else None
+        else:
+            via = None
+        if via:
+            yield Call(file, at, target, tie._replace(is_certain=False, overloads=()), via, is_call=False)
+
+    def callees(self, caller: Entity) -> Iterator[Call]:
+        file, linker = caller.file, self._linker
+        uses = [at for at in file.held_by(caller) if not file.use(at).local]
+        calls = [at for at in uses if is_called(file, at)]
+        self._program.look_up({file.use(at).name for at in calls}, defining=True)
+        for at in uses:
+            if self._inquiry.cancelled.is_set():
+                return
+            if at in calls:
+                yield from self._called(file, at)
+            elif caller.sort is Sort.MACRO and len(uses) == 1 or file.dialect.dynamic:
+                meaning = linker.resolver.meaning(file, at)
+                for one in linker.kinship.targets(meaning, called=False):
+                    if one.is_code and self._runs(file, at, one):
+                        yield Call(file, at, one, linker.tie(file, at, one) or Tie(False))
+
+    def _called(self, file: File, at: int) -> Iterator[Call]:
+        linker, use = self._linker, file.use(at)
+        meaning = linker.resolver.meaning(file, at)
+        if use.name.endswith("_cast") and not meaning.candidates:
+            return
+        if not self._guesses and meaning.sureness is not Sureness.ONE:
+            return
+        is_common = meaning.is_open and len(self._program.paths(use.name, defining=True)) > _MOST_FILES_GUESSED_FROM
+        found = [] if is_common else linker.candidates(file, at, called=True)
+        direct = [one for one in found if not one.is_data]
+        if meaning.is_open and len(direct) > MOST_GUESSES:
+            direct = []
+        calls = [
+            Call(file, at, one, linker.tie(file, at, one) or Tie(not meaning.is_open and one.is_type)) for one in direct
+        ]
+        if self._guesses:
+            for base in meaning.candidates if meaning.classes else ():
+                others = (one for one in linker.kinship.overriders(base) if linker.kinship.may_run(one, meaning))
+                calls += [Call(file, at, one, Tie(False, is_sole=True), base.qualified) for one in others]
+            if not is_common and (pointer := linker.pointers.at(file, at)):
+                stored = dict.fromkeys(one.function for one in linker.pointers.stored_in(pointer))
+                calls += [
+                    Call(file, at, one, Tie(False, is_sole=True), pointer.name)
+                    for one in stored
+                    if _fits(one, file, at)
+                ]
+        if not calls and use.kind is Kind.CALL:
+            sole = found[0] if len(found) == 1 else None
+            calls = [Call(file, at, sole, Tie(not meaning.is_open and len(found) < 2, is_sole=True))]
+        yield from calls
+
+
+def _fits(function: Entity, file: File, at: int) -> bool:
+    use = file.use(at)
+    return not file.is_c or use.kind is not Kind.CALL or not function.most or function.takes(use.arguments)
+
+
+def _is_property(one: Entity) -> bool:
+    text_at = one.file.source.text_at
+    head = b"\n".join(
+        [*map(text_at, range(min(one.first_line, one.line - 1), one.line)), text_at(one.line)[: one.column]]
+    )
+    return bool(_PROPERTY.search(head))
