@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from typing import NoReturn
 
 from xreftui import __version__
@@ -95,7 +96,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     parser = _parser()
-    arguments = parser.parse_args(argv) if argv and "--" in argv else parser.parse_intermixed_args(argv)
+    argv = list(sys.argv[1:] if argv is None else argv)
+    for at in reversed(range(1, len(argv))):
+        if argv[at].startswith("->") and argv[at - 1] in ("-s", "--symbol", "--to"):  # a member's name, and no flag
+            argv[at - 1 : at + 1] = [f"{'--to' if argv[at - 1] == '--to' else '--symbol'}={argv[at]}"]
+    arguments = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
     arguments.headless = bool(arguments.print or arguments.mark)
     asked = (arguments.symbol or None, arguments.at, arguments.unreferenced, arguments.functions)
     arguments.searches = searches = sum(one is not None for one in asked)

@@ -53,7 +53,7 @@ def hits(index, question=QUESTIONS[0], inquiry=None):
 
 def answers(index, inquiry=None):
     found = [hits(index, question, inquiry) for question in QUESTIONS]
-    return [sorted(hit[:-1] for hit in some) for some in found]
+    return [sorted((*hit[:6], hit.column, hit.detail) for hit in some) for some in found]
 
 
 def by_search(checkout):

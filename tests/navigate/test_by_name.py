@@ -119,7 +119,7 @@ def test_from_a_place_a_local_variable_hides_other_definitions(tmp_path):
         ("pool.(*Pool).Grow()", Name("Grow", ("pool", "Pool"))),
         ("Pool#grow", Name("grow", ("Pool",))),
         ("->write_iter", Name("write_iter", only="member")),
-        ("file->ops->write_iter", Name("write_iter", only="member")),
+        ("file->ops->write_iter", Name("write_iter", only="member", holder="ops")),
         ("file_operations.write_iter", Name("write_iter", ("file_operations",))),
         ("struct inode *", Name("inode", only="type")),
         ("Pool::operator()", Name("operator()", ("Pool",))),

@@ -16,7 +16,7 @@ def dead(root, files, under=""):
 def test_a_candidate_is_a_definition_under_the_path_and_uses_count_from_anywhere(tmp_path):
     files = {"lib/a.c": "int\nlonely(void) {\n}\nint used(void) {}\n", "app/b.c": "int other(void) { used(); }"}
     assert list(unreferenced(Index(make_checkout(tmp_path, files)), "lib", Inquiry())) == [
-        [Hit("lib/a.c", 2, b"lonely(void) {", Kind.DEFINITION, Function("lonely", "lonely", 1, 3, 2), None, "name")]
+        [Hit("lib/a.c", 2, b"lonely(void) {", Kind.DEFINITION, Function("lonely", "lonely", 1, 3, 2), None, "index", 1)]
     ]
 
 
@@ -65,7 +65,29 @@ def test_overrides_are_left_out_if_the_method_is_used_or_a_librarys(tmp_path):
 
 
 def test_one_overload_may_call_another(tmp_path):
-    assert dead(tmp_path, {"a.cpp": "void put(int) {}", "b.cpp": "void put() { put(1); }"}) == []
+    assert dead(tmp_path, {"a.cpp": "void put(int) {}", "b.cpp": "void put() { put(1); } int main() { put(); }"}) == []
+
+
+def test_a_function_whose_name_is_used_only_for_a_namesake_is_a_candidate(tmp_path):
+    files = {
+        "a.c": "static void tidy(void) {}",
+        "b.c": "static void tidy(void) {} int main(void) { tidy(); }",
+        "c.cpp": "struct A { void lift() {} };\nstruct B { void lift() {} };\nint main(B b) { b.lift(); }",
+        "d.py": "class A:\n  def turn(s): pass\nclass B:\n  def turn(s): pass\ndef main(x): x.turn()",
+    }
+    found = unreferenced(Index(make_checkout(tmp_path, files)), "", Inquiry())
+    assert [(hit.path, hit.function.qualified) for hits in found for hit in hits] == [
+        ("a.c", "tidy"),
+        ("c.cpp", "A::lift"),
+    ]
+
+
+def test_names_that_a_framework_calls_can_be_left_out(tmp_path):
+    index = Index(
+        make_checkout(tmp_path, {"a.py": "def on_key(): pass\ndef lost(): pass\nclass V:\n  def get(s): pass"})
+    )
+    found = unreferenced(index, "", Inquiry(), ["on_*", "V::*"])
+    assert [hit.function.name for hits in found for hit in hits] == ["lost"]
 
 
 def test_names_built_by_token_pasting_are_left_out(tmp_path):

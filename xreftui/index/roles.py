@@ -1,4 +1,4 @@
-"""Made-up words that the index keeps beside a file's own, to find the few files that do one thing with a common name."""
+"""Made-up words that the index keeps beside a file's own, to find the few files that give a common name a role."""
 
 from enum import StrEnum
 

@@ -202,7 +202,9 @@ class Evaluation:
 
     def _detailed(self, test: Callable[[Detail], bool]) -> Bools:
         store = self.snapshot.store
-        return np.array([test(detail) for detail in store.details[:]], np.bool_)[store.detail[: self.snapshot.count]]
+        return np.array([test(detail) for detail in store.details[:]], np.bool_).take(
+            store.detail[: self.snapshot.count]
+        )
 
     def _in_state(self, state: str) -> Bools:
         snapshot = self.snapshot

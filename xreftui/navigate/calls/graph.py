@@ -63,7 +63,7 @@ class Graph:
                 # Of an unknown object, a member that is not handed on is far likelier a field.
                 is_field = use.flow is Flow.NONE or (file.is_c and use.link is not Link.SCOPE)
                 if is_call or not (is_field and self._linker.resolver.meaning(file, at).is_open):
-                    yield Call(file, at, target, tie, tie.via and tie.via.qualified, is_call)
+                    yield Call(file, at, target, tie, tie.via_name, is_call)
 
     def _places(self, target: Entity) -> Iterator[tuple[File, str]]:
         """The files that may name it, each with the name."""
@@ -87,7 +87,7 @@ class Graph:
             yield from linker.scopes.modules.other_names(named)
 
     def _runs(self, file: File, at: int, target: Entity) -> bool:
-        """Whether a use with no parentheses runs it: a decorator, a property, or a macro that is another name for it."""
+        """Whether a use with no parentheses runs it: a decorator, a property, or a macro that renames it."""
         use, holder = file.use(at), file.holder(file.use(at))
         if target.sort is Sort.MACRO:
             return not target.has(Trait.CALLABLE) and not file.source.text_at(use.line).lstrip().startswith(
@@ -96,7 +96,7 @@ class Graph:
         if holder and holder.sort is Sort.MACRO:
             return not holder.has(Trait.CALLABLE) and file.held_by(holder) == [at]
         if not file.dialect.dynamic:
-            return False
+            return file.arguments(at) is not None and self._linker.kinship.constructed(target) is not None
         if use.link is not Link.NONE and _is_property(target):
             return True
         return bool(re.search(rb"@(?:\w+\.)*$", file.source.text_at(use.line)[: use.column])) and use.flow is Flow.NONE
@@ -104,7 +104,7 @@ class Graph:
     def _handed_on(self, file: File, at: int, target: Entity, tie: Tie) -> Iterator[Call]:
         """The calls through where a use stores a function; failing those, the use itself."""
         use, pointers = file.use(at), self._linker.pointers
-        if not target.is_function or _IMPORT.match(file.source.text_at(use.line)) and use.flow is not Flow.PASSED:
+        if not target.is_function or (_IMPORT.match(file.source.text_at(use.line)) and use.flow is not Flow.PASSED):
             return
         through = pointers.calls_through(pointer) if (pointer := pointers.holding(file, at)) else []
         through = [(other, call) for other, call in through if _fits(target, other, call)]
@@ -132,7 +132,11 @@ class Graph:
                 return
             if at in calls:
                 yield from self._called(file, at)
-            elif caller.sort is Sort.MACRO and len(uses) == 1 or file.dialect.dynamic:
+            elif (count := file.arguments(at)) is not None:
+                for one in linker.kinship.targets(linker.resolver.meaning(file, at), called=True, arguments=count):
+                    if linker.kinship.constructed(one):
+                        yield Call(file, at, one, linker.tie(file, at, one) or Tie(False))
+            elif (caller.sort is Sort.MACRO and len(uses) == 1) or file.dialect.dynamic:
                 meaning = linker.resolver.meaning(file, at)
                 for one in linker.kinship.targets(meaning, called=False):
                     if one.is_code and self._runs(file, at, one):

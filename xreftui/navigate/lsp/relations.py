@@ -88,6 +88,8 @@ class Relations:
                 return self._mentions(subject)
             case Relation.RELATED:
                 return self._mentions(subject) + self._descendants(subject)
+            case _:
+                raise XreftuiError(f"the language server is not asked for {relation}")
 
     def _mentions(self, subject: Subject) -> Found:
         uses = labelled(self._uses(subject), Kind.REFERENCE)

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import MANY, Flow, Sort, Trait, Use
+from xreftui.checkout.syntax.facts import MANY, Access, Flow, Sort, Trait, Use
 from xreftui.checkout.syntax.source import Source
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind, Symbol, decode
@@ -16,6 +16,7 @@ _BRACKETED = re.compile(rb"\([^()]*\)|\{[^{}]*\}|/\*.*?\*/|//[^\n]*", re.DOTALL)
 _NO_PART_OF_TYPE = re.compile(
     rb"\b(?:const|struct|class|enum|final|typename|volatile)\b|\w*::|@\w+|=.*|^\s*\w+\s*:(?!:)"
 )
+_CONSTRUCTED = re.compile(rb"(?:<.*>)?(\s+\w+)?\s*([({;])")
 _PARAMETER_NAME = re.compile(rb"(?<=[\w>*&\].])(?:\s+|(?<=[>*&]))\w+\s*$")
 
 
@@ -58,7 +59,27 @@ class File:
         return self._places[word].get((line, column))
 
     def holder(self, use: Use) -> "Entity | None":
-        return self.entity(use.holder) if use.holder >= 0 else None
+        at = use.holder
+        # Variables that are declared together share their span.
+        while at > 0 and (one := self.entity(at)).is_data and (one.line, one.column) > (use.line, use.column):
+            if (
+                not (earlier := self.entity(at - 1)).is_data
+                or earlier.first_line != one.first_line
+                or earlier.type != one.type
+            ):
+                break
+            at -= 1
+        return self.entity(at) if at >= 0 else None
+
+    def arguments(self, at: int) -> int | None:
+        """How many a call gives, or None. C++ also calls a constructor by `Pool pool;` and `: Pool(1)`."""
+        if (use := self.use(at)).kind is Kind.CALL:
+            return use.arguments
+        if not (self.is_c and self.dialect.overloads and use.kind is Kind.REFERENCE and use.name[:1].isupper()):
+            return None
+        found = _CONSTRUCTED.match(self.after(use))
+        holder = self.holder(use) if found and (found[1] or use.access is Access.WRITE) else None
+        return None if not (found and holder and holder.is_function) else 0 if found[2] == b";" else MANY
 
     def held_by(self, entity: "Entity") -> list[int]:
         found: list[int] = (self.source.facts.uses["holder"] == entity.at).nonzero()[0].tolist()
@@ -66,9 +87,13 @@ class File:
 
     def within(self, entity: "Entity") -> list["Entity"]:
         """The definitions whose scope it is."""
+        scope = self._scopes.get("\t".join(entity.path), -1)
+        return [self.entity(at) for at in (self.source.facts.definitions["scope"] == scope).nonzero()[0].tolist()]
+
+    @cached_property
+    def _scopes(self) -> dict[str, int]:
         facts = self.source.facts
-        scope = facts.number("\t".join(entity.path))
-        return [self.entity(at) for at in (facts.definitions["scope"] == scope).nonzero()[0].tolist()]
+        return {facts.text(number): number for number in set(facts.definitions["scope"].tolist())}
 
     @cached_property
     def stored(self) -> dict[int, int]:

@@ -145,7 +145,7 @@ class Kinship:
     def may_run(self, method: Entity, meaning: Meaning) -> bool:
         """Whether the object of a call may be of a class that has `method`."""
         scopes, owner = self._scopes, self._scopes.own_class(method)
-        if not owner or method.file.dialect.structural or not method.file.is_c and method.bases != owner.bases:
+        if not owner or method.file.dialect.structural or (not method.file.is_c and method.bases != owner.bases):
             return bool(meaning.classes)
         is_open = scopes.has_unknown_base(owner)
         return any(

@@ -31,6 +31,10 @@ class Tie(NamedTuple):
     is_sole: bool = False  # it has no other candidate
     overloads: tuple[Entity, ...] = ()  # of which it certainly means one
 
+    @property
+    def via_name(self) -> str | None:
+        return self.via.qualified if self.via else None
+
 
 class Linker:
     def __init__(self, program: Program) -> None:
@@ -128,8 +132,8 @@ class Linker:
             owner = kinship.constructed(target) if use.name != target.name else None
             return Tie(False) if kinship.may_be_member(owner or target, file, use, meaning.sureness) else None
         candidates, sureness, declaration = list(meaning.candidates), meaning.sureness, kinship.declaration(target)
-        if use.kind is Kind.CALL and kinship.constructed(target):
-            candidates = kinship.called(meaning, use.arguments)
+        if kinship.constructed(target) and (arguments := file.arguments(at)) is not None:
+            candidates = kinship.called(meaning, arguments)
             sureness = min(sureness, Meaning.of(candidates).sureness)
         if target in candidates or declaration in candidates:
             definitions = kinship.targets(Meaning(tuple(candidates)), called=False) if len(candidates) > 1 else [target]

@@ -25,9 +25,9 @@ class Modules:
         """What a name means that nothing around it defines."""
         dialect, imported = file.dialect, self._aliases(file).get(word)
         own = [one for one in file.named(word) if _is_free(one) and (one.is_type or not types)]
-        if own := [one for one in own if not (imported and one.sort is Sort.VARIABLE)]:
-            if not (dialect.packages and own[0].is_function):
-                return Meaning.of(own, sure=not imported and not _are_rivals(own))
+        own = [one for one in own if not (imported and one.sort is Sort.VARIABLE)]
+        if own and not (dialect.packages and own[0].is_function):
+            return Meaning.of(own, sure=not imported and not _are_rivals(own))
         if imported:
             return self.exported(file, imported.module, imported.name or "default", types=types)
         stars = [one.module for one in file.source.facts.imports if one.name == "*" or one.alias == "."]
@@ -60,7 +60,7 @@ class Modules:
         wanted = _wanted(file, module)
         if word == "default":
             return self._default(file, wanted)
-        found = [one for one in self._named(file, word, types) if _is_free(one) or _ends(one.scope, [module])]
+        found = [one for one in self._named(file, word, types) if _is_exported(one) or _ends(one.scope, [module])]
         exact = [one for one in found if _is_in(one, wanted)]
         if defined := [one for one in exact if not (one.is_data and word in self._aliases(one.file))]:
             return _meaning(_nearest(file, defined))
@@ -134,7 +134,7 @@ def _joined(file: File, module: str, name: str) -> str:
 def _parts(path: str) -> tuple[str, ...]:
     *folders, name = path.split("/")
     stem = name.partition(".")[0] if name.endswith(".d.ts") else name.rpartition(".")[0] or name
-    return tuple(folders) if stem in _STANDS_FOR_FOLDER else (*folders, stem)
+    return tuple(folders) if stem in _STANDS_FOR_FOLDER or name == "main.rs" else (*folders, stem)
 
 
 def _wanted(file: File, module: str) -> tuple[str, ...]:
@@ -180,6 +180,12 @@ def _ends(scope: tuple[str, ...], modules: list[str]) -> bool:
 
 def _is_free(one: Entity) -> bool:
     return not one.prefix and one.sort not in (Sort.FIELD, Sort.NAMESPACE) and not one.has(Trait.METHOD)
+
+
+def _is_exported(one: Entity) -> bool:
+    """Lua and JavaScript also export the functions of a table."""
+    is_in_table = one.file.dialect.dynamic and one.has(Trait.METHOD) and one.prefix.count(".") <= 2
+    return _is_free(one) or (is_in_table and all(each.is_data for each in one.file.named(one.scope[-1])))
 
 
 def _are_rivals(own: list[Entity]) -> bool:

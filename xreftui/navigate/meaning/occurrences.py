@@ -13,13 +13,14 @@ from xreftui.navigate.meaning.program import Program
 from xreftui.navigate.names import Name
 
 MOST_BYTES_UNINDEXED = 2 << 20  # of a checkout that is read whole, for want of an index
+_DEFINING = (Kind.DEFINITION, Kind.DECLARATION)
 _NOT_CODE = (Kind.COMMENT, Kind.STRING, Kind.UNKNOWN)
 
 
 class Occurrence(NamedTuple):
     column: int  # in bytes from 0
     detail: Detail
-    kind: Kind
+    role: Kind
 
     @property
     def certainty(self) -> str | None:
@@ -52,20 +53,20 @@ class Occurrences:
         """Without those that certainly mean a namesake."""
         file = self._linker.program.file(path)
         judged = ((one, self._judge(file, line, one)) for one in file.source.mentions_at(line, self._words))
-        return [Occurrence(one.column, detail, one.kind) for one, detail in judged if detail]
+        return [Occurrence(one.column, detail, one.role) for one, detail in judged if detail]
 
     def judged(self, hits: list[Hit]) -> list[Hit]:
         """With what each means, and without the lines on which only namesakes stand."""
         kept = []
         for hit in hits:
             found = self.on_line(hit.path, hit.line)
-            is_same = [one for one in found if one.kind is hit.kind or hit.kind is Kind.OVERRIDE]
+            is_same = [one for one in found if one.role in (_DEFINING if hit.kind is Kind.OVERRIDE else (hit.kind,))]
             if found and (is_same or self._relation in (Relation.REFERENCES, Relation.RELATED)):
                 best = min(is_same or found, key=_rank)
                 access = min((one.detail for one in found), key=lambda detail: _ACCESSES.index(detail.access)).access
                 kept.append(
                     hit._replace(
-                        kind=hit.kind if is_same or not (self.targets or self._local) else best.kind,
+                        kind=hit.kind if is_same or not (self.targets or self._local) else best.role,
                         column=self._linker.program.file(hit.path).character(hit.line, best.column),
                         detail=best.detail._replace(access=access),
                     )
@@ -96,7 +97,7 @@ class Occurrences:
         one, tie = max(ties, key=lambda pair: (pair[1].is_certain, not pair[1].via))
         is_certain = tie.is_certain or (bool(tie.overloads) and set(tie.overloads) <= set(self.targets))
         detail = describe([one] if tie.is_sole or tie.via else [one, one], is_certain and self.is_sure)
-        return detail._replace(via=tie.via and tie.via.qualified, access=access if one.is_data else None)
+        return detail._replace(via=tie.via_name, access=access if one.is_data else None)
 
     def _describe_use(self, file: File, at: int, access: str | None) -> Detail:
         meaning, use = self._linker.resolver.meaning(file, at), file.use(at)

@@ -191,10 +191,12 @@ class Scopes:
         if len({one.scope for one in named}) > 1:
             named = [one for one in named if is_reached(one)] or named
         found = self.includes.visible(file, named)
-        inner = [one for one in found.candidates if one.is_type and one.scope and one.scope == spaces[: len(one.scope)]]
-        return (
-            Meaning.of([max(inner, key=lambda one: len(one.scope))]) if inner and len(found.candidates) > 1 else found
-        )
+        inner = [one for one in found.candidates if one.scope and one.scope == spaces[: len(one.scope)]]
+        if not inner or len({one.scope for one in found.candidates}) == 1:
+            return found
+        # The innermost namespace hides those outside it.
+        scope = max((one.scope for one in inner), key=len)
+        return self.includes.visible(file, [one for one in named if one.scope and may_be_same(one.scope, scope)])
 
     def qualified(self, file: File, at: int, arguments: int | None, *, types: bool = False) -> Meaning | None:
         """What a name means after a module or a namespace; None if what stands before it is neither."""
@@ -274,7 +276,7 @@ class Scopes:
             return None
         if use.name in OWN_TYPE:
             return Type(owner.name, (owner,)) if (owner := self.own_class(holder)) else None
-        if use.link is Link.NONE or (use.receiver < 0 and use.link is Link.MEMBER):
+        if use.link is Link.NONE or (use.link is Link.MEMBER and (use.receiver < 0 or file.is_c)):
             context = self.parent(holder) if holder and use.kind is Kind.DERIVED else holder
             return self._as_type(use.name, self.lookup(file, context, use.name, None, types=True))
         if (found := self.qualified(file, at, None, types=True)) is not None:
