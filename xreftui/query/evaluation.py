@@ -202,9 +202,8 @@ class Evaluation:
 
     def _detailed(self, test: Callable[[Detail], bool]) -> Bools:
         store = self.snapshot.store
-        return np.array([test(detail) for detail in store.details[:]], np.bool_).take(
-            store.detail[: self.snapshot.count]
-        )
+        passes: Bools = np.array([test(detail) for detail in store.details[:]], np.bool_)
+        return passes.take(np.asarray(store.detail[: self.snapshot.count], np.intp))
 
     def _in_state(self, state: str) -> Bools:
         snapshot = self.snapshot

@@ -151,7 +151,7 @@ def _laid_out(tree: CallTree, starts: list[Entity], goals: set[Entity], by_calle
     }:
         merit |= better
     roots, rows = list[Hit](), list[Hit]()
-    pending = [(-1, one, list[Call]()) for one in reversed(sorted(starts, key=merit.__getitem__))]
+    pending = [(-1, one, list[Call]()) for one in sorted(starts, key=merit.__getitem__)[::-1]]
     while pending:
         parent, one, calls = pending.pop()
         if parent < 0:

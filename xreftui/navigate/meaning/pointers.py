@@ -108,7 +108,7 @@ class Pointers:
                 uses, defined = file.source.facts.uses, file.source.facts.definitions
                 is_table = defined["type"] == (file.source.facts.number(one.scope[-1]) if one.scope else -1)
                 is_table[[one.at] if file is one.file else []] = True
-                given = (uses["flow"] != Flow.NONE.value) & (uses["target"] == 0) & (uses["holder"] >= 0)
+                given = (uses["link"] != Link.MEMBER.value) & (uses["target"] == 0) & (uses["holder"] >= 0)
                 for at in given.nonzero()[0][is_table[uses["holder"][given]]].tolist():
                     if (holding := self.holding(file, at)) and one in holding.entities:
                         yield file, at, True
