@@ -161,7 +161,7 @@ def test_every_row_of_the_legend_is_walked_by_name(demo):
         terminal.expect(" exact")
         walk("ScountRequest\r", "answered by name", "Declarations", "References", cursor="Server::")
         walk("\rd", "› definitions of countRequest", cursor="ConnectionTable::countRequest(")  # from a reference
-        walk("\x0f\t/kind:declaration\r\rd", "› definitions of countRequest", cursor="::countRequest(")
+        walk("\x0f\t\t/kind:declaration\r\rd", "› definitions of countRequest", cursor="::countRequest(")
         walk("SJob\r", "Derived classes", "class RetryJob")
         walk("Srun\r", "Overrides", "RetryJob::run")
         walk("/kind:call\r\rd", "definitions of run: choose one")

@@ -91,7 +91,7 @@ def test_an_onward_step_searches_the_repository_and_its_marks_are_part_of_the_re
         terminal.expect("1 of", "▸")
         terminal.send("\rd")
         terminal.expect("lib/lock.c")
-        terminal.send("\x0f\tr")
+        terminal.send("\x0f\t\tr")
         terminal.expect("› grow", lambda: "other" in terminal.cursor)
         terminal.send("!")
         terminal.expect("1 flagged")

@@ -5,7 +5,7 @@ from tests.building import printed
 from tests.conftest import require
 from tests.navigate.lsp.project import add_compile_commands
 from tests.ui.driving import browsing
-from xreftui.browse import keyboard
+from xreftui.browse import browser
 from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.sources import FileSource
 from xreftui.session.feeds import ListingFeed
@@ -188,7 +188,7 @@ async def test_the_old_rows_stay_while_a_slow_command_runs_and_if_it_fails(locks
 
 
 async def test_keys_typed_ahead_walk_up_the_callers(demo, monkeypatch):
-    monkeypatch.setattr(keyboard, "TYPE_AHEAD_SECONDS", 60)
+    monkeypatch.setattr(browser, "TYPE_AHEAD_SECONDS", 60)
     async with browsing("--root", demo / "src", "-s", "mutex_lock", size=(160, 30)) as screen:
         await screen.press(*"/recordout", "enter", "r", "r", "r")
         await screen.until("› Server::recordOutcome › Server::dispatch › Server::drainQueue")

@@ -38,9 +38,9 @@ def ask(browser: Browser, question: Question, by_server: bool | None = None) -> 
     return answer(browser, CheckoutFeed(question, browser.workspace.index_of(checkout), answerers), checkout)
 
 
-def answer(browser: Browser, feed: Feed, checkout: Checkout | None) -> Step:
+def answer(browser: Browser, feed: Feed, checkout: Checkout | None, query: str = "") -> Step:
     options = Options(checkout, find_root=False, marks=browser.step.marks_file, patient=False)
-    step = Step(Session(browser.workspace, [feed], options).start())
+    step = Step(Session(browser.workspace, [feed], options).start(), query)
     step.landing = _land
     return step
 

@@ -21,6 +21,7 @@ from xreftui.session.session import Session
 
 TICK_SECONDS = 0.15  # between redraws that only background work asks for
 SLOW_SECONDS = 0.25  # a view that takes longer is said to be on its way
+TYPE_AHEAD_SECONDS = 2.0
 INSTANT_REFS = 50_000  # up to here a view takes no time
 
 Result = TypeVar("Result")
@@ -160,6 +161,13 @@ class Browser:
         self.follow_criteria()
         while self.step.view.criteria != self.step.criteria:
             await asyncio.sleep(0.001)
+
+    async def await_answer(self, is_pending: Callable[[], object]) -> None:
+        """Hold the keys that were typed ahead of an answer, for a while, so that they act on that answer."""
+        deadline = time.monotonic() + TYPE_AHEAD_SECONDS
+        while is_pending() and time.monotonic() < deadline:
+            self.request_view()
+            await asyncio.sleep(0.005)
 
     def _watch(self) -> None:
         self.step.session.on_change, self._was_loaded = self._changed, False

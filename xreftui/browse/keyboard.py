@@ -1,10 +1,8 @@
 """From keys, pastes and clicks to commands. Each is finished before the next begins."""
 
-import asyncio
 import inspect
-import time
 
-from xreftui.browse import reloading, uses
+from xreftui.browse import hierarchies, reloading, uses
 from xreftui.browse.browser import Browser, Screen
 from xreftui.browse.command import Command
 from xreftui.browse.commands.general import SECTIONS
@@ -21,10 +19,9 @@ from xreftui.session.feeds import ListingFeed
 from xreftui.session.session import Session
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section}
-TYPE_AHEAD_SECONDS = 2.0
 # The footer offers these first, and then the others in the help's order.
-_MOST_USEFUL = """choose_file filter escape back enter done word definition references other_answer next_todo switch
-flag note undo regroup sort fold_all preview copy export search"""
+_MOST_USEFUL = """choose_file filter escape back enter done word definition references callers callees
+other_answer next_todo switch flag note undo regroup sort fold_all preview copy export search"""
 
 
 class Keyboard:
@@ -92,11 +89,11 @@ class Keyboard:
             step.take_over()
             step.point(row) if side == "pane" else step.select(row)
             if clicks:
-                step.in_pane = side == "pane"
+                step.in_pane, step.source = side == "pane", None
                 browser.prompt = None if browser.prompt and browser.prompt.moves_rows else browser.prompt
             node = step.node
             if clicks and side == "tree" and node and node.folded is not None and (opens or x <= node.depth + 1):
-                step.fold(step.folds.toggled(node))
+                step.toggle(node)
                 opens = False
         await self.act("enter") if opens and (browser.dialog or not browser.prompt) else self._after_input()
 
@@ -133,11 +130,14 @@ class Keyboard:
             await result
 
     async def _run(self, command: Command) -> None:
-        browser, deadline = self.browser, time.monotonic() + TYPE_AHEAD_SECONDS
-        # A key that was typed ahead of an answer is held for a while, so that it acts on that answer.
-        while command.on_rows and browser.step.landing and browser.step.untouched and time.monotonic() < deadline:
-            browser.request_view()
-            await asyncio.sleep(0.01)
+        browser = self.browser
+        await browser.await_answer(
+            lambda: (
+                (command.on_rows or (command.moves and browser.step.is_hierarchy))
+                and browser.step.landing
+                and browser.step.untouched
+            )
+        )
         if command.on_rows or browser.instant:
             await browser.catch_up()
         if command.moves:
@@ -158,6 +158,7 @@ class Keyboard:
             browser.came_to_nothing = True
             browser.screen.leave()
             return
+        hierarchies.attend(browser)
         reloading.attend(browser)
         uses.attend(browser)
         undecided = session.placer and session.placer.choices.keys() - session.placer.guesses.keys()

@@ -22,6 +22,7 @@ _QUERY = [
 _SIGNS = [
     ("✓  !  ?  ✎", "done, flagged, to recheck, has a note"),
     ("↕  ~  ≈  ✗", "moved, changed, ambiguous, gone in the checkout"),
+    ("name?  ↺  ↑", "only possibly called; recursion; shown above"),
     ("×2", "the symbol is twice on the line"),
 ]
 

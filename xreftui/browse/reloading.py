@@ -45,6 +45,7 @@ def attend(browser: Browser) -> None:
         return
     browser.successor = None
     step = Step(session, old.query_text, old.criteria)
+    step.pruned_by = old.pruned_by
     step.reloaded = old.reloaded or old.session.store.count > 0
     step.landing = old.landing if isinstance(old.landing, Bookmark) else Bookmark(old)
     session.marking.succeed(old.session.marking)

@@ -1,6 +1,7 @@
 """Typing a name to search for: earlier searches are offered first, and then every definition that fits."""
 
 import json
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,12 @@ _completing = ThreadPoolExecutor(1, "completing")
 
 
 def search(browser: Browser) -> None:
+    choose_name(
+        browser, "search for:", lambda name: browser.push_step(ask(browser, Question((name,), Relation.RELATED)))
+    )
+
+
+def choose_name(browser: Browser, label: str, chosen: Callable[[str], None]) -> None:
     checkout = searched_checkout(browser)
     root, history = str(checkout and checkout.root), _history()
     earlier = [name for folder, name in history if folder == root]
@@ -27,7 +34,7 @@ def search(browser: Browser) -> None:
     def accept(text: str) -> None:
         if name := text.strip():
             _remember([[root, name], *(entry for entry in history if entry != [root, name])])
-            browser.push_step(ask(browser, Question((name,), Relation.RELATED)))
+            chosen(name)
 
     def offer(text: str, defined: list[str]) -> None:
         """What was typed comes first, so that Enter never depends on how soon the other names arrive."""
@@ -50,9 +57,7 @@ def search(browser: Browser) -> None:
             found = _completing.submit(lambda: complete(text) if prompt.text == text else [])
             browser.when_done(found, lambda defined: offer(text, defined))
 
-    prompt = browser.prompt = Prompt(
-        "search for:", "", accept, change, placeholder="a name, such as grow or Pool::grow"
-    )
+    prompt = browser.prompt = Prompt(label, "", accept, change, placeholder="a name, such as grow or Pool::grow")
     if checkout:
         browser.workspace.index_of(checkout).start()
         _completing.submit(browser.workspace.completer_of(checkout).prepare)

@@ -3,15 +3,17 @@
 The selection is held by reference, since rows move as data arrives.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from xreftui.browse.source_cursor import SourceCursor
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question
-from xreftui.model.reference import Change, Reference
+from xreftui.model.reference import Change, Reference, Symbol
 from xreftui.outline.excerpt import Excerpt
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order, Outline
@@ -21,6 +23,7 @@ from xreftui.outline.view import Criteria, View
 from xreftui.query.language import NAME_TESTS, parse
 from xreftui.runtime.spans import Ints
 from xreftui.session.feeds import Feed
+from xreftui.session.hierarchy import HierarchyFeed
 from xreftui.session.indexing import FunctionsFeed
 from xreftui.session.session import Session
 from xreftui.store.listing import Listing
@@ -41,9 +44,12 @@ class Step:
     def __init__(self, session: Session, query: str = "", criteria: Criteria | None = None) -> None:
         self.session = session
         self.query_text = query
+        self.is_hierarchy = isinstance(self.feed, HierarchyFeed)
+        self.pruned_by: str | None = None  # the terms that a hierarchy was walked with
+        self.source: SourceCursor | None = None  # while the keys are in the source
         self.lists_functions = isinstance(self.feed, FunctionsFeed)
         self.criteria = criteria or Criteria(
-            parse(query), near_misses=True, by_class=True, by_folder=self.lists_functions
+            parse(query), self.groupings[0], near_misses=True, by_class=True, by_folder=self.lists_functions
         )
         self.uses: Step | None = None  # shown in the pane, where this lists functions
         self.uses_of: int | None = None  # the function that they are wanted for
@@ -75,6 +81,35 @@ class Step:
     def feed(self) -> Feed | None:
         """What fills this step, if it is one thing."""
         return next(iter(self.session.runs)) if len(self.session.runs) == 1 else None
+
+    @property
+    def groupings(self) -> list[Grouping]:
+        """Those that apply, the usual one first."""
+        others = [grouping for grouping in Grouping if grouping is not Grouping.CALLS]
+        return [Grouping.CALLS] * self.is_hierarchy + others
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the view has all that the store has."""
+        return self.outline.groups.snapshot.version == self.session.store.version
+
+    @property
+    def called(self) -> Symbol | None:
+        """The function under the tree's cursor, in a hierarchy."""
+        calls, node = self.outline.groups.calls, self.node
+        return calls.nodes[node.id].symbol if calls and node and node.level is not Level.ROOT and node.id >= 0 else None
+
+    def symbols_of(self, ref: int) -> tuple[str, ...]:
+        """The words that a row is listed for. In a hierarchy they differ from row to row."""
+        store = self.session.store
+        detail = store.details[store.detail[ref]]
+        if self.is_hierarchy and detail.symbol:
+            return tuple(
+                re.findall(r"[\w$]+(?=\W*$)", name)[0]
+                for name in (detail.symbol, detail.via)
+                if name and re.search(r"\w", name)
+            )
+        return store.listing_of(store.file_of(ref)).symbols
 
     @property
     def question(self) -> Question | None:
@@ -175,7 +210,7 @@ class Step:
         self.uses = self.uses_of = None
 
     def land(self) -> None:
-        final = self.session.settled and self.outline.groups.snapshot.version == self.session.store.version
+        final = self.session.settled and self.is_current
         if self.landing and (self.landing(self) or final):
             self.landing = None
 
@@ -211,7 +246,8 @@ class Step:
             return
         if requeried:
             self.untouched = bool(self.view.criteria.query.clauses) or self.ref is None
-        if self.untouched and self.outline.order is Order.MATCH:
+        seeks_name = self.outline.groups.calls and self.view.criteria.query.wanted(*NAME_TESTS)
+        if self.untouched and (self.outline.order is Order.MATCH or seeks_name):
             self.tree_cursor.top = 0
             self.select(self.row_at(Level.LEAF, 0))
             return
@@ -248,8 +284,15 @@ class Step:
                 row += step if row else 1
             ref = excerpt.entry(row).ref
             if ref != self.ref:
-                self.word = None
+                self.word = self.source = None
             self.pane_cursor.row, self.ref = row, ref
+
+    def toggle(self, node: Node) -> None:
+        """Fold or unfold it, fetching its children the first time."""
+        if node.unfetched:
+            self.session.open_node(node.id)
+        if not node.unfetched or self.tree.folds.all:
+            self.fold(self.folds.toggled(node))
 
     def fold(self, folds: Folds) -> None:
         self.folds = folds

@@ -14,28 +14,42 @@ from xreftui.store.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
 
 def identifiers(step: Step) -> tuple[str, list[tuple[int, int]], int]:
     """The current row's text, its identifiers, and which of them is meant until the user steps."""
-    text, symbols = step.fresh_reference().text, step.listing.symbols
+    reference = step.fresh_reference()
+    text, symbols = reference.text, step.symbols_of(step.ref or 0)
     words = [
         word for word in IDENTIFIER.finditer(text, 0, LONGEST_TEXT) if word[0] in symbols or word[0] not in KEYWORDS
     ]
     if not words:
         raise XreftuiError("this row has no identifier")
-    meant = next((at for at, word in enumerate(words) if word[0] in symbols), 0)
+    meant = min(
+        range(len(words)), key=lambda at: (words[at][0] not in symbols, words[at].start() + 1 != reference.column)
+    )
     return text, [word.span() for word in words], meant
 
 
 def target(step: Step, word_key: str) -> tuple[str, Place | None]:
     reference, functions = step.fresh_reference(), step.session.store.functions
+    if source := step.source:
+        if not (source.word and source.name and reference.current_path):
+            raise XreftuiError("this line has no identifier")
+        return source.name, Place(reference.current_path, source.line, source.word[0] + 1)
+    if not step.in_pane and (called := step.called):
+        return called.name, Place(*called[1:]) if called.is_defined else None
     if not step.in_pane and (function := step.function) is not None:
         name = functions.word(function)
         if re.fullmatch(r"(?!operator\b)\w+\(.*\)", name):
             raise XreftuiError(f"{name} is defined by a macro, so its callers do not name it")
         return functions.name(function), _place(step, reference.current_path, int(functions.line[function]), name, 0)
-    text, words, meant = identifiers(step)
-    start, end = step.word or words[meant]
-    name = text[start:end]
+    name, place = row_target(step)
     if not step.in_pane and name not in step.symbols:
         raise XreftuiError(f"choose a function, or an identifier with {word_key}")
+    return name, place
+
+
+def row_target(step: Step) -> tuple[str, Place | None]:
+    text, words, meant = identifiers(step)
+    start, end = step.word or words[meant]
+    name, reference = text[start:end], step.fresh_reference()
     line = reference.current_line if reference.status is not Status.AMBIGUOUS else None
     return name, _place(step, reference.current_path, line, name, len(word_pattern(name).findall(text, 0, start)))
 

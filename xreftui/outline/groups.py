@@ -6,7 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from xreftui.model.calls import CallTree
+from xreftui.model.question import Relation
 from xreftui.model.reference import decode
+from xreftui.outline.call_order import CallOrder
 from xreftui.outline.nesting import Classes, Folders
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Ints, offsets
@@ -22,6 +25,7 @@ class Grouping(StrEnum):
     FILE = "file"
     DIRECTORY = "directory"  # directories, then files
     TEXT = "text"  # lines that are the same but for white space
+    CALLS = "calls"  # the nodes of a hierarchy
 
 
 def stable_order(keys: Ints, places: Ints | None = None) -> Ints:
@@ -50,6 +54,7 @@ class Groups:
         self.leaf_of: Ints  # per reference
         self.leaf_branch: Ints
         self.branch_listing: Ints
+        self.calls: CallTree | None = None
         self._directories: dict[tuple[int, str], int] = {}
         self._text_ids: dict[tuple[int, bytes], int] = earlier._text_ids if earlier else {}
         if grouping is Grouping.FUNCTION:
@@ -57,6 +62,8 @@ class Groups:
             self.branch_listing = snapshot.file_listing
         elif grouping is Grouping.DIRECTORY:
             self._by_directory()
+        elif grouping is Grouping.CALLS:
+            self._by_call()
         else:
             self.branch_listing = np.arange(len(snapshot.listings))
             if grouping is Grouping.TEXT:
@@ -79,6 +86,14 @@ class Groups:
         self.leaf_of = snapshot.function_file[snapshot.function]
         self.leaf_branch = np.array([known.setdefault(key, len(known)) for key in keys], np.int32)
         self.branch_listing = np.array([listing for listing, _ in known], np.int32)
+
+    def _by_call(self) -> None:
+        snapshot = self.snapshot
+        self.calls = snapshot.listings[0].calls
+        self.call_order = CallOrder(self.calls or CallTree(Relation.CALLERS))
+        of_detail = np.array([detail.node or 0 for detail in snapshot.store.details], np.int32)
+        self.leaf_of = of_detail[snapshot.store.detail[: snapshot.count]]
+        self.leaf_branch, self.branch_listing = np.zeros(self.call_order.size, np.int32), np.zeros(1, np.int32)
 
     def _by_text(self, earlier: "Groups | None") -> None:
         snapshot, known, pace = self.snapshot, self._text_ids, Pace()
@@ -109,6 +124,8 @@ class Groups:
     def _place_order(self, earlier: "Groups | None") -> Ints:
         """The leaves that hold references: branches as listed, and a file's functions from its top down."""
         holding = self.counts > 0
+        if self.calls:
+            return np.array([node for node in self.call_order.preorder if node >= 0 and holding[node]], np.int32)
         settled: Ints = np.zeros(0, np.int32)
         if earlier and self.grouping is Grouping.FUNCTION and self.file_rank is None:
             grown = self.leaf_branch[int(self.leaf_of[len(earlier.leaf_of) :].min(initial=len(holding))) :]
@@ -136,6 +153,8 @@ class Groups:
         store = self.snapshot.store
         if self.grouping is Grouping.FUNCTION:
             return store.functions.name(leaf) or NO_FUNCTION
+        if self.calls:
+            return self.calls.nodes[leaf].symbol.name
         if self.grouping is Grouping.TEXT:
             return decode(store.texts[self.first_ref(leaf)].strip()[:1000])
         return store.best_path(leaf) or NO_PATH

@@ -29,7 +29,7 @@ class Outline:
         self.groups = groups
         self.selection = selection
         self.store = groups.snapshot.store
-        self.order = Order.PLACE if order is Order.MATCH and selection.penalty is None else order
+        self.order = Order.PLACE if groups.calls or (order is Order.MATCH and selection.penalty is None) else order
         self._members, self._counts, self._as_placed = self._kept()
         self._keys = None if self.order is Order.PLACE else self._leaf_keys(self._as_placed)
         # Leaves are by position. Branch i has the positions from branch_bounds[i] to branch_bounds[i + 1].

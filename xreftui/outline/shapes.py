@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from xreftui.outline.call_rows import CallRows
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order, Outline
 from xreftui.outline.tree import Folds, Level, RangeTree, Tier, Tree
@@ -14,6 +15,8 @@ MANY_LEAVES = 200  # a tree of folders that has more starts folded
 
 def tree_of(outline: Outline, folds: Folds, sectioned: bool = False) -> Tree:
     """`sectioned` says that the listings are the sections of one answer, so that even a lone one is named."""
+    if outline.groups.calls:
+        return CallRows(outline, folds)
     groups, snapshot, bounds = outline.groups, outline.groups.snapshot, outline.branch_bounds
     listing, by_function = groups.branch_listing[outline.branches], groups.grouping is Grouping.FUNCTION
     tiers = []

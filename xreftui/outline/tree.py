@@ -27,6 +27,7 @@ class Node(NamedTuple):
     high: int
     depth: int
     folded: bool | None = None  # None if it has no rows to hide
+    unfetched: bool = False  # its children have yet to be asked of the session
 
 
 class Folds(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.model.reference import Change, Mark, Status
+from xreftui.model.reference import POSSIBLE, Change, Mark, Status
 from xreftui.outline.groups import Grouping, Groups
 from xreftui.outline.outline import Order, Outline
 from xreftui.query.evaluation import Evaluation, Searches, twins
@@ -38,6 +38,9 @@ class Tally:
                     self.totals[value.name.lower()] = total
                     if isinstance(value, Mark):
                         self._positions[value] = outline.positions(np.flatnonzero(having))
+        doubtful = np.array([detail.certainty == POSSIBLE for detail in store.details])
+        if doubtful.any():
+            self.totals[POSSIBLE] = int(np.count_nonzero(doubtful[store.detail[:count]]))
 
     def marked(self, mark: Mark, low: int, high: int) -> int:
         if (positions := self._positions.get(mark)) is None:
@@ -75,6 +78,8 @@ class Viewer:
         key = groups, criteria, functions_pending
         if not self._last or self._last[0] != key:
             evaluation = Evaluation(groups.snapshot, self._searches, criteria.near_misses, functions_pending, check)
+            if groups.calls:
+                evaluation.labels = groups.leaf_of, [groups.leaf_label(leaf) for leaf in range(len(groups.leaf_branch))]
             selection = evaluation.select(criteria.query)
             snapshot = groups.snapshot
             if criteria.hide_done:

@@ -4,6 +4,7 @@ A term selects whole functions or single references. Selections stay per functio
 there are several times fewer of those.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -14,6 +15,7 @@ import numpy as np
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Detail, Kind, Mark, decode
 from xreftui.model.test_paths import is_test
+from xreftui.query.alignment import align
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
 from xreftui.query.names import Matches, Names, holds
 from xreftui.query.text import Needle, TextSearch
@@ -89,6 +91,9 @@ class Evaluation:
     near_misses: bool = False
     functions_pending: bool = False  # a checkout may yet give functions to listings that have none
     check: Callable[[], None] = lambda: None  # raises to abandon the work
+    labels: tuple[Ints, list[str]] | None = (
+        None  # each reference's label, if names are to match those and not functions
+    )
 
     def select(self, query: Query) -> Selection:
         selection = Selection()
@@ -162,12 +167,16 @@ class Evaluation:
         return _Kept(mask, matches=matches)
 
     def _near(self, term: Term) -> _Kept | None:
-        if term.test is not Test.FUZZY or term.negated:
+        if term.test is not Test.FUZZY or term.negated or self.labels:
             return None
         return self._of(self.searches.names.near_misses(term, len(self.snapshot.function_file), self.check))
 
     def _named(self, term: Term, selection: Selection) -> _Kept:
         snapshot = self.snapshot
+        if self.labels:
+            return _Kept(
+                np.array([_fits(term, label) for label in self.labels[1]], np.bool_).take(self.labels[0]), True
+            )
         kept = self._of(self.searches.names.search(term, len(snapshot.function_file), self.check))
         bare = ~snapshot.has_functions & np.array([listing.count > 0 for listing in snapshot.listings], np.bool_)
         if snapshot.has_functions.any():  # the sections of one answer count as one listing
@@ -229,6 +238,13 @@ class Evaluation:
             for namesakes in twins(snapshot):
                 having[namesakes] = having[namesakes].any()
         return having
+
+
+def _fits(term: Term, name: str) -> bool:
+    if term.test is Test.FUZZY:
+        return align(term.value, name, 0) is not None
+    name = name.lower() if term.ignores_case else name
+    return any(holds(term.test, term.value, part) for part in (name, re.split(r"::|\.", name)[-1]))
 
 
 def twins(snapshot: Snapshot) -> list[list[int]]:

@@ -106,5 +106,9 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
         await self.keyboard.act(clicked.action)
 
     async def on_row_list_pointed(self, pointed: RowList.Pointed) -> None:
+        if pointed.rows is self.preview and (source := self.browser.step.source):
+            source.move(pointed.row + 1 - source.line)
+            self.redraw()
+            return
         side = "dialog" if pointed.rows is self.dialog else "pane" if pointed.rows is self.pane else "tree"
         await self.keyboard.point(side, pointed.row, pointed.clicks, pointed.x)

@@ -3,6 +3,7 @@
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
 from xreftui.browse.prompt import Prompt
+from xreftui.model.errors import XreftuiError
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
 
@@ -12,7 +13,7 @@ command = SECTION.command
 
 @command("/", "filter as you type; enter keeps it", lambda browser: browser.step.session.store.count and "filter")
 def filter_(browser: Browser) -> None:
-    browser.step.in_pane = False
+    browser.step.in_pane, browser.step.source = False, None
     browser.prompt = Prompt(
         "/",
         browser.step.query_text,
@@ -27,8 +28,8 @@ def filter_(browser: Browser) -> None:
 @command("escape", "clear the filter, or go back", lambda browser: browser.step.query_text and "clear")
 def escape(browser: Browser) -> None:
     step = browser.step
-    if step.word:
-        step.word = None
+    if step.word or step.source:
+        step.word = step.source = None
     elif step.query_text:
         step.set_query("")
     elif len(browser.steps) > 1:
@@ -41,7 +42,7 @@ def escape(browser: Browser) -> None:
 
 @command("b", "group by function, file, directory or text", with_rows("group", in_pane=False))
 def regroup(browser: Browser) -> None:
-    step, groupings = browser.step, list(Grouping)
+    step, groupings = browser.step, browser.step.groupings
     grouping = groupings[(groupings.index(step.criteria.grouping) + 1) % len(groupings)]
     step.criteria = step.criteria._replace(grouping=grouping)
     browser.say(f"grouped by {'identical text' if grouping is Grouping.TEXT else grouping}")
@@ -50,6 +51,8 @@ def regroup(browser: Browser) -> None:
 @command("s", "sort by place, name or count", with_rows("sort", in_pane=False))
 def sort(browser: Browser) -> None:
     step = browser.step
+    if step.criteria.grouping is Grouping.CALLS:
+        raise XreftuiError(f"a hierarchy keeps its order; {browser.keymap.first('regroup')} gives a list to sort")
     orders = [order for order in Order if order is not Order.MATCH or step.outline.selection.penalty is not None]
     now = step.criteria.order if step.criteria.order in orders else Order.PLACE
     order = orders[(orders.index(now) + 1) % len(orders)]

@@ -1,13 +1,15 @@
 """Following a symbol. Each answer is a new step, in the same two panes."""
 
-from xreftui.browse import searching
+from xreftui.browse import reloading, searching
 from xreftui.browse.asking import answer, ask
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
+from xreftui.browse.hierarchies import open_hierarchy
 from xreftui.browse.target import identifiers, target
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question, Relation
 from xreftui.session.answers import CheckoutFeed
+from xreftui.session.hierarchy import HierarchyFeed
 
 SECTION = Section("Follow a symbol")
 command = SECTION.command
@@ -16,6 +18,9 @@ command = SECTION.command
 @command("w", "step through the row's identifiers", with_rows("word", in_pane=True), on_rows=True)
 def word(browser: Browser) -> None:
     step, key = browser.step, browser.keymap.first
+    if step.source:
+        step.source.step(1)
+        return
     text, words, meant = identifiers(step)
     step.word = words[(words.index(step.word) + 1) % len(words) if step.word in words else meant]
     step.in_pane, step.sideways = True, 0
@@ -32,7 +37,30 @@ def references(browser: Browser) -> None:
     _follow(browser, Relation.RELATED)
 
 
-command("S", "the same for a name that you type", lambda browser: "search")(searching.search)
+@command("(", "the tree of its callers", with_rows("callers"), on_rows=True)
+def callers(browser: Browser) -> None:
+    open_hierarchy(browser, _question(browser, Relation.CALLERS))
+
+
+@command(")", "the tree of what it calls", with_rows("callees"), on_rows=True)
+def callees(browser: Browser) -> None:
+    open_hierarchy(browser, _question(browser, Relation.CALLEES))
+
+
+@command("t", "chains of calls from it to a function that you type", on_rows=True)
+def chains(browser: Browser) -> None:
+    question = _question(browser, Relation.CALLEES)
+    searching.choose_name(
+        browser, f"from {question.names[0]} to:", lambda name: open_hierarchy(browser, question, name)
+    )
+
+
+@command("f", "all that a change of its signature touches", on_rows=True)
+def family(browser: Browser) -> None:
+    _follow(browser, Relation.FAMILY)
+
+
+command("S", "the references of a name that you type", lambda browser: "search")(searching.search)
 
 
 def _other_hint(browser: Browser) -> object:
@@ -42,6 +70,10 @@ def _other_hint(browser: Browser) -> object:
 @command("A", "ask the other way: language server or by name", _other_hint)
 def other_answer(browser: Browser) -> None:
     step, checkout = browser.step, browser.step.session.checkout
+    if isinstance(step.feed, HierarchyFeed):
+        step.feed.by_server = step.feed.by_server is False
+        reloading.begin(browser)
+        return
     if not (step.feed and step.question):
         raise XreftuiError("this is a listing, not an answer, so there is no other way to ask")
     answerers = browser.workspace.answerers_of(checkout).choose(step.question, by_server=True) if checkout else []
@@ -59,5 +91,9 @@ def back(browser: Browser) -> None:
 
 
 def _follow(browser: Browser, relation: Relation) -> None:
+    browser.push_step(ask(browser, _question(browser, relation)))
+
+
+def _question(browser: Browser, relation: Relation) -> Question:
     name, place = target(browser.step, browser.keymap.first("word"))
-    browser.push_step(ask(browser, Question((name,), relation, place)))
+    return Question((name,), relation, place)

@@ -1,11 +1,16 @@
 """Moving and folding."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from xreftui.browse import uses
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Command, Section, with_rows
+from xreftui.browse.source_cursor import SourceCursor
+from xreftui.browse.target import row_target
+from xreftui.checkout.lines import source_lines
+from xreftui.model.errors import XreftuiError
 from xreftui.outline.tree import Folds, Level
 
 SIDEWAYS = 8
@@ -20,6 +25,9 @@ def _move(distance: Callable[[int], int], browser: Browser) -> None:
     step = browser.step
     if browser.dialog:
         browser.dialog.move(distance(browser.dialog.cursor.page))
+        return
+    if step.source:
+        step.source.move(distance(browser.source_cursor.page))
         return
     cursor = step.pane_cursor if step.in_pane else step.tree_cursor
     if abs(rows := distance(cursor.page)) > 1:
@@ -62,7 +70,8 @@ def _to_leaf(browser: Browser, by: int) -> None:
     if not (step.excerpt and step.node):
         return
     position = step.excerpt.entry(step.pane_cursor.row).position + by
-    if not step.in_pane and (step.node.level is Level.ROOT or step.node.folded is not None):
+    is_inner = step.node.level is Level.ROOT or (step.node.level is not Level.LEAF and step.node.folded is not None)
+    if is_inner and not step.in_pane:
         position = step.node.low - (by < 0)
     if 0 <= position < len(step.outline.leaves):
         step.reveal(int(step.outline.leaf_refs(position)[0]))
@@ -71,24 +80,29 @@ def _to_leaf(browser: Browser, by: int) -> None:
 @command("h left", "fold; in the references, scroll left", moves=True)
 def left(browser: Browser) -> None:
     step, node = browser.step, browser.step.node
-    if step.in_pane:
+    if step.source:
+        step.source.step(-1)
+    elif step.in_pane:
         step.sideways = max(step.sideways - SIDEWAYS, 0)
     elif node and node.folded is False:
-        step.fold(step.folds.toggled(node))
+        step.toggle(node)
     elif node:
         step.select(max((row for row in step.tree.rows_over(node.low) if row < step.tree_cursor.row), default=0))
 
 
 @command("l right", "unfold; in the references, scroll right", moves=True)
-def right(browser: Browser) -> None:
+async def right(browser: Browser) -> None:
     step, node = browser.step, browser.step.node
-    if step.in_pane and step.excerpt:
+    if step.source:
+        step.source.step(1)
+    elif step.in_pane and step.excerpt:
         cursor, texts = step.pane_cursor, step.session.store.texts
         refs = (step.excerpt.entry(row).ref for row in range(len(step.excerpt))[cursor.top :][: cursor.page])
         longest = max((len(texts[ref].strip()) for ref in refs if ref is not None), default=0)
         step.sideways += SIDEWAYS * (longest - step.sideways > browser.width // 5)
     elif node and node.folded:
-        step.fold(step.folds.toggled(node))
+        step.toggle(node)
+        await browser.await_answer(lambda: node.unfetched and not (step.session.loaded and step.is_current))
     elif node and (node.folded is False or node.level is Level.ROOT):
         step.select(step.tree_cursor.row + 1)
     else:
@@ -100,8 +114,33 @@ def fold_all(browser: Browser) -> None:
     browser.step.fold(Folds(all=not browser.step.tree.folds.all))
 
 
-@command("tab shift+tab", "switch pane", with_rows("pane"), moves=True)
+@command("tab", "on to the references, the source, the tree", with_rows("pane"), moves=True)
 def switch(browser: Browser) -> None:
     step = browser.step
-    if step.in_pane or not uses.enter(browser):
-        step.in_pane, step.word = not step.in_pane and step.current is not None, None
+    if step.source or (step.in_pane and not _enter_source(browser)):
+        step.in_pane, step.word, step.source = False, None, None
+    elif not step.in_pane and not uses.enter(browser):
+        step.in_pane = step.current is not None
+
+
+@command("shift+tab", "between the tree and the references", moves=True)
+def switch_back(browser: Browser) -> None:
+    step = browser.step
+    if step.source:
+        step.source = None
+    elif step.in_pane:
+        step.in_pane, step.word = False, None
+    else:
+        switch(browser)
+
+
+def _enter_source(browser: Browser) -> bool:
+    step, checkout = browser.step, browser.step.session.checkout
+    with suppress(XreftuiError):
+        if checkout and browser.wants_preview and (path := (reference := step.fresh_reference()).current_path):
+            place = None
+            with suppress(XreftuiError):
+                place = row_target(step)[1]
+            if len(lines := source_lines(checkout, path)):
+                step.source = SourceCursor(lines, reference.best_line, place.column if place else 0)
+    return step.source is not None

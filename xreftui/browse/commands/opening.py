@@ -9,7 +9,9 @@ from xreftui.browse.command import Section, with_rows
 from xreftui.browse.commands.moving import switch
 from xreftui.browse.dialog import Dialog
 from xreftui.browse.editor import editor_command
+from xreftui.browse.source_cursor import SourceCursor
 from xreftui.browse.step import Step
+from xreftui.checkout.lines import source_lines
 from xreftui.export.forms import reachable_path
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import Reference, Status
@@ -40,7 +42,7 @@ def enter(browser: Browser) -> None:
 @command("e", "open in the editor", on_rows=True)
 def edit(browser: Browser) -> None:
     step, root = browser.step, browser.step.session.root
-    reference = step.fresh_reference()
+    reference = _pointed_at(step)
     words, goes_to_line = editor_command(
         browser.workspace.config.editor, _file(step, reference), reference.best_line, root
     )
@@ -49,12 +51,19 @@ def edit(browser: Browser) -> None:
     except OSError as error:
         raise XreftuiError(f"cannot run {words[0]}: {reason(error)}") from error
     step.fresh_reference()
+    if step.source and step.session.checkout:
+        step.source = SourceCursor(source_lines(step.session.checkout, reference.current_path or ""), step.source.line)
     if status:
         browser.say(f"{words[0]} ended with status {status}", error=True)
     elif not goes_to_line:
         browser.say(f"it is line {reference.best_line}; an editor template in the config would go there")
     elif reference.status is Status.GONE:
         browser.say("that line is gone, so the editor opened where it was", error=True)
+
+
+def _pointed_at(step: Step) -> Reference:
+    reference = step.fresh_reference()
+    return reference._replace(current_line=step.source.line, status=Status.EXACT) if step.source else reference
 
 
 def _file(step: Step, reference: Reference) -> Path:
@@ -75,13 +84,13 @@ def _file(step: Step, reference: Reference) -> Path:
 def preview(browser: Browser) -> None:
     if browser.step.session.checkout is None:
         raise XreftuiError("no checkout to show source from; start with --root DIR")
-    browser.wants_preview = not browser.wants_preview
+    browser.wants_preview, browser.step.source = not browser.wants_preview, None
 
 
 @command("P", "give the source more room, or less")
 def zoom(browser: Browser) -> None:
-    browser.wants_preview = False
-    preview(browser)
+    if not (browser.wants_preview and browser.step.session.checkout):
+        preview(browser)
     browser.zoomed = not browser.zoomed
 
 
@@ -106,7 +115,7 @@ def copy(browser: Browser) -> None:
 
 
 def _location(step: Step) -> str:
-    reference = step.fresh_reference()
+    reference = _pointed_at(step)
     if (path := reachable_path(reference, step.session.root)) is None:
         raise XreftuiError(NO_FILE)
     return f"{path}:{reference.best_line}"

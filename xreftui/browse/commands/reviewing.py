@@ -36,7 +36,7 @@ def done(browser: Browser) -> None:
     if step.in_pane and step.pane_cursor.row + 1 < len(step.excerpt):
         step.point(step.pane_cursor.row + 1)
     elif step.node.high < len(step.outline.leaves):
-        step.select(step.row_at(step.node.level, step.node.high))
+        step.select(max(step.row_at(step.node.level, step.node.high), step.tree_cursor.row + (not step.in_pane)))
 
 
 @command("!", "flag, or unflag", with_rows("flag", in_pane=True), on_rows=True)

@@ -96,7 +96,7 @@ class StatusBar(Canvas):
         kept = f"{step.outline.total:,} of " if criteria.query.clauses or criteria.hide_done else ""
         formats = dict.fromkeys(name for each in session.store.listings if each.count for name in each.report.formats)
         looks = {"done": palette.good, "flagged": palette.error, "gone": palette.error, "fixed": palette.good}
-        looks |= dict.fromkeys(("recheck", "changed", "ambiguous", "new"), palette.warning)
+        looks |= dict.fromkeys(("recheck", "possible", "changed", "ambiguous", "new"), palette.warning)
         problems = len(session.errors) + len(session.warnings)
         incomplete = any(listing.report.incomplete for listing in session.store.listings)
         activity = "filtering…" if browser.behind else session.activity or browser.workspace.activity
@@ -132,7 +132,9 @@ class StatusBar(Canvas):
     def _sizes(self) -> list[str]:
         outline = self.browser.step.outline
         grouping = outline.groups.grouping
-        if self.browser.step.tree.shows_listings:  # a function may be in several, so no count would be true
+        if (
+            self.browser.step.tree.shows_listings or outline.groups.calls
+        ):  # a function may be in several, so no count would be true
             return []
         if grouping is not Grouping.FUNCTION:
             return [plural(len(outline.leaves), "distinct line" if grouping is Grouping.TEXT else "file")]

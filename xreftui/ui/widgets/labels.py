@@ -1,6 +1,7 @@
 """What a node of the tree is called, with what the filter matched picked out."""
 
 from xreftui.browse.step import Step
+from xreftui.model.calls import CallTree
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH, Grouping
 from xreftui.outline.tree import Level, Node
 from xreftui.query.language import Test
@@ -16,7 +17,10 @@ def node_label(step: Step, node: Node, palette: Palette, room: int, parent: Node
         return cut(plain(step.title, palette.strong), room)
     if node.level is Level.LISTING:
         return cut(plain(groups.snapshot.listings[node.id].name, palette.heading), room)
-    if node.level is Level.LEAF:
+    if groups.calls and node.id < 0:
+        label = groups.call_order.bundles[node.id]
+        return cut_front(plain(label, palette.syntax["keyword"]) + plain("?", palette.warning), room)
+    if node.level is Level.LEAF or groups.calls:
         return leaf_label(step, node.id, palette, room, qualified=not (parent and parent.level is Level.CLASS))
     if node.level is Level.CLASS:
         name, style = step.outline.store.functions.name(node.id), palette.syntax["keyword"]
@@ -30,6 +34,8 @@ def node_label(step: Step, node: Node, palette: Palette, room: int, parent: Node
 def leaf_label(step: Step, leaf: int, palette: Palette, room: int, qualified: bool = True) -> Line:
     groups, query = step.outline.groups, step.view.criteria.query
     name = groups.leaf_label(leaf)[:500]
+    if groups.calls:
+        return _call_label(step, groups.calls, leaf, palette, room)
     if groups.grouping is Grouping.TEXT:
         matched = [(*span, palette.match) for span in literal_spans(name, query.wanted(Test.TEXT))]
         return cut(spanned(name, palette.text, matched), room)
@@ -46,6 +52,23 @@ def leaf_label(step: Step, leaf: int, palette: Palette, room: int, qualified: bo
     bare = cut(bare, room - width_of(overload)) + overload
     left = (room - width_of(bare)) * qualified  # the class gives way, and a stump of it would only be noise
     return cut_front(spanned(name[:split], palette.muted, matched), left if left >= min(split, 7) else 0) + bare
+
+
+def _call_label(step: Step, calls: CallTree, node: int, palette: Palette, room: int) -> Line:
+    one = calls.nodes[node]
+    name = one.symbol.name[:500]
+    split = max(name.rfind(":", 0, -1), name.rfind(".", 0, -1)) + 1 if "(" not in name and one.symbol.is_defined else 0
+    spans: list[Span] = [(0, split, palette.muted)]
+    spans += [(*span, palette.match) for span in name_spans(name, split, step.view.criteria.query, False)]
+    label = spanned(name, palette.text if one.symbol.is_defined and one.repeats is None else palette.muted, spans)
+    signs = [] if one.certain else plain("?", palette.warning)
+    signs += [] if one.repeats is None else plain(" ↺" if calls.is_recursion(node) else " ↑", palette.primary)
+    label = (cut_front if split else cut)(label, room - width_of(signs)) + signs
+    is_bundled = step.outline.groups.call_order.parents[node] < -1
+    via = plain(f" via {one.via}", palette.muted) if one.via and not is_bundled else []
+    if is_bundled and not one.via:  # they differ only in where they are
+        return cut_front(plain(one.symbol.path, palette.text) + signs, room)
+    return label + via if width_of(label + via) <= room else label
 
 
 def path_label(step: Step, path: str, palette: Palette) -> Line:

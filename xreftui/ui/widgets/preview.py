@@ -29,7 +29,6 @@ class _Target(NamedTuple):
 
 
 class Preview(RowList):
-    has_cursor = False
     reading = False
     _wanted: _Target | None = None
     _shown: _Target | None = None
@@ -40,12 +39,19 @@ class Preview(RowList):
     def cursor(self) -> Cursor:
         return self.browser.source_cursor
 
+    @property
+    def active(self) -> bool:
+        return self.browser.step.source is not None
+
     def draw(self, width: int, height: int) -> list[Line]:
         self._follow()
         if self._shown:
             line = self._shown.reference.best_line
             if self._centred != (place := (self._shown.file, line, height, self.row_count())):
                 self._centred, self.cursor.top = place, line - (height - 1) // 2
+        if source := self.browser.step.source:
+            self.cursor.row = source.line - 1
+        self.has_cursor = source is not None
         return super().draw(width, height)
 
     def _follow(self) -> None:
@@ -55,7 +61,7 @@ class Preview(RowList):
             return
         store = step.session.store
         file = store.file_of(step.current)
-        wanted = _Target(step.session, file, store.reference(step.current), store.listing_of(file).symbols)
+        wanted = _Target(step.session, file, store.reference(step.current), step.symbols_of(step.current))
         if wanted != self._wanted:
             self._wanted = wanted
             if self._shown and self._shown.reference.current_path == wanted.reference.current_path:
@@ -99,7 +105,12 @@ class Preview(RowList):
         return ["", self._source] if self._shown and isinstance(self._source, str) else []
 
     def state(self) -> object:
-        return self._shown, self._source, self.browser.step.sideways
+        return (
+            self._shown,
+            self._source,
+            self.browser.step.sideways,
+            (source := self.browser.step.source) and (source.line, source.word),
+        )
 
     def captions(self) -> tuple[Line, Line]:
         palette = self.palette
@@ -112,11 +123,15 @@ class Preview(RowList):
             Status.AMBIGUOUS: "several lines fit; this is the likeliest",
         }
         doubt = plain(doubts[reference.status], palette.warning) if reference.status in doubts else []
-        return plain(f"{reference.current_path}:{reference.best_line}", palette.muted), doubt
+        source = self.browser.step.source
+        place = f"{reference.current_path}:{source.line if source else reference.best_line}"
+        return plain(place, palette.heading if source else palette.muted), doubt
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
         assert self._shown and isinstance(self._source, Lines)
         palette, reference, sideways = self.palette, self._shown.reference, self.browser.step.sideways
+        if (source := self.browser.step.source) and source.word:  # keep the chosen word in sight
+            sideways = max(len(source.lines[source.line][: source.word[1]].expandtabs(4)) + 12 - width, 0)
         first = max(rows[0] - LEAD_IN, 0)
         texts = [self._source[row + 1][:WIDEST] for row in range(first, rows[-1] + 1)]
         spans = self._colours(texts, family_of(reference.current_path), rows[0] - first)
@@ -125,6 +140,8 @@ class Preview(RowList):
             found = spans[row - first]
             for symbol in self._shown.symbols if marked else ():
                 found += [(*span, self.symbol_style(symbol)) for span in symbol_spans(text, symbol)]
+            if (source := self.browser.step.source) and source.word and source.line == row + 1:
+                found.append((*source.word, palette.caret))
             shifted = [(low - sideways, high - sideways, style) for low, high, style in found]
             number = f"{'▸' if marked else ' '} {row + 1:>{len(str(len(self._source)))}}  "
             gutter = Segment(number, palette.heading if marked else palette.faint)

@@ -8,7 +8,7 @@ from rich.style import Style
 
 from xreftui.browse import notices
 from xreftui.browse.step import Cursor
-from xreftui.model.reference import Change, Kind, Mark, Reference, Status
+from xreftui.model.reference import POSSIBLE, Change, Kind, Mark, Reference, Status
 from xreftui.outline.groups import NO_PATH, Grouping
 from xreftui.outline.tree import Level
 from xreftui.query.language import NAME_TESTS, Test
@@ -33,7 +33,7 @@ class ReferencePane(RowList):
 
     @property
     def active(self) -> bool:
-        return self.browser.step.in_pane
+        return self.browser.step.in_pane and not self.browser.step.source
 
     def row_count(self) -> int:
         excerpt = self.browser.pane_step.excerpt
@@ -54,7 +54,7 @@ class ReferencePane(RowList):
             return [], []
         reference = step.session.store.reference(step.ref)
         title, groups = node_label(step, step.node, palette, self.size.width - 6), step.outline.groups
-        one_file = groups.grouping is Grouping.FUNCTION and step.node.level is Level.LEAF
+        one_file = groups.grouping in (Grouping.FUNCTION, Grouping.CALLS) and step.node.level is Level.LEAF
         if reference.best_path and (one_file or len(groups.snapshot.file_listing) == 1):
             title = path_label(step, reference.best_path, palette) + plain(" › ", palette.faint) + title
         return title, joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
@@ -79,7 +79,11 @@ class ReferencePane(RowList):
         groups, leaf = step.outline.groups, int(step.outline.leaves[position])
         label = overlaid(leaf_label(step, leaf, palette, width - 2), Style(bold=True))
         where: Line = []
-        if groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
+        if groups.calls:
+            where = cut_front(
+                plain(f" {groups.calls.nodes[leaf].symbol.path}", palette.muted), width - width_of(label) - 4
+            )
+        elif groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
             file = int(groups.leaf_branch[leaf])
             names = [groups.branch_label(file)] if len(groups.branch_listing) > 1 else []
             if step.tree.shows_listings and step.node.level is Level.ROOT and step is self.browser.step:
@@ -99,7 +103,7 @@ class ReferencePane(RowList):
         repeats = plain(f" ×{reference.occurrences}", palette.warning) if reference.occurrences > 1 else []
         remarks = self._remarks(reference, fully=False, roomy=width >= ROOMY)
         grouping = step.outline.groups.grouping
-        if grouping is not Grouping.FUNCTION and reference.qualified_function:
+        if grouping not in (Grouping.FUNCTION, Grouping.CALLS) and reference.qualified_function:
             remarks.append(plain(reference.qualified_function, palette.muted))
         if grouping is Grouping.TEXT:
             remarks.append(cut_front(plain(reference.best_path or NO_PATH, palette.primary), width // 3))
@@ -109,9 +113,8 @@ class ReferencePane(RowList):
         return spread(gutter + cut(self._code(ref, reference, room), room) + repeats, tail, width, palette.text)
 
     def _code(self, ref: int, reference: Reference, room: int) -> Line:
-        step, palette, store = self.browser.pane_step, self.palette, self.browser.pane_step.session.store
-        text, file = reference.text, store.file_of(ref)
-        own = store.listing_of(file).symbols
+        step, palette = self.browser.pane_step, self.palette
+        text, own = reference.text, step.symbols_of(ref)
         word = step.word if ref == step.ref else None
         indent = len(text) - len(text.lstrip())
         start = indent + step.sideways
@@ -151,10 +154,23 @@ class ReferencePane(RowList):
             remarks.append(plain(credits, palette.muted))
         if reference.change and (fully or reference.change is not Change.REMAINING):
             remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
-        if status and (fully or status > Status.MOVED or (roomy and status is Status.MOVED)):
+        if (
+            status
+            and not (status is Status.EXACT and reference.detail.answered_by)
+            and (fully or status > Status.MOVED or (roomy and status is Status.MOVED))
+        ):
             was = f", listed at {reference.line}" if fully and reference.best_line != reference.line else ""
             remarks.append(plain(f"{status.label}{was}", self._style_of(status)))
-        if reference.kind and (fully or roomy or reference.kind not in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT)):
+        detail = reference.detail
+        if detail.certainty == POSSIBLE or (fully and detail.certainty):
+            meaning = f" {detail.symbol}" if fully and detail.symbol else ""
+            remarks.append(
+                plain(detail.certainty + meaning, palette.warning if detail.certainty == POSSIBLE else palette.good)
+            )
+        remarks += [plain(f"via {detail.via}", palette.muted)] if detail.via and (fully or roomy) else []
+        if detail.access and (fully or detail.access != "read"):
+            remarks.append(plain(detail.access, palette.syntax["keyword"]))
+        elif reference.kind and (fully or roomy or reference.kind not in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT)):
             usual = reference.kind in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)
             remarks.append(plain(reference.kind.label or "", palette.muted if usual else palette.syntax["keyword"]))
         return remarks

@@ -32,12 +32,15 @@ class TreePane(RowList):
 
     def state(self) -> object:
         step = self.browser.step
-        return step.tree, step.view.tally, step.title, step.symbols
+        calls = step.outline.groups.calls
+        return calls and len(calls.opened), step.tree, step.view.tally, step.title, step.symbols
 
     def captions(self) -> tuple[Line, Line]:
         step, palette = self.browser.step, self.palette
         grouping, order = step.outline.groups.grouping, step.outline.order
         names = {Grouping.FUNCTION: "Functions", Grouping.FILE: "Files", Grouping.DIRECTORY: "Directories"}
+        if calls := step.outline.groups.calls:
+            names[grouping] = "Chains" if calls.goal else calls.relation.capitalize()
         title = plain(names.get(grouping, "Distinct lines"), palette.heading if self.active else palette.muted)
         if step.outline.selection.near:
             title += plain(" · near misses", palette.warning)
@@ -56,7 +59,8 @@ class TreePane(RowList):
         for row in rows:
             node = step.tree.node(row)
             arrow = "▸ " if node.folded else "▾ " if node.folded is False else " " * (node.level is not Level.ROOT)
-            lead = plain(" " * node.depth + arrow + " " * (node.level is Level.LEAF and node.depth > 0), palette.muted)
+            arrow += " " * (arrow == " " and node.level is Level.LEAF and node.depth > 0)
+            lead = plain(" " * min(node.depth, width // 3) + arrow, palette.muted)
             figures = self._figures(node, symbols)
             parent = step.tree.node(step.tree.rows_over(node.low)[node.depth])
             label = node_label(step, node, palette, width - width_of(lead) - width_of(figures) - 1, parent)
@@ -74,7 +78,7 @@ class TreePane(RowList):
         each = symbols and node.level is Level.LEAF and step.outline.groups.snapshot.named[node.id]
         if 0 < done < total:
             parts.append(plain(f"{done:,}", palette.good) + plain(f"/{total:,}", palette.muted))
-        elif not each and not (step.lists_functions and node.level is Level.LEAF):
+        elif not each and not (total == 1 and node.level is Level.LEAF and (step.lists_functions or step.is_hierarchy)):
             parts.append(plain(f"{total:,}", palette.muted))
         if each:
             parts.append(self._count_each(node.id, symbols))

@@ -1,0 +1,49 @@
+"""Opening a hierarchy of calls as a step, and keeping out of its walk what the filter leaves out."""
+
+from xreftui.browse import reloading
+from xreftui.browse.asking import answer, located
+from xreftui.browse.browser import Browser
+from xreftui.browse.step import Step
+from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Question
+from xreftui.query.language import parse
+from xreftui.query.pruning import leaves_out
+from xreftui.session.hierarchy import HierarchyFeed
+
+
+def open_hierarchy(browser: Browser, question: Question, to: str | None = None) -> None:
+    """The terms of the filter that leave out tests or paths go along into it."""
+    question, checkout = located(browser, question)
+    if checkout is None:
+        raise XreftuiError("calls are followed in a checkout; start with --root DIR")
+    index, answerers = browser.workspace.index_of(checkout), browser.workspace.answerers_of(checkout)
+    index.start()
+    kept = _pruning(browser.step)
+    step = answer(
+        browser, HierarchyFeed(question, index, answerers, to=to, leaves_out=leaves_out(parse(kept))), checkout, kept
+    )
+    step.landing, step.pruned_by = _to_first_call, kept
+    browser.push_step(step)
+
+
+def attend(browser: Browser) -> None:
+    """Walk again once a filter is entered that leaves out other things."""
+    step = browser.step
+    if isinstance(step.feed, HierarchyFeed) and not browser.is_asking and step.pruned_by != (now := _pruning(step)):
+        is_new, step.pruned_by = step.pruned_by is not None, now
+        if is_new:
+            step.feed.leaves_out = leaves_out(step.criteria.query)
+            reloading.begin(browser)
+
+
+def _pruning(step: Step) -> str:
+    words = step.query_text.split()
+    return " ".join(word for word in words if leaves_out(parse(word)) and "|" not in words)
+
+
+def _to_first_call(step: Step) -> bool:
+    if step.session.loaded and len(step.tree) > 1 and step.is_current:
+        roots = sum(not step.tree.node(row).depth for row in range(1, min(len(step.tree), 2000)))
+        step.select(2 if roots == 1 else 1)
+        return True
+    return False
