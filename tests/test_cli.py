@@ -34,6 +34,8 @@ def test_every_field_is_present_and_null_when_unknown():
         {"listing": "stdin", "path": "a.c", "line": 3, "text": "\tgrow();", "occurrences": 2}
         | dict.fromkeys(["function", "qualified_function", "kind", "status", "current_path", "current_line"])
         | dict.fromkeys(["mark", "note", "change", "marked_by", "marked_at", "function_lines", "answered_by"])
+        | dict.fromkeys(["column", "symbol", "symbol_path", "symbol_line", "certainty", "via", "access", "depth"])
+        | dict.fromkeys(["message", "rule", "severity", "source"])
     ]
 
 

@@ -9,12 +9,14 @@ from pathlib import Path
 
 import atheris
 
+READERS = ("html_hits", "json_records", "opengrok_rest", "own_json", "rg_json", "sarif")  # imported when needed
+
 with atheris.instrument_imports(include=["xreftui"]):
     from tests.listing.reading import check_any_input
-    from tests.listing.samples import SAMPLES
+    from tests.listing.samples import FIELD_SAMPLES, SAMPLES
     from xreftui.listing.formats import FORMATS, NAMES
 
-    for module in ("html_hits", *(module for _, module in FORMATS)):
+    for module in (*READERS, *(module for _, module, _ in FORMATS)):
         import_module(f"xreftui.listing.formats.{module}")
 
 
@@ -26,7 +28,7 @@ def check(data):
 
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in SAMPLES.items():
+    for name, text in (SAMPLES | FIELD_SAMPLES).items():
         (folder / name.replace(" ", "-")).write_text(text)
     # atheris's instrumentation leaks some kilobytes a run, and would pass the default limit within ten minutes.
     limits = ["-max_len=3000", "-timeout=5", "-rss_limit_mb=8192", "-malloc_limit_mb=1024"]

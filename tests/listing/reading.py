@@ -13,6 +13,7 @@ from xreftui.model.reference import Row
 from xreftui.runtime.spans import offsets
 
 PAGES = Path(__file__).parent / "pages"
+FIELD = Path(__file__).parent / "field"
 NEVER = 1 << 40
 
 
@@ -78,7 +79,7 @@ def smallest_block(size):
 def check_batch(batch):
     assert len(batch) > 0
     assert (batch.text_start <= batch.text_end).all() and (batch.text_end[:-1] <= batch.text_start[1:]).all()
-    assert (batch.line > 0).all()
+    assert (batch.line >= 0).all()
     for numbers, count in ((batch.group, len(batch.group_path)), (batch.group_path, len(batch.paths))):
         assert list(dict.fromkeys(numbers.tolist())) == list(range(count))
     names = [name.tobytes() for name in np.split(batch.names, offsets(batch.name_length)[1:-1])]

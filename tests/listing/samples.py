@@ -1,6 +1,6 @@
 """One small listing in each format."""
 
-from tests.listing.reading import PAGES
+from tests.listing.reading import FIELD, PAGES
 
 SAMPLES = {
     "opengrok hits": (
@@ -41,4 +41,8 @@ SAMPLES = {
         "a.c: In function ‘main’:\na.c:4:7: warning: unused variable ‘n’ [-Wunused-variable]\n"
         "    4 |   int n;\n      |       ^\n"
     ),
+}
+FIELD_SAMPLES = {
+    f"{file.parent.name} {file.stem}": file.read_bytes().decode().removesuffix("\n") + "\n"
+    for file in sorted(FIELD.glob("*/*.txt"))
 }

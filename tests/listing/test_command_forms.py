@@ -55,7 +55,7 @@ def test_headings_that_look_like_rows():
 
 
 def test_a_first_file_with_no_extension():
-    assert clean("Kconfig:5:3:a b\n").rows == [Row("Kconfig", 5, b"a b")]
+    assert clean("Kconfig:5:3:a b\n").rows == [Row("Kconfig", 5, b"a b", column=3)]
     assert clean("run:5: a b\na.c:1:x\n").places == [("run", 5), ("a.c", 1)]
     assert clean("HEAD:Kconfig\n5:a b\n").places == [("Kconfig", 5)]
 
@@ -164,4 +164,6 @@ def test_a_build_log_stays_diagnostics():
 
 def test_clang_excerpts_are_context_and_messages_are_not_source():
     listing = b"a.c:3:9: error: expected ';'\n    grow()\n          ^\n          ;\n1 error generated.\n"
-    assert clean(listing).rows == [Row("a.c", 3, b"error: expected ';'", column=9, detail=Detail(is_message=True))]
+    assert clean(listing).rows == [
+        Row("a.c", 3, b"error: expected ';'", column=9, detail=Detail(is_message=True, severity="error"))
+    ]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.listing.reading import check_any_input, read, smallest_block
-from tests.listing.samples import SAMPLES
+from tests.listing.samples import FIELD_SAMPLES, SAMPLES
 from xreftui.listing.bulk import grouping
 from xreftui.listing.formats import NAMES
 from xreftui.listing.parser import Parser
@@ -25,7 +25,8 @@ PATHS = one_of([b"a.c", b"./a.c", b"lib/a.c", b"v-1-2.c", b"a b.c", b"Makefile",
 NAMES_ = one_of([b"f", b"g", b"<global>", b"<unknown>", b"<unknownx", b"operator ==", b"\xc3\xa9", b"", b"in", *LONG])
 NUMBERS = one_of([b"1", b"7", b"12", b"30", b"4567", b"1234567", b"12345678", b"99999999999", b"0", b"07", b"", b"1x"])
 WORDS = [b"f();", b" ", b"  ", b"\t", b"\r", b"in", b" in ", b"macro", b"struct", b"()", b"//", b"45:", b"\xc2\xa0"]
-TEXTS = st.lists(one_of([*WORDS, b"\xe0\xa0\x80", b"\x1b[m\x1b[K", b" " * 30, b"f"]), max_size=4).map(b"".join)
+CUT = b"[Omitted long matching line]"
+TEXTS = st.lists(one_of([*WORDS, b"\xe0\xa0\x80", b"\x1b[m\x1b[K", b" " * 30, b"f", CUT]), max_size=4).map(b"".join)
 COLUMNS = one_of([b"3:", b"1:", b"1:[gone] ", b'1:"1:\t', "1:␛".encode()])
 TAILS = one_of([b"", b"", b"  macro", b" local", b"  other", b"  function in Pool", b"\r", b" "])
 PAGE_LINES = [
@@ -42,10 +43,22 @@ def lines(form, *fields):
     return st.builds(lambda *values: form % values, *fields)
 
 
+HEADED = lines(b"%s%s%s", NUMBERS, one_of([b":", b":", b"-"]), TEXTS | PATHS) | PATHS | one_of([b"--", b""])
 BIG_FORMATS = {
     "cscope": (b"a.c <global> 1 x;", lines(b"%s %s %s %s", PATHS, NAMES_, NUMBERS, TEXTS)),
     "grep": (b"a.c:1:x", lines(b"%s:%s:%s", PATHS, NUMBERS, TEXTS) | lines(b"%s-%s-%s", PATHS, NUMBERS, TEXTS)),
     "vimgrep": (b"a.c:1:1:x", lines(b"%s:%s:%s%s", PATHS, NUMBERS, COLUMNS, TEXTS)),
+    "context": (
+        b"a.c-1-x\na.c:2:x",
+        lines(b"%s:%s:%s", PATHS, NUMBERS, TEXTS) | lines(b"%s-%s-%s", PATHS, NUMBERS, TEXTS) | st.just(b"--"),
+    ),
+    "heading": (b"a.c\n1:x", HEADED),
+    "heading with columns": (b"a.c\n1:1:x", HEADED | lines(b"%s:%s%s", NUMBERS, COLUMNS, TEXTS)),
+    "rg json": (b'{"type":"begin","data":{}}', one_of(SAMPLES["rg json"].encode().splitlines())),
+    "json document": (
+        b'[\n{"file": "a.c",',
+        one_of([b'"a": [', b"],", b'"b": "]\\"",', b"{", b"}", b"]", b'"c": "\\\\"']),
+    ),
     "opengrok": (
         b"Lines Matching refs:f",
         lines(b"%s %s%s", NUMBERS, TEXTS, TAILS)
@@ -61,6 +74,17 @@ def test_no_bytes_crash_a_parser_and_lines_keep_their_numbers(parts, chunk, form
     data = b"first\n" + b"\n".join(parts) + b"\n?\n"
     reading = check_any_input(data, chunk, format)
     assert all(number == data.count(b"\n") for number, text in reading.report.skipped[-1:] if text == "?")
+
+
+@given(data=st.data())
+@settings(max_examples=300)
+def test_a_damaged_sample_of_any_producer_gives_rows_or_a_reason(data):
+    parts = data.draw(one_of(list(FIELD_SAMPLES.values()))).encode().split(b"\n")[:60]
+    for at in data.draw(st.lists(st.integers(0, len(parts) - 1), max_size=4)):
+        cut = data.draw(st.integers(0, 60))
+        parts[at] = data.draw(one_of([b"", parts[at][cut:], parts[at][:cut], parts[at - 1]]) | ANY_LINE)
+    reading = check_any_input(b"\n".join(parts), data.draw(one_of([64, 300])))
+    assert reading.rows or reading.error or not reading.report.skipped_count or reading.report.formats
 
 
 @given(st.binary(), one_of([b"", b"\x1f\x8b\x08", b"\xff\xfe", b"<html>", b'{"results":']), CHUNKS)
@@ -90,7 +114,13 @@ def test_groups_stay_exact_when_every_hash_collides(monkeypatch):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     "form",
-    ["./d/{0}.c f{0} {0} é();", "d/é{0}.c:{0}:\té();", "xref: /{0}.c\nLines Matching refs:é\n{0} é();  in f{0}()"],
+    [
+        "d/{0}.c\n1-a b\n2:é();\n--\n",
+        "d/{0}.c-1-é\nd/{0}.c:2:é();\n--",
+        "./d/{0}.c f{0} {0} é();",
+        "d/é{0}.c:{0}:\té();",
+        "xref: /{0}.c\nLines Matching refs:é\n{0} é();  in f{0}()",
+    ],
 )
 def test_a_clean_chunk_is_scanned_and_not_copied(monkeypatch, form, newline):
     chunk = "".join(form.format(at) + "\n" for at in range(1, 500)).replace("\n", newline).encode()

@@ -164,11 +164,13 @@ def test_rows_before_a_gzip_fault_are_kept(tail, cause):
         ("LINE_BYTES", "a.c:1:" + "x" * 2000, "line is longer"),
         ("LINE_BYTES", b"\0" * 2000, "binary"),
         ("TOTAL_BYTES", "a.c:1:x\n" * 200, "larger than the limit"),
-        ("DOCUMENT_BYTES", "<html>\n" + "<p>x\n" * 300, "page or reply is larger"),
-        ("SKIPPED_LINES", "2026-03-03 10:30:45 started\n" * 1100, "log with timestamps (gave up after 1,000 lines"),
+        ("JSON_BYTES", "[\n" + "{},\n" * 300, "page or reply is larger"),
+        ("PAGE_BYTES", "<html>\n" + "<p>x\n" * 300, "page or reply is larger"),
+        ("SKIPPED_LINES", "started\n" * 1100, "(gave up after 1,000 lines"),
+        ("SKIPPED_LOG_LINES", "2026-03-03 10:30:45 started\n" * 1100, "log with timestamps (gave up after 1,000 lines"),
         ("GZIP_RATIO_FROM", gzip.compress(b"\n" * 1_000_000), "expands more than"),
     ],
-    ids=["line", "zeros", "total", "document", "skipped", "gzip"],
+    ids=["line", "zeros", "total", "json", "page", "skipped", "log", "gzip"],
 )
 def test_passing_a_limit_is_refused(monkeypatch, limit, data, cause):
     monkeypatch.setattr(limits, limit, 1000)

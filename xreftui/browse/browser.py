@@ -150,6 +150,7 @@ class Browser:
 
     def request_view(self, urgent: bool = True) -> None:
         step = self.step
+        step.suggest_grouping()
         if step.criteria != self._asked:
             self._asked, self._asked_at, urgent = step.criteria, time.monotonic(), True
             if not self.instant:

@@ -21,6 +21,7 @@ _ABOUT_FORMS = {
     "quickfix": "for vim -q, at today's lines",
     "csv": "for a spreadsheet",
     "json": "every field; reads back as a listing",
+    "sarif": "for code scanning and SARIF viewers",
     "functions": "count, path and function",
 }
 
@@ -52,8 +53,10 @@ def export(browser: Browser) -> None:
     def write(form: str, name: str) -> None:
         try:
             outline = view.outline
-            if form in ("functions", "markdown") and view.criteria.grouping is not Grouping.FUNCTION:
-                outline = Viewer(outline.store).view(view.criteria._replace(grouping=Grouping.FUNCTION)).outline
+            is_plain = view.criteria.grouping is Grouping.FUNCTION and outline.groups.findings is None
+            if form in ("functions", "markdown") and not is_plain:
+                criteria = view.criteria._replace(grouping=Grouping.FUNCTION, by_finding=False)
+                outline = Viewer(outline.store).view(criteria).outline
             write_file(form, outline, root, Path(os.path.expanduser(name)))
             browser.soon(lambda: browser.say(f"wrote {plural(outline.total, 'reference')} to {name}"))
         except Exception as error:

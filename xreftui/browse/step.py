@@ -49,7 +49,12 @@ class Step:
         self.source: SourceCursor | None = None  # while the keys are in the source
         self.lists_functions = isinstance(self.feed, FunctionsFeed)
         self.criteria = criteria or Criteria(
-            parse(query), self.groupings[0], near_misses=True, by_class=True, by_folder=self.lists_functions
+            parse(query),
+            self.groupings[0],
+            near_misses=True,
+            by_class=True,
+            by_finding=True,
+            by_folder=self.lists_functions,
         )
         self.uses: Step | None = None  # shown in the pane, where this lists functions
         self.uses_of: int | None = None  # the function that they are wanted for
@@ -68,6 +73,8 @@ class Step:
         self.offered: set[str | None] = set()  # the choices that have been put to the user unasked
         self.held = Node(Level.ROOT, 0, 0, 0, 0)  # what the user last moved the tree's cursor to
         self.ref: int | None = None  # under the pane's cursor, or last there
+        self.is_grouped = criteria is not None  # by the user's choice, or as the first rows suggested
+        self.suggest_grouping()
         self.view = session.viewer.view(self.criteria, session.functions_pending)
         self.tree = self._tree()
         self.excerpt: Excerpt | None = None
@@ -84,9 +91,12 @@ class Step:
 
     @property
     def groupings(self) -> list[Grouping]:
-        """Those that apply, the usual one first."""
-        others = [grouping for grouping in Grouping if grouping is not Grouping.CALLS]
-        return [Grouping.CALLS] * self.is_hierarchy + others
+        """Those that can tell something of these references, the usual one first."""
+        details = self.session.store.details[:]
+        by_rule = [Grouping.RULE] * any(detail.rule or detail.severity for detail in details)
+        by_trace = [Grouping.TRACE] * any(detail.trace for detail in details)
+        usual = [Grouping.FUNCTION, *by_rule, *by_trace, Grouping.FILE, Grouping.DIRECTORY, Grouping.TEXT]
+        return [Grouping.CALLS] * self.is_hierarchy + usual
 
     @property
     def is_current(self) -> bool:
@@ -174,6 +184,14 @@ class Step:
         shown = range(self.tree_cursor.top, min(self.tree_cursor.top + self.tree_cursor.page, len(self.tree)))
         refs = [self.ref or 0, *(self.outline.leaf_refs(self.tree.node(row).low)[0] for row in shown)]
         return list(dict.fromkeys(map(self.session.store.file_of, refs)))
+
+    def suggest_grouping(self) -> None:
+        """A listing that starts with a frame is shown by trace."""
+        store = self.session.store
+        if not self.is_grouped and store.count:
+            self.is_grouped = True
+            if store.detail_of(0).trace:
+                self.criteria = self.criteria._replace(grouping=Grouping.TRACE)
 
     def set_query(self, text: str) -> None:
         self.query_text, query = text, parse(text)

@@ -15,15 +15,14 @@ from xreftui.store.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
 def identifiers(step: Step) -> tuple[str, list[tuple[int, int]], int]:
     """The current row's text, its identifiers, and which of them is meant until the user steps."""
     reference = step.fresh_reference()
-    text, symbols = reference.text, step.symbols_of(step.ref or 0)
+    text, symbols = reference.code, step.symbols_of(step.ref or 0)
     words = [
         word for word in IDENTIFIER.finditer(text, 0, LONGEST_TEXT) if word[0] in symbols or word[0] not in KEYWORDS
     ]
     if not words:
         raise XreftuiError("this row has no identifier")
-    meant = min(
-        range(len(words)), key=lambda at: (words[at][0] not in symbols, words[at].start() + 1 != reference.column)
-    )
+    column = reference.column or 0
+    meant = min(range(len(words)), key=lambda at: (words[at][0] not in symbols, words[at].end() < column))
     return text, [word.span() for word in words], meant
 
 

@@ -2,4 +2,4 @@
 
 # Each form's file ending. Kept apart from the writers so that --help need not import them.
 FORMS = {"json": "jsonl", "functions": "tsv", "quickfix": "qf", "csv": "csv", "markdown": "md"}
-FORMS |= {"tree": "txt", "dot": "dot", "mermaid": "mmd"}
+FORMS |= {"tree": "txt", "dot": "dot", "mermaid": "mmd", "sarif": "sarif"}

@@ -5,11 +5,16 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
+from xreftui.checkout.lines import Lines, source_lines
+from xreftui.checkout.paths.root import Checkout
 from xreftui.export.graphs import write_dot, write_mermaid, write_tree
+from xreftui.export.sarif import write_sarif
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Change, Mark, Reference, Status
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH
@@ -22,7 +27,7 @@ FIELDS = (
     *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
     *("status", "current_path", "current_line", "mark", "note", "change", "marked_by", "marked_at"),
     *("function_lines", "answered_by", "column", "symbol", "symbol_path", "symbol_line", "certainty", "via"),
-    *("access", "depth"),
+    *("access", "depth", "message", "rule", "severity", "source"),
 )
 _Value = str | int | tuple[int, int] | None
 UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
@@ -46,13 +51,15 @@ def reachable_path(reference: Reference, root: Path | None) -> str | None:
         return whole
 
 
-def _values(reference: Reference) -> tuple[_Value, ...]:
+def _values(reference: Reference, source: str | None) -> tuple[_Value, ...]:
     detail = reference.detail
     signatures = [
         signed for each in reference.verdicts if (signed := each.marked if each.mark else each.note and each.noted)
     ]
     return (
-        *reference[:7],
+        *reference[:2],
+        reference.line or None,
+        *reference[3:7],
         reference.kind.label,
         reference.status.label,
         reference.current_path if reference.current_line else None,
@@ -67,6 +74,8 @@ def _values(reference: Reference) -> tuple[_Value, ...]:
         reference.column,
         *(detail.symbol, detail.symbol_path, detail.symbol_line, detail.certainty, detail.via),
         *(detail.access, detail.depth),
+        reference.text if detail.is_message else detail.trace,
+        *(detail.rule, detail.severity, source),
     )
 
 
@@ -85,9 +94,29 @@ def _distinct(references: Iterable[Reference]) -> Iterator[Reference]:
             yield reference
 
 
-def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
+def _with_sources(outline: Outline, root: Path | None) -> Iterator[tuple[Reference, str | None]]:
+    """Each reference as listed, with its line in the checkout today."""
+    checkout = root and Checkout(root)
+
+    @lru_cache(16)
+    def lines_of(path: str) -> Lines:
+        with suppress(XreftuiError, OSError):
+            return source_lines(checkout, path) if checkout else Lines(b"")
+        return Lines(b"")
+
     for reference in _as_listed(outline):
-        out.write(json.dumps(dict(zip(FIELDS, _values(reference), strict=True))) + "\n")
+        path, line = reference.current_path, reference.current_line
+        yield reference, lines[line] if path and line and line <= len(lines := lines_of(path)) else None
+
+
+def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
+    for reference, source in _with_sources(outline, root):
+        out.write(json.dumps(dict(zip(FIELDS, _values(reference, source), strict=True))) + "\n")
+
+
+def _sarif(outline: Outline, root: Path | None, out: TextIO) -> None:
+    _check_paths(outline, "SARIF")
+    write_sarif(_with_sources(outline, root), root, out)
 
 
 def _functions(outline: Outline, root: Path | None, out: TextIO) -> None:
@@ -107,12 +136,20 @@ def _functions(outline: Outline, root: Path | None, out: TextIO) -> None:
         pace.breathe()
 
 
-def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
+def _check_paths(outline: Outline, form: str) -> None:
+    """A frame that has only a name has no line either, and may stand as it is."""
     store = outline.store
     for file in range(len(store.paths)):
-        if store.best_path(file) is None and outline.kept[store.refs_of_file(file)].any():
+        if (
+            store.best_path(file) is None
+            and (outline.kept[refs := store.refs_of_file(file)] & (store.line[refs] > 0)).any()
+        ):
             name = store.listing_of(file).name
-            raise XreftuiError(f"{name} names no file, and a quickfix list needs one; give it with --file")
+            raise XreftuiError(f"{name} names no file, and {form} needs one; give it with --file")
+
+
+def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
+    _check_paths(outline, "a quickfix list")
     for reference in _as_listed(outline):
         text = printable(reference.text, "\t")
         if '"' in text:
@@ -132,7 +169,7 @@ def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(FIELDS)
-    writer.writerows(map(cell, _values(reference)) for reference in _as_listed(outline))
+    writer.writerows(map(cell, _values(*each)) for each in _with_sources(outline, root))
 
 
 def _markdown(outline: Outline, root: Path | None, out: TextIO) -> None:
@@ -187,4 +224,5 @@ _WRITERS: dict[str, Callable[[Outline, Path | None, TextIO], None]] = {
     "tree": write_tree,
     "dot": write_dot,
     "mermaid": write_mermaid,
+    "sarif": _sarif,
 }

@@ -114,9 +114,10 @@ def _whole_lines(pieces: Pieces) -> Pieces:
         if (total := total + len(piece)) > limits.TOTAL_BYTES:
             raise ListingError(f"the listing is larger than the limit of {limits.TOTAL_BYTES // limits.MIB:,} MiB")
         cut = piece.rfind(b"\n") + 1
-        if len(partial) + (piece.find(b"\n") if cut else len(piece)) > limits.LINE_BYTES:
-            too_long = f"a line is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB"
-            raise ListingError(BINARY if 0 in (partial or piece)[: limits.LINE_BYTES] else too_long)
+        limit = limits.JSON_BYTES if b'{"' in (partial or piece)[:8] else limits.LINE_BYTES
+        if len(partial) + (piece.find(b"\n") if cut else len(piece)) > limit:
+            too_long = f"a line is longer than the limit of {limit // limits.MIB} MiB"
+            raise ListingError(BINARY if 0 in (partial or piece)[:limit] else too_long)
         if cut and partial:
             block, partial = b"".join((partial, memoryview(piece)[:cut])), bytearray()
             yield block

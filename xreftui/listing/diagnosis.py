@@ -8,8 +8,21 @@ _SAMPLE = 200
 _FILE = r"[^\s:]+\.[A-Za-z]\w*"
 # The first shape that most lines have wins.
 _CAUSES = (
-    (r"[^\s:]+:\d+\Z", "the lines give a file and a number but no text; if they are counts, run the search without -c"),
-    (r"(?!\S+\.\w+:).{0,40}?\b\d\d:\d\d:\d\d|.{0,12}\d{4}-\d\d-\d\d", "this looks like a log with timestamps"),
+    (r"[^\s:]+:\d+\Z", "these look like counts, so run the search without -c; if they are lines, use --format places"),
+    (
+        r"[-+] |[-+](?![-+\d])|@@ ",
+        "this looks like part of a diff; it needs the ---, +++ and @@ lines, as git diff gives them",
+    ),
+    (r"[<>] |---\Z|\d+(?:,\d+)?[acd]\d|\*\*\* \S|! ", "this diff is not unified; run diff with -u"),
+    (
+        r"\S+ +\| +\d+ [-+]*\Z|\d+ files? changed",
+        "this is a diff's summary, with no lines; run git diff without --stat",
+    ),
+    (r"(?:-->|.*: (?:error|warning)\b|(?:error|warning|ERROR|WARNING):)", "these messages name no file and line"),
+    (
+        r"(?!\S+\.\w+:).{0,40}?\b\d\d:\d\d:\d\d|.{0,12}\d{4}-\d\d-\d\d",
+        "no findings or stack traces are in this log with timestamps",
+    ),
     (rf"(?:{_FILE}|[^\s:]*/[^\s:]+):(?!//)", "the lines have no line numbers; add -n to rg or grep"),
     (rf"{_FILE}\Z|\S*/\S+\Z", "these are file names only; run the search with -n and without -l, or global with -x"),
     (r"[^,;\t]*([,;\t])(?! )[^,;\t]*(?:\1|(?<![);{])\Z)", "this looks like a table (CSV)"),

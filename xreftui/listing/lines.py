@@ -18,15 +18,16 @@ _COLOURED = pattern(
     rb"\A\s*+[^\s:\x1b]*+\x1b|\A(?:(?!\d[-:=\s\0])[^\x1b])*+\x1b"
     rb"|m\x1b\[K|\x1b\[0m\x1b\[1m\x1b\[|\x1b\[1;31m[^\x1b]++\x1b\[m|\x1b\(B|\x1b\[m\x0f"
 )
+_QUOTING = pattern(rb">(?: ?>)*+ (?=.)")
 _RED = pattern(rb"\x1b\[(?:0?1;)?31m(?:\x1b\[(?:K|1m))?([^\x1b]++)")
 
 
 class Line:
-    """`raw` has lost only a byte order mark and the producer's escapes. `text` has no no-break spaces or outer white
-    space either, and `indent` is what it lost on the left.
+    """`raw` has lost only a byte order mark and the producer's escapes. `text` has no no-break spaces, outer white
+    space or a mail's `>` either, and `indent` is what it lost on the left.
     """
 
-    __slots__ = ("after_blank", "indent", "marked", "number", "raw", "text")
+    __slots__ = ("after_blank", "indent", "is_quoted", "marked", "number", "raw", "text")
 
     def __init__(self, number: int, raw: bytes, after_blank: bool) -> None:
         self.number = number
@@ -40,6 +41,10 @@ class Line:
             text = self.raw.replace(NO_BREAK_SPACE, b" ")
         text = text.rstrip()
         self.text = text.lstrip()
+        self.is_quoted = False
+        if self.text[:1] == b">" and (quoting := _QUOTING.match(self.text)):
+            text, self.is_quoted = self.text[quoting.end() :], True
+            self.text = text.lstrip()
         self.indent = len(text) - len(self.text)
 
 

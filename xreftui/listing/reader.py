@@ -3,7 +3,10 @@
 A line goes to the current format, failing that to the first format that it opens, and failing that it is skipped.
 """
 
+from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from importlib import import_module
 
 from xreftui.listing import limits
@@ -11,7 +14,7 @@ from xreftui.listing.decoding import BINARY
 from xreftui.listing.diagnosis import likely_cause
 from xreftui.listing.formats import FORMATS
 from xreftui.listing.formats.base import Format
-from xreftui.listing.lines import Line, Undecided, Window
+from xreftui.listing.lines import ESCAPE, Line, Undecided, Window
 from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import pattern
 from xreftui.listing.sink import Sink
@@ -22,6 +25,8 @@ _BOUNDARY = pattern(
     rb"|[\w.-]++@[\w.-]++(?::[~/][^\s$#]*+| [^\s:]++ )[$#%]|\[[\w.-]++@[^\]]*+\][$#]|PS [^>]*+>|[A-Z]:\\[^>:]*+>\S*+)"
     rb"(?: |\Z)"
 )
+_TIME = pattern(rb"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )\d\d:\d\d:\d\d|\[ *+\d++\.\d++\]")
+_PREAMBLE_LINES = 10
 
 
 class Reader:
@@ -31,9 +36,11 @@ class Reader:
         self.line_count = 0
         self._sink = sink
         self._forced = forced is not None
-        self._choices = [(name, module) for name, module in FORMATS if forced in (None, name)]
+        self._choices = [*{choice[2]: choice for choice in FORMATS if forced in (None, choice[0])}.values()]
         self._formats: dict[str, Format] = {}
         self._window = Window()
+        self._unread = 0  # lines skipped since the format last changed
+        self._skipped = Counter[int]()  # before the first reference, by the limit that they count towards
         self._after_blank = True
 
     @property
@@ -59,11 +66,20 @@ class Reader:
         for raw in lines.split(b"\n")[:-1]:
             self.push(raw)
 
-    def count(self, lines: int, found: bool) -> None:
-        """Account for non-blank lines that were read in bulk."""
+    def absorb(self, lines: bytes) -> int:
+        """Offer the `lines` to the current format all at once. Returns how many bytes it took."""
+        if not (self.current and self.idle) or ESCAPE in lines or BOM_UTF8 in lines:
+            return 0
+        taken = self.current.absorb(lines, self.line_count + 1)
+        self.line_count += lines.count(b"\n", 0, taken)
+        return taken
+
+    def count(self, lines: int, found: bool, ends_blank: bool) -> None:
+        """Account for lines that were read in bulk."""
         self.line_count += lines
         self._sink.found |= found
-        self._after_blank = False
+        self._sink.just_skipped = b""
+        self._after_blank = ends_blank
 
     def finish(self) -> None:
         """Read the lines that were held back, as if the input ended here."""
@@ -82,27 +98,35 @@ class Reader:
             except Undecided:
                 return
             lines.popleft()
+            sink.just_skipped = b"" if understood else line.text
             if not understood:
                 sink.skip(line)
+                self._unread += 1
+                sink.doubts_numbers |= self._unread > _PREAMBLE_LINES
                 if not sink.found:
                     self._check_is_listing(line)
 
     def _check_is_listing(self, skipped: Line) -> None:
         if 0 in skipped.text:
             raise ListingError(BINARY)
-        if self._sink.report.skipped_count > limits.SKIPPED_LINES and not self._forced:
+        limit = limits.SKIPPED_LOG_LINES if _TIME.match(skipped.text) else limits.SKIPPED_LINES
+        self._skipped[limit] += 1
+        if self._skipped[limit] > limit and not self._forced:
             cause = likely_cause(self._sink.report, None)
-            raise ListingError(f"{cause} (gave up after {limits.SKIPPED_LINES:,} lines; --format reads on)")
+            raise ListingError(f"{cause} (gave up after {limit:,} lines; --format, such as --format trace, reads on)")
 
     def _read(self, line: Line) -> bool:
         current, window = self.current, self._window
         if not (current and current.in_document) and _BOUNDARY.match(line.text):
+            if current:
+                current.close()
             self._formats.clear()
+            vars(self).pop("_log_formats", None)
             self._switch(None)
             return True
-        if current and current.read(line, window):
+        if (current and current.read(line, window)) or not line.text.strip(b"> "):  # a mail's quoted blank line
             return True
-        for candidate in self._candidates():
+        for candidate in self._log_formats if _TIME.match(line.text) else self._candidates():
             if candidate is not current and candidate.opens(line, window) and self._try(candidate, line):
                 return True
         # A format that the user named needs no evidence. Its plainest form is listed last.
@@ -117,13 +141,18 @@ class Reader:
         return True
 
     def _switch(self, to: Format | None) -> None:
-        self.current = to
+        self.current, self._unread = to, 0
+        self._sink.doubts_numbers = bool(to and to.in_logs)
         self.switches += 1
+
+    @cached_property
+    def _log_formats(self) -> list[Format]:
+        return [form for form in self._candidates() if form.in_logs]
 
     def _candidates(self) -> Iterator[Format]:
         """Formats are imported only as detection reaches them."""
-        for name, module in self._choices:
-            if module not in self._formats:
-                form = import_module(f"xreftui.listing.formats.{module}").FORMAT
-                self._formats[module] = form(name, self._sink, self._forced)
-            yield self._formats[module]
+        for name, module, form in self._choices:
+            if form not in self._formats:
+                make = getattr(import_module(f"xreftui.listing.formats.{module}"), form)
+                self._formats[form] = make(name, self._sink, self._forced)
+            yield self._formats[form]

@@ -22,6 +22,8 @@ class Sink:
         self.found = False  # whether there has been any reference
         self.has_content = False  # whether any line has been more than white space
         self.no_hits = False  # whether the input says that its search found nothing
+        self.doubts_numbers = False  # this is a build's log or a long text, where numbered lines are no hits
+        self.just_skipped = b""  # the text of the line before, if that was skipped
         self.cause: str | None = None  # why there may be no references, where a format knows
 
     def add(self, row: Row) -> None:
@@ -38,6 +40,12 @@ class Sink:
         if len(self.report.skipped) < _SKIPPED:
             text = decode(line.text[:_CLIP]) + "…" * (len(line.text) > _CLIP)
             self.report.skipped.append((line.number, text))
+
+    def unplaced(self, message: bytes) -> None:
+        """A finding names no line, so it cannot be a row."""
+        self.no_hits = False
+        self.cause = "no references: the findings name no lines"
+        self.incomplete(f"A finding with no line is left out: {decode(message[:_CLIP])}")
 
     def format(self, name: str) -> None:
         if name not in self.report.formats:

@@ -99,23 +99,41 @@ class Detail(NamedTuple):
     certainty: str | None = None  # CERTAIN or POSSIBLE: whether the row means that symbol
     via: str | None = None  # what an indirect call goes through
     access: str | None = None  # of a variable or field: `read`, `write` or `address`
-    depth: int | None = None  # from 1, in a hierarchy or a chain
+    depth: int | None = None  # from 1, in a hierarchy, a chain or a trace; a message that has one is a note
     node: int | None = None  # in its listing's CallTree: the one that the call leads to
+    rule: str | None = None
+    severity: str | None = None  # one of SEVERITIES
+    trace: str | None = None  # the message of the stack trace that it is a frame of
+    source: bytes | None = None  # the line that a message is about, as the listing or else the checkout first gave it
+    # What a listing leaves for the checkout to supply.
+    borrows_text: bool = False  # the text is the checkout's, and so says nothing of whether the line has moved
+    column_in_cells: bool = False  # as gcc counts, with tab stops
+    other_paths: tuple[str, ...] = ()  # to try if the path is not there; `**/` stands for any folder
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.borrows_text or self.column_in_cells or bool(self.other_paths)
+
+    @property
+    def is_note(self) -> bool:
+        return self.is_message and self.depth is not None
 
 
 NO_DETAIL = Detail()
+NO_TEXT = Detail(borrows_text=True)
+SEVERITIES = ("error", "warning", "note")
 
 
 class Row(NamedTuple):
     """One hit as a listing states it. `text` keeps its indentation and has no trailing white space."""
 
     path: str | None
-    line: int
+    line: int  # 0 for a row that names only its function
     text: bytes
     function: str | None = None
     kind: Kind = Kind.UNKNOWN
     occurrences: int = 1
-    column: int = 0  # from 1; 0 if the listing gives none
+    column: int = 0  # in characters from 1; 0 if the listing gives none
     detail: Detail = NO_DETAIL
 
 
@@ -142,6 +160,7 @@ class Placement(NamedTuple):
     kind: Kind = Kind.UNKNOWN
     scoped: bool = False
     holder: Function | None = None  # outside any function: the macro, type or table around the line
+    detail: Detail | None = None  # in place of the row's own, where the checkout tells more
 
 
 class Reference(NamedTuple):
@@ -169,6 +188,11 @@ class Reference(NamedTuple):
     @property
     def best_path(self) -> str | None:
         return self.current_path or self.path
+
+    @property
+    def code(self) -> str:
+        """The source line, as far as the reference holds it."""
+        return decode(self.detail.source or b"") if self.detail.is_message else self.text
 
     @property
     def best_line(self) -> int:

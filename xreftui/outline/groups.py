@@ -10,6 +10,7 @@ from xreftui.model.calls import CallTree
 from xreftui.model.question import Relation
 from xreftui.model.reference import decode
 from xreftui.outline.call_order import CallOrder
+from xreftui.outline.findings import by_rule, by_trace, findings_of
 from xreftui.outline.nesting import Classes, Folders
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Ints, offsets
@@ -26,6 +27,11 @@ class Grouping(StrEnum):
     DIRECTORY = "directory"  # directories, then files
     TEXT = "text"  # lines that are the same but for white space
     CALLS = "calls"  # the nodes of a hierarchy
+    RULE = "rule"
+    TRACE = "trace"
+
+
+_BY_NAME = {Grouping.RULE: by_rule, Grouping.TRACE: by_trace}
 
 
 def stable_order(keys: Ints, places: Ints | None = None) -> Ints:
@@ -40,8 +46,13 @@ def stable_order(keys: Ints, places: Ints | None = None) -> Ints:
 
 
 class Groups:
-    def __init__(self, snapshot: Snapshot, grouping: Grouping, earlier: "Groups | None", by_folder: bool) -> None:
-        """`earlier`, from an older snapshot of the same store, saves work. `by_folder` puts files in path order."""
+    def __init__(
+        self, snapshot: Snapshot, grouping: Grouping, earlier: "Groups | None", by_folder: bool, by_finding: bool
+    ) -> None:
+        """`earlier`, from an older snapshot of the same store, saves work. `by_folder` puts files in path order, and
+        `by_finding` puts notes in the leaves of their findings.
+        """
+        self.findings = findings_of(snapshot) if by_finding else None
         self.snapshot = snapshot
         self.grouping = grouping
         self.classes: Classes = earlier.classes if earlier else Classes()
@@ -49,7 +60,7 @@ class Groups:
         self.file_rank: Ints | None = None
         if by_folder and grouping is Grouping.FUNCTION:
             self.file_rank, self.folders_by_depth = self.folders.update(snapshot)
-        if earlier and earlier.grouping is not grouping:
+        if earlier and (earlier.grouping is not grouping or self.findings is not None or grouping in _BY_NAME):
             earlier = None
         self.leaf_of: Ints  # per reference
         self.leaf_branch: Ints
@@ -68,8 +79,12 @@ class Groups:
             self.branch_listing = np.arange(len(snapshot.listings))
             if grouping is Grouping.TEXT:
                 self._by_text(earlier)
+            elif grouping in _BY_NAME:
+                self._by_name(*_BY_NAME[grouping](snapshot))
             else:
                 self.leaf_of, self.leaf_branch = snapshot.function_file[snapshot.function], snapshot.file_listing
+        if self.findings is not None:
+            self.leaf_of = self.leaf_of[self.findings]
         self._directory_names = [name for _, name in self._directories]
         if snapshot.placed and grouping in (Grouping.FUNCTION, Grouping.DIRECTORY):
             earlier = None  # the checkout moves references between functions, and files between directories
@@ -94,6 +109,13 @@ class Groups:
         of_detail = np.array([detail.node or 0 for detail in snapshot.store.details], np.int32)
         self.leaf_of = of_detail[snapshot.store.detail[: snapshot.count]]
         self.leaf_branch, self.branch_listing = np.zeros(self.call_order.size, np.int32), np.zeros(1, np.int32)
+
+    def _by_name(self, places: Ints, names: list[str]) -> None:
+        """Each listing has a leaf for each of `names`."""
+        snapshot = self.snapshot
+        listing_of = snapshot.file_listing[snapshot.function_file[snapshot.function]]
+        self.leaf_of, self._names = (listing_of * len(names) + places).astype(np.int32), names
+        self.leaf_branch = np.repeat(self.branch_listing, len(names))
 
     def _by_text(self, earlier: "Groups | None") -> None:
         snapshot, known, pace = self.snapshot, self._text_ids, Pace()
@@ -155,6 +177,8 @@ class Groups:
             return store.functions.name(leaf) or NO_FUNCTION
         if self.calls:
             return self.calls.nodes[leaf].symbol.name
+        if self.grouping in _BY_NAME:
+            return self._names[leaf % len(self._names)]
         if self.grouping is Grouping.TEXT:
             return decode(store.texts[self.first_ref(leaf)].strip()[:1000])
         return store.best_path(leaf) or NO_PATH

@@ -9,7 +9,7 @@ from xreftui.model.reference import POSSIBLE, Change, Mark, Status
 from xreftui.outline.groups import Grouping, Groups
 from xreftui.outline.outline import Order, Outline
 from xreftui.query.evaluation import Evaluation, Searches, twins
-from xreftui.query.language import Query
+from xreftui.query.language import FINDING_TESTS, Query
 from xreftui.store.snapshot import Snapshot
 from xreftui.store.store import Store
 
@@ -22,6 +22,7 @@ class Criteria(NamedTuple):
     near_misses: bool = False
     by_class: bool = False  # a file's functions are gathered into classes
     by_folder: bool = False  # and files into folders
+    by_finding: bool = False  # and notes stand under their findings
 
 
 class Tally:
@@ -72,7 +73,8 @@ class Viewer:
         """`check` is called now and then, and may raise to abandon the work."""
         groups = self._groups
         if not groups or groups.snapshot.version != self._store.version or groups.grouping != criteria.grouping:
-            groups = self._groups = Groups(Snapshot(self._store), criteria.grouping, groups, criteria.by_folder)
+            snapshot = Snapshot(self._store)
+            groups = self._groups = Groups(snapshot, criteria.grouping, groups, criteria.by_folder, criteria.by_finding)
             several = len({listing.symbols for listing in groups.snapshot.listings if listing.count}) > 1
             self._twins = {function: ids for ids in (twins(groups.snapshot) if several else ()) for function in ids}
         key = groups, criteria, functions_pending
@@ -82,6 +84,8 @@ class Viewer:
                 evaluation.labels = groups.leaf_of, [groups.leaf_label(leaf) for leaf in range(len(groups.leaf_branch))]
             selection = evaluation.select(criteria.query)
             snapshot = groups.snapshot
+            if groups.findings is not None and selection.refs is not None and criteria.query.wanted(*FINDING_TESTS):
+                selection.refs = selection.refs | selection.refs[groups.findings]
             if criteria.hide_done:
                 selection.keep_only(snapshot.mark != np.uint8(Mark.DONE))
             if (earlier := np.array([listing.earlier for listing in snapshot.listings], np.bool_)).any():

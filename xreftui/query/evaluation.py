@@ -7,13 +7,14 @@ there are several times fewer of those.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from xreftui.model.languages import is_prose, language_of
-from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Detail, Kind, Mark, decode
+from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Kind, Mark, decode
 from xreftui.model.test_paths import is_test
 from xreftui.query.alignment import align
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
@@ -140,13 +141,17 @@ class Evaluation:
         elif term.test is Test.IS and term.value == "test":
             kept = _Kept(self._files_where(self.searches.is_test)[snapshot.function_file])
         elif term.test is Test.ACCESS:
-            kept = _Kept(self._detailed(lambda detail: detail.access == term.value), True)
+            kept = _Kept(snapshot.where(lambda detail: detail.access == term.value), True)
         elif term.test is Test.IS and term.value in (CERTAIN, POSSIBLE):
-            kept = _Kept(self._detailed(lambda detail: detail.certainty == term.value), True)
-            selection.no_certainty = snapshot.count > 0 and not any(one.certainty for one in snapshot.store.details[:])
+            kept = _Kept(snapshot.where(lambda detail: detail.certainty == term.value), True)
+            selection.no_certainty = snapshot.count > 0 and not any(one.certainty for one in snapshot.details)
         elif term.test is Test.KIND:
             kept = _Kept(snapshot.kind == KINDS[term.value], True)
             selection.kindless = self._kindless()
+        elif term.test is Test.RULE:
+            kept = _Kept(snapshot.where(lambda detail: _is_rule(term, detail.rule)), True)
+        elif term.test is Test.SEVERITY:
+            kept = _Kept(snapshot.where(lambda detail: detail.severity == term.value), True)
         else:
             kept = _Kept(self._in_state(term.value), True)
         return _Kept(~kept.mask, kept.per_ref) if term.negated else kept
@@ -209,11 +214,6 @@ class Evaluation:
         paths = enumerate(snapshot.store.paths[: len(snapshot.file_listing)])
         return np.array([test(snapshot.current_paths.get(file) or path or "") for file, path in paced(paths)], np.bool_)
 
-    def _detailed(self, test: Callable[[Detail], bool]) -> Bools:
-        store = self.snapshot.store
-        passes: Bools = np.array([test(detail) for detail in store.details[:]], np.bool_)
-        return passes.take(np.asarray(store.detail[: self.snapshot.count], np.intp))
-
     def _in_state(self, state: str) -> Bools:
         snapshot = self.snapshot
         if state in STATUSES:
@@ -245,6 +245,12 @@ def _fits(term: Term, name: str) -> bool:
         return align(term.value, name, 0) is not None
     name = name.lower() if term.ignores_case else name
     return any(holds(term.test, term.value, part) for part in (name, re.split(r"::|\.", name)[-1]))
+
+
+def _is_rule(term: Term, rule: str | None) -> bool:
+    """The whole rule in any case, or a glob such as `F4*`. gcc's `-W` may be left out."""
+    names = (rule.lower(), rule.removeprefix("-W").lower()) if rule else ()
+    return any(fnmatchcase(name, term.value.lower()) for name in names)
 
 
 def twins(snapshot: Snapshot) -> list[list[int]]:

@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Kind, Status
+from xreftui.model.reference import CERTAIN, POSSIBLE, SEVERITIES, Change, Kind, Status
 
 KINDS = {kind.name.lower(): kind for kind in Kind if kind}
 STATUSES = {status.name.lower(): status for status in Status if status}
@@ -14,7 +14,7 @@ ACCESSES = ("read", "write", "address")
 
 # Quotes count only around a whole value, so `text:puts("x")` needs no escaping.
 _TERM = re.compile(
-    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|uses|is|access):(?!:)|(?P<operator>['^]))?
+    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|uses|is|access|rule|severity):(?!:)|(?P<operator>['^]))?
         (?:"(?P<quoted>.*?)(?:"(?P<dollar>\$?)(?=\s|\Z)|\Z)|(?P<plain>\S*))""",
     re.VERBOSE | re.DOTALL,
 )
@@ -35,9 +35,12 @@ class Test(Enum):
     USES = "uses"  # the same, but for rows that are comments or strings
     IS = "is"
     ACCESS = "access"
+    RULE = "rule"
+    SEVERITY = "severity"
 
 
 NAME_TESTS = frozenset({Test.FUZZY, Test.SUBSTRING, Test.PREFIX, Test.SUFFIX, Test.WHOLE})
+FINDING_TESTS = (Test.RULE, Test.SEVERITY)
 
 
 class Term(NamedTuple):
@@ -85,7 +88,7 @@ def _term(match: re.Match[str]) -> Term | None:
     if match["field"]:
         test = Test(match["field"])
         return (
-            Term(test, value.lower() if test in (Test.KIND, Test.IS, Test.ACCESS) else value, negated)
+            Term(test, value.lower() if test in (Test.KIND, Test.IS, Test.ACCESS, Test.SEVERITY) else value, negated)
             if value
             else None
         )
@@ -101,7 +104,8 @@ def _term(match: re.Match[str]) -> Term | None:
 
 
 def _problem(term: Term) -> str | None:
-    known = {Test.KIND: tuple(KINDS), Test.IS: STATES, Test.ACCESS: ACCESSES}.get(term.test)
+    values = {Test.KIND: tuple(KINDS), Test.IS: STATES, Test.ACCESS: ACCESSES, Test.SEVERITY: SEVERITIES}
+    known = values.get(term.test)
     if known and term.value not in known:
         likely = [value for value in known if value.startswith(term.value)] or known
         return f"{term.test.value}:{term.value} is not known; try {', '.join(likely)}"

@@ -3,7 +3,7 @@
 Each earlier row answers for at most one row of a listing, so three identical rows that became two leave one fixed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 import numpy as np
@@ -107,7 +107,7 @@ def _compatible(function: str | None, other: str | None) -> bool:
 def _pair_rows(
     old: FileRows, old_rows: list[int], new: FileRows, new_rows: list[int], pace: BulkPace
 ) -> list[tuple[int, int]]:
-    """Pair rows of one text: by function, then by the producer's function, then where one side knows none."""
+    """Pair rows of one text: by a message's source, by function, by the producer's, then where one side has none."""
     if not old_rows or not new_rows:
         return []
     if len(old_rows) == len(new_rows):
@@ -124,11 +124,16 @@ def _pair_rows(
             pairs[old_row] = new_row
             taken.add(new_row)
 
-    for old_names, new_names in ((old.functions, new.functions), (old.listed_functions, new.listed_functions)):
+    keys: tuple[Callable[[FileRows, int], str | None], ...] = (
+        lambda file, row: file.source(row) and f"{old.knows_functions and file.functions[row]} {file.source(row)}",
+        lambda file, row: file.functions[row],
+        lambda file, row: file.listed_functions[row],
+    )
+    for key in keys:
         groups: dict[str, tuple[list[int], list[int]]] = {}
-        for side, (rows, names) in enumerate(((old_rows, old_names), (new_rows, new_names))):
+        for side, (file, rows) in enumerate(((old, old_rows), (new, new_rows))):
             for row in rows:
-                if name := names[row]:
+                if name := key(file, row):
                     groups.setdefault(name, ([], []))[side].append(row)
         for olds, news in groups.values():
             pair(olds, news)

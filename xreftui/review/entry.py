@@ -5,6 +5,7 @@ lines about one reference that do not replace each other were therefore written 
 """
 
 import json
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 from xreftui.model.reference import Mark, Signature, Verdict
 
 _MARK_WORDS = {Mark.NONE: "todo", Mark.DONE: "done", Mark.FLAGGED: "flagged", Mark.RECHECK: "recheck"}
+_DRIFTING = re.compile(r"(?:(?<=line)|(?<=lines)|(?<=[A-Za-z]:))\d+(?::\d+)?|\d+(?=>\d|/\d+\)|exceeds)")
 _MARKS = {word: mark for mark, word in _MARK_WORDS.items()}
 
 
@@ -23,6 +25,20 @@ class Place(NamedTuple):
     path: str | None  # the best known
     listed: str | None = None  # the listing's own path where that differs; `<listing name>` where it gives none
     from_top: bool = False  # `path` starts at the top of a repository, so it means no other file of that repository
+
+
+class Finding(NamedTuple):
+    """What a marked message has beside its words. Each is empty if unknown."""
+
+    rule: str
+    severity: str
+    source: str  # the line that it is about, with single spaces
+    is_alone: bool = True  # no other message of its function has those words and such a line
+
+
+def gist(message: str) -> str:
+    """A message that has no white space, less the line numbers and lengths in it, which edits elsewhere change."""
+    return _DRIFTING.sub("#", message)
 
 
 class Identity(NamedTuple):
@@ -44,6 +60,7 @@ class Identity(NamedTuple):
     symbols: tuple[str, ...]  # that it was listed for
     spaced: str  # the text as people read it
     line: int  # 0 if unknown; it places the reference only where no listing holds it
+    finding: Finding | None = None
 
 
 class Entry(NamedTuple):
@@ -71,6 +88,8 @@ def new_entry(identity: Identity, verdict: Verdict, replaced: Iterable[Entry] = 
         f'{_verdict_fields(verdict)}, "near": ["{before}", "{after}", {rows}], "line": {identity.line}'
         f"{_source_fields(place, listed_as, identity.verified, identity.partial, identity.symbols)}"
     )
+    if identity.finding:
+        line += _fields(finding=identity.finding)
     if file_alike > 1:
         line += f', "in_function": [{order}, {alike}], "in_file": [{file_order}, {file_alike}]'
     replaces = tuple({id: None for entry in replaced for id in (*entry.replaces, entry.id)}) if replaced else ()
@@ -110,10 +129,11 @@ def parse_entry(line: str, fields: dict[str, Any]) -> Entry | None:
         before, after, rows = take("near", ("", "", 0))
         verified, partial = take("verified", False), take("partial", False)
         symbols, replaces, marked, noted = (take(name, []) for name in ("symbols", "replaces", "marked", "noted"))
+        finding = Finding(*take("finding")) if "finding" in fields else None
         sound = (
             not fields
             and {type(value) for value in (*place[:2], function, listed_function, note)} <= {str, type(None)}
-            and {type(value) for value in (spaced, *symbols, *replaces, *marked, *noted)} == {str}
+            and {type(value) for value in (spaced, *(finding or ())[:3], *symbols, *replaces, *marked, *noted)} == {str}
             and type(symbols) is type(replaces) is type(marked) is type(noted) is list
             and type(order) is type(alike) is type(file_order) is type(file_alike) is type(rows) is type(number) is int
             and type(verified) is type(partial) is type(place.from_top) is bool
@@ -126,5 +146,6 @@ def parse_entry(line: str, fields: dict[str, Any]) -> Entry | None:
     if not sound:
         return None
     counts, context = (order, alike, file_order, file_alike), (listed_function, rows, before, after, verified, partial)
-    identity = Identity(place, function, "".join(spaced.split()), *counts, *context, tuple(symbols), spaced, number)
+    text = gist("".join(spaced.split())) if finding else "".join(spaced.split())
+    identity = Identity(place, function, text, *counts, *context, tuple(symbols), spaced, number, finding)
     return Entry(identity, Verdict(mark, note or None, *signatures), tuple(replaces), digest(line), line)

@@ -31,8 +31,12 @@ def match(file: FileRows, entries: Iterable[Entry], elsewhere: Callable[[Identit
     exact, lost = set(), []
     for entry in paced(entries):
         identity = entry.identity
-        if (row := file.known.get(identity)) is not None or (row := _exact_row(file, identity)) is not None:
-            outdated = identity.verified and file.statuses[row] == Status.CHANGED
+        source = _source(identity)
+        if (row := file.known.get(identity)) is None and (row := _row_on_source(file, identity, source)) is None:
+            row = _exact_row(file, identity)
+        if row is not None:
+            outdated = bool(identity.verified or source) and file.statuses[row] == Status.CHANGED
+            outdated |= bool(source) and file.source(row) not in ("", source)
             links.setdefault(row, []).append(Link(entry, not outdated))
             if not entry.blank:
                 exact.add(row)
@@ -67,6 +71,19 @@ def fit(stored: tuple[str, str], found: tuple[str, str], ignored: str = "") -> i
                 break
             agreed += not (ignored and was[end - TAG : end] in (ignored, ""))
     return agreed
+
+
+def _source(identity: Identity) -> str:
+    return identity.finding.source.replace(" ", "") if identity.finding else ""
+
+
+def _row_on_source(file: FileRows, identity: Identity, source: str) -> int | None:
+    """Messages that read alike are told apart by the lines that they are about, however many have come and gone."""
+    rows = rows_with_text(file, identity) if source else []
+    if len(rows) > MANY:
+        rows = _around(rows, identity.order if identity.function else identity.file_order)
+    rows = [row for row in rows if file.source(row) == source]
+    return rows[0] if len(rows) == 1 and identity.finding and identity.finding.is_alone else None
 
 
 def _exact_row(file: FileRows, identity: Identity) -> int | None:
@@ -122,6 +139,11 @@ def _doubtful_rows(
         order, count = (identity.file_order, identity.file_alike) if by_file else (identity.order, identity.alike)
         if not file.complete and len(rows) < order:
             continue  # it may be yet to come
+        if source := _source(identity):
+            # Where messages have become fewer, one about another line is not this one, which was fixed.
+            same = [row for row in rows if file.source(row) in ("", source)]
+            if not (rows := same or rows * (len(rows) >= count)) and file.same.get(identity.text):
+                continue
         candidates = dict.fromkeys(_around(rows, order), 100.0)
         if file.complete and len(rows) < count and (rows or not elsewhere(identity)):
             candidates |= _edited_rows(file, identity, exact) | _renamed_rows(file, identity, exact)

@@ -5,13 +5,14 @@ A row is a place in that order. It stands for more than one reference where the 
 
 import zlib
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from xreftui.model.reference import Status, decode
-from xreftui.review.entry import Identity, Place
+from xreftui.review.entry import Finding, Identity, Place, gist
 from xreftui.runtime.pace import BulkPace, paced
 from xreftui.runtime.spans import Ints
 from xreftui.store.listing import Listing
@@ -83,6 +84,7 @@ class FileRows:
         self.functions: list[str | None] = []
         self.listed_functions: list[str | None] = []
         self.statuses = bytearray()
+        self.findings: dict[int, Finding] = {}  # the rows that are messages
         self.same: dict[str, list[int]] = {}  # the rows of each text
         self._pace = pace
         self._alike: dict[tuple[str, bool], dict[str | None, list[int]]] = {}
@@ -106,8 +108,11 @@ class FileRows:
                 best = function_names(store, best_functions(store, refs))
             rows, first_refs = [], []
             columns = (refs.tolist(), store.line[refs].tolist(), listed, best, store.status[refs].tolist())
+            messages = {ref: store.detail_of(ref) for ref in refs[store.detail[refs] > 0].tolist()}
             for raw, ref, line, listed_as, function, status in zip(store.texts.many(refs), *columns, strict=True):
                 text = squeeze(raw)
+                if is_message := ref in messages and messages[ref].is_message:
+                    text = gist(text) if len(text) <= LONGEST_TEXT else text
                 if line != last_line:
                     on_line.clear()
                     last_line = line
@@ -116,6 +121,9 @@ class FileRows:
                 if row < len(self.texts):
                     self._repeats.setdefault(row, []).append(ref)
                     continue
+                if is_message:
+                    rule, severity, source = messages[ref].rule, messages[ref].severity, messages[ref].source
+                    self.findings[row] = Finding(rule or "", severity or "", " ".join(decode(source or b"").split()))
                 first_refs.append(ref)
                 self.same.setdefault(text, []).append(row)
                 self.texts.append(text)
@@ -154,6 +162,10 @@ class FileRows:
                 grouped.setdefault(functions[row], []).append(row)
         return self._alike[text, listed].get(function, [])
 
+    def source(self, row: int) -> str:
+        """The line that a message is about, without white space; empty if the row is none or that is unknown."""
+        return self.findings[row].source.replace(" ", "") if row in self.findings else ""
+
     def tag(self, row: int) -> str:
         return f"{zlib.crc32(self.texts[row].encode()) & 0xFFFF:04x}"
 
@@ -178,10 +190,22 @@ class FileRows:
             identity = Identity._make((
                 place, function, text, *counts, None if listed == function else listed, len(self.texts),
                 *self.near(row), self.verified(row), not self.complete, tuple([s for s in symbols if s in text]),
-                " ".join(decode(raw).split()) if len(text) <= LONGEST_TEXT else text, line,
+                " ".join(decode(raw).split()) if len(text) <= LONGEST_TEXT else text, line, self._finding(row),
             ))  # fmt: skip
             self.known[identity] = row
             yield identity
+
+    def _finding(self, row: int) -> Finding | None:
+        if row not in self.findings:
+            return None
+        return self.findings[row]._replace(is_alone=self._on_source[self._source_key(row)] == 1)
+
+    def _source_key(self, row: int) -> tuple[str, str | None, str]:
+        return self.texts[row], self.functions[row], self.source(row)
+
+    @cached_property
+    def _on_source(self) -> Counter[tuple[str, str | None, str]]:
+        return Counter(map(self._source_key, self.findings))
 
     @cached_property
     def _tags(self) -> list[str]:
@@ -234,7 +258,7 @@ class RowsByFile:
         if rows is not None and checked == version and rows.complete == complete:
             return rows
         refs = self.refs(file)
-        placed = store.placed_function[refs].tobytes(), store.status[refs].tobytes()
+        placed = store.placed_function[refs].tobytes(), store.status[refs].tobytes(), store.detail[refs].tobytes()
         now = complete, store.best_path(file), symbols_of(store.listing_of(file)), placed
         if rows is None or now != stamp:
             rows = self.fresh(file)

@@ -25,7 +25,9 @@ from xreftui.store.store import Store
 from xreftui.store.symbol import Sample, infer_symbol
 
 if TYPE_CHECKING:
+    from xreftui.index.index import Index
     from xreftui.review.review import Review
+    from xreftui.session.gaps import GapFiller
 
 SCREENFUL = 200  # rows
 SAMPLE = 200  # rows from which a symbol is inferred
@@ -42,6 +44,7 @@ class FeedRun:
     patient: bool
     released: threading.Event  # until it is set, read no more than a first screen needs
     marks_names: tuple[str, ...]  # of the named marks file, which may end in anything
+    index_for: "Callable[[list[str]], Index | None]"  # of the checkout that holds these paths, or that the user is in
     activity: str = ""
     jobs: int = 1  # not yet done: the run itself, and the nodes being opened
     caught_up: bool = False
@@ -92,6 +95,8 @@ class Feed:
 
 
 class ListingFeed(Feed):
+    _filler: "GapFiller | None" = None
+
     def __init__(self, source: Source, format: str | None = None, highlight: str | None = None) -> None:
         self._source, self._format, self._highlight = source, format, highlight
         self.name, self.file = source.name, source.file
@@ -107,16 +112,17 @@ class ListingFeed(Feed):
         parser = Parser(self._format)
         listing.report = parser.report
         run.activity = "reading"
-        sample, named_at = Sample(), 0
+        sample, named_at, self._filler = Sample(), 0, None
         try:
             for batch in self._batches(parser, run):
-                new = run.store.append(listing, self._without_marks(batch, run))
+                new = run.store.append(listing, self._filled(self._without_marks(batch, run), run))
                 if sample.size < SAMPLE or listing.count >= 2 * named_at:
                     refs = np.arange(new.start, new.stop, len(new) // SAMPLE + 1)
                     sample.add([decode(text[:4000]) for text in run.store.texts.many(refs)])
                     named_at = listing.count
-                    has_messages = any(detail.is_message for detail in batch.details)
-                    self._name_symbols(listing, [] if has_messages else sample.shared_words())
+                    is_search = not any(detail.is_message or detail.trace for detail in batch.details)
+                    is_search &= "diff" not in parser.report.formats
+                    self._name_symbols(listing, sample.shared_words() if is_search else [])
                 run.changed()
                 let_screen_finish()
         except OSError as error:
@@ -135,6 +141,15 @@ class ListingFeed(Feed):
         said = {f"left out the rows of {path}, which is a marks file" for path in paths}
         run.warnings += said.difference(run.warnings)
         return Batch.from_rows([row for row in batch.rows() if row.path not in paths]) if paths else batch
+
+    def _filled(self, batch: Batch, run: FeedRun) -> Batch:
+        if batch.detail is None or (batch.line.all() and not any(detail.has_gaps for detail in batch.details)):
+            return batch
+        if self._filler is None and (index := run.index_for([path for path in batch.paths if path])):
+            from xreftui.session.gaps import GapFiller
+
+            self._filler = GapFiller(index, run.inquiry())
+        return Batch.from_rows(self._filler.fill(list(batch.rows()))) if self._filler else batch
 
     def _batches(self, parser: Parser, run: FeedRun) -> Iterator[Batch]:
         failures: list[Exception] = []

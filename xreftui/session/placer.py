@@ -128,8 +128,10 @@ class RowPlacer:
                 lot.append(self._job(file, relative, refs))
                 size += known.size if (known := self._stamps[file]) else 0
             elif store.paths[file] is not None:
-                self._missing.add(file)
-                store.place(file, None, refs, [Placement(Status.GONE)] * len(refs))
+                # A trace passes through libraries, whose files the checkout never had.
+                lost = [not store.details[detail].trace for detail in store.detail[refs].tolist()]
+                self._missing.update([file] * any(lost))
+                store.place(file, None, refs, [Placement(Status.GONE if gone else Status.UNKNOWN) for gone in lost])
             if lot and (len(lot) >= room or size >= _MOST_BYTES or not due):
                 yield self._checkout.root, lot
                 lot, size, room = [], 0, min(2 * room, _MOST_FILES)
@@ -144,6 +146,8 @@ class RowPlacer:
     def _find(self, file: int, refs: Ints) -> str | None:
         if (path := self._store.paths[file]) is not None:
             return self._checkout.resolve(path)
+        if not self._store.line[refs].any():  # frames that have only a name
+            return None
         if file not in self._located:
             self._located[file] = self._named_file or self._locate(file, refs)
         return self._located[file]

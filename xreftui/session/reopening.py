@@ -17,7 +17,7 @@ from xreftui.listing.batch import Batch
 from xreftui.listing.sources import FileSource
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Place, Question, Relation
-from xreftui.model.reference import Row
+from xreftui.model.reference import Detail, Row
 from xreftui.review.entry import Identity
 from xreftui.review.location import marks_folder
 from xreftui.review.marks_file import MarksFile
@@ -161,7 +161,7 @@ class MarkedFeed(Feed):
             pins: dict[tuple[int, bytes], list[Identity]] = {}
             for identity in identities:
                 pins.setdefault(_quotation(identity, source), []).append(identity)
-            rows = [Row(path, line, text, pins[line, text][0].function) for line, text in sorted(pins)]
+            rows = [_row(path, line, text, pins[line, text][0]) for line, text in sorted(pins)]
             refs = store.append(listing, Batch.from_rows(rows))
             binder.pinned[store.file_of(refs.start)] = {
                 ref: pins[row[1:3]] for ref, row in zip(refs, rows, strict=True)
@@ -169,9 +169,20 @@ class MarkedFeed(Feed):
             listing.symbols = tuple(sorted({*listing.symbols, *(word for each in identities for word in each.symbols)}))
 
 
+def _row(path: str | None, line: int, text: bytes, identity: Identity) -> Row:
+    if not identity.finding:
+        return Row(path, line, text, identity.function)
+    rule, severity, source, _ = identity.finding
+    quoted = source.encode("utf-8", "replace")
+    detail = Detail(is_message=True, rule=rule or None, severity=severity or None, source=quoted or None)
+    return Row(path, line, text, identity.function, detail=detail)
+
+
 def _quotation(identity: Identity, source: SourceLines) -> tuple[int, bytes]:
     """The likeliest line that has the marked text, as the source spells it; else the line as it was marked."""
     text = identity.spaced.encode("utf-8", "replace")
+    if identity.finding:
+        return identity.line or 1, text
     if not (twins := source.twins(text)):
         return identity.line or identity.file_order, text
     nearest = min(twins, key=lambda twin: abs(twin - identity.line))

@@ -23,6 +23,7 @@ from xreftui.session.workspace import Workspace
 from xreftui.store.store import Store
 
 if TYPE_CHECKING:
+    from xreftui.index.index import Index
     from xreftui.session.placer import RowPlacer
 
 QUIET_SECONDS = 0.15  # a stream is followed up when it pauses for this long,
@@ -37,6 +38,7 @@ class Options(NamedTuple):
     marks: Path | None = None  # for every listing
     commands: tuple[str, ...] = ()  # that a reopened review records, and that have not been run
     since: tuple[Feed, ...] = ()
+    lender: Checkout | None = None  # gives rows what they lack, where there is no `checkout` to place them in
     patient: bool = True  # nobody is watching, so wait for whole answers
 
 
@@ -208,7 +210,9 @@ class Session:
     def _enrol(self, feed: Feed) -> None:
         listings = [self.store.add_listing(name, feed.file) for name in feed.sections or [feed.name]]
         names = (self.options.marks.name,) if self.options.marks else ()
-        run = FeedRun(self.store, listings, Reading(), self._ask, self.options.patient, self._released, names)
+        run = FeedRun(
+            self.store, listings, Reading(), self._ask, self.options.patient, self._released, names, self._index_for
+        )
         run.reading.warn = run.warnings.append
         self.runs[feed] = run
 
@@ -264,7 +268,8 @@ class Session:
     def _follow_up_once(self, loaded: bool) -> None:
         store = self.store
         if self.checkout is None and self.options.find_root:
-            self.checkout = self._find_checkout()
+            found = self._find_checkout([*filter(None, store.paths)]) if store.count else None
+            self.checkout = self.checkout or found  # a feed may have found one meanwhile
         if self.checkout is None and self.options.file:
             store.name_pathless(self.options.file)
         self.marking.attach()
@@ -279,7 +284,8 @@ class Session:
             from xreftui.review.compare import compare
 
             if self._earlier is None:
-                self._earlier = Session(self.workspace, list(self.options.since), Options(find_root=False)).start()
+                options = Options(find_root=False, lender=self.checkout)
+                self._earlier = Session(self.workspace, list(self.options.since), options).start()
             self._earlier.wait()
             if not self._earlier.errors:
                 compare(store, self._earlier.store)
@@ -297,10 +303,14 @@ class Session:
             self.placer = RowPlacer(self.store, self.checkout, index, self.options.file, self._began, self._stop)
         return self.placer
 
-    def _find_checkout(self) -> Checkout | None:
-        paths = [path for path in self.store.paths if path is not None]
-        if not self.store.count:
-            return None
-        folder = next((listing.file.parent for listing in self.store.listings if listing.file and listing.count), None)
+    def _index_for(self, paths: list[str]) -> "Index | None":
+        if self.checkout is None and self.options.find_root:
+            self.checkout = self._find_checkout(paths) or self._find_checkout([])  # frames may be nearly all outside
+        checkout = self.checkout or self.options.lender
+        return self.workspace.index_of(checkout) if checkout else None
+
+    def _find_checkout(self, paths: list[str]) -> Checkout | None:
+        listings = sorted(self.store.listings, key=lambda listing: not listing.count)
+        folder = next((listing.file.parent for listing in listings if listing.file), None)
         root = default_root(paths[:: len(paths) // ROOT_SAMPLE + 1], folder)
         return Checkout(root) if root else None

@@ -1,9 +1,11 @@
 """The store at one moment. It copies what can change, and shares what is only appended to."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
+from xreftui.model.reference import Detail
 from xreftui.runtime.spans import Bools, Ints
 from xreftui.store.store import Store
 
@@ -21,6 +23,8 @@ class Snapshot:
             self.kind, self.status, self.change, self.mark = (
                 column.frozen(self.count) for column in (store.kind, store.status, store.change, store.settled_mark)
             )
+            self.detail = store.detail.frozen(self.count)
+            self.details = store.details[:]
             self.noted = list(store.notes)
             self.listings = list(store.listings)
             self.current_paths = dict(store.current_paths)
@@ -46,6 +50,10 @@ class Snapshot:
         result = np.zeros(len(self.listings), np.bool_)
         result[self.file_listing[files]] = True
         return result
+
+    def where(self, test: Callable[[Detail], object]) -> Bools:
+        """Per reference: whether its detail passes `test`."""
+        return np.array([bool(test(detail)) for detail in self.details]).take(self.detail)
 
     def of_listings(self, chosen: Bools) -> Bools:
         """Per function: whether its listing is among `chosen`."""

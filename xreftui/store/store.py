@@ -224,16 +224,19 @@ class Store:
     def _repeats(self, listing: Listing, batch: Batch, group_file: Ints, details: Ints | None) -> np.ndarray:
         """Which rows have the path, line, text and detail of the row before."""
 
-        def row(at: int) -> tuple[int, bytes | memoryview, int]:
+        def row(at: int) -> tuple[int, bytes | memoryview, int, int]:
             text = batch.data[batch.text_start[at] : batch.text_end[at]]
-            return int(group_file[batch.group[at]]), text, 0 if details is None else int(details[at])
+            detail = 0 if details is None else int(details[at])
+            column = int(batch.column[at]) if detail and batch.column is not None else 0  # two findings are two rows
+            return int(group_file[batch.group[at]]), text, detail, column
 
         repeats = np.zeros(len(batch), np.bool_)
         for at in np.flatnonzero(batch.line[1:] == batch.line[:-1]).tolist():
             repeats[at + 1] = row(at) == row(at + 1)
         last = self._last_ref.get(listing.id)
         if last is not None and self.line[last] == batch.line[0]:
-            repeats[0] = row(0) == (self.file_of(last), self.texts[last], self.detail[last])
+            detail = self.detail[last]
+            repeats[0] = row(0) == (self.file_of(last), self.texts[last], detail, detail and self.column[last])
         return repeats
 
     def _count_occurrences(self, listing: Listing, batch: Batch, repeats: np.ndarray) -> None:
@@ -254,6 +257,8 @@ class Store:
             self.placed_function[refs] = np.array(self._placed_functions(file, refs, placements)) + 1
             self.status[refs] = [placement.status for placement in placements]
             self.current_line[refs] = [placement.line for placement in placements]
+            if told := {ref: p.detail for ref, p in zip(refs.tolist(), placements, strict=True) if p.detail}:
+                self.detail[list(told)] = self._intern_details(list(told.values()))
             stated = self.listed_kind[refs]
             self.kind[refs] = np.where(stated, stated, [placement.kind for placement in placements])
             self.version += 1

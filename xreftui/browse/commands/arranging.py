@@ -40,10 +40,11 @@ def escape(browser: Browser) -> None:
         step.in_pane = False
 
 
-@command("b", "group by function, file, directory or text", with_rows("group", in_pane=False))
+@command("b", "group by function, file, directory or text; also by rule or trace", with_rows("group", in_pane=False))
 def regroup(browser: Browser) -> None:
     step, groupings = browser.step, browser.step.groupings
-    grouping = groupings[(groupings.index(step.criteria.grouping) + 1) % len(groupings)]
+    step.is_grouped, now = True, step.criteria.grouping  # which a reload may have left with nothing to tell
+    grouping = groupings[(groupings.index(now) + 1) % len(groupings) if now in groupings else 0]
     step.criteria = step.criteria._replace(grouping=grouping)
     browser.say(f"grouped by {'identical text' if grouping is Grouping.TEXT else grouping}")
 

@@ -9,8 +9,11 @@ from xreftui.checkout.anchor.anchor import Anchor, anchor
 from xreftui.checkout.anchor.quotes import SourceLines, is_indented
 from xreftui.checkout.anchor.scopes import bare
 from xreftui.checkout.syntax.source import Source
-from xreftui.model.languages import language_of
-from xreftui.model.reference import Kind, Placement, Row, Status, decode
+from xreftui.listing.formats.messages import finding, reads_like_a_message
+from xreftui.model.languages import PROSE, UNKNOWN, language_of
+from xreftui.model.reference import NO_DETAIL, Kind, Placement, Row, Status, decode
+
+_SOURCE_BYTES = 1000  # of a longer line, a message keeps only so much
 
 
 def place(source: Source | None, rows: Sequence[Row], names: Sequence[str]) -> list[Placement]:
@@ -20,17 +23,58 @@ def place(source: Source | None, rows: Sequence[Row], names: Sequence[str]) -> l
     # A listing that kept indentation kept comments too.
     verbatim = any(is_indented(row.text) for row in rows)
     lines = SourceLines(source.data, stripped=not verbatim and language_of(source.path).cscope)
-    quoting = [not row.detail.is_message and _is_quotation(row, lines, names) for row in rows]
-    anchors = iter(anchor([row for row, quotes in zip(rows, quoting, strict=True) if quotes], lines, source, names))
-    return [
-        _anchored(next(anchors), source, names) if quotes else _as_listed(row, len(lines), source, names)
-        for row, quotes in zip(rows, quoting, strict=True)
-    ]
+    settled = [_as_quotation(row, lines) for row in rows]
+    anchors = _anchors(settled, lines, source, names)
+    if _are_messages(source.path, settled, anchors):
+        settled = [finding(*row[:2], row.column, row.text)._replace(text=row.text) for row in rows]
+        anchors = [None] * len(rows)
+    placements = []
+    for listed, row, found in zip(rows, settled, anchors, strict=True):
+        placement = _anchored(found, source, names) if found else _as_listed(row, len(lines), source, names)
+        detail = row.detail
+        if detail.is_message and detail.source is None and placement.line:
+            detail = detail._replace(source=lines.text(placement.line)[:_SOURCE_BYTES])
+        placements.append(placement if detail == listed.detail else placement._replace(detail=detail))
+    return placements
 
 
-def _is_quotation(row: Row, lines: SourceLines, names: Sequence[str]) -> bool:
-    """False for a row with no text, or with only the match, as from `grep -o`: there is nothing to anchor it by."""
-    return bool(row.text) and (decode(row.text) not in names or lines.is_quoted(row.line, row.text))
+def _as_quotation(row: Row, lines: SourceLines) -> Row:
+    """A row that was taken for a message is source after all if the file holds its text."""
+    if not row.detail.is_message or not row.text:
+        return row
+    is_graded = row.detail.severity or row.detail.rule
+    is_source = lines.is_quoted(row.line, row.text) or (not is_graded and lines.twins(row.text))
+    return row._replace(detail=NO_DETAIL) if is_source else row
+
+
+def _are_messages(relative: str, rows: Sequence[Row], anchors: Sequence[Anchor | None]) -> bool:
+    """Whether rows that were taken for source are words about it: none is in the file, and none is like code."""
+    return language_of(relative) not in (PROSE, UNKNOWN) and all(
+        found
+        and found.status in (Status.GONE, Status.CHANGED)
+        and row.detail == NO_DETAIL
+        and reads_like_a_message(row.text)
+        for row, found in zip(rows, anchors, strict=True)
+    )
+
+
+def _anchors(rows: Sequence[Row], lines: SourceLines, source: Source, names: Sequence[str]) -> list[Anchor | None]:
+    """None for a row that has nothing to anchor it by."""
+    quotations = [_quotation(row, lines, names) for row in rows]
+    anchors = iter(anchor([*filter(None, quotations)], lines, source, names))
+    return [quotation and next(anchors) for quotation in quotations]
+
+
+def _quotation(row: Row, lines: SourceLines, names: Sequence[str]) -> Row | None:
+    """The row with the source that it quotes. A message is sought by its source, once that has left its line."""
+    if row.detail.is_message:
+        source = row.detail.source
+        is_in_place = not source or len(source) >= _SOURCE_BYTES or lines.is_quoted(row.line, source)
+        return None if is_in_place or not source else row._replace(text=source)
+    if not row.text or (row.detail.borrows_text and lines.is_quoted(row.line, row.text)):
+        return None
+    # `grep -o` gives only the match.
+    return row if decode(row.text) not in names or lines.is_quoted(row.line, row.text) else None
 
 
 def _anchored(found: Anchor, source: Source, names: Sequence[str]) -> Placement:
@@ -49,7 +93,7 @@ def _anchored(found: Anchor, source: Source, names: Sequence[str]) -> Placement:
 
 def _as_listed(row: Row, length: int, source: Source, names: Sequence[str]) -> Placement:
     """The place of a row whose line cannot be checked. Its own function stands against the source's."""
-    if not 0 < row.line <= length:
+    if not 0 < row.line <= max(length, 1):  # a finding about an empty file is at its line 1
         return Placement(Status.UNKNOWN)
     function = source.function_at(row.line)
     if row.function and bare(row.function) != bare(function.name if function else None):

@@ -45,7 +45,7 @@ class Block:
         self._size = len(data)
         self._bytes[: len(data)] = as_array(data)
         self._flags = workspace.flags[: len(data)]
-        self.newline = self._positions(ord("\n"))
+        self.newline = self.positions(ord("\n"))
         self.start = np.concatenate(([0], self.newline[:-1] + 1))
         self.end, self.clean = self.trim(self.start, self.newline)
         self._flag_unclean()
@@ -57,7 +57,7 @@ class Block:
     def _bytes(self) -> Bytes:
         return self._padded[_MARGIN:]
 
-    def _positions(self, byte: int) -> Ints:
+    def positions(self, byte: int) -> Ints:
         """Where `byte` is. Searching an eighth as many packed flags is quicker, and exact if none holds two."""
         flags = np.equal(as_array(self.data), byte, out=self._flags)
         packed = np.packbits(flags, bitorder="little")
@@ -74,9 +74,9 @@ class Block:
         """Colours and no-break spaces are rewritten before a line is read, and a NUL may part its fields."""
         for byte in (ESCAPE, 0):
             if byte in self.data:
-                self.clean[self.newline.searchsorted(self._positions(byte))] = False
+                self.clean[self.newline.searchsorted(self.positions(byte))] = False
         if NO_BREAK_SPACE[1] in self.data:
-            places = self._positions(NO_BREAK_SPACE[1])
+            places = self.positions(NO_BREAK_SPACE[1])
             self.clean[self.newline.searchsorted(places[self.byte(places, -1) == NO_BREAK_SPACE[0]])] = False
 
     def append(self, extra: bytes) -> int:

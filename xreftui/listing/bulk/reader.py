@@ -7,11 +7,13 @@ import numpy as np
 
 from xreftui.listing.batch import Batch
 from xreftui.listing.bulk.block import Block, Workspace
-from xreftui.listing.bulk.fields import CscopeScan, GrepScan
+from xreftui.listing.bulk.cscope import CscopeScan
+from xreftui.listing.bulk.grep import GrepScan, HeadingScan
 from xreftui.listing.bulk.opengrok import OpenGrokScan
 from xreftui.listing.bulk.scan import Scan
 from xreftui.listing.formats.cscope import Cscope
 from xreftui.listing.formats.grep import Grep
+from xreftui.listing.formats.grep_heading import GrepHeading
 from xreftui.listing.formats.opengrok import OpenGrok
 from xreftui.listing.reader import Reader
 from xreftui.listing.sink import Sink
@@ -19,7 +21,12 @@ from xreftui.model.reference import Row
 
 SMALLEST_BLOCK = 4096  # below this, numpy's fixed costs outweigh the line reader's
 _SHORTEST_MEAN_LINE = 8  # a scan needs some hundred bytes a line, too many for a flood of nearly empty ones
-_SCANS: dict[type, Callable[[Block, Any], Scan]] = {Cscope: CscopeScan, Grep: GrepScan, OpenGrok: OpenGrokScan}
+_SCANS: dict[type, Callable[[Block, Any], Scan]] = {
+    Cscope: CscopeScan,
+    Grep: GrepScan,
+    GrepHeading: HeadingScan,
+    OpenGrok: OpenGrokScan,
+}
 
 
 class BulkReader:
@@ -34,6 +41,8 @@ class BulkReader:
         while at < len(data):
             if len(data) - at >= SMALLEST_BLOCK and type(self._reader.current) in _SCANS:
                 at += self._read_scanned(data[at:], batches)
+            elif len(data) - at >= SMALLEST_BLOCK:
+                at += self._reader.absorb(data[at:])
             # Line by line until a format shows. The stretch doubles, so that failed scans cost little in all.
             stop = data.find(b"\n", min(at + step, len(data)) - 1) + 1
             self._reader.push_all(data[at:stop])
@@ -54,7 +63,7 @@ class BulkReader:
         try:
             for stop in [*np.flatnonzero(~scan.regular).tolist(), len(block)]:
                 while at <= stop and at < len(block):
-                    if reader.switches != switches:
+                    if reader.switches != switches or scan.is_outdated():
                         return int(block.start[at])
                     if at == stop or not reader.idle or not scan.fits(at):
                         reader.push(data[block.start[at] : block.newline[at]])
@@ -64,7 +73,7 @@ class BulkReader:
                         patches += [(number - first_number, row) for number, row in sink.rows]
                         sink.rows.clear()
                     batches += sink.take()
-                    reader.count(stop - at, bool(scan.is_row[at:stop].any()))
+                    reader.count(stop - at, bool(scan.is_row[at:stop].any()), scan.is_blank(stop - 1))
                     scan.advance(at, stop)
                     taken[at:stop] = True
                     at, started = stop, True

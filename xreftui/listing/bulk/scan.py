@@ -7,8 +7,12 @@ import numpy as np
 from xreftui.listing.batch import Batch
 from xreftui.listing.bulk.block import REACH, Block
 from xreftui.listing.bulk.grouping import group_rows
-from xreftui.model.reference import Row
-from xreftui.runtime.spans import Bools, Ints
+from xreftui.listing.shapes import pattern
+from xreftui.model.reference import NO_DETAIL, Row
+from xreftui.runtime.spans import Bools, Bytes, Ints
+
+# Paths of the commonest shape, which every format accepts, and then one other. One match checks a block's worth.
+_COMMON_PATHS = pattern(rb"((?:(?:\./)?+/?+\w(?:[\w/+]++|-(?!\d++-))*+(?:\.[A-Za-z]{1,8}+)++\n)*+)(?:([^\n]*+)\n)?")
 
 
 class Scan:
@@ -21,11 +25,14 @@ class Scan:
     text_end: Ints
     path: Ints  # places in `paths`
     names: tuple[Ints, Ints] | None = None  # start and length; None for a format that has no functions
+    column: Ints | None = None
 
     def __init__(self, block: Block) -> None:
         self.block = block
         self.paths: dict[str | None, int] = {}
         self._kind: Ints | None = None
+        self._detail: Ints | None = None
+        self._details = {NO_DETAIL: 0}
 
     def fits(self, at: int) -> bool:
         """Whether the format, as it stands, would read the regular lines from `at` on as the scan has."""
@@ -34,22 +41,30 @@ class Scan:
     def advance(self, first: int, stop: int) -> None:
         """Leave the format as if it had read these regular lines."""
 
+    def is_outdated(self) -> bool:
+        """Whether the format has learnt something by which a new scan would read more."""
+        return False
+
+    def is_blank(self, at: int) -> bool:
+        return bool(self.block.start[at] == self.block.end[at])
+
     def number_paths(self, paths: Sequence[str | None]) -> Ints:
         return np.array([self.paths.setdefault(path, len(self.paths)) for path in paths], np.int32)
 
-    def leading_paths(self, separator: bytes, read: Callable[[bytes], list[str | None]]) -> tuple[Ints, Bools]:
-        """Fill `path` from each line's first field. Returns where the next field starts, and where all is well.
-
-        `read` gets one field for each run of equal ones, newline-terminated, and gives None for any it refuses.
-        """
+    def first_fields(self, separator: bytes) -> tuple[Ints, Bytes]:
+        """The length of each line's first field, and the window in which that was sought."""
         block = self.block
         window = block.window(block.start, 64)
         length = block.distance(block.start, separator, window)
-        np.minimum(length, block.end - block.start, out=length)
-        runs = np.flatnonzero(block.changes(block.start, length, window))
-        paths = read(block.texts(block.start[runs], block.start[runs] + length[runs]))
+        return np.minimum(length, block.end - block.start, out=length), window
+
+    def read_paths(self, start: Ints, length: Ints, window: Bytes, read: Callable[[bytes], str | None]) -> Bools:
+        """Fill `path` from those fields, of which `read` gives None for any it refuses. Returns where all is well."""
+        block = self.block
+        runs = np.flatnonzero(block.changes(start, length, window))
+        paths = paths_in(block.texts(start[runs], start[runs] + length[runs]), read)
         self.path = np.repeat(self.number_paths(paths), np.diff(runs, append=len(block)))
-        return block.start + length + 1, block.clean & (length < REACH) & (self.path != self.paths.get(None, -1))
+        return np.asarray(block.clean & (length < REACH) & (self.path != self.paths.get(None, -1)))
 
     def batch(self, taken: Bools, patches: Sequence[tuple[int, Row]]) -> Batch | None:
         """The rows among the `taken` lines, with the rows that the line reader made of lines between them."""
@@ -80,6 +95,9 @@ class Scan:
             name_length=length.astype(np.int32),
             paths=[paths[number] for number in used.tolist()],
             kind=None if self._kind is None else self._kind[rows],
+            column=None if self.column is None else self.column[rows],
+            detail=None if self._detail is None else self._detail[rows],
+            details=list(self._details),
         )
 
     def _patch(self, patches: Sequence[tuple[int, Row]], keep: Bools) -> bytes:
@@ -103,6 +121,12 @@ class Scan:
         if any(row.kind for row in rows):
             self._kind = np.zeros(len(block), np.uint8)
             self._kind[lines] = [row.kind for row in rows]
+        if self.column is not None or any(row.column for row in rows):
+            self.column = np.zeros(len(block), np.int32) if self.column is None else self.column
+            self.column[lines] = [row.column for row in rows]
+        if any(row.detail != NO_DETAIL for row in rows):
+            self._detail = np.zeros(len(block), np.int32)
+            self._detail[lines] = [self._details.setdefault(row.detail, len(self._details)) for row in rows]
         names = [(row.function or "").encode() for row in rows]
         if self.names is None and any(names):
             self.names = np.zeros(len(block), np.intp), np.zeros(len(block), np.intp)
@@ -111,6 +135,15 @@ class Scan:
             self.names[0][lines] = block.append(b"".join(names)) + np.cumsum(lengths) - lengths
             self.names[1][lines] = lengths
         return block.data if rewritten is None else bytes(rewritten)
+
+
+def paths_in(fields: bytes, read: Callable[[bytes], str | None]) -> list[str | None]:
+    """The paths in newline-terminated `fields`. Only those of an uncommon shape are put to `read`."""
+    paths: list[str | None] = []
+    for run in _COMMON_PATHS.finditer(fields):
+        paths += ("\n" + run[1].decode()).replace("\n./", "\n").split("\n")[1:-1]
+        paths += [] if run[2] is None else [read(run[2])]
+    return paths
 
 
 def _by_first_appearance(values: Ints) -> tuple[Ints, Ints]:

@@ -1,20 +1,26 @@
-"""The formats, one module each. To add one, write a module whose `FORMAT` is a `base.Format` and list it here."""
+"""The formats. To add one, subclass `table.Table` with rules, or `base.Format` by hand, and list it here."""
 
-# The name for --format and the status line, then the module. Detection asks them in this order.
+# The name for --format and the status line, the module, and the class. Detection asks them in this order.
 FORMATS = (
-    ("rg-json", "rg_json"),
-    ("xreftui", "own_json"),
-    ("opengrok", "opengrok_rest"),
-    ("opengrok", "html_page"),
-    ("kythe", "html_page"),
-    ("diagnostics", "diagnostics"),
-    ("grep", "grep"),
-    ("cscope", "cscope"),
-    ("grep", "grep_heading"),
-    ("kythe", "kythe"),
-    ("opengrok", "opengrok"),
-    ("ctags", "ctags"),
-    ("global", "gnu_global"),
+    *((name, "json_any", "Json") for name in ("rg-json", "xreftui", "opengrok", "sarif", "json")),
+    ("opengrok", "html_page", "HtmlPage"),
+    ("kythe", "html_page", "HtmlPage"),
+    ("diff", "diff", "Diff"),
+    ("trace", "traces", "Traces"),
+    ("trace", "traces", "Pytest"),
+    ("diagnostics", "diagnostics", "Diagnostics"),
+    *(("editor", "editors", name) for name in ("VsCode", "Sublime", "NotepadPlusPlus", "VisualStudio", "Vim")),
+    *(("editor", "editors", name) for name in ("JetBrains", "Elixir")),
+    *(("grep", "editors", name) for name in ("Ackmate", "AstGrep", "OtherGreps")),
+    ("cscope", "editors", "CscopeScreen"),
+    ("places", "editors", "Places"),
+    ("grep", "grep", "Grep"),
+    ("cscope", "cscope", "Cscope"),
+    ("grep", "grep_heading", "GrepHeading"),
+    ("kythe", "kythe", "Kythe"),
+    ("opengrok", "opengrok", "OpenGrok"),
+    ("ctags", "ctags", "Ctags"),
+    ("global", "gnu_global", "Global"),
 )
 
-NAMES = tuple(sorted({name for name, _ in FORMATS}))
+NAMES = tuple(sorted({name for name, _, _ in FORMATS}))

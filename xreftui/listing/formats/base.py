@@ -12,6 +12,7 @@ class Format:
     """
 
     in_document = False  # true while every line belongs to this format, whatever it looks like
+    in_logs = False  # true if its lines may follow a log's timestamps
     named_on_opening = True  # false for a format that tells the sink its name once it knows it
 
     def __init__(self, name: str, sink: Sink, forced: bool) -> None:
@@ -27,5 +28,9 @@ class Format:
         """Give the line's rows to the sink. False means that the line is not of this format."""
         raise NotImplementedError
 
+    def absorb(self, lines: bytes, first: int) -> int:
+        """Take many whole lines at once, just as `read` would, and say how many bytes. `first` numbers the first."""
+        return 0
+
     def close(self) -> None:
-        """The input has ended."""
+        """The input has ended, or another listing begins."""

@@ -24,7 +24,7 @@ from xreftui.model.reference import Row, decode
 NO_FUNCTION = (b"<global>", b"<unknown>")
 _ROW = pattern(rb"([^\t]{1,1024}?) (operator [^ \d]++|[^ ]++) (%s)(?: (.*))?\Z" % NUMBER)
 _NAME = pattern(rb"[A-Za-z_~$\x80-\xff][\w:~$.\x80-\xff]*+\Z|operator|<(?:global|unknown)>\Z")
-_PROMPT = pattern(rb">>\Z|(?:>> )?(?:cscope: (\d++) lines?\Z|Unable to search database)")
+_PROMPT = pattern(rb">>\Z|cscope: (\d++) lines?\Z|Unable to search database")
 _BEFORE_DEFINED_NAME = pattern(rb"(?!(?:return|else|new|throw|case|do|delete)\b)\w[\w:<>,*&~\s]*+\Z")
 _GLOBAL_ROW = pattern(rb"\w++ (?:\w++ )?\d++ \S++\Z")  # how rows of global -x and ctags -x start
 _REGEX = pattern(rb"\.[*+]|\[[^\]]|\A\^")
@@ -114,6 +114,3 @@ def _defines(text: bytes, name: bytes) -> bool:
     if not found or text.endswith(b";") or not _BEFORE_DEFINED_NAME.match(before):
         return False
     return before.endswith((b" ", b"*", b"&", b"::")) and not before.endswith((b", ", b"&& ", b"<< ", b" > ", b" < "))
-
-
-FORMAT = Cscope

@@ -28,6 +28,3 @@ class Ctags(Format):
 def _parse(text: bytes) -> Row | None:
     fields = _ROW.match(text)
     return row_at(fields[4], fields[5], kind_of(fields[3])) if fields else None
-
-
-FORMAT = Ctags

@@ -28,6 +28,3 @@ class Global(Format):
 def _parse(text: bytes) -> tuple[bytes, Row] | None:
     fields = _ROW.match(text)
     return (fields[1], row) if fields and (row := row_at(fields[2], fields[3])) else None
-
-
-FORMAT = Global

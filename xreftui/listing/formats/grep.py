@@ -9,10 +9,10 @@ from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bar
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, PATH_BYTES, has_extension, is_simple_path, looks_like_code, path_of, pattern
 from xreftui.listing.sink import Sink
-from xreftui.model.reference import Row
 
-_SEPARATOR = pattern(rb"([-:=\0])(%s)(?=([-:=\0]))" % NUMBER)
+SEPARATOR = pattern(rb"([-:=\0])(%s)(?=([-:=\0]))" % NUMBER)
 _NUL_ENDED_NAME = pattern(rb"[^\0]{1,1024}+(?=\0%s[-:=\0])" % NUMBER)
+_UNNAMED = pattern(rb"%s[-:]" % NUMBER)
 _CLOCK = pattern(rb"(?<![A-SU-Za-z_.])\d{1,4}:[0-5]\d:[0-5]\d(?!\d)")
 _HIT, _CONTEXT, _HEADER = b":", b"-", b"="
 
@@ -31,6 +31,9 @@ class Grep(Format):
         self.columns = Columns()
         self.header = Header()
         self.field = b""  # the first field of the last row
+        self.is_heading = False  # that field ended in a NUL, so under --heading the next rows do not repeat it
+        self.has_context = False
+        self.marked_line = 0  # the last row's number, if that was a hit marked with `>`, or its context
 
     def opens(self, line: Line, window: Window) -> bool:
         row = self._fields(line.text)
@@ -53,24 +56,43 @@ class Grep(Format):
         row = self._fields(line.text)
         if not row:
             return line.text == b"--" or note_binary_match(line.text, self.sink)
-        if row.role == _HIT:
-            text = self.columns.strip(row.path, row.rest, self._later(window))
+        is_context = self._is_around_marked_hit(line, row, window)
+        if row.role == _HIT and not is_context:
+            hit = self.columns.row(row.path, row.number, row.rest, self._later(window))
             self.sink.matches(line.marked)
-            self.sink.add(Row(row.path, row.number, text, self.header.function_of(row.path, text)))
+            self.sink.add(self.header.scoped(hit))
         elif row.role == _HEADER:
             self.header.set(row.path, row.rest)
-        self.field = row.field
+        self.has_context |= row.role == _CONTEXT
+        self.field, self.marked_line = row.field, row.number * (line.is_quoted or is_context)
+        self.is_heading = line.text.startswith(row.field + b"\0") or not line.text.startswith(row.field)
         return True
 
-    def _later(self, window: Window) -> Iterator[bytes]:
-        return (row.rest for line in window.ahead() if (row := self._fields(line.text)) and row.role == _HIT)
+    def _later(self, window: Window) -> Iterator[tuple[int, bytes]]:
+        rows = (self._fields(line.text) for line in window.ahead())
+        return ((row.number, row.rest) for row in rows if row and row.role == _HIT)
+
+    def _is_around_marked_hit(self, line: Line, row: _Fields, window: Window) -> bool:
+        """PowerShell's Select-String writes context like hits, and marks the hits with `>`."""
+        if line.is_quoted or line.indent < 2:
+            return False
+        if self.marked_line and (row.field, row.number) == (self.field, self.marked_line + 1):
+            return True
+        for number, later in enumerate(window.ahead(), row.number + 1):
+            if not later.text.startswith(b"%s:%d:" % (row.field, number)):
+                break
+            if later.is_quoted:
+                return True
+        return False
 
     def _fields(self, text: bytes) -> _Fields | None:
         """Names like `v-1-2.c` and texts like `a:1:b` allow several readings. The likeliest path decides."""
         best, best_rank = None, -1
+        if self.is_heading and 0 not in text and _UNNAMED.match(text):
+            text = self.field + b"\0" + text
         # Under -Z a NUL ends the name, whatever the name holds.
         named = 0 in text and _NUL_ENDED_NAME.match(text)
-        for match in _SEPARATOR.finditer(text, named.end() if named else 1, PATH_BYTES):
+        for match in SEPARATOR.finditer(text, named.end() if named else 1, PATH_BYTES):
             field, (before, number, after) = text[: match.start()], match.groups()
             if before not in (after, b"\0"):
                 continue
@@ -104,7 +126,7 @@ def _is_sure(row: _Fields) -> bool:
 
 def is_unambiguous_path(field: bytes) -> bool:
     """Whether `field`, then `:12:`, can be read in one way only."""
-    return is_simple_path(field) and not _SEPARATOR.search(field) and not field[-1:].isdigit()
+    return is_simple_path(field) and not SEPARATOR.search(field) and not field[-1:].isdigit()
 
 
 def _starts_code(rest: bytes) -> bool:
@@ -117,6 +139,3 @@ def _is_clock(text: bytes, colon: int) -> bool:
     if not text[colon - 1 : colon].isdigit() or has_extension(text[:colon]):
         return False
     return any(clock.start() < colon for clock in _CLOCK.finditer(text, max(0, colon - 4), colon + 7))
-
-
-FORMAT = Grep

@@ -8,7 +8,6 @@ from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bar
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, has_extension, is_simple_path, looks_like_code, names_a_file, pattern
 from xreftui.listing.sink import Sink
-from xreftui.model.reference import Row
 
 _ROW = pattern(rb"(%s)([-:=])(.*)" % NUMBER)
 _CLOCK_OR_DATE = pattern(rb"\d\d?:[0-5]\d(?::[0-5]\d(?!\d)|\s|\Z|[ap]m)|\d{1,4}-\d\d?-\d")
@@ -17,34 +16,34 @@ _CLOCK_OR_DATE = pattern(rb"\d\d?:[0-5]\d(?::[0-5]\d(?!\d)|\s|\Z|[ap]m)|\d{1,4}-
 class GrepHeading(Format):
     def __init__(self, name: str, sink: Sink, forced: bool) -> None:
         super().__init__(name, sink, forced)
-        self._path: str | None = None
-        self._last_line = 0
-        self._columns = Columns()
-        self._header = Header()
+        self.path: str | None = None
+        self.last_line = 0
+        self.columns = Columns()
+        self.header = Header()
 
     def opens(self, line: Line, window: Window) -> bool:
         if _ROW.match(line.text) and not self._is_heading(line, window):
-            return _are_hits(chain([line], window.ahead()), headed=False)
+            return not self.sink.doubts_numbers and _are_hits(chain([line], window.ahead()), headed=False)
         return self._is_heading(line, window) and _are_hits(window.ahead(), headed=True)
 
     def read(self, line: Line, window: Window) -> bool:
         if self._is_heading(line, window):
-            self._path, self._last_line = file_of(line.text.rstrip(b"\0")), 0
+            self.path, self.last_line = file_of(line.text.rstrip(b"\0")), 0
             return True
         row = _ROW.match(line.text)
         if not row:
             return line.text == b"--" or note_binary_match(line.text, self.sink)
         number, role, rest = int(row[1]), row[2], row[3]
         if role == b":":
-            text = self._columns.strip(self._path, rest, _later(window))
-            if number < self._last_line and self._path:
-                self.sink.warn(f"Line numbers start again after {self._path}, so the file of those hits is unknown.")
-                self._path = None
+            hit = self.columns.row(self.path, number, rest, _later(window))
+            if number < self.last_line and self.path:
+                self.sink.warn(f"Line numbers start again after {self.path}, so the file of those hits is unknown.")
+                self.path = None
             self.sink.matches(line.marked)
-            self.sink.add(Row(self._path, number, text, self._header.function_of(self._path, text)))
-            self._last_line = number
+            self.sink.add(self.header.scoped(hit._replace(path=self.path)))
+            self.last_line = number
         elif role == b"=":
-            self._header.set(self._path, rest)
+            self.header.set(self.path, rest)
         return True
 
     def _is_heading(self, line: Line, window: Window) -> bool:
@@ -55,7 +54,7 @@ class GrepHeading(Format):
         if text == b"--" or (path := file_of(text)) is None:
             return False
         # Above the first row, a capitalised word is likelier a title than a file.
-        if not (self._path or names_a_file(text.strip(b'"')) or is_bare_name(path) or not path[0].isupper()):
+        if not (self.path or names_a_file(text.strip(b'"')) or is_bare_name(path) or not path[0].isupper()):
             return False
         following = _ROW.match(window.following())
         if not following or not row:
@@ -63,12 +62,12 @@ class GrepHeading(Format):
         # `2024-notes.md` reads as a row too, but a row's number would fit between its neighbours'.
         number, next_number = int(row[1]), int(following[1])
         if row[2] == b"-":
-            return not (number == next_number - 1 or (number == self._last_line + 1 < next_number and self._last_line))
-        return not self._last_line <= number <= next_number
+            return not (number == next_number - 1 or (number == self.last_line + 1 < next_number and self.last_line))
+        return not self.last_line <= number <= next_number
 
 
-def _later(window: Window) -> Iterator[bytes]:
-    return (row[3] for line in window.ahead() if (row := _ROW.match(line.text)) and row[2] == b":")
+def _later(window: Window) -> Iterator[tuple[int, bytes]]:
+    return ((int(row[1]), row[3]) for line in window.ahead() if (row := _ROW.match(line.text)) and row[2] == b":")
 
 
 def _are_hits(lines: Iterator[Line], *, headed: bool) -> bool:
@@ -86,6 +85,3 @@ def _are_hits(lines: Iterator[Line], *, headed: bool) -> bool:
         if headed or looks_like_code(text) or not (text[:1].isdigit() or (text[:1] == b" " and text[1:2].isalnum())):
             return True
     return False
-
-
-FORMAT = GrepHeading

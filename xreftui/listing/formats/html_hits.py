@@ -21,7 +21,7 @@ def read_page(markup: bytes, sink: Sink, only: str | None) -> bool:
     """Whether the page is from a known producer (or from `only`). Its rows go to the sink."""
     tree = LexborHTMLParser(decode(page.join_surrogates(markup.replace(NO_BREAK_SPACE, b" "))))
     for name, mark, read in (
-        ("opengrok", "a.s > span.l, .pagetitle", _read_opengrok),
+        ("opengrok", "a.s > span.l, .pagetitle, #whole_header ~ h3.error", _read_opengrok),
         ("kythe", "a > span.lines, span.mref", _read_kythe),
     ):
         if only in (None, name) and tree.css_first(mark):
@@ -34,6 +34,8 @@ def read_page(markup: bytes, sink: Sink, only: str | None) -> bool:
 def _read_opengrok(tree: LexborHTMLParser, sink: Sink) -> None:
     for title in tree.css(".pagetitle"):
         page.note_title(_words(title), sink)
+    if (heading := tree.css_first("#results > h3, h3.error")) and page.ERROR.match(_words(heading)):
+        page.note_error(_words(tree.css_first("h3 + p") or heading), sink)
     if (body := tree.body) and page.NO_HITS.search(_words(body)):
         sink.no_hits = True
     for link in tree.css("a[href]"):

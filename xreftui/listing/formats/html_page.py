@@ -14,6 +14,10 @@ _UNNESTED = pattern(rb"area|base|br|col|hr|img|input|link|meta|source|wbr|p|li|d
 
 
 class HtmlPage(Document):
+    @property
+    def limit(self) -> int:
+        return limits.PAGE_BYTES
+
     def opens(self, line: Line, window: Window) -> bool:
         return bool(_START.match(line.text))
 
@@ -43,6 +47,3 @@ def _check_nesting(document: bytes) -> None:
                 raise ListingError(f"the HTML is nested deeper than the limit of {limits.NESTING} levels")
         elif tag[1] and name in unclosed:
             del unclosed[len(unclosed) - 1 - unclosed[::-1].index(name) :]
-
-
-FORMAT = HtmlPage

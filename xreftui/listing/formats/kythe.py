@@ -2,7 +2,7 @@
 
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.lost_newlines import split_rows
-from xreftui.listing.formats.numbered import ROW, code_rows, has_scope, is_mostly_scoped
+from xreftui.listing.formats.numbered import ROW, code_rows, has_scope, is_mostly_scoped, is_search
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, could_be_path, looks_like_code, names_a_file, path_of, pattern
 from xreftui.model.reference import Kind, Row
@@ -40,7 +40,8 @@ class Kythe(Format):
         if ROW.match(text):
             if self._flattened(text, window):
                 return True
-            return _is_aligned(line) and line.indent > 0 and _all_aligned(code_rows(line, window))
+            is_aligned = _is_aligned(line) and line.indent > 0 and _all_aligned(code_rows(line, window))
+            return is_aligned and is_search(line, window, self.sink)
         if not names_a_file(text):
             return False
         first = next(window.ahead(), None)
@@ -62,7 +63,7 @@ class Kythe(Format):
             flattened = self._flattened(text, window)
             self._add(split_rows(text, self.sink.warn) if flattened else [(int(row[1]), row[2] or b"")])
         elif self._is_path(text) and _is_row(window.following()):
-            self.path, self.legend = path_of(text), False
+            self.path, self.legend, self.started = path_of(text), False, False
         else:
             return False
         return True
@@ -72,7 +73,7 @@ class Kythe(Format):
 
     def _flattened(self, text: bytes, window: Window) -> bool:
         """Whether `text` holds a whole page's rows."""
-        if self.started or self.path:
+        if self.started or (self.path and self.kind):  # a page that kept its headings kept its newlines
             return False
         rows = split_rows(text)
         if len(rows) < (2 if self.legend else 3) or is_mostly_scoped(rows) or ROW.match(window.following()):
@@ -95,6 +96,3 @@ def _is_aligned(line: Line) -> bool:
 
 def _all_aligned(rows: list[Line]) -> bool:
     return bool(rows) and all(_is_aligned(row) and _is_row(row.text) for row in rows)
-
-
-FORMAT = Kythe

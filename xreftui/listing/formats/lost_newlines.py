@@ -4,7 +4,8 @@ Code holds numbers too, so the split is chosen as a whole: numbers never fall, o
 among such splits the one with the most believable cuts wins. The cost is O(n log n).
 """
 
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
@@ -14,7 +15,7 @@ from typing import NamedTuple
 from xreftui.listing.shapes import NUMBER, pattern
 
 _CUT = pattern(rb"(?<!\S)%s(?= )" % NUMBER)
-_IDENTIFIER = pattern(rb"(?<!\w)[A-Za-z_]\w*+")
+_IDENTIFIER = pattern(rb"(?<!\w)[A-Za-z_]\w{0,200}+(?!\w)")
 _OPERATOR_NEXT = pattern(rb" (?:[-+*/%&|^<>=!?:]{1,2}(?: |\Z)|[;,)\]])")
 _SYMBOLS_TRIED = 6  # the symbol is in every row, so it is among the commonest identifiers
 _LONGEST_REPEAT = 2000
@@ -48,8 +49,10 @@ def _split(text: bytes) -> tuple[list[tuple[int, bytes]], bool]:
         return [(int(text), b"")], False
     best, places = (0, cuts[:1]), []
     if len(cuts) > 1:
-        for symbol, _ in Counter(_IDENTIFIER.findall(text)).most_common(_SYMBOLS_TRIED):
-            starts = [match.start() for match in _IDENTIFIER.finditer(text) if match[0] == symbol]
+        for symbol, count in Counter(_IDENTIFIER.findall(text)).most_common(_SYMBOLS_TRIED):
+            if (count - 1) * _AFTER_STATEMENT <= best[0]:  # it is in too few rows to do better
+                break
+            starts = [match.start() for match in re.finditer(rb"%s(?!\w)(?<!\w%s)" % (symbol, symbol), text)]
             if (chain := _best_chain(cuts, starts))[0] > best[0]:
                 best, places = chain, starts
     chosen = best[1]
@@ -89,35 +92,28 @@ def _without_repeated_insides(text: bytes, cuts: list[_Cut]) -> list[_Cut]:
 def _best_chain(cuts: list[_Cut], places: list[int]) -> tuple[int, list[_Cut]]:
     """The worthiest non-falling chain from the first cut with one of `places` in every row, and its worth."""
     first = cuts[0]
-    numbers = sorted({cut.number for cut in cuts})
-    # A Fenwick tree over the numbers: the best (worth, -number, index) of a chain that ends at or below each.
-    tree = [(0, -first.number, 0)] * (len(numbers) + 1)
-    best, previous = tree[0], {}
+    # The chains worth going on with, by their last number. Each is worth more than those before it.
+    numbers, chains, previous = [first.number], [(0, 0)], {}
     for gap, members in groupby(range(1, len(cuts)), lambda index: bisect_left(places, cuts[index].start)):
         if gap in (0, len(places)):
             continue
-        # Cuts with no place between them exclude each other, so none enters the tree before all have looked in it.
+        # Cuts with no place between them exclude each other, so none is entered before all have looked.
         entries = []
         for index in members:
             cut = cuts[index]
-            if cut.number < first.number:
-                continue
-            rank = slot = bisect_left(numbers, cut.number) + 1
-            found = tree[0]
-            while slot:
-                found = max(found, tree[slot])
-                slot &= slot - 1
-            previous[index] = found[2]
-            entries.append((rank, (found[0] + cut.worth, -cut.number, index)))
-        for slot, entry in entries:
-            best = max(best, entry)
-            while slot < len(tree):
-                tree[slot] = max(tree[slot], entry)
-                slot += slot & -slot
-    chain = [best[2]]
+            if at := bisect_right(numbers, cut.number):
+                worth, previous[index] = chains[at - 1]
+                entries.append((cut.number, worth + cut.worth, index))
+        for number, worth, index in entries:
+            at = bisect_right(numbers, number)
+            start = at - (numbers[at - 1] == number)
+            if worth > chains[at - 1][0] or (worth == chains[at - 1][0] and start < at):
+                stop = bisect_right(chains, (worth, len(cuts)), at)
+                numbers[start:stop], chains[start:stop] = [number], [(worth, index)]
+    chain = [chains[-1][1]]
     while chain[-1]:
         chain.append(previous[chain[-1]])
-    return best[0], [cuts[index] for index in reversed(chain)]
+    return chains[-1][0], [cuts[index] for index in reversed(chain)]
 
 
 def _leaves_rows(cuts: list[_Cut], chosen: list[_Cut], places: list[int]) -> bool:

@@ -7,10 +7,10 @@ comments can imitate, so a narrow gap counts only where the line or its page bea
 from xreftui.listing.formats import opengrok_page as page
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.lost_newlines import split_rows
-from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, has_scope, is_mostly_scoped
+from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, has_scope, is_mostly_scoped, is_search
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
-from xreftui.listing.shapes import could_be_path, path_of, pattern
+from xreftui.listing.shapes import NUMBER, could_be_path, path_of, pattern
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Row, decode
 
@@ -21,6 +21,7 @@ TAGS = frozenset(
 )
 _TAIL_BYTES = 1000  # a scope and a tag fit in this
 _TAG = pattern(rb" ([a-zA-Z]++)(?: in [^\s()]++)?\Z")
+_IN_KIND = pattern(rb" in [a-z]++:\w")  # `method in class:Pool`
 _COMMENT = pattern(rb"\A\s*+(?:\*[\s/]|\*\Z|#\s|--)|//|/\*(?!.*\*/)")
 _ALL_COMMENT = pattern(rb"\s*+(?:\*\s|//)")
 _FOR = pattern(rb"\bfor\b[^;]*\Z")
@@ -29,8 +30,9 @@ _UNSCOPED = ("python", "go", "php", "javascript", "typescript", "ruby")  # OpenG
 
 _XREF = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision [^)]*+\))?\Z")
 _TITLE = pattern(rb"Lines Matching\b|Searched .{0,2000}\(Results\s")
+_ROWS_AFTER_TITLE = pattern(rb"Lines Matching \S++ (%s .*\(\).*)" % NUMBER)  # the page lost its newlines
 _FOLDER = pattern(rb"(/(?:[^\t]*?/)?)(?: +- .*)?\Z")
-_FILE = pattern(rb"(?:H\s++)?(?:A\s++)?D\s++(\S.{0,255}?)(?:\s++(\d++(?: .*)?))?\Z")
+_FILE = pattern(rb"(?:H\s*+)?(?:A\s*+)?D\s++(\S.{0,255}?)(?:\s++(\d++(?: .*)?))?\Z")
 _MORE = pattern(rb"\[all ?(?:\.\.\.|\xe2\x80\xa6|\x85)\]\Z")
 _FOOTER = pattern(rb"served by\b|Last Index Update|Indexes created|Completed in \d")
 _MENU = pattern(
@@ -55,12 +57,17 @@ class OpenGrok(Format):
         if _XREF.match(text) or _TITLE.match(text) or page.NO_HITS.match(text) or _LINK_NUMBERS.match(text):
             return True
         if text.startswith((b"Home", b"Sort by")) and _MENU.match(text):
-            return any(_TITLE.match(later.text) for later in window.ahead())
+            return any(_TITLE.match(later.text) or page.ERROR.match(later.text) for later in window.ahead())
         if _FOLDER.match(text):
             return bool(_FILE.match(window.following()))
         if file := _FILE.match(text):
-            return bool(file[2]) and b"\t" in text and b"." in file[1] and text.startswith((b"H A D", b"D\t"))
-        return bool(code_rows(line, window))
+            return (
+                bool(file[2])
+                and b"\t" in text
+                and b"." in file[1]
+                and text.startswith((b"H A D", b"H D", b"HD", b"D\t"))
+            )
+        return bool(code_rows(line, window)) and is_search(line, window, self.sink)
 
     def read(self, line: Line, window: Window) -> bool:
         text = line.text
@@ -71,10 +78,12 @@ class OpenGrok(Format):
         if xref := _XREF.match(text):
             self._start(path_of(xref[1]), None)
         elif _TITLE.match(text):
-            page.note_title(text, self.sink)
+            page.note_title(text[: _TAIL_BYTES * 4], self.sink)
             if text.startswith(b"Searched"):
                 self._start(None, b"")
                 self.gap = 1
+            elif flattened := _ROWS_AFTER_TITLE.match(text):
+                self._first_hits(flattened[1], Window(final=True))
             else:
                 self.title = text
         elif _MORE.match(text):
@@ -83,6 +92,8 @@ class OpenGrok(Format):
             self._start(None, None)
         elif page.NO_HITS.match(text):
             self.sink.no_hits = True
+        elif page.ERROR.match(text) and not self.started:
+            page.note_error(window.following(), self.sink)
         elif _LINK_NUMBERS.match(text):
             raise ListingError(_UNSAFE.format("lynx with link numbers and wrapped lines"))
         else:
@@ -139,7 +150,7 @@ class OpenGrok(Format):
             return code, function, tag
         if _ALL_COMMENT.match(untagged):  # which defines nothing
             return text, None, None
-        if tag and (_is_wide(untagged) or (self.gap != 2 and _ends_definition(untagged, tag))):
+        if tag and (_is_wide(untagged) or (self.gap != 2 and _ends_definition(untagged, tag, text[len(untagged) :]))):
             return untagged, None, tag
         return text, None, None
 
@@ -180,11 +191,10 @@ def _is_wide(code: bytes) -> bool:
     return code.endswith(b" ") and not code.endswith(b"  ")
 
 
-def _ends_definition(code: bytes, tag: bytes) -> bool:
-    """Whether `tag`, after `code` and one space, can hardly be more code."""
+def _ends_definition(code: bytes, tag: bytes, tail: bytes) -> bool:
+    """Whether `tag`, which starts the `tail` after `code`, can hardly be more code."""
+    if _IN_KIND.search(tail):
+        return True
     if defines := _DEFINES.match(code):
         return not defines[1] or tag == b"macro"
     return _gap_shown(code) == 1 and not code.endswith(b",")
-
-
-FORMAT = OpenGrok

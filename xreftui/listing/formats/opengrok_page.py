@@ -10,6 +10,7 @@ _TERM = pattern(rb'(?<![\w-])(?:refs|defs|full|symbol):"?([A-Za-z_~$\x80-\xff][\
 _RESULTS = pattern(rb"\(Results\s++(\d{1,9})\D{1,9}?(\d{1,9})\s++of\s++(\d[\d,]{0,11})\)")
 _SURROGATES = pattern(rb"&#(5[56]\d{3});&#(5[67]\d{3});")
 _ENDLESS_REFERENCE = pattern(rb"&#\d{100,}")  # more digits than int() takes
+ERROR = pattern(rb"Error\Z|There was an error!|Error: File not found")
 NO_HITS = pattern(rb"Your search .{0,400}did not match any files")
 
 
@@ -40,6 +41,10 @@ def note_more_hits(path: str | None, sink: Sink) -> None:
 def note_no_line(path: str | None, sink: Sink) -> None:
     sink.incomplete(f"{path} matched, but not every line of it is shown.")
     sink.cause = "no references: the page names files but shows none of their lines; search for a symbol"
+
+
+def note_error(words: bytes, sink: Sink) -> None:
+    sink.cause = f"no references: this is OpenGrok's error page, which says: {decode(words[:200])}"
 
 
 def join_surrogates(markup: bytes) -> bytes:

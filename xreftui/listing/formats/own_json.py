@@ -1,37 +1,46 @@
 """What `xreftui --print json` writes: one reference a line."""
 
-from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.json_values import as_bytes, object_on, positive
-from xreftui.listing.lines import Line, Window
+from xreftui.listing.formats.json_values import bytes_at, load, positive
 from xreftui.listing.shapes import path_of
-from xreftui.model.reference import Kind, Row, decode
+from xreftui.listing.sink import Sink
+from xreftui.model.reference import CERTAIN, POSSIBLE, SEVERITIES, Detail, Kind, Row, decode
 
 _KINDS = {kind.label: kind for kind in Kind}
 
 
-class OwnJson(Format):
-    def opens(self, line: Line, window: Window) -> bool:
-        return line.text.startswith(b"{") and b'"line"' in line.text and b'"text"' in line.text
-
-    def read(self, line: Line, window: Window) -> bool:
-        fields = object_on(line)
-        path, text, function, kind = (fields.get(name) for name in ("path", "text", "function", "kind"))
-        number = positive(fields.get("line"))
-        if number is None or not isinstance(text, str) or "path" not in fields:
-            return False
-        if not all(isinstance(value, str | None) for value in (path, function, kind)):
-            return False
-        self.sink.add(
-            Row(
-                path_of(as_bytes(path)) if path else None,
-                number,
-                as_bytes(text).replace(b"\n", b" ").rstrip(),
-                decode(as_bytes(function)).replace("\n", " ") if function else None,
-                _KINDS.get(kind, Kind.UNKNOWN),
-                positive(fields.get("occurrences")) or 1,
-            )
+def read(text: bytes, sink: Sink) -> bool:
+    fields = load(text)
+    if not isinstance(fields, dict) or "path" not in fields or not isinstance(fields.get("text"), str):
+        return False
+    if not all(isinstance(fields.get(name), str | None) for name in ("path", "function", "kind")):
+        return False
+    path, function, message, rule, severity = (
+        bytes_at(fields, name).replace(b"\n", b" ") if name != "path" else bytes_at(fields, name)
+        for name in ("path", "function", "message", "rule", "severity")
+    )
+    line = positive(fields.get("line"))
+    if not line and not (function and fields.get("line", 0) is None):  # a frame may have only a name
+        return False
+    is_message = fields.get("message") == fields["text"]
+    detail = Detail(
+        is_message=is_message,
+        rule=decode(rule) or None,
+        severity=decode(severity) if decode(severity) in SEVERITIES else None,
+        depth=positive(fields.get("depth")) or None,
+        trace=None if is_message else decode(message) or None,
+        source=bytes_at(fields, "source").rstrip() or None if is_message else None,
+        certainty=fields["certainty"] if fields.get("certainty") in (CERTAIN, POSSIBLE) else None,
+    )
+    sink.add(
+        Row(
+            path_of(path) if path else None,
+            line,
+            bytes_at(fields, "text").replace(b"\n", b" ").rstrip(),
+            decode(function) or None,
+            _KINDS.get(fields.get("kind"), Kind.UNKNOWN),
+            positive(fields.get("occurrences")) or 1,
+            positive(fields.get("column")),
+            detail,
         )
-        return True
-
-
-FORMAT = OwnJson
+    )
+    return True

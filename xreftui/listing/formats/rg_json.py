@@ -1,61 +1,80 @@
 """`rg --json`: one event a line. Only `match` events are references."""
 
-import binascii
-from typing import Any
+from typing import Annotated, Literal
 
-from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.grep_fields import warn_of_binary
-from xreftui.listing.formats.json_values import as_bytes, object_on, positive
+import msgspec
+
+from xreftui.listing.formats.grep_fields import characters, warn_of_binary
 from xreftui.listing.limits import LINE_NUMBER
-from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import path_of
-from xreftui.model.reference import Row
-
-_EVENTS = ("begin", "match", "context", "end", "summary")
-
-
-class RipgrepJson(Format):
-    def opens(self, line: Line, window: Window) -> bool:
-        return line.text.startswith(b"{") and b'"data"' in line.text
-
-    def read(self, line: Line, window: Window) -> bool:
-        event = object_on(line)
-        kind, data = event.get("type"), event.get("data")
-        if kind not in _EVENTS or not isinstance(data, dict):
-            return False
-        name = _bytes(data.get("path"))
-        path = path_of(name) if name and name != b"<stdin>" else None
-        if kind == "match":
-            return self._match(path, data)
-        if kind == "end" and data.get("binary_offset") is not None:
-            warn_of_binary(path or "on standard input", self.sink)
-        elif kind == "summary" and isinstance(stats := data.get("stats"), dict):
-            self.sink.no_hits |= stats.get("matches") == 0
-        return True
-
-    def _match(self, path: str | None, data: dict[str, Any]) -> bool:
-        number, text = positive(data.get("line_number")), _bytes(data.get("lines"))
-        if number is None or text is None:
-            self.sink.cause = "no references: the matches have no line numbers; run rg without -N"
-            return False
-        if isinstance(parts := data.get("submatches"), list):
-            self.sink.matches(_bytes(part.get("match")) or b"" for part in parts if isinstance(part, dict))
-        # A match under --multiline covers several lines, and the plain form lists each.
-        for at, part in enumerate(text.removesuffix(b"\n").split(b"\n"), number):
-            self.sink.add(Row(path, min(at, LINE_NUMBER), part.rstrip()))
-        return True
+from xreftui.listing.sink import Sink
+from xreftui.model.reference import Kind, Row, decode
 
 
-def _bytes(value: object) -> bytes | None:
-    """rg writes `{"text": …}`, or `{"bytes": BASE64}` for what is not UTF-8."""
-    if not isinstance(value, dict):
-        return None
-    if isinstance(text := value.get("text"), str):
-        return as_bytes(text)
+class _Text(msgspec.Struct, gc=False):
+    text: str = ""
+    encoded: bytes = msgspec.field(default=b"", name="bytes")  # in place of a text that is not UTF-8
+
+
+class _Match(msgspec.Struct, gc=False):
+    match: _Text | None = None
+    start: Annotated[int, msgspec.Meta(ge=-1, lt=LINE_NUMBER)] = -1
+
+
+class _Statistics(msgspec.Struct, gc=False):
+    matches: int | None = None
+
+
+class _Data(msgspec.Struct, gc=False):
+    path: _Text | None = None
+    lines: _Text | None = None
+    line_number: Annotated[int, msgspec.Meta(gt=0, le=LINE_NUMBER)] | None = None
+    submatches: tuple[_Match, ...] = ()
+    binary_offset: int | None = None
+    stats: _Statistics | None = None
+
+
+class _Event(msgspec.Struct, gc=False):
+    type: Literal["begin", "match", "context", "end", "summary"]
+    data: _Data
+
+
+_DECODER = msgspec.json.Decoder(_Event)
+
+
+def read(lines: bytes, sink: Sink) -> bool:
+    """Reads one event, or a block of lines that are all events."""
     try:
-        return binascii.a2b_base64(value["bytes"])
-    except (KeyError, TypeError, ValueError):
-        return None
+        events = _DECODER.decode_lines(lines if lines.isascii() else decode(lines))
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    if lines.endswith(b"\n") and len(events) != lines.count(b"\n"):
+        return False
+    if any(event.type == "match" and not (event.data.line_number and event.data.lines) for event in events):
+        sink.cause = "no references: the matches have no line numbers; run rg without -N"
+        return False
+    name, path, matches = None, None, dict[bytes, None]()
+    for event in events:
+        data = event.data
+        if data.path != name:
+            name = data.path
+            path = path_of(raw) if (raw := _bytes(name)) not in (b"", b"<stdin>") else None
+        if event.type == "match" and (number := data.line_number):
+            text, column = _bytes(data.lines), 0
+            for found in data.submatches:
+                matches[_bytes(found.match)] = None
+                column = column or characters(text, found.start + 1)
+            # A match under --multiline covers several lines, and the plain form lists each.
+            for part in text.removesuffix(b"\n").split(b"\n"):
+                sink.add(Row(path, number, part.rstrip(), None, Kind.UNKNOWN, 1, column))
+                number, column = min(number + 1, LINE_NUMBER), 0
+        elif event.type == "end" and data.binary_offset is not None:
+            warn_of_binary(path or "on standard input", sink)
+        elif event.type == "summary" and data.stats:
+            sink.no_hits |= data.stats.matches == 0
+    sink.matches(matches)
+    return True
 
 
-FORMAT = RipgrepJson
+def _bytes(value: _Text | None) -> bytes:
+    return (value.encoded or value.text.encode()) if value else b""

@@ -137,7 +137,8 @@ class StatusBar(Canvas):
         ):  # a function may be in several, so no count would be true
             return []
         if grouping is not Grouping.FUNCTION:
-            return [plural(len(outline.leaves), "distinct line" if grouping is Grouping.TEXT else "file")]
+            nouns = {Grouping.TEXT: "distinct line", Grouping.RULE: "rule", Grouping.TRACE: "trace"}
+            return [plural(len(outline.leaves), nouns.get(grouping, "file"))]
         sizes = (
             [plural(outline.function_count, "function")]
             if outline.function_count and not self.browser.step.lists_functions

@@ -36,7 +36,7 @@ def leaf_label(step: Step, leaf: int, palette: Palette, room: int, qualified: bo
     name = groups.leaf_label(leaf)[:500]
     if groups.calls:
         return _call_label(step, groups.calls, leaf, palette, room)
-    if groups.grouping is Grouping.TEXT:
+    if groups.grouping in (Grouping.TEXT, Grouping.RULE, Grouping.TRACE):
         matched = [(*span, palette.match) for span in literal_spans(name, query.wanted(Test.TEXT))]
         return cut(spanned(name, palette.text, matched), room)
     if groups.grouping is not Grouping.FUNCTION:

@@ -82,8 +82,8 @@ class Preview(RowList):
                 source = source_lines(session.checkout, path)
             elif target.reference.change is Change.FIXED:
                 source = "Fixed: this line is no longer listed"
-            elif target.reference.status is Status.GONE:
-                source = f"{target.reference.path} is not in the checkout"
+            elif target.reference.status is Status.GONE or (target.reference.detail.trace and session.settled):
+                source = f"{target.reference.path or target.reference.function} is not in the checkout"
             else:
                 source = "Which file this is has not been found" if session.settled else "Finding the file…"
         except Exception as error:

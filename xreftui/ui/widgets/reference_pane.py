@@ -94,7 +94,7 @@ class ReferencePane(RowList):
 
     def _row(self, ref: int, reference: Reference, width: int) -> Line:
         step, palette = self.browser.pane_step, self.palette
-        number = f" {reference.best_line:>{self._digits}}"
+        number = f" {reference.best_line or '':>{self._digits}}"
         gutter = [
             Segment(MARK_SIGNS[reference.mark], self._style_of(reference.mark)),
             Segment(number, palette.muted),
@@ -103,21 +103,43 @@ class ReferencePane(RowList):
         repeats = plain(f" ×{reference.occurrences}", palette.warning) if reference.occurrences > 1 else []
         remarks = self._remarks(reference, fully=False, roomy=width >= ROOMY)
         grouping = step.outline.groups.grouping
-        if grouping not in (Grouping.FUNCTION, Grouping.CALLS) and reference.qualified_function:
+        is_message = reference.detail.is_message
+        if grouping not in (Grouping.FUNCTION, Grouping.CALLS) and reference.qualified_function and not is_message:
             remarks.append(plain(reference.qualified_function, palette.muted))
-        if grouping is Grouping.TEXT:
-            remarks.append(cut_front(plain(reference.best_path or NO_PATH, palette.primary), width // 3))
+        findings, store = step.outline.groups.findings, step.session.store
+        is_elsewhere = findings is not None and store.file_of(findings[ref]) != store.file_of(ref)
+        if names_file := is_elsewhere or grouping in (Grouping.TEXT, Grouping.RULE, Grouping.TRACE):
+            path = reference.best_path or (NO_PATH if reference.line else "")
+            remarks += [cut_front(plain(path, palette.primary), width // 3)] if path else []
         tail = joined(remarks, Segment(" · ", palette.faint))
-        tail = cut_front(tail, width * 3 // 5) if grouping is Grouping.TEXT else cut(tail, width * 2 // 5)
+        tail = (cut_front if names_file else cut)(tail, width * (3 if names_file and not is_message else 2) // 5)
         room = width - width_of(gutter) - width_of(repeats) - width_of(tail) - bool(tail)
-        return spread(gutter + cut(self._code(ref, reference, room), room) + repeats, tail, width, palette.text)
+        body = self._finding(ref, reference, room) if is_message else self._code(ref, reference, room, step.sideways)
+        line = spread(gutter + cut(body, room) + repeats, tail, width, palette.text)
+        is_outside = reference.detail.trace and step.session.checkout and not reference.current_path
+        return line[:1] + overlaid(line[1:], Style(color=palette.faint.color)) if is_outside else line
 
-    def _code(self, ref: int, reference: Reference, room: int) -> Line:
+    def _finding(self, ref: int, reference: Reference, room: int) -> Line:
+        """The source line and then the message, which is what scrolls. The message has most of the room."""
+        step, palette, detail = self.browser.pane_step, self.palette, reference.detail
+        style = {"error": palette.error, "note": palette.muted}.get(detail.severity or "", palette.warning)
+        if reference.mark is Mark.DONE or reference.change is Change.FIXED:
+            style = palette.muted + Style(strike=reference.change is Change.FIXED)
+        seen = reference.text[step.sideways : step.sideways + room + 1]
+        wanted = step.view.criteria.query.wanted(Test.TEXT, *(NAME_TESTS if step.outline.selection.by_text else ()))
+        message = spanned(seen, style, [(*span, palette.match) for span in literal_spans(seen, wanted)])
+        lead = plain("└ " * detail.is_note, palette.muted)
+        if not reference.code.strip():
+            return lead + message
+        share = max(room - width_of(lead + message) - 3, room * 2 // 5)
+        return lead + cut(self._code(ref, reference, share, 0), share) + plain(" ◂ ", palette.muted) + message
+
+    def _code(self, ref: int, reference: Reference, room: int, sideways: int) -> Line:
         step, palette = self.browser.pane_step, self.palette
-        text, own = reference.text, step.symbols_of(ref)
+        text, own = reference.code, step.symbols_of(ref)
         word = step.word if ref == step.ref else None
         indent = len(text) - len(text.lstrip())
-        start = indent + step.sideways
+        start = indent + sideways
         focus = word or next((span for symbol in own for span in symbol_spans(text, symbol)[:1]), None)
         if focus and focus[1] - indent >= room:  # bring what matters into sight
             start += max(min(focus[0] - 2, focus[1] + room // 4 - room) - indent, 0)
@@ -129,7 +151,7 @@ class ReferencePane(RowList):
         spans: list[Span] = []
         if quiet:
             base = palette.muted + Style(strike=struck)
-        elif not reference.detail.is_message and reference.kind is not Kind.COMMENT:
+        elif reference.kind is not Kind.COMMENT:
             spans += [
                 (low, high, palette.syntax[role]) for low, high, role in tokens(seen, family_of(reference.best_path))
             ]
@@ -152,6 +174,8 @@ class ReferencePane(RowList):
             remarks.append(plain(reference.mark.label or "", self._style_of(reference.mark)))
         if fully and (credits := _credits(reference)):
             remarks.append(plain(credits, palette.muted))
+        if fully and reference.detail.is_message:
+            remarks.append(plain(reference.text[:500], palette.text))
         if reference.change and (fully or reference.change is not Change.REMAINING):
             remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
         if (

@@ -39,6 +39,7 @@ class TreePane(RowList):
         step, palette = self.browser.step, self.palette
         grouping, order = step.outline.groups.grouping, step.outline.order
         names = {Grouping.FUNCTION: "Functions", Grouping.FILE: "Files", Grouping.DIRECTORY: "Directories"}
+        names |= {Grouping.RULE: "Rules", Grouping.TRACE: "Traces"}
         if calls := step.outline.groups.calls:
             names[grouping] = "Chains" if calls.goal else calls.relation.capitalize()
         title = plain(names.get(grouping, "Distinct lines"), palette.heading if self.active else palette.muted)

@@ -1,0 +1,135 @@
+"""SARIF 2.1.0. A result is a finding, and its related places and the steps of its flows are notes under it."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TypeVar
+from urllib.parse import unquote_to_bytes
+
+import msgspec
+
+from xreftui.listing.formats.json_values import positive
+from xreftui.listing.formats.messages import as_note, finding
+from xreftui.listing.formats.sarif_schema import ArtifactLocation, Location, Log, Message, Result, Rule, Run, Step
+from xreftui.listing.formats.signatures import bare_name
+from xreftui.listing.shapes import path_of, pattern
+from xreftui.listing.sink import Sink
+from xreftui.model.reference import NO_DETAIL, Row, decode
+from xreftui.runtime.printable import plural
+
+_FILE_URI = pattern(rb"file:(?://[^/]*+)?(?:/(?=[A-Za-z](?::|%3[Aa])))?")
+_ENCODED = pattern(rb"(?:[!$&-~]|%[\dA-Fa-f]{2})*+\Z")  # some tools do not encode, and leave spaces, `#` or `%` bare
+_PLACEHOLDER = pattern(rb"\{(\d{1,9})\}|\{(\{)|\}(\})")
+_BASES_FOLLOWED = 8
+_NO_RULE = Rule()
+T = TypeVar("T")
+
+
+def read(text: bytes, sink: Sink) -> bool:
+    try:
+        try:
+            runs = msgspec.json.decode(text, type=Log, strict=False).runs
+        except UnicodeError:
+            runs = msgspec.json.decode(decode(text), type=Log, strict=False).runs
+    except msgspec.ValidationError as error:
+        if b"sarif" in text[:1000] or b'"tool"' in text:
+            sink.cause = f"no references: this is not valid SARIF 2.1.0: {error}"
+        return False
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    sink.no_hits = True
+    for run in runs:
+        reader, tool, suppressed = _RunReader(run), run.tool.driver.name, 0
+        if run.results is None or not (run.results or all(call.execution_successful for call in run.invocations)):
+            sink.incomplete(f"{tool} failed, and gave no results.")
+            sink.cause, sink.no_hits = f"no references: this SARIF log says that {tool} failed", False
+        results = (run.results or [])[::-1]
+        if run.results:
+            run.results.clear()  # so that each is freed as its row is made
+        while results:
+            result = results.pop()
+            if any(by.status in (None, "accepted") for by in result.suppressions or ()):
+                suppressed += 1
+            elif result.kind not in ("pass", "notApplicable") and result.baseline_state != "absent":
+                reader.read(result, sink)
+        if suppressed:
+            sink.warn(f"{plural(suppressed, 'suppressed result')} of {tool} left out.")
+    return True
+
+
+class _RunReader:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._rules = {rule.id: rule for part in (*run.tool.extensions, run.tool.driver) for rule in part.rules or ()}
+        self._path = cache(self._path_of)
+
+    def read(self, result: Result, sink: Sink) -> None:
+        tool, pointer = self._run.tool, result.rule
+        component = (pointer.tool_component and _item(tool.extensions, pointer.tool_component.index)) or tool.driver
+        name = result.rule_id or pointer.id
+        rule = _item(component.rules, max(result.rule_index, pointer.index)) or self._rules.get(name, _NO_RULE)
+        level = result.level or (rule.default_configuration.level if result.kind == "fail" else "")
+        message = _words(result.message, rule.message_strings, component.global_message_strings)
+        # Cppcheck lists the way to a fault, and then the fault.
+        for place in (result.locations or ())[:: -1 if tool.driver.name.lower() == "cppcheck" else 1]:
+            if found := self._row(place, message, name or rule.id, level):
+                break
+        else:
+            sink.unplaced(message)
+            return
+        region = place.physical_location.region
+        if result.kind != "fail" and region and region.snippet.text == result.message.text:  # a plain reference
+            found = found._replace(text=message.partition(b"\n")[0].rstrip(), detail=NO_DETAIL)
+        sink.add(found)
+        for step in self._steps(result):
+            if step and (note := self._row(step, _words(step.message) or b"related place")):
+                sink.add(as_note(note))
+
+    def _steps(self, result: Result) -> Iterator[Location | None]:
+        yield from result.related_locations or ()
+        for flow in result.code_flows or ():
+            for step in (step for thread in flow.thread_flows for step in thread.locations):
+                yield step.location or (_item(self._run.thread_flow_locations, step.index) or Step()).location
+
+    def _row(self, place: Location, message: bytes, rule: str = "", level: str = "") -> Row | None:
+        physical = place.physical_location
+        region, around = physical.region, physical.context_region
+        line = positive(region.start_line) if region else 1  # with no region, it is about the whole file
+        if not line or not (path := self._path(physical.artifact_location)):
+            return None
+        names = (logical.name for logical in place.logical_locations if logical.kind == "function")
+        function = bare_name(next(names, "").encode()) if place.logical_locations else None
+        found = finding(path, line, positive(region and region.start_column), message, rule, level, function)
+        # Unlike the region's own snippet, that of its context is whole lines.
+        if around and around.start_line and not around.start_column and (skipped := line - around.start_line) >= 0:
+            source = "".join(around.snippet.text.split("\n")[skipped : skipped + 1]).encode().rstrip()
+            return found._replace(detail=found.detail._replace(source=source or None))
+        return found
+
+    def _path_of(self, location: ArtifactLocation) -> str:
+        if not location.uri and (artifact := _item(self._run.artifacts, location.index)):
+            location = artifact.location
+        path, bases = _plain(location.uri), self._run.original_uri_base_ids
+        for _ in range(_BASES_FOLLOWED):
+            if not path or path[1:2] == b":" or not (base := bases.get(location.uri_base_id or "")):
+                break
+            path, location = posixpath.normpath(posixpath.join(_plain(base.uri), path)), base
+        return path_of(path)
+
+
+def _plain(uri: str) -> bytes:
+    scheme = _FILE_URI.match(raw := uri.encode())
+    return unquote_to_bytes(raw[scheme.end() if scheme else 0 :]) if scheme or _ENCODED.match(raw) else raw
+
+
+def _item(items: Sequence[T] | None, index: int) -> T | None:
+    return items[index] if items and 0 <= index < len(items) else None
+
+
+def _words(message: Message, *tables: dict[str, Message]) -> bytes:
+    """A message's text, or the one that its id names in one of `tables`, with its arguments put in."""
+    if message.text and not message.arguments:
+        return message.text.encode()  # tools do not double the braces of a plain message
+    text = message.text or next((table[message.id].text for table in tables if message.id in table), message.id)
+    arguments = {b"%d" % at: str(word).encode() for at, word in enumerate(message.arguments)}
+    return _PLACEHOLDER.sub(lambda mark: mark[2] or mark[3] or arguments.get(mark[1], mark[0]), text.encode())
