@@ -1,5 +1,7 @@
 import os
+import shlex
 import signal
+import sys
 from contextlib import suppress
 
 import psutil
@@ -201,3 +203,16 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_behind_a_pipe_the_editor_gets_the_terminal_itself_and_not_dev_tty(tmp_path):
+    """On macOS an editor that polls with kqueue cannot use a descriptor of /dev/tty."""
+    (tmp_path / "a.c").write_text("grow();\n")
+    report = "import os; print(*(os.fstat(fd).st_rdev for fd in range(3)), file=open('devices', 'w'))"
+    editor = shlex.join([sys.executable, "-c", report])
+    with Terminal(f"echo 'a.c:1:grow();' | {PROGRAM} >out", tmp_path, env={"EDITOR": editor}) as terminal:
+        terminal.expect("1 exact")
+        terminal.send("e")
+        terminal.expect("it is line 1")
+    devices = set(map(int, (tmp_path / "devices").read_text().split()))
+    assert len(devices) == 1 and os.stat("/dev/tty").st_rdev not in devices

@@ -6,14 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_state_path
-
 from xreftui.browse.asking import ask, searched_checkout
 from xreftui.browse.browser import Browser
 from xreftui.browse.dialog import Dialog, Text
 from xreftui.browse.prompt import Prompt
 from xreftui.model.question import Question, Relation
 from xreftui.runtime.files import replacing
+from xreftui.runtime.folders import user_path
 
 MOST_REMEMBERED = 200  # searches, over all checkouts
 
@@ -65,7 +64,7 @@ def choose_name(browser: Browser, label: str, chosen: Callable[[str], None]) -> 
 
 
 def _file() -> Path:
-    return user_state_path("xreftui", appauthor=False) / "searches.json"
+    return user_path("state", "searches.json")
 
 
 def _history() -> list[list[str]]:

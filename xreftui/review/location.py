@@ -10,8 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_state_path
-
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import ENDING
@@ -20,6 +18,7 @@ from xreftui.review import git
 from xreftui.review.entry import Entry, Place, digest
 from xreftui.review.marks_file import MarksFile
 from xreftui.runtime.files import current_directory
+from xreftui.runtime.folders import user_path
 from xreftui.store.listing import Listing
 
 LONGEST_NAME = 50  # characters; even at four bytes each, the file's name stays under the usual 255
@@ -95,7 +94,7 @@ class MarksFiles:
 
 
 def marks_folder() -> Path:
-    return user_state_path("xreftui", appauthor=False) / "marks"
+    return user_path("state", "marks")
 
 
 def _readable(label: str) -> str:
@@ -104,7 +103,7 @@ def _readable(label: str) -> str:
 
 def _named(label: str, identity: Sequence[str]) -> Path:
     digest = hashlib.sha256("\0".join(identity).encode("utf-8", "backslashreplace")).hexdigest()[:12]
-    return marks_folder() / f"{_readable(label) or 'listing'}-{digest}{ENDING}"
+    return user_path("state", f"marks/{_readable(label) or 'listing'}-{digest}{ENDING}")
 
 
 def _version1_files(folder: Path, guesses: list[list[str]]) -> Iterator[tuple[Path, list[str]]]:

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_config_path
-
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.navigate.lsp.programs import ServerSpec
+from xreftui.runtime.folders import user_path
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class ConfigError(XreftuiError):
 
 
 def config_path() -> Path:
-    return Path(os.environ.get("XREFTUI_CONFIG") or user_config_path("xreftui") / "config.toml")
+    return Path(os.environ.get("XREFTUI_CONFIG") or user_path("config", "config.toml"))
 
 
 def load_config() -> Config:

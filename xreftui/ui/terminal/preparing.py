@@ -1,5 +1,6 @@
 """Readying the process for the screen. Runs before Textual is imported."""
 
+import fcntl
 import os
 import sys
 
@@ -21,13 +22,19 @@ def import_textual() -> None:
         import textual.app  # noqa: F401
 
 
+def _is_two_way_terminal(fd: int) -> bool:
+    return os.isatty(fd) and fcntl.fcntl(fd, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDWR
+
+
 class Terminal:
     """While entered, the standard streams are the terminal, even if they were pipes."""
 
     def __init__(self) -> None:
         self._saved: dict[int, int] = {}
+        # An editor inherits this descriptor, and on macOS kqueue refuses one that was opened as /dev/tty.
+        inherited = next(filter(_is_two_way_terminal, (2, 1, 0)), None)
         try:
-            self._fd = os.open("/dev/tty", os.O_RDWR)
+            self._fd = os.open("/dev/tty", os.O_RDWR) if inherited is None else os.dup(inherited)
         except OSError:
             if not (os.isatty(0) and os.isatty(2)):
                 raise XreftuiError("no terminal to draw on; use --print for output without one") from None
