@@ -39,6 +39,12 @@ def test_every_setting_is_read():
         ('[keys]\ndwon = "x"', "did you mean down"),
         ('[keys]\ndown = "x"\nup = "x"', "also given to down"),
         ('[servers.x]\ncommand = "x"', "needs extensions"),
+        ("[servers.gopl]", "only gopls, pyright"),
+        ("[remotes.x]", "needs url"),
+        ('[remotes.x]\nurl = "code.example"', "has the form https://"),
+        ('[remotes.x]\nurl = "https://me:secret@code.example"', "takes no user, password"),
+        ('[remotes.x]\nurl = "https://code.example"\ntoken = "t"', "did you mean token_env"),
+        ('[remotes.x]\nurl = "https://code.example"\ntimeout = "5"', "number of seconds"),
     ],
 )
 def test_a_mistake_is_named_with_the_file(text, cause):

@@ -84,6 +84,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--functions", metavar="PATH", nargs="?", const="", help="every function defined under PATH")
     add("--index", action="store_true", help="build or refresh the checkout's index, print its figures, and exit")
 
+    add = parser.add_argument_group("code-search server").add_argument
+    add("--remote", metavar="URL|NAME", help="ask this OpenGrok or Zoekt server in place of the checkout")
+    add("--project", metavar="NAME", action="append", default=[], help="only this project there; repeatable")
+
     add = parser.add_argument_group("filter and output").add_argument
     add("-q", "--query", metavar="TEXT", default="", help="start with this filter; it also filters --print")
     add("--print", metavar="FORM", choices=list(FORMS), help=f"no UI: {', '.join(FORMS)}")
@@ -104,13 +108,18 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     arguments.headless = bool(arguments.print or arguments.mark)
     asked = (arguments.symbol or None, arguments.at, arguments.unreferenced, arguments.functions)
     arguments.searches = searches = sum(one is not None for one in asked)
+    remote = arguments.remote
     others = (arguments.listings, arguments.command, searches, arguments.headless, arguments.pick, arguments.no_root)
     relations = set(arguments.relation or ())
     walks = arguments.to or relations & {"callers", "callees"}
     for fault, message in (
         (searches > 1, "give only one of -s, --at, --unreferenced and --functions"),
         (arguments.index and any(others), "--index only builds the index; name the checkout with --root"),
-        (searches and arguments.no_root, "a search needs a checkout, so --no-root cannot go with it"),
+        (remote == "" or "" in arguments.project, "--remote and --project need a name"),
+        (arguments.project and not remote, "--project needs --remote"),
+        (remote and any(sign in remote for sign in "@?#"), "--remote takes no user, password or query; use .netrc"),
+        (remote and (arguments.index or asked[2:] != (None, None)), "a server is asked only by -s and --at"),
+        (searches and arguments.no_root and not remote, "a search needs a checkout, so --no-root cannot go with it"),
         (arguments.relation and not (arguments.symbol or arguments.at), "--relation needs -s or --at"),
         (arguments.to is not None and not (arguments.symbol or arguments.at), "--to needs -s or --at"),
         (arguments.to is not None and not arguments.to.strip(), "--to needs a name"),

@@ -5,7 +5,7 @@ from pathlib import Path
 from xreftui.browse.browser import Browser
 from xreftui.browse.step import Step
 from xreftui.checkout.paths.root import Checkout
-from xreftui.model.question import Question, Relation
+from xreftui.model.question import Place, Question, Relation
 from xreftui.model.reference import Kind
 from xreftui.outline.groups import Grouping
 from xreftui.session.answers import USES, CheckoutFeed, LoadedFeed
@@ -14,8 +14,10 @@ from xreftui.session.session import Options, Session
 
 
 def searched_checkout(browser: Browser) -> Checkout | None:
-    """Where questions are asked. None if the loaded listings are all there is."""
+    """Where questions are asked. None if they go to a server, or if the loaded listings are all there is."""
     own, first = browser.step.session.checkout, browser.steps[0].session
+    if browser.workspace.remote:
+        return None
     if own is None and (first.store.count or not first.options.find_root):
         return None
     return browser.workspace.whole(own or Checkout(Path.cwd()))
@@ -30,6 +32,10 @@ def located(browser: Browser, question: Question) -> tuple[Question, Checkout | 
 
 
 def ask(browser: Browser, question: Question, by_server: bool | None = None) -> Step:
+    if remote := browser.workspace.remote:
+        from xreftui.session.remote_answers import remote_feed
+
+        return answer(browser, remote_feed(on_server(browser.step, question), remote), browser.step.session.checkout)
     question, checkout = located(browser, question)
     if checkout is None:
         return answer(browser, LoadedFeed(question, browser.steps[0].session.store), None)
@@ -38,8 +44,16 @@ def ask(browser: Browser, question: Question, by_server: bool | None = None) -> 
     return answer(browser, CheckoutFeed(question, browser.workspace.index_of(checkout), answerers), checkout)
 
 
+def on_server(step: Step, question: Question) -> Question:
+    """With a place in the current row's file as the server names and numbers it."""
+    if (place := question.place) and (row := step.fresh_reference()).path and place.path == row.current_path:
+        return question._replace(place=Place(row.path, place.line + row.line - row.best_line, place.column))
+    return question
+
+
 def answer(browser: Browser, feed: Feed, checkout: Checkout | None, query: str = "") -> Step:
-    options = Options(checkout, find_root=False, marks=browser.step.marks_file, patient=False)
+    find_root = bool(browser.workspace.remote and browser.steps[0].session.options.find_root)
+    options = Options(checkout, find_root, marks=browser.step.marks_file, patient=False)
     step = Step(Session(browser.workspace, [feed], options).start(), query)
     step.landing = _land
     return step

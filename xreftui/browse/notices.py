@@ -14,10 +14,11 @@ def when_empty(step: Step, keys: Keymap) -> list[str]:
     """A heading and paragraphs. An indented paragraph is a command."""
     session = step.session
     if not session.runs:
+        where = session.remote.spec.name if session.remote else "the current directory"
         return [
             *("No listing yet", "", "Paste one here, or quit and start with one:", ""),
             *("  rg -n old_api | xreftui", "  xreftui results.txt", "  xreftui --demo", ""),
-            f"Or press {keys.first('search')} to search the current directory for a name.",
+            f"Or press {keys.first('search')} to search {where} for a name.",
         ]
     if session.store.count and step.outline.groups.snapshot.count:
         if step.view.criteria.hide_done and not step.view.criteria.query.clauses:
@@ -43,11 +44,24 @@ def verdict(step: Step, keys: Keymap) -> str:
     name = question.names[0]
     if question.relation is Relation.DEFINITIONS and store.count > 1:
         return f"{plural(store.count, 'definition')} of {name}: choose one, and {keys.first('enter')} opens it"
-    if question.relation is Relation.RELATED and session.checkout and not session.warnings:
+    if question.relation is Relation.RELATED and session.checkout and not (session.remote or session.warnings):
         kinds = store.kind[: store.count].tolist()
         uses = (ref for ref, kind in enumerate(kinds) if kind not in (Kind.DEFINITION, Kind.DECLARATION, Kind.COMMENT))
         if Kind.DEFINITION in kinds and all(is_prose(store.paths[store.file_of(ref)] or "") for ref in uses):
             return f"{name} is unreferenced: no code in the checkout names it"
+    return ""
+
+
+def idle_server(step: Step) -> str:
+    """For an answer that a language server could have given."""
+    session = step.session
+    if step.question and step.current is not None and session.checkout and not session.remote:
+        answerers, path = (
+            session.workspace.answerers.get(session.checkout.root),
+            session.store.reference(step.current).path,
+        )
+        if answerers and path and (name := answerers.servers.turned_off(path)):
+            return f"{name} is installed but off; the line [servers.{name}] in the config turns it on"
     return ""
 
 

@@ -22,6 +22,8 @@ def begin(browser: Browser, *more: Feed) -> Session:
     if not old.rereads:
         raise XreftuiError("a pipe or a paste cannot be reloaded; start with --command 'CMD' to run it again")
     _abandon(browser)
+    if old.remote:
+        old.remote.forget(texts=True)
     session = Session(old.workspace, [*more, *old.runs], old.options._replace(checkout=old.checkout))
     session.on_change = old.on_change
     browser.successor = browser.step, session.start()

@@ -23,7 +23,7 @@ from xreftui.outline.view import Criteria, View
 from xreftui.query.language import NAME_TESTS, parse
 from xreftui.runtime.spans import Ints
 from xreftui.session.feeds import Feed
-from xreftui.session.hierarchy import HierarchyFeed
+from xreftui.session.hierarchy import WalkFeed
 from xreftui.session.indexing import FunctionsFeed
 from xreftui.session.session import Session
 from xreftui.store.listing import Listing
@@ -44,7 +44,7 @@ class Step:
     def __init__(self, session: Session, query: str = "", criteria: Criteria | None = None) -> None:
         self.session = session
         self.query_text = query
-        self.is_hierarchy = isinstance(self.feed, HierarchyFeed)
+        self.is_hierarchy = isinstance(self.feed, WalkFeed)
         self.pruned_by: str | None = None  # the terms that a hierarchy was walked with
         self.source: SourceCursor | None = None  # while the keys are in the source
         self.lists_functions = isinstance(self.feed, FunctionsFeed)

@@ -4,10 +4,9 @@ import contextlib
 import re
 
 from xreftui.browse.step import Step
-from xreftui.checkout.lines import source_lines
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Place
-from xreftui.model.reference import Status
+from xreftui.model.reference import Reference, Status
 from xreftui.query.text import word_pattern
 from xreftui.store.symbol import IDENTIFIER, KEYWORDS, LONGEST_TEXT
 
@@ -29,16 +28,16 @@ def identifiers(step: Step) -> tuple[str, list[tuple[int, int]], int]:
 def target(step: Step, word_key: str) -> tuple[str, Place | None]:
     reference, functions = step.fresh_reference(), step.session.store.functions
     if source := step.source:
-        if not (source.word and source.name and reference.current_path):
+        if not (source.word and source.name and reference.best_path):
             raise XreftuiError("this line has no identifier")
-        return source.name, Place(reference.current_path, source.line, source.word[0] + 1)
+        return source.name, Place(reference.best_path, source.line, source.word[0] + 1)
     if not step.in_pane and (called := step.called):
         return called.name, Place(*called[1:]) if called.is_defined else None
     if not step.in_pane and (function := step.function) is not None:
         name = functions.word(function)
         if re.fullmatch(r"(?!operator\b)\w+\(.*\)", name):
             raise XreftuiError(f"{name} is defined by a macro, so its callers do not name it")
-        return functions.name(function), _place(step, reference.current_path, int(functions.line[function]), name, 0)
+        return functions.name(function), _place(step, reference, int(functions.line[function]), name, 0)
     name, place = row_target(step)
     if not step.in_pane and name not in step.symbols:
         raise XreftuiError(f"choose a function, or an identifier with {word_key}")
@@ -50,13 +49,13 @@ def row_target(step: Step) -> tuple[str, Place | None]:
     start, end = step.word or words[meant]
     name, reference = text[start:end], step.fresh_reference()
     line = reference.current_line if reference.status is not Status.AMBIGUOUS else None
-    return name, _place(step, reference.current_path, line, name, len(word_pattern(name).findall(text, 0, start)))
+    return name, _place(step, reference, line, name, len(word_pattern(name).findall(text, 0, start)))
 
 
-def _place(step: Step, path: str | None, line: int | None, name: str, ordinal: int) -> Place | None:
+def _place(step: Step, reference: Reference, line: int | None, name: str, ordinal: int) -> Place | None:
     """Where the `ordinal`th `name` on a line stands in the source, whose spacing may not be the listing's."""
-    if (checkout := step.session.checkout) and path and line:
+    if (path := reference.current_path) and line:
         with contextlib.suppress(XreftuiError, IndexError):
-            found = list(word_pattern(name).finditer(source_lines(checkout, path)[line]))
+            found = list(word_pattern(name).finditer(step.session.lines(reference, wait=False)[line]))
             return Place(path, line, found[min(ordinal, len(found) - 1)].start() + 1)
     return None

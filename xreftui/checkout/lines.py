@@ -37,6 +37,10 @@ def source_lines(checkout: Checkout, relative: str) -> Lines:
         raise XreftuiError(f"{relative} is over {LARGEST_FILE >> 20} MB, too large to show")
     if (data := checkout.read(relative)) is None:
         raise XreftuiError(f"{relative} cannot be read")
-    if b"\0" in (data := plain_text(data)):
-        raise XreftuiError(f"{relative} is a binary file")
+    return text_lines(relative, plain_text(data))
+
+
+def text_lines(path: str, data: bytes) -> Lines:
+    if b"\0" in data:
+        raise XreftuiError(f"{path} is a binary file")
     return Lines(data)

@@ -4,13 +4,14 @@ Before each answer, what has changed is read again. Where that would take long, 
 """
 
 import os
+import re
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ from xreftui.index.updating import FEW, Updater
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Inquiry
 from xreftui.runtime.threads import start_thread
+
+Result = TypeVar("Result")
 
 
 class Figures(NamedTuple):
@@ -229,6 +232,16 @@ class Finder:
     def sources(self, words: Sequence[str], *, defining: bool = False) -> Iterator[Source]:
         """Those files, with facts that are whole wherever one of `words` stands."""
         return self.index.sources(self.paths(words, defining=defining), self.inquiry, words)
+
+    def map(self, work: Callable[[Source], Result], words: Sequence[str], *, defining: bool) -> Iterator[Result]:
+        """`work` of each of `sources`, done on all cores."""
+        return self.index.map(work, self.paths(words, defining=defining), self.inquiry, words)
+
+    def definers(self, words: Sequence[str], likely: re.Pattern[bytes]) -> Iterator[Source]:
+        """The files that may define one of `words`, and in which `likely` is found."""
+        read = self.index.checkout.read
+        paths = [path for path in self.paths(words, defining=True) if likely.search(read(path) or b"")]
+        return self.index.sources(paths, self.inquiry, words)
 
 
 def _is_under(path: str, under: str) -> bool:

@@ -27,7 +27,7 @@ class ByMeaning:
     label = ByName.label
 
     def __init__(self, index: Index) -> None:
-        self._index, self._linkers = index, Linkers(index)
+        self.index, self._linkers = index, Linkers(index)
 
     def answer(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
         try:
@@ -38,7 +38,7 @@ class ByMeaning:
                     yield from found
             else:
                 inquiry.progress("searching")
-                yield from filter(None, self._search(question, self._index.finder(inquiry)))
+                yield from filter(None, self._search(question, self.index.finder(inquiry)))
         finally:
             inquiry.progress("")
 
@@ -63,12 +63,12 @@ class ByMeaning:
             return chains(linker, question, tree, inquiry, longest, leaves_out)
 
     def _search(self, question: Question, finder: Finder) -> Iterator[list[Hit]]:
-        inquiry, by_name = finder.inquiry, ByName(self._index, finder)
+        inquiry, by_name = finder.inquiry, ByName(self.index, finder)
         with ExitStack() as borrowed:
             if not (linker := self._linker(question, finder, borrowed)):
                 yield from by_name.answer(question, inquiry)
                 return
-            occurrences = Occurrences(self._index, question, inquiry, linker)
+            occurrences = Occurrences(self.index, question, inquiry, linker)
             if question.place and question.relation is Relation.DEFINITIONS and occurrences.targets:
                 yield from _grouped(_definitions(linker, occurrences), finder)
                 return
@@ -89,7 +89,7 @@ class ByMeaning:
             return without_index(
                 finder, words * is_wanted, MOST_BYTES_UNINDEXED if is_wanted else MOST_BYTES_FOR_BARE_NAME
             )
-        found = None if is_wanted else self._index.files_by_word(words)
+        found = None if is_wanted else self.index.files_by_word(words)
         is_cheap = found is not None and sum(map(len, found)) <= MOST_FILES_OF_BARE_NAME
         return borrowed.enter_context(self._linkers.indexed(finder.inquiry)) if is_wanted or is_cheap else None
 

@@ -1,7 +1,7 @@
 """Answers from the files that have a word, and their facts. It knows no types: a name is a name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 
 from xreftui.checkout.paths.ignore import walk
@@ -12,6 +12,7 @@ from xreftui.index.index import Finder, Index
 from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.model.reference import Detail, Kind, decode
+from xreftui.navigate.files import Files
 from xreftui.navigate.names import Name
 from xreftui.navigate.overrides import Overrides, as_method
 
@@ -46,63 +47,66 @@ class ByName:
     def answer(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
         names = [Name.parse(text) for text in question.names]
         place = question.place if question.relation is Relation.DEFINITIONS and names else None
-        if place and (local := self._local_definition(names[0], place)):
+        if place and (local := local_definition(self._index.source(place.path), names[0], place)):
             yield [local]
             return
         try:
             inquiry.progress("searching")
-            finder = self._finder or self._index.finder(inquiry)
-            yield from filter(None, self._search(_Judge(question, names, Overrides(finder)), finder, inquiry))
+            matched = yield from judged(question, self._finder or self._index.finder(inquiry))
+            root = self._index.checkout.root
+            if not (matched or inquiry.cancelled.is_set()) and next(iter(walk(root)), None) is None:
+                inquiry.warn(f"there are no files to search in {root}")
         finally:
             inquiry.progress("")
 
-    def _search(self, judge: "_Judge", finder: Finder, inquiry: Inquiry) -> Iterator[list[Hit]]:
-        held: list[list[_Line]] = []
-        ready: list[list[_Line]] = []  # for one who waits anyway: by then it is known whether the name is a variable's
-        undecided: list[Definition] = []
-        unclassified = []
-        matched = 0
-        paths = finder.paths(judge.words, defining=judge.skips_locals)
-        for lines in self._index.map(partial(_lines, Words(judge.words)), paths, inquiry, judge.words):
-            if not lines:
-                continue
-            matched += 1
-            if lines[0][1][0].role is Kind.UNKNOWN:
-                unclassified.append(lines[0][0].path)
-            if waiting := judge.learn(lines):
-                held.append(lines)
-                undecided += waiting
-            elif inquiry.patient and (ready or judge.awaits_definition(lines)):
-                ready.append(lines)
-            else:
-                yield judge.hits(lines, finder.answered_by)
-        judge.overrides.complete(undecided)
-        for lines in ready + held:
-            if not inquiry.cancelled.is_set():
-                yield judge.hits(lines, finder.answered_by)
-        if inquiry.cancelled.is_set():
-            return
-        if len(unclassified) < matched:  # beside code, prose is no loss
-            unclassified = [path for path in unclassified if not is_prose(path)]
-        if unclassified and judge.kind:
-            inquiry.warn(unclassified_warning(unclassified, "matching"))
-        root = self._index.checkout.root
-        if not matched and next(iter(walk(root)), None) is None:
-            inquiry.warn(f"there are no files to search in {root}")
 
-    def _local_definition(self, name: Name, place: Place) -> Hit | None:
-        """The nearest parameter or variable of that name at or above `place`, in its function."""
-        source = self._index.source(place.path)
-        if name.qualifier or name.only or not source or not (function := source.function_at(place.line)):
-            return None
-        if re.search(r"(\.|->|::)\s*\w*\Z", decode(source.text_at(place.line))[: place.column - 1]):
-            return None
-        for line, mentions in reversed(source.mentions(name.word).items()):
-            introduces = any(mention.is_local and mention.role in _DEFINING for mention in mentions)
-            if introduces and line <= place.line and source.function_at(line) == function:
-                column = len(decode(source.text_at(line)[: mentions[0].column])) + 1
-                return Hit(place.path, line, source.text_at(line), Kind.DEFINITION, function, None, "name", column)
+def judged(question: Question, finder: Files) -> Generator[list[Hit], None, int]:
+    """The hits among the files that `finder` gives. Returns how many of those had the word."""
+    names, inquiry = [Name.parse(text) for text in question.names], finder.inquiry
+    judge = _Judge(question, names, Overrides(finder))
+    held: list[list[_Line]] = []
+    ready: list[list[_Line]] = []  # for one who waits anyway: by then it is known whether the name is a variable's
+    undecided: list[Definition] = []
+    unclassified = []
+    matched = 0
+    for lines in finder.map(partial(_lines, Words(judge.words)), judge.words, defining=judge.skips_locals):
+        if not lines:
+            continue
+        matched += 1
+        if lines[0][1][0].role is Kind.UNKNOWN:
+            unclassified.append(lines[0][0].path)
+        if waiting := judge.learn(lines):
+            held.append(lines)
+            undecided += waiting
+        elif inquiry.patient and (ready or judge.awaits_definition(lines)):
+            ready.append(lines)
+        elif hits := judge.hits(lines, finder.answered_by):
+            yield hits
+    judge.overrides.complete(undecided)
+    for lines in ready + held:
+        if not inquiry.cancelled.is_set() and (hits := judge.hits(lines, finder.answered_by)):
+            yield hits
+    if inquiry.cancelled.is_set():
+        return matched
+    if len(unclassified) < matched:  # beside code, prose is no loss
+        unclassified = [path for path in unclassified if not is_prose(path)]
+    if unclassified and judge.kind:
+        inquiry.warn(unclassified_warning(unclassified, "matching"))
+    return matched
+
+
+def local_definition(source: Source | None, name: Name, place: Place) -> Hit | None:
+    """The nearest parameter or variable of that name at or above `place`, in its function."""
+    if name.qualifier or name.only or not source or not (function := source.function_at(place.line)):
         return None
+    if re.search(r"(\.|->|::)\s*\w*\Z", decode(source.text_at(place.line))[: place.column - 1]):
+        return None
+    for line, mentions in reversed(source.mentions(name.word).items()):
+        introduces = any(mention.is_local and mention.role in _DEFINING for mention in mentions)
+        if introduces and line <= place.line and source.function_at(line) == function:
+            column = len(decode(source.text_at(line)[: mentions[0].column])) + 1
+            return Hit(place.path, line, source.text_at(line), Kind.DEFINITION, function, None, "name", column)
+    return None
 
 
 def unclassified_warning(paths: Sequence[str], what: str) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from xreftui.checkout.syntax.facts import Definition, Sort, Trait
 from xreftui.checkout.syntax.grammars import GRAMMARS
-from xreftui.index.index import Finder
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind
+from xreftui.navigate.files import Files
 from xreftui.navigate.names import may_be_same
 
 _TYPE = rb"\b(?:class|struct|interface|trait|type|object|record|module|enum)\s[^:;(){}]*?\b(?:%b)\b(?!\s*[;*&])"
@@ -25,7 +25,7 @@ def as_method(path: str, definition: Definition | None) -> Definition | None:
 class Overrides:
     """The methods of the names asked about, and the bases of their classes."""
 
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, finder: Files) -> None:
         self._finder = finder
         self._methods: dict[tuple[str, str, int], list[Definition]] = defaultdict(list)  # by class, name, parameters
         self._bases: dict[str, set[str]] = {}
@@ -44,9 +44,7 @@ class Overrides:
             self._finder.inquiry.progress("finding base classes")
             self._bases.update({name: set() for name in unknown})
             likely = re.compile(_TYPE % b"|".join(re.escape(name.encode()) for name in unknown))
-            index, paths = self._finder.index, self._finder.paths(unknown, defining=True)
-            paths = [path for path in paths if likely.search(index.checkout.read(path) or b"")]
-            for source in index.sources(paths, self._finder.inquiry, unknown):
+            for source in self._finder.definers(unknown, likely):
                 for one in (source.facts.definition(at) for name in unknown for at in source.facts.defining(name)):
                     if one.sort is Sort.TYPE:
                         self._bases[one.name].update(one.bases)

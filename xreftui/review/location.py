@@ -28,13 +28,17 @@ class MarksFiles:
     """The marks files of one run. Each is read once, however many sessions show it."""
 
     def __init__(
-        self, named: Path | None, top: Path, searches: Sequence[tuple[Path | None, dict[str, Any]]] = ()
+        self,
+        named: Path | None,
+        top: Path,
+        searches: Sequence[tuple[Path | None, dict[str, Any]]] = (),
+        server: str | None = None,
     ) -> None:
-        """`top` is the checkout's, or the working directory where there is none.
+        """`top` is the checkout's, or the working directory where there is none. A `server`'s URL stands in for it.
 
         Each of `searches` is recorded with the first mark that goes to the file of its listing.
         """
-        self._named, self._top, self._searches = named, top, searches
+        self._named, self._top, self._searches, self._server = named, top, searches, server
         self._open: dict[str, MarksFile] = {}
         self._included: set[object] = set()
 
@@ -86,6 +90,8 @@ class MarksFiles:
 
     @cached_property
     def _shared(self) -> Path:
+        if self._server:
+            return _named(self._server.partition("://")[2], [self._server, ""])
         return _named(self._top.name, [str(self._top), ""])
 
     @cached_property

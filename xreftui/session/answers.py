@@ -93,7 +93,7 @@ class CheckoutFeed(QuestionFeed):
             except XreftuiError as error:
                 run.warnings.append(f"{error}; searched {self._answerers[-1].label} instead")
         for hits in _in_lots((hits for hits in answer if hits and hits[0].path.startswith(self._under)), run):
-            answered_by = hits[0].answered_by or run.answered.removeprefix("by ")
+            answered_by = run.answered.removeprefix("by ")
             sections = {kind: self._listing(run, kind) for kind in Kind}
             for listing in run.listings:
                 if some := [hit for hit in hits if sections[hit.kind] is listing]:

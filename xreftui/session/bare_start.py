@@ -21,6 +21,8 @@ def checkout_to_list(arguments: Namespace) -> str | None:
     """The root, for no source at a terminal in a repository, or for a folder that holds source and no listing."""
     if arguments.searches or arguments.command or arguments.demo or arguments.no_root or arguments.format:
         return None
+    if arguments.remote:
+        return None
     match arguments.listings:
         case [] if not arguments.headless and sys.stdin and os.isatty(0):
             here = Checkout(Path(arguments.root or current_directory() or "/"))

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from xreftui.model.errors import XreftuiError, reason
-from xreftui.navigate.lsp.programs import ServerSpec
+from xreftui.navigate.lsp.programs import KNOWN, ServerSpec
+from xreftui.navigate.remote.spec import TIMEOUT_SECONDS, RemoteSpec, address
 from xreftui.runtime.folders import user_path
 
 
@@ -18,6 +19,18 @@ class Config:
     theme: str | None = None
     keys: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by action
     servers: tuple[ServerSpec, ...] = ()
+    remotes: tuple[RemoteSpec, ...] = ()
+
+    def remote(self, given: str) -> RemoteSpec:
+        """By its name or its URL. A URL that is also a named remote's gets that one's token."""
+        url = address(given) if "://" in given else None
+        if named := next((spec for spec in self.remotes if given == spec.name or url == spec.url), None):
+            return named
+        if url:
+            return RemoteSpec(url.split("/")[2], url)
+        if self.remotes:
+            raise unknown("remote", given, [spec.name for spec in self.remotes])
+        raise XreftuiError(f"--remote {given}: give a URL with http:// or https://, or a name from {config_path()}")
 
 
 class ConfigError(XreftuiError):
@@ -39,7 +52,7 @@ def load_config() -> Config:
     import tomllib
 
     try:
-        table = _table(tomllib.loads(text), "", ("editor", "theme", "keys", "servers"))
+        table = _table(tomllib.loads(text), "", ("editor", "theme", "keys", "servers", "remotes"))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"not valid TOML: {error}") from error
     if not isinstance(table.get("theme", ""), str):
@@ -51,6 +64,7 @@ def load_config() -> Config:
         table.get("theme"),
         {action: _strings(keys, f"keys.{action}") for action, keys in _table(table.get("keys", {}), "keys").items()},
         tuple(_server(name, spec) for name, spec in _table(table.get("servers", {}), "servers").items()),
+        tuple(_remote(name, spec) for name, spec in _table(table.get("remotes", {}), "remotes").items()),
     )
 
 
@@ -100,7 +114,26 @@ def _check_template(editor: tuple[str, ...]) -> None:
 def _server(name: str, spec: Any) -> ServerSpec:
     where = f"servers.{name}"
     table = _table(spec, where, ("command", "extensions"))
+    if known := KNOWN.get(name):
+        table = {"command": list(known.command), "extensions": list(known.extensions)} | table
     if missing := {"command", "extensions"} - set(table):
-        raise ConfigError(f"{where} needs {' and '.join(sorted(missing))}")
+        raise ConfigError(f"{where} needs {' and '.join(sorted(missing))}; only {', '.join(KNOWN)} need none")
     extensions = _strings(table["extensions"], f"{where}.extensions")
     return ServerSpec(name, _command(table["command"], f"{where}.command"), extensions)
+
+
+def _remote(name: str, spec: Any) -> RemoteSpec:
+    where = f"remotes.{name}"
+    table = _table(spec, where, ("url", "token_env", "projects", "timeout"))
+    url, variable, timeout = table.get("url"), table.get("token_env", ""), table.get("timeout", TIMEOUT_SECONDS)
+    if not isinstance(url, str):
+        raise ConfigError(f"{where} needs url, as a string")
+    if not isinstance(variable, str):
+        raise ConfigError(f"{where}.token_env must be the name of an environment variable")
+    if type(timeout) not in (int, float) or not 0 < timeout <= 3600:
+        raise ConfigError(f"{where}.timeout must be a number of seconds, up to 3600")
+    projects = _strings(table.get("projects", []), f"{where}.projects")
+    try:
+        return RemoteSpec(name, address(url), variable or None, projects, timeout)
+    except XreftuiError as error:
+        raise ConfigError(f"{where}: {error}") from None

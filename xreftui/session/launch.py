@@ -24,6 +24,8 @@ from xreftui.session.workspace import Workspace
 def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     if (listed := checkout_to_list(arguments)) is not None:
         arguments = Namespace(**vars(arguments) | {"root": listed, "listings": [], "functions": "", "searches": 1})
+    if arguments.remote:
+        workspace.use_remote(arguments.remote, arguments.project)
     names, root, marks = list(arguments.listings), arguments.root, arguments.marks
     searching = arguments.searches
     if arguments.demo:
@@ -52,7 +54,7 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
         raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
     sources += [CommandSource(arguments.command)] if arguments.command else []
     feeds: list[Feed] = [ListingFeed(source, arguments.format, arguments.highlight) for source in sources]
-    checkout = _checkout(arguments, root or ("." if searching else None))
+    checkout = _checkout(arguments, root or ("." if searching and not workspace.remote else None))
     commands: tuple[str, ...] = ()
     if named and reviews:
         from xreftui.session.reopening import reopen
@@ -62,9 +64,13 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     here = checkout or Checkout(current_directory() or Path("/"))
     workspace.named_marks, workspace.root_is_named = named, root is not None
     workspace.top = here.root if arguments.no_root else here.top
-    searches = _search(arguments, workspace, checkout) if searching and checkout else []
+    searches = _search(arguments, workspace, here) if searching else []
     feeds += searches
-    workspace.searches += _searches(arguments, sources, searches, here, named)
+    for file, fields in _searches(arguments, sources, searches, here, named):
+        if workspace.remote and "symbol" in fields:
+            fields = {name: value for name, value in fields.items() if checkout or name not in ("root", "folder")}
+            fields["remote"] = workspace.remote.spec.url
+        workspace.searches.append((file, fields))
     earlier = open_sources([arguments.since], keep=True) if arguments.since else []
     options = Options(
         checkout=checkout,

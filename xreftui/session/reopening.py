@@ -1,6 +1,6 @@
 """Reopening a review from its marks file: its searches again, and every other row that is marked.
 
-The file may come from anyone. Its commands are only offered, and its listings must lie in the checkout.
+The file may come from anyone. Its commands and servers are only offered, and its listings must lie in the checkout.
 """
 
 import os
@@ -49,6 +49,7 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     functions: str | None = None
     listing: str | None = None
     command: str | None = None
+    remote: str | None = None  # the server that was asked; it is only shown, never contacted
 
     @property
     def walk(self) -> Walk:
@@ -76,6 +77,8 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
     roots = [*(top for top in recorded if own or (here and here.is_relative_to(top))), *around, *recorded]
     if not searches and not any(place.from_top for place in marks.places):  # as in version 1: only its paths can tell
         roots[:0] = filter(None, [default_root([place.path for place in marks.places if place.path][:20], path.parent)])
+    if searches and all(search.remote and not search.root for search in searches):
+        find_root = False  # a checkout is then looked for as for a listing
     root = root or (next(iter(roots), here) if find_root else None)
     searches = [_in_todays_folder(search, root, marked) for search in searches] if root else searches
     checkout = Checkout(root, [search.folder for search in searches]) if root else None
@@ -88,16 +91,18 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
                 feeds.append(ListingFeed(FileSource(file)))
             else:
                 marked.warnings.append(f"its listing {search.listing} is not in the checkout; name it to open it too")
+        elif search.remote and not workspace.remote:
+            said = f"only its marked rows are shown; it was asked of {search.remote}, which needs your --remote"
+            marked.warnings += {said}.difference(marked.warnings)
         elif checkout and search.unreferenced is not None:
             feeds.append(UnreferencedFeed(workspace.index_of(checkout), search.unreferenced, search.excepted))
         elif checkout and search.functions is not None:
             feeds.append(FunctionsFeed(workspace.index_of(checkout), search.functions))
         elif search.symbol and not any(_covers(other, search) for other in searches):
             questions.setdefault((search.relation, search.at, search.walk, search.folder), []).append(search.symbol)
-    for (relation, place, walk, folder), names in questions.items() if checkout else ():
-        assert checkout
+    for (relation, place, walk, folder), names in questions.items() if checkout or workspace.remote else ():
         question = Question(tuple(dict.fromkeys(names)), relation, place)
-        feeds.append(question_feed(workspace, checkout, question, walk, folder))
+        feeds.append(question_feed(workspace, checkout or Checkout(Path("/")), question, walk, folder))
     commands = {
         search.command
         if (start := Path(root or "", search.folder)) == here

@@ -6,7 +6,7 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.model.question import Question, Relation
 from xreftui.query.language import parse
 from xreftui.query.pruning import leaves_out, pruning_terms
-from xreftui.session.answers import CheckoutFeed
+from xreftui.session.answers import CheckoutFeed, QuestionFeed
 from xreftui.session.hierarchy import HierarchyFeed
 from xreftui.session.workspace import Workspace
 
@@ -30,16 +30,21 @@ class Walk(NamedTuple):
 
 def question_feed(
     workspace: Workspace, checkout: Checkout, question: Question, walk: Walk, under: str = ""
-) -> CheckoutFeed:
+) -> QuestionFeed:
+    pruned = leaves_out(parse(" ".join(walk.without)))
+    depth = 1 if walk.depth is None else walk.depth or None
+    if workspace.remote:
+        from xreftui.session.remote_answers import remote_feed
+
+        return remote_feed(question._replace(place=None), workspace.remote, depth, walk.to, pruned)
     index, answerers = workspace.index_of(checkout), workspace.answerers_of(checkout)
     if question.relation not in _WALKED:
         return CheckoutFeed(question, index, answerers.choose(question), under)
-    pruned = leaves_out(parse(" ".join(walk.without)))
     return HierarchyFeed(
         question,
         index,
         answerers,
-        depth=1 if walk.depth is None else walk.depth or None,
+        depth=depth,
         to=walk.to,
         longest=walk.depth or None,
         leaves_out=(lambda path: not path.startswith(under) or bool(pruned and pruned(path))) if under else pruned,

@@ -11,8 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from xreftui.checkout.lines import Lines, source_lines, text_lines
 from xreftui.checkout.paths.root import Checkout, default_root
 from xreftui.listing.sources import Reading, RestartedError
+from xreftui.model.errors import XreftuiError
+from xreftui.model.reference import Reference
 from xreftui.outline.view import Viewer
 from xreftui.runtime.failures import explain, unclaimed
 from xreftui.runtime.printable import plural
@@ -24,6 +27,7 @@ from xreftui.store.store import Store
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
+    from xreftui.session.fetcher import RowFetcher
     from xreftui.session.placer import RowPlacer
 
 QUIET_SECONDS = 0.15  # a stream is followed up when it pauses for this long,
@@ -34,6 +38,7 @@ ROOT_SAMPLE = 20  # paths
 class Options(NamedTuple):
     checkout: Checkout | None = None
     find_root: bool = True  # if there is no `checkout`
+    fetches: bool = True  # files that no checkout has, if the workspace has a server
     file: str | None = None  # of a listing that names none; relative to the root if there is one
     marks: Path | None = None  # for every listing
     commands: tuple[str, ...] = ()  # that a reopened review records, and that have not been run
@@ -49,6 +54,12 @@ class Session:
         self.viewer = Viewer(self.store)
         self.checkout = options.checkout
         self.placer: RowPlacer | None = None
+        self.remote = workspace.remote if options.fetches else None
+        self.fetcher: RowFetcher | None = None
+        if self.remote:
+            from xreftui.session import fetcher
+
+            self.fetcher = fetcher.RowFetcher(self.store, self.remote)
         self.marking = Marking(self.store, workspace, options.marks, lambda: self.checkout, self._notify)
         self.on_change: Callable[[], None] = lambda: None
         self.runs: dict[Feed, FeedRun] = {}
@@ -96,6 +107,8 @@ class Session:
 
     def cancel(self) -> None:
         """Stop reading, and keep what has been read."""
+        if self.fetcher:
+            self.fetcher.stop()
         for run in list(self.runs.values()):
             if not run.caught_up:
                 run.warnings.append("stopped before the end, so the listing is incomplete")
@@ -125,6 +138,24 @@ class Session:
         return self.checkout.root if self.checkout else None
 
     @property
+    def has_source(self) -> bool:
+        return bool(self.checkout or self.remote)
+
+    def is_on_server(self, reference: Reference) -> bool:
+        """Whether the file of `reference` is to be read from the server."""
+        return bool(self.remote and reference.path and not (self.checkout and reference.current_path))
+
+    def lines(self, reference: Reference, wait: bool = True) -> Lines:
+        """Of its file. Raises XreftuiError, also if that would have to be fetched and there is no time to `wait`."""
+        if self.remote and reference.path and self.is_on_server(reference):
+            data = self.remote.read(reference.path) if wait else self.remote.held(reference.path)
+            if data is not None:
+                return text_lines(reference.path, data)
+        elif self.checkout and reference.current_path:
+            return source_lines(self.checkout, reference.current_path)
+        raise XreftuiError(f"the source of {reference.best_path or 'this row'} is not at hand")
+
+    @property
     def loaded(self) -> bool:
         return all(run.caught_up for run in list(self.runs.values()))
 
@@ -139,7 +170,7 @@ class Session:
     @property
     def functions_pending(self) -> bool:
         """Whether a checkout may yet give functions to rows that have none."""
-        return self.checkout is not None and not self.settled and not self.store.placed_function.written
+        return self.has_source and not self.settled and not self.store.placed_function.written
 
     @property
     def activity(self) -> str:
@@ -147,7 +178,7 @@ class Session:
         for run in list(self.runs.values()):
             if not run.caught_up:
                 return run.progress
-        return self.marking.activity or (self.placer.activity if self.placer else "")
+        return next((part.activity for part in (self.marking, self.placer, self.fetcher) if part and part.activity), "")
 
     @property
     def came_to_nothing(self) -> bool:
@@ -188,6 +219,8 @@ class Session:
             names = ", ".join(passed_over[:20]) + ", …" * (len(passed_over) > 20)
             warnings.append(f"passed over {plural(len(passed_over), 'file')} with no listing: {names}")
         warnings += [f"not run without your word, which is --command: {command}" for command in self.options.commands]
+        if self.fetcher and not (self.errors or any("could not be fetched" in warning for warning in warnings)):
+            warnings += self.fetcher.warnings
         for part in (self.placer, self.marking, self._earlier):
             warnings += part.warnings if part else []
         return warnings
@@ -249,7 +282,7 @@ class Session:
         while not self._stop.is_set():
             with self._state:
                 self._state.wait_for(lambda: self._asked > self._served)
-                overdue, seen = time.monotonic() + OVERDUE_SECONDS, -1
+                overdue, seen = time.monotonic() + (QUIET_SECONDS if self.remote else OVERDUE_SECONDS), -1
                 while not self.loaded and seen != self._asked and time.monotonic() < overdue:
                     seen = self._asked
                     self._state.wait_for(lambda: self.loaded, QUIET_SECONDS)
@@ -284,7 +317,7 @@ class Session:
             from xreftui.review.compare import compare
 
             if self._earlier is None:
-                options = Options(find_root=False, lender=self.checkout)
+                options = Options(find_root=False, fetches=False, lender=self.checkout)
                 self._earlier = Session(self.workspace, list(self.options.since), options).start()
             self._earlier.wait()
             if not self._earlier.errors:
@@ -293,6 +326,12 @@ class Session:
     def _place(self) -> bool:
         if placed := bool((placer := self._placer()) and placer.run(self._notify)):
             self.marking.attach()
+        count = self.store.count
+        while self.fetcher and self.fetcher.run(self._notify, self.checkout is not None):
+            self.marking.attach()
+            placed = True
+            if self.store.count > count:  # newer rows are looked for in the checkout first
+                break
         return placed
 
     def _placer(self) -> "RowPlacer | None":

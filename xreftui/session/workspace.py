@@ -1,7 +1,9 @@
 """What lives as long as the program, and so outlives every session."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +16,7 @@ from xreftui.session.config import Config, load_config
 if TYPE_CHECKING:
     from xreftui.index.index import Index
     from xreftui.navigate.completion import Completer
+    from xreftui.navigate.remote.remote import Remote
     from xreftui.review.location import MarksFiles
 
 
@@ -24,6 +27,7 @@ class Workspace(ExitStack):
         super().__init__()
         self.root_is_named = False  # by the user, so nothing above it is searched
         self.top = current_directory() or Path("/")  # whose marks file searches share
+        self.remote: Remote | None = None  # asked in place of the checkout
         self.named_marks: Path | None = None
         self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
         self.marks_thread = ThreadPoolExecutor(1, "marks")  # reads and writes take turns, in the order asked
@@ -45,7 +49,16 @@ class Workspace(ExitStack):
     def marks(self) -> "MarksFiles":
         from xreftui.review.location import MarksFiles
 
-        return MarksFiles(self.named_marks, self.top, self.searches)
+        server = self.remote.spec.url if self.remote and not self.root_is_named else None
+        return MarksFiles(self.named_marks, self.top, self.searches, server)
+
+    def use_remote(self, given: str, projects: Sequence[str]) -> None:
+        """`given` is the user's own word for it, and is never taken from a listing or a marks file."""
+        from xreftui.navigate.remote.remote import Remote
+
+        spec = self.config.remote(given)
+        self.remote = Remote(replace(spec, projects=tuple(projects) or spec.projects))
+        self.callback(self.remote.close)
 
     def index_of(self, checkout: Checkout) -> "Index":
         from xreftui.index.index import Index

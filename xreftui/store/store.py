@@ -150,7 +150,10 @@ class Store:
             )
 
     def append_hits(self, listing: Listing, hits: Sequence[Hit], answered_by: str) -> None:
-        """Add all the hits of some files that the listing does not have yet, or in a hierarchy, any hits."""
+        """Add all the hits of some files that the listing does not have yet, or in a hierarchy, any hits.
+
+        `answered_by` is for those that do not say.
+        """
         files: dict[str, int] = {}
         owners: dict[tuple[int, Function | None, bool], int] = {}
         numbers = [
@@ -160,8 +163,11 @@ class Store:
             )
             for path, _, _, _, function, holder, *_ in hits
         ]
-        details: dict[Detail, int] = {}
-        values = [(h.line, h.kind, len(h.text) + 1, h.column, details.setdefault(h.detail, len(details))) for h in hits]
+        details: dict[tuple[Detail, str], int] = {}
+        values = [
+            (h.line, h.kind, len(h.text) + 1, h.column, details.setdefault((h.detail, h.answered_by), len(details)))
+            for h in hits
+        ]
         lines, kinds, lengths, columns, detail = np.array(values, np.int32).T
         with self.lock:
             ids, known = self._add_files(listing, list(files)), self._owners if listing.calls else {}
@@ -170,7 +176,7 @@ class Store:
                 first = self.functions.define_each(ids, new, len(self.paths))
                 known.update((keys[owner], at) for at, owner in enumerate(new, first))
             functions = np.array([known[key] for key in keys.values()])[numbers]
-            detail = self._intern_details([one._replace(answered_by=answered_by) for one in details])[detail]
+            detail = self._intern_details([one._replace(answered_by=by or answered_by) for one, by in details])[detail]
             texts = b"\n".join([*(hit.text for hit in hits), b""])
             self._append_placed(listing, functions, lines, kinds, texts, lengths, detail, columns)
 

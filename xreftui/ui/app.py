@@ -40,7 +40,7 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
         self._redraw_due = False
 
     def compose(self) -> ComposeResult:
-        self.preview.display = self.browser.step.session.checkout is not None
+        self.preview.display = self.browser.step.session.has_source
         yield self._bars[0]
         yield Box(self.tree_pane, Box(self.pane, self.preview, id="right"), id="panes")
         yield from self._bars[1:]
@@ -66,12 +66,13 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
 
     def _redraw(self) -> None:
         self._redraw_due, browser, session = False, self.browser, self.browser.step.session
-        self.preview.display = browser.wants_preview and session.checkout is not None
+        self.preview.display = browser.wants_preview and session.has_source
         self.preview.set_class(browser.zoomed, "-zoomed")
         for canvas in (self.tree_pane, self.pane, self.preview, self.dialog, *self._bars):
             canvas.redraw()
-        if session.placer and session.placer.activity:
-            session.placer.visible = browser.step.visible_files()
+        for part in (session.placer, session.fetcher):
+            if part and part.activity and browser.step.excerpt:
+                part.visible = browser.step.visible_files()
 
     def leave(self, status: int = 0) -> None:
         self.exit(return_code=status)

@@ -50,7 +50,11 @@ def main(file, flags):
             print(json.dumps({"pid": os.getpid(), "flags": flags, **message}), file=log)
         method = message.get("method", "")
         step = script.get(method)
-        if method == "initialized" and script.get("indexes"):
+        if script.get("cancels") and "id" in message:
+            send(method="$/cancelRequest", params={"id": message["id"]})
+        if method == "initialized" and "stuck" in script:
+            send(method="$/progress", params={"token": 2, "value": {"kind": "begin", **script["stuck"]}})
+        elif method == "initialized" and script.get("indexes"):
             progress("begin")
             threading.Thread(target=index_until, args=[file.with_name("indexed")], daemon=True).start()
         elif step == "hang":

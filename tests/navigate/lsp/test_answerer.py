@@ -13,8 +13,10 @@ import pytest
 from tests.conftest import PROJECT
 from tests.navigate.lsp.project import Answer, until, write
 from xreftui.checkout.paths.root import Checkout
+from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Place, Relation
+from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.answerer import ServerAnswerer
 from xreftui.navigate.lsp.servers import ServerSpec
 
@@ -41,7 +43,7 @@ class Fake:
 
     def answerer(self, command=None, **options):
         spec = ServerSpec("fake", self.command if command is None else command, (".py",))
-        self.answerers.append(ServerAnswerer(Checkout(self.root), spec, **options))
+        self.answerers.append(ServerAnswerer(ByMeaning(Index(Checkout(self.root))), spec, **options))
         return self.answerers[-1]
 
     def received(self, method):
@@ -98,10 +100,11 @@ def test_columns_are_sent_in_the_encoding_of_the_server(fake, encoding, characte
 
 def test_implementations_are_derived_types_or_overrides(fake):
     link = {"targetUri": fake.location(3)["uri"], "targetSelectionRange": fake.location(3, 6)["range"]}
-    steps = {"textDocument/implementation": [link], "textDocument/references": [], DEFINITION: fake.location(1, 6)}
+    steps = {"textDocument/implementation": [link], DEFINITION: fake.location(1, 6)}
+    steps["textDocument/references"] = [fake.location(5, 13)]
     fake.script(steps, implementationProvider=True)
     answer = Answer(fake.answerer(), "A", Relation.RELATED, Place("a.py", 1, 7))
-    assert answer.lines == ["a.py:1 definition", "a.py:3 derived"]
+    assert answer.lines == ["a.py:1 definition", "a.py:3 derived", "a.py:5 call"]
     steps = {"textDocument/implementation": [fake.location(4, 4)], "textDocument/references": [fake.location(5, 17)]}
     fake.script(steps, implementationProvider=True)
     answer = Answer(fake.answerer(), "run", Relation.RELATED, CALL)
@@ -150,13 +153,22 @@ def test_a_question_that_cannot_be_answered_says_why(fake):
         (Relation.REFERENCES, CALL, "fake refused textDocument/references: not today"),
         (Relation.OVERRIDES, CALL, "fake cannot find overrides or derived types"),
         (Relation.DECLARATIONS, CALL, "fake cannot find declarations"),
-        (Relation.DEFINITIONS, None, "fake cannot find a symbol by its name alone"),
+        (Relation.FAMILY, CALL, "fake cannot find overrides"),
         (Relation.DEFINITIONS, Place("a.py", 99, 1), "run is not at a.py:99:1"),
         (Relation.DEFINITIONS, Place("none.py", 1, 1), "none.py is not a file of the checkout"),
     ]:
         with pytest.raises(XreftuiError) as caught:
             Answer(answerer, "run", relation, place)
         assert str(caught.value) == message
+    with pytest.raises(XreftuiError, match="fake cannot find a symbol by its name alone"):
+        Answer(answerer, "print", Relation.DEFINITIONS)
+
+
+def test_the_position_of_a_name_comes_from_syntax(fake):
+    fake.script({DEFINITION: fake.location(4)}, workspaceSymbolProvider=True)
+    assert Answer(fake.answerer(), "B.run", Relation.DEFINITIONS).lines == ["a.py:4 definition"]
+    assert [message["params"]["position"] for message in fake.received(DEFINITION)] == [{"line": 3, "character": 8}]
+    assert not fake.received("workspace/symbol")
 
 
 @pytest.mark.parametrize("command", [(), ("no-such-server",), ("a\0",), ("/dev/null",)])
@@ -235,7 +247,10 @@ def test_a_hung_server_does_not_outlive_a_killed_client(fake):
         from xreftui.checkout.paths.root import Checkout
         from xreftui.navigate.lsp.servers import Servers, ServerSpec
         from xreftui.model.question import *
-        servers = Servers(Checkout(pathlib.Path(sys.argv[1])), [ServerSpec("fake", tuple(sys.argv[2:]), ("py",))])
+        from xreftui.index.index import Index
+        from xreftui.navigate.by_meaning import ByMeaning
+        index = Index(Checkout(pathlib.Path(sys.argv[1])))
+        servers = Servers(ByMeaning(index), [ServerSpec("fake", tuple(sys.argv[2:]), ("py",))])
         answerer = servers.for_path("a.py")
         assert not {"pygls", "tree_sitter"} & set(sys.modules)
         list(answerer.answer(Question(("run",), Relation.DEFINITIONS), Inquiry()))
@@ -248,3 +263,31 @@ def test_a_hung_server_does_not_outlive_a_killed_client(fake):
             process.kill()
     assert set(family) > set(fake.hung_processes())
     until(lambda: all(map(gone, family)))
+
+
+def test_a_cancellation_from_the_server_costs_it_nothing(fake):
+    fake.script({"cancels": True})
+    answerer = fake.answerer()
+    assert define(answerer).lines == define(answerer).lines == ["a.py:2 definition"]
+    assert len(fake.received("initialize")) == 1
+
+
+def test_a_refusal_to_seek_subtypes_or_overrides_does_not_end_the_answer(fake):
+    steps = dict.fromkeys(["textDocument/implementation", "textDocument/prepareTypeHierarchy"], "refuse")
+    steps["textDocument/references"] = [fake.location(5, 17)]
+    fake.script(steps, implementationProvider=True, typeHierarchyProvider=True)
+    assert {"a.py:2 definition", "a.py:5 call"} <= set(Answer(fake.answerer(), "run", Relation.RELATED, CALL).lines)
+
+
+@pytest.mark.parametrize(
+    ("task", "said"),
+    [
+        ({"title": "Error loading workspace", "message": "no\nmodule"}, "fake reports an error: no module"),
+        ({"title": "Loading"}, "fake has stopped reporting its progress"),
+    ],
+)
+def test_progress_that_never_ends_is_not_waited_out(fake, task, said, monkeypatch):
+    monkeypatch.setattr("xreftui.navigate.lsp.session._GAP_SECONDS", 0.5)
+    fake.script({"stuck": task})
+    answer = define(fake.answerer(timeout=2))
+    assert (answer.lines, answer.warnings) == (["a.py:2 definition"], [f"{said}, so this answer may be partial"])

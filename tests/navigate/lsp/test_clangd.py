@@ -12,8 +12,10 @@ import pytest
 from tests.conftest import DEMO, require
 from tests.navigate.lsp.project import Answer, add_compile_commands, place_of, until, write
 from xreftui.checkout.paths.root import Checkout
+from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Place, Relation
+from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.servers import Servers
 
 # No name here is in the standard library, which clangd indexes in its own time and would then report namesakes from.
@@ -57,7 +59,7 @@ int use(Base &base, Mid &mid, Leaf &leaf, Late &late) {
 @contextmanager
 def clangd(root):
     require("clangd-16")
-    with closing(Servers(Checkout(root), [])) as servers:
+    with closing(Servers(ByMeaning(Index(Checkout(root))), [])) as servers:
         yield servers.for_path("any.cpp")
 
 
@@ -91,7 +93,8 @@ def test_every_relation_on_the_demo(ask_demo):
         *[("override", "bool run(Pool &pool) override;")] * 3,
     ]
     references = ask_demo(Relation.REFERENCES, "run", "job.h")
-    assert ask_demo(Relation.RELATED, "run", "job.h").hits == sorted(references.hits + overrides.hits)
+    related = ask_demo(Relation.RELATED, "run", "job.h")
+    assert [hit[:5] for hit in related.hits] == sorted(hit[:5] for hit in references.hits + overrides.hits)
     assert references.warnings == overrides.warnings == derived.warnings == []
 
 
@@ -303,3 +306,22 @@ def test_a_server_killed_in_a_request_is_reported_and_replaced(tmp_path, monkeyp
         assert Answer(answerer, *question).lines == ["shapes.cpp:7 definition"]
         (server,) = running()
     until(lambda: not server.is_running())
+
+
+@pytest.mark.parametrize("place", [("shapes.h", "virtual int run"), ("use.cpp", "leaf.run")])
+def test_a_family_has_every_override_and_the_calls_to_each(ask, place):
+    answer = ask(Relation.FAMILY, "run", *place)
+    wanted = [
+        (path, n) for path in sorted(SHAPES) for n, line in enumerate(SHAPES[path].split("\n"), 1) if "run" in line
+    ]
+    assert [hit[:2] for hit in answer.hits] == wanted
+    assert {hit.detail.certainty for hit in answer.hits} == {"certain"}
+    assert [line for line in answer.lines if "call" in line] == [f"use.cpp:{n} call" for n in (3, 4, 5)]
+
+
+def test_a_use_in_a_branch_that_is_compiled_out_is_possible(tmp_path):
+    source = "void tally(void) {}\nvoid f(void) {\n  tally();\n#ifdef NEVER\n  tally();\n#endif\n}\n"
+    add_compile_commands(write(tmp_path, {"a.c": source}))
+    with clangd(tmp_path) as answerer:
+        hits = Answer(answerer, "tally", Relation.REFERENCES, Place("a.c", 1, 6)).hits
+    assert [(hit.line, hit.detail.certainty) for hit in hits] == [(1, "certain"), (3, "certain"), (5, "possible")]

@@ -4,7 +4,9 @@ import pytest
 
 from tests.navigate.lsp.project import write
 from xreftui.checkout.paths.root import Checkout
+from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
+from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.programs import find_clangd
 from xreftui.navigate.lsp.relations import name_parts
 from xreftui.navigate.lsp.servers import Servers, ServerSpec
@@ -27,7 +29,7 @@ def root(tmp_path, monkeypatch):
 
 
 def label(root, path, *configured):
-    answerer = Servers(Checkout(root), configured).for_path(path)
+    answerer = Servers(ByMeaning(Index(Checkout(root))), configured).for_path(path)
     return answerer and answerer.label
 
 
@@ -53,7 +55,7 @@ def test_with_no_path_a_server_needs_files_in_the_checkout(root):
 
 
 def test_a_server_is_shared_until_it_is_closed(root):
-    servers = Servers(Checkout(root), [PYTHON])
+    servers = Servers(ByMeaning(Index(Checkout(root))), [PYTHON])
     assert servers.for_path("a.py") is servers.for_path("b.py") is not None
     servers.close()
     servers.close()

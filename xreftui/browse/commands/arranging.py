@@ -34,7 +34,7 @@ def escape(browser: Browser) -> None:
         step.set_query("")
     elif len(browser.steps) > 1:
         browser.pop_step()
-    elif step.question and not step.session.loaded:
+    elif (step.question and not step.session.loaded) or (step.session.fetcher and step.session.fetcher.activity):
         step.session.cancel()
     else:
         step.in_pane = False

@@ -76,6 +76,8 @@ def other_answer(browser: Browser) -> None:
         return
     if not (step.feed and step.question):
         raise XreftuiError("this is a listing, not an answer, so there is no other way to ask")
+    if remote := browser.workspace.remote:
+        raise XreftuiError(f"only {remote.spec.name} is asked; start without --remote to ask the checkout")
     answerers = browser.workspace.answerers_of(checkout).choose(step.question, by_server=True) if checkout else []
     if not checkout or len(answerers) < 2:
         raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")

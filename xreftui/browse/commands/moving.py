@@ -9,7 +9,6 @@ from xreftui.browse.browser import Browser
 from xreftui.browse.command import Command, Section, with_rows
 from xreftui.browse.source_cursor import SourceCursor
 from xreftui.browse.target import row_target
-from xreftui.checkout.lines import source_lines
 from xreftui.model.errors import XreftuiError
 from xreftui.outline.tree import Folds, Level
 
@@ -135,12 +134,11 @@ def switch_back(browser: Browser) -> None:
 
 
 def _enter_source(browser: Browser) -> bool:
-    step, checkout = browser.step, browser.step.session.checkout
+    step = browser.step
     with suppress(XreftuiError):
-        if checkout and browser.wants_preview and (path := (reference := step.fresh_reference()).current_path):
+        if browser.wants_preview and len(lines := step.session.lines(reference := step.fresh_reference(), wait=False)):
             place = None
             with suppress(XreftuiError):
                 place = row_target(step)[1]
-            if len(lines := source_lines(checkout, path)):
-                step.source = SourceCursor(lines, reference.best_line, place.column if place else 0)
+            step.source = SourceCursor(lines, reference.best_line, place.column if place else 0)
     return step.source is not None

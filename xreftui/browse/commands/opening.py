@@ -11,7 +11,6 @@ from xreftui.browse.dialog import Dialog
 from xreftui.browse.editor import editor_command
 from xreftui.browse.source_cursor import SourceCursor
 from xreftui.browse.step import Step
-from xreftui.checkout.lines import source_lines
 from xreftui.export.forms import reachable_path
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import Reference, Status
@@ -51,8 +50,8 @@ def edit(browser: Browser) -> None:
     except OSError as error:
         raise XreftuiError(f"cannot run {words[0]}: {reason(error)}") from error
     step.fresh_reference()
-    if step.source and step.session.checkout:
-        step.source = SourceCursor(source_lines(step.session.checkout, reference.current_path or ""), step.source.line)
+    if step.source:
+        step.source = SourceCursor(step.session.lines(reference), step.source.line)
     if status:
         browser.say(f"{words[0]} ended with status {status}", error=True)
     elif not goes_to_line:
@@ -70,6 +69,8 @@ def _file(step: Step, reference: Reference) -> Path:
     checkout = step.session.checkout
     if reference.best_path is None:
         raise XreftuiError(NO_FILE)
+    if checkout is None and step.session.remote:
+        raise XreftuiError(f"this file is on {step.session.remote.spec.name}; to edit it, start with --root DIR")
     if checkout is None and os.path.isfile(reference.best_path):
         return Path(reference.best_path).absolute()
     if checkout and reference.current_path and (file := checkout.absolute(reference.current_path)):
@@ -79,17 +80,19 @@ def _file(step: Step, reference: Reference) -> Path:
 
 
 @command(
-    "p", "show or hide the source", lambda browser: browser.step.excerpt and browser.step.session.root and "preview"
+    "p",
+    "show or hide the source",
+    lambda browser: browser.step.excerpt and browser.step.session.has_source and "preview",
 )
 def preview(browser: Browser) -> None:
-    if browser.step.session.checkout is None:
+    if not browser.step.session.has_source:
         raise XreftuiError("no checkout to show source from; start with --root DIR")
     browser.wants_preview, browser.step.source = not browser.wants_preview, None
 
 
 @command("P", "give the source more room, or less")
 def zoom(browser: Browser) -> None:
-    if not (browser.wants_preview and browser.step.session.checkout):
+    if not (browser.wants_preview and browser.step.session.has_source):
         preview(browser)
     browser.zoomed = not browser.zoomed
 
@@ -106,9 +109,24 @@ def preview_up(browser: Browser) -> None:
 
 @command("y", "copy path:line", with_rows("copy", in_pane=True), on_rows=True)
 def copy(browser: Browser) -> None:
+    if browser.step.session.is_on_server(browser.step.fresh_reference()):
+        copy_link(browser)
+    else:
+        _copy(browser, _location(browser.step))
+
+
+@command("Y", "copy its link on the code-search server", on_rows=True)
+def copy_link(browser: Browser) -> None:
+    reference, remote = browser.step.fresh_reference(), browser.step.session.remote
+    if not (remote and reference.path):
+        raise XreftuiError(NO_FILE if remote else "only a code-search server has links; start with --remote")
+    below = _pointed_at(browser.step).best_line - reference.best_line
+    _copy(browser, remote.link(reference.path, reference.line + below))
+
+
+def _copy(browser: Browser, location: str) -> None:
     from xreftui.browse.clipboard import copy_by_program
 
-    location = _location(browser.step)
     browser.screen.copy_to_clipboard(location.encode("utf-8", "replace").decode())
     taken = copy_by_program(location, browser.step.session.root)
     browser.say(f"copied {location}" + ("" if taken else " (through the terminal)"))

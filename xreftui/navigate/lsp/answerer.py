@@ -7,13 +7,13 @@ import threading
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Question
 from xreftui.navigate.lsp.programs import ServerSpec
 from xreftui.navigate.lsp.waiting import CancelledError, Waiter
 
 if TYPE_CHECKING:
+    from xreftui.navigate.by_meaning import ByMeaning
     from xreftui.navigate.lsp.session import Session
 
 TIMEOUT_SECONDS = 20.0
@@ -23,9 +23,9 @@ _ROUNDS = 3  # times that a question is put while the files or the index keep ch
 class ServerAnswerer:
     """Safe to share among threads. `timeout` is the seconds of silence after which the server counts as hung."""
 
-    def __init__(self, checkout: Checkout, spec: ServerSpec, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(self, by_syntax: "ByMeaning", spec: ServerSpec, timeout: float = TIMEOUT_SECONDS) -> None:
         self.label = f"by {spec.name}"
-        self._checkout = checkout
+        self._by_syntax, self._checkout = by_syntax, by_syntax.index.checkout
         self._spec = spec
         self._timeout = timeout
         self._session: Session | None = None
@@ -63,10 +63,10 @@ class ServerAnswerer:
         try:
             for rounds_left in reversed(range(_ROUNDS)):
                 is_running = self._session is not None
-                query = Query(self._running(waiter), question, waiter)
+                query = Query(self._running(waiter), self._by_syntax, self._spec.serves, question, waiter)
                 waiter.activity = f"asking {name}"
                 try:
-                    if query.run(self._spec.serves if is_running else None, last=not rounds_left):
+                    if query.run(is_running, last=not rounds_left):
                         return query.hits()
                 except TooManyChangesError:
                     self._stop()

@@ -51,13 +51,25 @@ def _flag_name(flag: str) -> str:
 
 class ClangdRelations(Relations):
     def find(self, subject: Subject, relation: Relation) -> Found:
-        # In a comment or a branch that is compiled out clangd would guess, and at a keyword pick a neighbour.
-        if not any(occurrences(info["name"], subject.name) for info in self._infos(subject)):
+        if not self.identity(subject):
             raise self._unknown(subject)
+        self.subjects.append(subject)
         for uri, complaint in list(self.session.missing_headers.items()):
             if complaint and self.positions.path_of(uri) == subject.spot.path:
                 self.warnings.append(f"{self.session.name} may miss uses in {subject.spot.path}: {complaint}")
         return self._find(subject, relation)
+
+    def find_all(self, subjects: Sequence[Subject], relation: Relation) -> Found:
+        """Asking about a definition would cost a parse of its file."""
+        plain = [
+            one for one in subjects if relation is Relation.DEFINITIONS and self._syntax_defines(one.spot, one.name)
+        ]
+        rest = super().find_all([one for one in subjects if one not in plain], relation)
+        return labelled((one.spot for one in plain), Kind.DEFINITION) + rest
+
+    def identity(self, subject: Subject) -> set[object]:
+        # In a comment or a branch that is compiled out clangd would guess, and at a keyword pick a neighbour.
+        return {info.get("usr") or subject for info in self._infos(subject) if occurrences(info["name"], subject.name)}
 
     def _definitions(self, subject: Subject) -> set[Spot]:
         defined, declared = self._ranges(subject, "definitionRange"), self._ranges(subject, "declarationRange")

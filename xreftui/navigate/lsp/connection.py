@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable
 from concurrent import futures
+from functools import partial
 from typing import Any
 
 from pygls import io_
@@ -34,6 +35,10 @@ _MESSAGE_CHARACTERS = 300
 _log = logging.getLogger("pygls")
 _log.addHandler(logging.NullHandler())
 _log.propagate = False
+
+
+class RefusedError(XreftuiError):
+    """The server is well, but answered a request with an error."""
 
 
 class Connection:
@@ -75,7 +80,7 @@ class Connection:
             except JsonRpcException as error:
                 attempts += 1
                 if error.code not in _TRY_AGAIN or attempts == _ATTEMPTS:
-                    raise XreftuiError(_one_line(f"{self.name} refused {method}: {error.message}")) from error
+                    raise RefusedError(one_line(f"{self.name} refused {method}: {error.message}")) from error
                 waiter.pause(_RETRY_SECONDS * attempts)
 
     def check(self, since: float) -> None:
@@ -121,7 +126,7 @@ class Connection:
         self._heard = time.monotonic()
 
     def _fail(self, how: str) -> None:
-        self._failure = self._failure or _one_line(f"{self.name} {how}")
+        self._failure = self._failure or one_line(f"{self.name} {how}")
         self._process.close()
 
     def _read(self) -> None:
@@ -136,16 +141,20 @@ class Connection:
 def _plain_converter() -> Any:
     """pygls's converter, made to leave parameters and results as they came, and to let them be absent."""
     converter = default_converter()  # type: ignore[no-untyped-call]
+
+    def plain(data: Json, kind: Any, fields: tuple[str, ...]) -> Any:
+        # A server's requests are answered at once, so none is left to cancel; pygls would cancel one of ours.
+        data = {"method": "$/ignored"} if data.get("method") == "$/cancelRequest" else data
+        return kind(**{field: data.get(field) for field in fields})
+
     for message, fields in (
         (JsonRPCRequestMessage, ("id", "method", "jsonrpc", "params")),
         (JsonRPCNotification, ("method", "jsonrpc", "params")),
         (JsonRPCResponseMessage, ("id", "jsonrpc", "result")),
     ):
-        converter.register_structure_hook(
-            message, lambda data, kind, fields=fields: kind(**{field: data.get(field) for field in fields})
-        )
+        converter.register_structure_hook(message, partial(plain, fields=fields))
     return converter
 
 
-def _one_line(message: str) -> str:
+def one_line(message: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in message).split())[:_MESSAGE_CHARACTERS]

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,26 @@ class ServerSpec:
 
     def serves(self, path: str) -> bool:
         return path.lower().endswith(tuple("." + extension.lower().lstrip(".") for extension in self.extensions))
+
+
+# Off until the config names them, since some run a project's build scripts.
+KNOWN = {
+    name: ServerSpec(name, tuple(command.split()), tuple(extensions.split()))
+    for name, command, extensions in (
+        ("gopls", "gopls", "go"),
+        ("pyright", "pyright-langserver --stdio", "py pyi"),
+        ("jedi", "jedi-language-server", "py pyi"),
+        ("typescript-language-server", "typescript-language-server --stdio", "ts tsx mts cts js jsx mjs cjs"),
+        ("rust-analyzer", "rust-analyzer", "rs"),
+    )
+}
+
+
+def initial_options(command: Sequence[str]) -> dict[str, object] | None:
+    """Left to itself, tsserver answers from one file's syntax while it loads the project, and downloads typings."""
+    if any(os.path.basename(word) == "typescript-language-server" for word in command):
+        return {"tsserver": {"useSyntaxServer": "never"}, "disableAutomaticTypingAcquisition": True}
+    return None
 
 
 def find_clangd(root: Path) -> str | None:

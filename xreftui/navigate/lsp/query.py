@@ -1,23 +1,28 @@
 """One question put to a running server, about the files as they are now, and its answer as hits."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
 
-from xreftui.checkout.paths.search import files_with
-from xreftui.checkout.paths.words import plain_text
-from xreftui.checkout.syntax.source import Source, most_telling
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Place, Question, Relation
-from xreftui.model.reference import Kind
+from xreftui.model.reference import decode
+from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.clangd import ClangdRelations
+from xreftui.navigate.lsp.connection import RefusedError
+from xreftui.navigate.lsp.hits import Hits
+from xreftui.navigate.lsp.omissions import in_code, omitted
 from xreftui.navigate.lsp.positions import Positions, Spot, nearest, occurrences
-from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSymbolError, name_parts
+from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSymbolError
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
+from xreftui.navigate.names import Name
 from xreftui.runtime.printable import plural
 
 _MOST_CHANGES = 16  # beyond this, a fresh server catches up sooner than one that is told of each file
+_MOST_NAMESAKES = 30  # files that define a name which is asked about with no place; each costs the server a parse
+_SOURCES_HELD = 64
 
 
 class TooManyChangesError(Exception):
@@ -25,32 +30,35 @@ class TooManyChangesError(Exception):
 
 
 class Query:
-    def __init__(self, session: Session, question: Question, waiter: Waiter) -> None:
-        self._session = session
-        self._question = question
-        self._waiter = waiter
-        self._names = [part for name in question.names for part in name_parts(name)[-1:]]
-        self._relations = (ClangdRelations if session.is_clangd else Relations)(session, waiter)
-        self._found: Found = []
+    def __init__(
+        self, session: Session, by_syntax: ByMeaning, serves: Callable[[str], bool], question: Question, waiter: Waiter
+    ) -> None:
+        self._session, self._by_syntax, self._index, self._serves = session, by_syntax, by_syntax.index, serves
+        self._question, self._waiter = question, waiter
+        self._inquiry = replace(waiter.inquiry, progress=lambda message: None, warn=lambda message: None)
+        self._names = [Name.parse(name).word for name in question.names]
+        kind = ClangdRelations if session.is_clangd else Relations
+        self._relations = kind(session, waiter, lru_cache(_SOURCES_HELD)(self._index.source))
+        self._hits: list[Hit] = []
 
-    def run(self, serves: Callable[[str], bool] | None, last: bool) -> bool:
-        """Ask. False means that things changed meanwhile, and a new query should ask again; never so if `last`.
-
-        With `serves`, those of the server's files that hold the name are first searched for edits.
-        """
+    def run(self, was_running: bool, last: bool) -> bool:
+        """Ask. False means that things changed meanwhile, and a new query should ask again; never so if `last`."""
         session, waiter, warnings = self._session, self._waiter, self._relations.warnings
         subject = self._subject_at(self._question.place) if self._question.place else None
-        suspects = self._files_with_names(serves) if serves else []
+        suspects = self._files_with_names() if was_running else []
         with waiter.holding(session.turn):
             self._catch_up(suspects)
-            if subject:
-                session.documents.open(subject.spot.path)  # parsed while the index is awaited
+            # Parsed while the index is awaited. Some servers have no project until a file is open.
+            if path := subject.spot.path if subject else next(iter(suspects or self._files_with_names()), None):
+                session.documents.open(path)
+        known = in_code(self._by_syntax, self._question, self._serves, self._inquiry)
         lack = session.await_index(waiter)
         with waiter.holding(session.turn):
             try:
-                self._found = self._relations.find(subject, self._question.relation) if subject else self._by_name()
-            except UnknownSymbolError as error:
+                self._hits = self._ask(subject, known)
+            except (UnknownSymbolError, RefusedError) as error:
                 raise UnknownSymbolError(f"{error}; {lack}" if lack else str(error)) from error
+            self._hits += omitted(self._relations, self._question, self._hits, known, self._names, self._serves)
             is_stale = self._catch_up(self._relations.positions.mentioned)
         began_late = not lack and session.indexing is not None
         if not last and (is_stale or (began_late and waiter.inquiry.patient)):
@@ -62,37 +70,20 @@ class Query:
         return True
 
     def hits(self) -> Iterator[list[Hit]]:
-        kinds: dict[str, dict[int, list[Kind]]] = defaultdict(lambda: defaultdict(list))
-        for spot, kind in self._found:
-            if spot.inside:
-                kinds[spot.path][spot.line].append(kind)
-        warn = self._waiter.inquiry.warn
         for warning in dict.fromkeys(self._relations.warnings):
-            warn(warning)
-        if outside := len({spot[:2] for spot, _ in self._found if not spot.inside}):
-            warn(f"left out: {plural(outside, 'line')} outside the checkout")
-        gone = 0
-        for path in sorted(kinds):
-            self._waiter.tick()
-            hits = self._hits_in(path, kinds[path])
-            gone += len(kinds[path]) - len(hits)
-            if hits:
-                yield hits
-        if gone:
-            warn(f"left out: {plural(gone, 'line')} that {self._session.name} named but that cannot be read")
+            self._waiter.inquiry.warn(warning)
+        files: dict[str, list[Hit]] = {}
+        for hit in sorted(self._hits, key=lambda hit: (hit.path, hit.line, hit.column)):
+            files.setdefault(hit.path, []).append(hit)
+        yield from files.values()
 
-    def _hits_in(self, path: str, kinds: dict[int, list[Kind]]) -> list[Hit]:
-        data = self._session.checkout.read(path)
-        if data is None:
-            return []
-        lines, facts = plain_text(data).split(b"\n"), Source(path, plain_text(data))
-        hits = []
-        for line in sorted(line for line in kinds if 0 < line <= len(lines)):
-            kind = most_telling(kinds[line])
-            if kind is Kind.REFERENCE and any(use.role is Kind.CALL for use in facts.mentions_at(line, self._names)):
-                kind = Kind.CALL
-            hits.append(Hit(path, line, lines[line - 1].rstrip(), kind, facts.function_at(line)))
-        return hits
+    def _ask(self, subject: Subject | None, known: list[Hit]) -> list[Hit]:
+        relations, relation = self._relations, self._question.relation
+        hits = Hits(relations, self._question, self._names, known, self._waiter)
+        if subject and relation is Relation.CALLEES:
+            return hits.of_callees(relations.callees(subject))
+        found = relations.find(subject, relation) if subject else self._by_name()
+        return hits.of_callers(found) if relation is Relation.CALLERS else hits.of_lines(found)
 
     def _subject_at(self, place: Place) -> Subject:
         """The symbol at `place`, by the start of its name."""
@@ -109,7 +100,7 @@ class Query:
 
     def _by_name(self) -> Found:
         relations, relation, server = self._relations, self._question.relation, self._session.name
-        named = {name: relations.named(name) if name_parts(name) else [] for name in self._question.names}
+        named = {name: self._named(Name.parse(name)) for name in self._question.names}
         unknown = [name for name, subjects in named.items() if not subjects]
         complaint = f"{server} knows no symbol named {', '.join(unknown)}"
         if len(unknown) == len(named):
@@ -122,13 +113,34 @@ class Query:
             raise UnknownSymbolError(f"{server} needs a place to ask about a symbol from outside the checkout")
         if outside := len(subjects) - len(inside):
             relations.warnings.append(f"left out: {plural(outside, 'symbol')} of that name from outside the checkout")
+        if relation is not Relation.DEFINITIONS and (files := len({one.spot.path for one in inside})) > _MOST_NAMESAKES:
+            raise XreftuiError(
+                f"{files:,} files define that name, too many to ask {server} about unless it is qualified"
+            )
         return relations.find_all(inside, relation)
 
-    def _files_with_names(self, serves: Callable[[str], bool]) -> list[str]:
+    def _named(self, name: Name) -> list[Subject]:
+        """Only clangd's own search by name is whole: others stop at a few matches, and take no qualifier."""
+        qualified = "::".join([*name.qualifier, name.word])
+        if self._session.is_clangd:
+            return self._relations.named(qualified) or self._defined(name)
+        return self._defined(name) or self._relations.named(qualified)
+
+    def _defined(self, name: Name) -> list[Subject]:
+        return [
+            Subject(name.word, Spot(source.path, line, len(decode(source.text_at(line)[: mention.column])) + 1))
+            for source in self._index.finder(self._inquiry).sources([name.word], defining=True)
+            if self._serves(source.path)
+            for line, mentions in source.mentions(name.word).items()
+            for mention in mentions
+            if mention.definition and name.fits(source.path, mention.definition.scope)
+        ]
+
+    def _files_with_names(self) -> list[str]:
         """Where an edit may have added a mention. A definition is looked up too often to pay for this search."""
-        if self._question.relation is Relation.DEFINITIONS and self._question.place:
+        if self._question.relation in (Relation.DEFINITIONS, Relation.CALLEES) and self._question.place:
             return []
-        return list(filter(serves, files_with(self._session.checkout, self._names, self._waiter.inquiry.cancelled)))
+        return list(filter(self._serves, self._index.finder(self._inquiry).paths(self._names)))
 
     def _catch_up(self, paths: Iterable[str]) -> bool:
         """Show the server the files that have changed since it read them. Says whether there were any."""

@@ -1,14 +1,15 @@
 """The relations of a symbol, as requests to a server that keeps to the specification."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from xreftui.checkout.syntax.source import Mention, Source
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Relation
-from xreftui.model.reference import Kind
-from xreftui.navigate.lsp.connection import Json
+from xreftui.model.reference import Kind, decode
+from xreftui.navigate.lsp.connection import Json, RefusedError
 from xreftui.navigate.lsp.positions import Positions, Spot, occurrences
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
@@ -30,27 +31,26 @@ class UnknownSymbolError(XreftuiError):
 class Relations:
     """Serves one question, and gathers its `warnings`."""
 
-    def __init__(self, session: Session, waiter: Waiter) -> None:
-        self.session = session
+    def __init__(self, session: Session, waiter: Waiter, source: Callable[[str], Source | None]) -> None:
+        self.session, self.source = session, source
+        self.subjects: list[Subject] = []  # the symbols that the answer is about
         self.positions = Positions(session.checkout, session.encoding)
         self.warnings: list[str] = []
         self._waiter = waiter
         self._replies: dict[tuple[object, ...], Json] = {}
 
     def find(self, subject: Subject, relation: Relation) -> Found:
+        self.subjects.append(subject)
         found = self._find(subject, relation)
         if not found and not self._is_known(subject):
             raise self._unknown(subject)
         return found
 
     def find_all(self, subjects: Sequence[Subject], relation: Relation) -> Found:
-        """The relation of symbols that `named` gave."""
+        """The relation of symbols that were found by their name."""
         found: Found = []
         for done, subject in enumerate(subjects):
             self._waiter.activity = f"asking {self.session.name}: {done}/{len(subjects)}"
-            if relation is Relation.DEFINITIONS and self._syntax_defines(subject.spot, subject.name):
-                found.append((subject.spot, Kind.DEFINITION))  # saves the server a parse
-                continue
             try:
                 found += self.find(subject, relation)
             except UnknownSymbolError as error:
@@ -66,13 +66,45 @@ class Relations:
             if (name_parts(symbol.get("containerName") or "") + name_parts(symbol["name"]))[-len(wanted) :] == wanted
         ]
 
+    def identity(self, subject: Subject) -> set[object]:
+        """Two mentions of one symbol have some of this in common. Empty where the server knows no symbol."""
+        with suppress(RefusedError):
+            return set(self._locations("definition", subject))
+        return set()
+
+    def callees(self, subject: Subject) -> list[tuple[Spot, Subject]]:
+        """Each call in a function's body, with what it calls: by the call hierarchy, or else call by call."""
+        if (calls := self._calls("outgoing", subject)) is not None:
+            here = (self.session.checkout.root / subject.spot.path).as_uri()
+            return [
+                (self.positions.name_within({"uri": here, "range": span}, name), Subject(name, target))
+                for call in calls
+                for name in name_parts(call["to"]["name"])[-1:]
+                for target in [self._defined(Subject(name, self.positions.spot(call["to"], name)))]
+                for span in call["fromRanges"]
+            ]
+        if not self._is_known(subject):
+            raise self._unknown(subject)
+        sites = calls_in(self.source(subject.spot.path), subject.spot.line)
+        return [
+            (site.spot, Subject(site.name, target))
+            for site in (Subject(name, Spot(subject.spot.path, line, column)) for name, line, column in sites)
+            if self.identity(site)
+            for target in self._definitions(site) or self._locations("definition", site)[:1]
+        ]
+
+    def _defined(self, subject: Subject) -> Spot:
+        """Where a symbol is defined, if that is not where it has been found."""
+        is_declared = any(mention.role is Kind.DECLARATION for mention in self._syntax_at(subject.spot, subject.name))
+        return min(self._definitions(subject), default=subject.spot) if is_declared else subject.spot
+
     def _syntax_defines(self, spot: Spot, name: str) -> bool:
         """Whether the line reads as a definition of `name`."""
         return any(mention.role is Kind.DEFINITION for mention in self._syntax_at(spot, name))
 
     def _syntax_at(self, spot: Spot, name: str) -> list[Mention]:
-        data = self.session.checkout.read(spot.path) if spot.inside else None
-        return Source(spot.path, data).mentions_at(spot.line, [name]) if data else []
+        source = self.source(spot.path) if spot.inside else None
+        return source.mentions_at(spot.line, [name]) if source else []
 
     def _find(self, subject: Subject, relation: Relation) -> Found:
         match relation:
@@ -88,14 +120,55 @@ class Relations:
                 return self._mentions(subject)
             case Relation.RELATED:
                 return self._mentions(subject) + self._descendants(subject)
+            case Relation.FAMILY:
+                return self._family(subject)
+            case Relation.CALLERS:
+                return labelled(self._callers(subject), Kind.REFERENCE)
             case _:
-                raise XreftuiError(f"the language server is not asked for {relation}")
+                raise XreftuiError(f"{self.session.name} cannot find {relation}")
+
+    def _callers(self, subject: Subject) -> set[Spot]:
+        """By the call hierarchy, or else the references that read as calls."""
+        if (calls := self._calls("incoming", subject)) is None:
+            uses = self._uses(subject)
+            return {spot for spot in uses if Kind.CALL in {one.role for one in self._syntax_at(spot, subject.name)}}
+        sites = [{"uri": call["from"]["uri"], "range": span} for call in calls for span in call["fromRanges"]]
+        return {self.positions.name_within(site, subject.name) for site in sites}
+
+    def _calls(self, direction: str, subject: Subject) -> list[Json] | None:
+        """None if the server has no such hierarchy, or none for this symbol."""
+        with suppress(RefusedError):
+            if items := self.session.offers("callHierarchy") and self._ask("prepareCallHierarchy", subject):
+                method, request = f"callHierarchy/{direction}Calls", self.session.connection.request
+                return [call for item in items for call in request(method, {"item": item}, self._waiter) or []]
+        return None
+
+    def _family(self, subject: Subject) -> Found:
+        """Servers link a method to those above it, below it or both, so each one found is asked about in turn."""
+        self._require("implementation", "overrides")
+        found: Found = []
+        pending, seen = [subject.spot], set[Spot]()
+        while pending:
+            if (spot := pending.pop(0)) in seen or not spot.inside:
+                continue
+            self.subjects.append(member := Subject(subject.name, spot))
+            self._waiter.activity = f"asking {self.session.name} about {spot.path}"
+            own = self._own(member)
+            seen |= {spot, *(place for place, _ in own)}
+            uses = self._references(member, declarations=True)
+            kin = {other for other in self._implementations(member) if self._is_named(other, member)}
+            kin |= {use for use in uses if any(one.definition for one in self._syntax_at(use, member.name))}
+            pending += sorted(kin)
+            found += own + labelled(uses | kin, Kind.REFERENCE)
+        return found
 
     def _mentions(self, subject: Subject) -> Found:
-        uses = labelled(self._uses(subject), Kind.REFERENCE)
+        return labelled(self._uses(subject), Kind.REFERENCE) + self._own(subject)
+
+    def _own(self, subject: Subject) -> Found:
         if self.session.offers("declaration"):
-            return uses + self._introductions(subject)
-        return uses + labelled(self._definitions(subject), Kind.DEFINITION)
+            return self._introductions(subject)
+        return labelled(self._definitions(subject), Kind.DEFINITION)
 
     def _descendants(self, subject: Subject) -> Found:
         """Derived types and overrides, as far as the server can tell them."""
@@ -134,14 +207,14 @@ class Relations:
 
     def _derived(self, subject: Subject) -> set[Spot]:
         if not self.session.offers("typeHierarchy"):
-            return {spot for spot in self._locations("implementation", subject) if not self._is_named(spot, subject)}
+            return {spot for spot in self._implementations(subject) if not self._is_named(spot, subject)}
         # Asked at a method or a variable, a server may give its class.
         types = [item for item in self._types(subject) if name_parts(item["name"])[-1:] == [subject.name]]
         return {self.positions.spot(sub, sub["name"]) for item in types for sub in self._subtypes(item)}
 
     def _overrides(self, subject: Subject) -> set[Spot]:
         # A type's implementations have names of their own, and a method's have the method's.
-        spots = {spot for spot in self._locations("implementation", subject) if self._is_named(spot, subject)}
+        spots = {spot for spot in self._implementations(subject) if self._is_named(spot, subject)}
         return spots - self._derived(subject) - self._definitions(subject)
 
     def _is_named(self, spot: Spot, subject: Subject) -> bool:
@@ -149,7 +222,14 @@ class Relations:
         return spot.column in occurrences(text or "", subject.name) or self._syntax_defines(spot, subject.name)
 
     def _types(self, subject: Subject) -> list[Json]:
-        return self._ask("prepareTypeHierarchy", subject) or []
+        with suppress(RefusedError):  # which is how gopls says that this is no type
+            return self._ask("prepareTypeHierarchy", subject) or []
+        return []
+
+    def _implementations(self, subject: Subject) -> list[Spot]:
+        with suppress(RefusedError):  # and that it is neither a type nor a method
+            return self._locations("implementation", subject)
+        return []
 
     def _subtypes(self, item: Json) -> list[Json]:
         return self.session.connection.request("typeHierarchy/subtypes", {"item": item}, self._waiter) or []
@@ -182,6 +262,19 @@ class Relations:
     def _require(self, feature: str, what: str) -> None:
         if not self.session.offers(feature):
             raise XreftuiError(f"{self.session.name} cannot find {what}")
+
+
+def calls_in(source: Source | None, line: int) -> list[tuple[str, int, int]]:
+    """The name, line and column of each call in the function whose name is on `line`."""
+    if not source or not (function := source.function_at(line)):
+        return []
+    uses = source.facts.uses
+    inside = (uses["kind"] == Kind.CALL.value) & (uses["line"] >= line) & (uses["line"] <= function.last_line)
+    return [
+        (use.name, use.line, len(decode(source.text_at(use.line)[: use.column])) + 1)
+        for use in map(source.facts.use, inside.nonzero()[0].tolist())
+        if source.function_at(use.line) == function
+    ]
 
 
 def labelled(spots: Iterable[Spot], kind: Kind) -> Found:

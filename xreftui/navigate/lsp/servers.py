@@ -6,11 +6,15 @@ from collections import deque
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from xreftui.checkout.paths.root import Checkout
 from xreftui.model.languages import LANGUAGES
 from xreftui.navigate.lsp.answerer import ServerAnswerer
-from xreftui.navigate.lsp.programs import ServerSpec, compile_commands_folder, find_clangd
+from xreftui.navigate.lsp.programs import KNOWN, ServerSpec, compile_commands_folder, find_clangd
+from xreftui.runtime.programs import optional_program
+
+if TYPE_CHECKING:
+    from xreftui.navigate.by_meaning import ByMeaning
 
 C_FAMILY = tuple(extension for language in LANGUAGES if language.clangd for extension in language.extensions.split())
 _GLANCE = 5000  # names that are looked at to learn a checkout's languages
@@ -19,8 +23,8 @@ _GLANCE = 5000  # names that are looked at to learn a checkout's languages
 class Servers:
     """The servers of one checkout. Safe to share among threads."""
 
-    def __init__(self, checkout: Checkout, configured: Sequence[ServerSpec]) -> None:
-        self._checkout = checkout
+    def __init__(self, by_syntax: "ByMeaning", configured: Sequence[ServerSpec]) -> None:
+        self._by_syntax, self._checkout = by_syntax, by_syntax.index.checkout
         self._configured = tuple(configured)
         self._answerers: dict[ServerSpec, ServerAnswerer] = {}
         self._lock = threading.Lock()
@@ -35,8 +39,12 @@ class Servers:
             if self._closed:
                 return None
             if spec not in self._answerers:
-                self._answerers[spec] = ServerAnswerer(self._checkout, spec)
+                self._answerers[spec] = ServerAnswerer(self._by_syntax, spec)
             return self._answerers[spec]
+
+    def turned_off(self, relative: str) -> str | None:
+        """The name of a known server that is installed and would answer for that file, where none does."""
+        return None if self._for_file(relative) else next((s.name for s in self._installed if s.serves(relative)), None)
 
     def close(self) -> None:
         """Stop every server that was started."""
@@ -55,6 +63,10 @@ class Servers:
         if compile_commands_folder(self._checkout.root) and (spec := self._for_file(".cpp")):
             return spec
         return self._commonest
+
+    @cached_property
+    def _installed(self) -> list[ServerSpec]:
+        return [spec for spec in KNOWN.values() if optional_program(spec.command[0], self._checkout.root)]
 
     @cached_property
     def _clangd(self) -> ServerSpec | None:

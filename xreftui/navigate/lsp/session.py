@@ -1,6 +1,7 @@
 """One run of a server: the handshake, what it can do, and how far its index has come."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -9,23 +10,23 @@ from pathlib import Path
 from xreftui import __version__
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.navigate.lsp.connection import Connection, Json
+from xreftui.navigate.lsp.connection import Connection, Json, one_line
 from xreftui.navigate.lsp.documents import Documents
 from xreftui.navigate.lsp.process import ServerProcess
+from xreftui.navigate.lsp.programs import initial_options
 from xreftui.navigate.lsp.waiting import Waiter
 
 GRACE_SECONDS = 2.0  # how long an impatient question waits for the index
 _CLANGD_GAP_SECONDS = 10.0  # clangd reports progress even for a complete index, so silence this long means none
 _GAP_SECONDS = 0.5  # other servers may report none, or pause between one stage and the next
 
+_FEATURES = ("callHierarchy", "declaration", "definition", "implementation", "references", "typeHierarchy")
 _CAPABILITIES = {
     # clangd stores columns in an index that the user's editor shares, so only the usual encoding is offered.
     "general": {"positionEncodings": ["utf-16"]},
     "window": {"workDoneProgress": True},
     "workspace": {"symbol": {}, "workspaceFolders": True},
-    "textDocument": {
-        feature: {} for feature in ("declaration", "definition", "implementation", "references", "typeHierarchy")
-    },
+    "textDocument": {feature: {} for feature in _FEATURES},
 }
 
 
@@ -45,7 +46,9 @@ class Session:
         self.missing_headers: dict[str, str] = {}  # clangd's first such complaint, by the URI of an open file
         self._capabilities: Json = {}
         self._tasks: dict[str | int, str] = {}  # replaced, never changed: other threads read it
+        self._errors: dict[str | int, str] = {}  # that are shown as tasks, which end only when they are mended
         self._has_reported = False
+        self._timeout, self._options = timeout, initial_options(command)
         self._quiet_since = time.monotonic()
         self._register(checkout.root)
         self.connection.listen()
@@ -69,7 +72,7 @@ class Session:
             "rootUri": root.as_uri(),
             "workspaceFolders": _folders(root),
             "capabilities": _CAPABILITIES,
-        }
+        } | ({"initializationOptions": self._options} if self._options else {})
         reply = self.connection.request("initialize", params, waiter)
         self._capabilities = reply["capabilities"]
         self.encoding = self._capabilities.get("positionEncoding") or reply.get("offsetEncoding") or self.encoding
@@ -82,14 +85,16 @@ class Session:
     def await_index(self, waiter: Waiter) -> str | None:
         """Wait for the index, as long as the asker will. Gives the reason if it is not whole."""
         since = time.monotonic()
-        while self._tasks or time.monotonic() - self._quiet_since < self._gap():
+        while (quiet := time.monotonic() - self._quiet_since) < self._gap() or self._tasks:
+            if not self.is_clangd and quiet > self._timeout:  # clangd is silent through a long parse
+                return f"{self.name} has stopped reporting its progress"
             self.connection.check(since)
             if not waiter.inquiry.patient and time.monotonic() - since > GRACE_SECONDS:
                 return f"{self.name} is still indexing"
             waiter.pause()
         if self.is_clangd and not self._has_reported:
             return f"{self.name} has built no index (is compile_commands.json valid?)"
-        return None
+        return next(iter(self._errors.values()), None)
 
     def _gap(self) -> float:
         if not self.is_clangd:
@@ -109,11 +114,14 @@ class Session:
         self.connection.note_progress()
         token, value = params["token"], params["value"]
         tasks = {other: detail for other, detail in self._tasks.items() if other != token}
-        if value["kind"] != "end":
+        errors = {other: error for other, error in self._errors.items() if other != token}
+        if value["kind"] != "end" and (token in self._errors or re.match(r"(?i)error\b", value.get("title") or "")):
+            errors[token] = one_line(f"{self.name} reports an error: {value.get('message') or value.get('title')}")
+        elif value["kind"] != "end":
             percentage = f"{value['percentage']}%" if value.get("percentage") else ""
             tasks[token] = " ".join((value.get("message") or percentage).split())
         self._quiet_since = time.monotonic()
-        self._tasks = tasks
+        self._errors, self._tasks = errors, tasks
         self._has_reported = True
 
     def _note_diagnostics(self, params: Json) -> None:

@@ -80,6 +80,8 @@ class PromptBar(Canvas):
             return plain("  ".join(said), palette.warning)
         if session.guesses and step.untouched:
             return plain(session.guesses[0], palette.muted)
+        if idle := not session.store.verdicts and notices.idle_server(step):
+            return plain(idle, palette.muted)
         if step.current is None or not session.marking.attached:
             return []
         if step.listing.earlier or (step.query_text and self.size.width < 100):

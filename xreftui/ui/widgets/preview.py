@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.segment import Segment
 
 from xreftui.browse.step import Cursor
-from xreftui.checkout.lines import Lines, source_lines
+from xreftui.checkout.lines import Lines
 from xreftui.model.reference import Change, Reference, Status
 from xreftui.runtime.failures import explain
 from xreftui.runtime.threads import start_thread
@@ -64,7 +64,7 @@ class Preview(RowList):
         wanted = _Target(step.session, file, store.reference(step.current), step.symbols_of(step.current))
         if wanted != self._wanted:
             self._wanted = wanted
-            if self._shown and self._shown.reference.current_path == wanted.reference.current_path:
+            if self._shown and self._shown.reference.best_path == wanted.reference.best_path:
                 self._shown = wanted
             self.reread()
 
@@ -77,9 +77,9 @@ class Preview(RowList):
         session, path = target.session, target.reference.current_path
         source: Lines | str
         try:
-            if session.checkout and path:
+            if (session.checkout and path) or session.is_on_server(target.reference):
                 session.freshen(target.file)
-                source = source_lines(session.checkout, path)
+                source = session.lines(target.reference)
             elif target.reference.change is Change.FIXED:
                 source = "Fixed: this line is no longer listed"
             elif target.reference.status is Status.GONE or (target.reference.detail.trace and session.settled):
@@ -92,7 +92,7 @@ class Preview(RowList):
 
     def _arrive(self, target: _Target, source: Lines | str) -> None:
         self.reading = False
-        if self._wanted and self._wanted.reference.current_path == target.reference.current_path:
+        if self._wanted and self._wanted.reference.best_path == target.reference.best_path:
             self._shown, self._source = self._wanted, self._source if source == self._source else source
             self.redraw()
         else:
@@ -114,7 +114,8 @@ class Preview(RowList):
 
     def captions(self) -> tuple[Line, Line]:
         palette = self.palette
-        if not (self._shown and self._shown.reference.current_path):
+        is_on_server = self._shown and self._shown.session.is_on_server(self._shown.reference)
+        if not (self._shown and (self._shown.reference.current_path or is_on_server)):
             return plain("Source", palette.muted), []
         reference = self._shown.reference
         doubts = {
@@ -123,8 +124,9 @@ class Preview(RowList):
             Status.AMBIGUOUS: "several lines fit; this is the likeliest",
         }
         doubt = plain(doubts[reference.status], palette.warning) if reference.status in doubts else []
+        doubt = plain("on the server", palette.faint) if is_on_server else doubt
         source = self.browser.step.source
-        place = f"{reference.current_path}:{source.line if source else reference.best_line}"
+        place = f"{reference.best_path}:{source.line if source else reference.best_line}"
         return plain(place, palette.heading if source else palette.muted), doubt
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
@@ -134,9 +136,12 @@ class Preview(RowList):
             sideways = max(len(source.lines[source.line][: source.word[1]].expandtabs(4)) + 12 - width, 0)
         first = max(rows[0] - LEAD_IN, 0)
         texts = [self._source[row + 1][:WIDEST] for row in range(first, rows[-1] + 1)]
-        spans = self._colours(texts, family_of(reference.current_path), rows[0] - first)
+        spans = self._colours(texts, family_of(reference.best_path), rows[0] - first)
         for row in rows:
-            text, marked = texts[row - first], row + 1 == reference.current_line
+            text, marked = (
+                texts[row - first],
+                row + 1 == (reference.current_line if reference.current_path else reference.line),
+            )
             found = spans[row - first]
             for symbol in self._shown.symbols if marked else ():
                 found += [(*span, self.symbol_style(symbol)) for span in symbol_spans(text, symbol)]

@@ -1,0 +1,21 @@
+"""What an answer by name needs of its files. The index's `Finder` gives it, and so does a code-search server."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from xreftui.checkout.syntax.source import Source
+from xreftui.model.question import Inquiry
+
+Result = TypeVar("Result")
+
+
+class Files(Protocol):
+    inquiry: Inquiry
+
+    @property
+    def answered_by(self) -> str: ...
+
+    def map(self, work: Callable[[Source], Result], words: Sequence[str], *, defining: bool) -> Iterator[Result]: ...
+
+    def definers(self, words: Sequence[str], likely: re.Pattern[bytes]) -> Iterator[Source]: ...

@@ -1,0 +1,1 @@
+"""Asking a code-search server: OpenGrok or Zoekt."""
