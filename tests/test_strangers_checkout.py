@@ -40,7 +40,7 @@ def test_nor_is_the_editor_or_the_clipboard_taken_from_it(root, tmp_path):
     script(tmp_path / "mine/vim", f"helper; : >{tmp_path}/edited")
     path = shlex.quote(f":{root}/bin:{tmp_path}/mine")
     with Terminal(f"PATH={path} EDITOR=vim DISPLAY=:none {PROGRAM} -s lock", root) as terminal:
-        terminal.expect("1 refs")
+        terminal.expect("1 ref")
         terminal.send("ye")
         terminal.expect(lambda: (tmp_path / "edited").exists() or (tmp_path / "ran").exists())
     assert not (tmp_path / "ran").exists()
