@@ -13,10 +13,11 @@ _QUERY = [
     ("gocir", "functions by abbreviation; capitals match case"),
     ("'exact ^prefix end$", "functions by a part of the name"),
     ("path:fs/ text:NULL", "by file, and by the text of the line"),
+    ("path:*.h re:^#\\s*if", "the same by a glob, and by a regular expression"),
     ("kind:call", "or definition, declaration, override, comment…"),
     ("has:lock !has:unlock", "whole functions, by the words in their rows"),
     ("uses:lock", "the same, leaving out comments and strings"),
-    ("is:todo", "or done, flagged, moved, gone, new, fixed…"),
+    ("is:todo", "or done, flagged, moved, gone, new, test…"),
     ('a b   a | b   !a  "a b"', "and, or, not, a term with spaces"),
 ]
 _SIGNS = [

@@ -136,8 +136,10 @@ class Evaluation:
             kept = self._named(term, selection)
         elif term.test is Test.PATH:
             kept = _Kept(self._in_path(term)[snapshot.function_file])
-        elif term.test is Test.TEXT:
+        elif term.test is Test.TEXT or (term.test is Test.REGEX and re.fullmatch(r"\w+", term.value)):
             kept = _Kept(self._holding(Needle(term.value, term.ignores_case)), True)
+        elif pattern := term.pattern:
+            kept = _Kept(self.searches.texts.holding(pattern, snapshot.count, self.check), True)
         elif term.test is Test.IS and term.value == "test":
             kept = _Kept(self._files_where(self.searches.is_test)[snapshot.function_file])
         elif term.test is Test.ACCESS:
@@ -206,7 +208,7 @@ class Evaluation:
         for file, path in self.snapshot.current_paths.items():
             if path != paths[file] and value in (path.lower() if term.ignores_case else path):
                 found[file] = True
-        return found
+        return found | self._files_where(glob.is_in) if (glob := term.pattern) else found
 
     def _files_where(self, test: Callable[[str], bool]) -> Bools:
         """Per file, by its best known path."""

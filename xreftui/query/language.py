@@ -2,9 +2,13 @@
 
 import re
 from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import CERTAIN, POSSIBLE, SEVERITIES, Change, Kind, Status
+
+if TYPE_CHECKING:
+    from xreftui.query.patterns import Pattern
 
 KINDS = {kind.name.lower(): kind for kind in Kind if kind}
 STATUSES = {status.name.lower(): status for status in Status if status}
@@ -14,7 +18,7 @@ ACCESSES = ("read", "write", "address")
 
 # Quotes count only around a whole value, so `text:puts("x")` needs no escaping.
 _TERM = re.compile(
-    r"""(?P<bang>!?)(?:(?P<field>path|text|kind|has|uses|is|access|rule|severity):(?!:)|(?P<operator>['^]))?
+    r"""(?P<bang>!?)(?:(?P<field>path|text|re|kind|has|uses|is|access|rule|severity):(?!:)|(?P<operator>['^]))?
         (?:"(?P<quoted>.*?)(?:"(?P<dollar>\$?)(?=\s|\Z)|\Z)|(?P<plain>\S*))""",
     re.VERBOSE | re.DOTALL,
 )
@@ -30,6 +34,7 @@ class Test(Enum):
     WHOLE = "whole"
     PATH = "path"
     TEXT = "text"
+    REGEX = "re"
     KIND = "kind"
     HAS = "has"
     USES = "uses"  # the same, but for rows that are comments or strings
@@ -50,7 +55,17 @@ class Term(NamedTuple):
 
     @property
     def ignores_case(self) -> bool:
-        return self.value == self.value.lower()
+        letters = re.sub(r"\\[pP]\{\w*\}|\\.", "", self.value) if self.test is Test.REGEX else self.value
+        return letters == letters.lower()
+
+    @property
+    def pattern(self) -> "Pattern | None":
+        """What it means as a regular expression or a glob, if it is one."""
+        if self.test is Test.REGEX or (self.test is Test.PATH and ("*" in self.value or "?" in self.value)):
+            from xreftui.query.patterns import Pattern
+
+            return (Pattern if self.test is Test.REGEX else Pattern.of_glob)(self.value, self.ignores_case)
+        return None
 
 
 class Query(NamedTuple):
@@ -62,6 +77,11 @@ class Query(NamedTuple):
     def wanted(self, *tests: Test) -> list[Term]:
         """The terms with one of `tests` that are not negated: those worth highlighting."""
         return [term for clause in self.clauses for term in clause if term.test in tests and not term.negated]
+
+    def admits(self, kind: Kind) -> bool:
+        """Whether something of that kind can pass the clauses that speak of kinds alone."""
+        clauses = (clause for clause in self.clauses if all(term.test is Test.KIND for term in clause))
+        return all(any((KINDS[term.value] is kind) != term.negated for term in clause) for clause in clauses)
 
 
 def parse(text: str) -> Query:
@@ -109,4 +129,9 @@ def _problem(term: Term) -> str | None:
     if known and term.value not in known:
         likely = [value for value in known if value.startswith(term.value)] or known
         return f"{term.test.value}:{term.value} is not known; try {', '.join(likely)}"
+    try:
+        if pattern := term.pattern:
+            pattern.check()
+    except XreftuiError as error:
+        return f"{term.test.value}:{term.value} is not a pattern: {error}"
     return None

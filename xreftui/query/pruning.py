@@ -17,7 +17,10 @@ def leaves_out(query: Query) -> Callable[[str], bool] | None:
     """None if it leaves out nothing."""
 
     def holds(term: Term, path: str) -> bool:
-        return is_test(path) if term.test is Test.IS else term.value in (path.lower() if term.ignores_case else path)
+        if term.test is Test.IS:
+            return is_test(path)
+        glob = term.pattern
+        return term.value in (path.lower() if term.ignores_case else path) or bool(glob and glob.is_in(path))
 
     terms = pruning_terms(query)
     return cache(lambda path: any(holds(term, path) for term in terms)) if terms else None

@@ -1,4 +1,4 @@
-"""Finding a string in the references' texts.
+"""Finding a string or a pattern in the references' texts.
 
 Whole blocks of bytes are compared in numpy, which leaves the interpreter free for the screen. Texts never change,
 so an answer is kept and only extended as references arrive.
@@ -7,7 +7,7 @@ so an answer is kept and only extended as references arrive.
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from xreftui.model.reference import decode
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Bools, Bytes, Ints
 from xreftui.store.texts import Texts
+
+if TYPE_CHECKING:
+    from xreftui.query.patterns import Pattern
 
 KEPT_ANSWERS = 8
 FEW = 5000  # references; so few are quicker to recheck one by one than all the bytes are to scan
@@ -47,9 +50,9 @@ class TextSearch:
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
-        self._answers: dict[Needle, Bools] = {}
+        self._answers: dict[Needle | Pattern, Bools] = {}
 
-    def holding(self, needle: Needle, count: int, check: Callable[[], None]) -> Bools:
+    def holding(self, needle: "Needle | Pattern", count: int, check: Callable[[], None]) -> Bools:
         """Which of the first `count` references hold `needle`. The result must not be changed."""
         known = self._answers.get(needle)
         if known is None:
@@ -57,23 +60,28 @@ class TextSearch:
         parts = [known]
         for first, data, bounds in self._texts.stretches(len(known), count):
             check()
-            parts.append(self._scan(needle, first, data, bounds))
+            if isinstance(needle, Needle):
+                parts.append(self._scan(needle, first, data, bounds))
+            else:
+                parts.append(self._recheck(needle.is_in, *needle.scan(data, bounds, check), first))
         self._answers.pop(needle, None)
         self._answers[needle] = found = np.concatenate(parts) if len(parts) > 1 else known
         if len(self._answers) > KEPT_ANSWERS:
             del self._answers[next(iter(self._answers))]
         return found[:count]
 
-    def _narrowed(self, needle: Needle) -> Bools:
+    def _narrowed(self, needle: "Needle | Pattern") -> Bools:
         for earlier, found in reversed(self._answers.items()):
+            if not (isinstance(needle, Needle) and isinstance(earlier, Needle)):
+                continue
             if needle.narrows(earlier) and np.count_nonzero(found) <= FEW:
-                return self._recheck(needle, found.copy(), found, 0)
+                return self._recheck(needle.pattern().search, found.copy(), found, 0)
         return np.zeros(0, np.bool_)
 
-    def _recheck(self, needle: Needle, found: Bools, unsure: Bools, first: int) -> Bools:
-        search, pace, refs = needle.pattern().search, Pace(), np.flatnonzero(unsure)
+    def _recheck(self, search: Callable[[str], object], found: Bools, unsure: Bools, first: int) -> Bools:
+        pace, refs = Pace(), np.flatnonzero(unsure)
         for at, text in zip(refs.tolist(), self._texts.many(refs + first), strict=True):
-            found[at] = search(decode(text)) is not None
+            found[at] = bool(search(decode(text)))
             pace.breathe()
         return found
 
@@ -87,14 +95,14 @@ class TextSearch:
 
         if not needle.value.isascii() or "\n" in needle.value:
             unsure = holding(np.flatnonzero(data > 127))
-            return self._recheck(needle, unsure.copy(), unsure, first)
+            return self._recheck(needle.pattern().search, unsure.copy(), unsure, first)
         places = _find(data, needle.value.encode(), needle.ignore_case)
         if not needle.whole_word:
             return holding(places)
         before, after = data[places - 1], data[places + len(needle.value)]  # `data` ends in a newline
         found = holding(places[~_WORD_BYTES[before] & ~_WORD_BYTES[after]])
         # A byte past ASCII may or may not be part of a letter.
-        return self._recheck(needle, found, holding(places[(before | after) > 127]) & ~found, first)
+        return self._recheck(needle.pattern().search, found, holding(places[(before | after) > 127]) & ~found, first)
 
 
 def _find(data: Bytes, value: bytes, ignore_case: bool) -> Ints:

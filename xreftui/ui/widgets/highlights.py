@@ -18,8 +18,10 @@ def symbol_spans(text: str, symbol: str) -> list[tuple[int, int]]:
 
 def literal_spans(text: str, terms: list[Term]) -> Iterator[tuple[int, int]]:
     for term in terms:
-        for match in Needle(term.value, term.ignores_case).pattern().finditer(text):
-            yield match.span()
+        if pattern := term.pattern:
+            yield from pattern.spans(text)
+        else:
+            yield from (match.span() for match in Needle(term.value, term.ignores_case).pattern().finditer(text))
 
 
 @lru_cache(1024)

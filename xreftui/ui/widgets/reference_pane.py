@@ -158,7 +158,7 @@ class ReferencePane(RowList):
         for symbol in own:
             style = Style(bold=True) if quiet else self.symbol_style(symbol)
             spans += [(*span, style) for span in symbol_spans(seen, symbol)]
-        tests = (Test.TEXT, *NAME_TESTS) if step.outline.selection.by_text else (Test.TEXT,)
+        tests = (Test.TEXT, Test.REGEX, *(NAME_TESTS if step.outline.selection.by_text else ()))
         spans += [(*span, palette.match) for span in literal_spans(seen, step.view.criteria.query.wanted(*tests))]
         spans += [(word[0] - origin, word[1] - origin, palette.caret)] if word else []
         shift = start - origin
