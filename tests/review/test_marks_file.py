@@ -266,3 +266,17 @@ def test_version_1_lines_that_no_one_edit_can_join_were_merged(path, verdicts, w
         assert (marks(store)[2], set(store.notes[2].split(" | "))) == (wanted, set(note.split(" | ")))
         opened.set_mark(refs(ref), Mark.DONE)
         tidy(opened)
+
+
+def test_a_scripts_first_marks_are_the_lines_that_the_screen_would_leave(tmp_path):
+    specs = ["b.c:g:put(x);", "a.c:g:get(y);", "a.c::get(y);", "a.c:f:get( y);", "a.c:g:get(y);", "a.c:f:é"]
+    written = []
+    for is_watched in (True, False):
+        store, path = load(specs), tmp_path / f"{is_watched}.marks"
+        opened = review(store, path)
+        opened.is_watched = is_watched
+        assert opened.set_mark(refs(0, 1, 3, 4, 5), Mark.DONE) == 5
+        tidy(opened)
+        written.append([json.loads(line) | {"marked": None} for line in path.read_text().splitlines()])
+        assert shown(load(specs), path) == "xx.xxx"
+    assert written[0] == written[1]

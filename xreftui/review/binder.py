@@ -3,8 +3,8 @@
 A file is matched again only when its rows or its entries have changed.
 """
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from xreftui.review.marks_file import MarksFile
 from xreftui.review.matching import Link, match, rows_with_text
 from xreftui.review.moves import Moves
 from xreftui.review.routes import Route, Routes
-from xreftui.review.rows import SLICE, RowsByFile, function_names, symbols_of
+from xreftui.review.rows import SLICE, RowsByFile, function_names, place_of, symbols_of
 from xreftui.review.shown import holds_flag, shown
 from xreftui.runtime.pace import paced
 from xreftui.store.listing import Listing
@@ -61,14 +61,14 @@ class Binder:
             for place in self._offers[file]:
                 self._files.setdefault(place, []).append(file)
         touched = {file for place in changed for file in self._files.get(place, ())}
-        for file in paced({*self._offers, *self.links} if survey else touched | self._moved.keys()):
-            self._bind(file, file in touched or file not in self._offers, edit)
+        files = {*self._offers, *self.links} if survey else touched | self._moved.keys()
+        self._bind_all({file: file in touched or file not in self._offers for file in files}, edit)
         if survey and self.moves and all(listing.complete for listing in self.listings):
             self._find_moved(self.moves)
 
     def place_of(self, file: int) -> Place:
         """How to name a loaded file in an entry."""
-        place = self._rows[file].place
+        place = place_of(self._store, file)
         return self.moves.stored(place, self._store.current_paths.get(file)) if self.moves else place
 
     def absent(self, every: bool = False) -> list[Entry]:
@@ -149,48 +149,59 @@ class Binder:
             if len({store.best_path(file) for file in files}) == 1 and moves.has_left(identity):
                 for file in files:
                     self._moved.setdefault(file, []).append(entry)
-        for file in {*earlier, *self._moved}:
-            self._bind(file, earlier.get(file) != self._moved.get(file), edit=False)
+        self._bind_all({file: earlier.get(file) != self._moved.get(file) for file in {*earlier, *self._moved}}, False)
 
     def _is_live(self, entry: Entry) -> bool:
         return entry.id in self.marks.places.get(entry.identity.place, ())
 
-    def _bind(self, file: int, changed: bool, edit: bool) -> None:
+    def _bind_all(self, changed: dict[int, bool], edit: bool) -> None:
+        """`changed` tells of each file whether its entries have."""
+        self._rows.prepare(changed)
+        differing = chain.from_iterable(self._bind(file, is_changed) for file, is_changed in paced(changed.items()))
+        for part in paced(iter(lambda: {ref: shown(links) for ref, links in islice(differing, SLICE)}, {})):
+            self._store.show_marks(part, edit)
+
+    def _bind(self, file: int, changed: bool) -> Iterable[tuple[int, Sequence[Link]]]:
+        """Gives the references whose links are not what they were."""
         rows, offers = self._rows[file], self._offers.get(file, {})
         inputs = rows, dict(offers), [list(self._files[place]) for place in offers]
         if inputs == self._matched.get(file) and not changed:
-            return
+            return ()
         self._matched[file] = inputs
-        offered = (
-            entry
-            for place, ids in offers.items()
-            for entry in self.marks.places.get(place, {}).values()
-            if (ids is None or entry.id in ids) and (not self._by_symbol or self._is_for(entry, rows.listing))
-        )
+        offered: list[Entry] = []
+        for place, ids in offers.items():
+            held = self.marks.places.get(place, {})
+            offered += held.values() if ids is None else (entry for id, entry in held.items() if id in ids)
+        if self._by_symbol:
+            own = symbols_of(rows.listing)
+            offered = [each for each in offered if each.identity.symbols == own or self._is_for(each, rows.listing)]
         old = self.links.pop(file, {})
         if new := self._pinned_links(file, offered) if file in self.pinned else self._links(file, offered):
             self.links[file] = new
-        differing = (ref for ref in old.keys() | new.keys() if old.get(ref) != new.get(ref))
-        while part := {ref: shown(new.get(ref, ())) for ref in paced(islice(differing, SLICE))}:
-            self._store.show_marks(part, edit)
+        if not old:
+            return new.items()
+        return ((ref, new.get(ref, ())) for ref in old.keys() | new.keys() if old.get(ref) != new.get(ref))
 
-    def _links(self, file: int, offered: Iterator[Entry]) -> dict[int, list[Link]]:
+    def _links(self, file: int, offered: list[Entry]) -> dict[int, list[Link]]:
         def elsewhere(identity: Identity) -> bool:
             others = (self._rows[other] for other in self._files.get(identity.place, ()) if other != file)
             return any(rows_with_text(other, identity) for other in others if other.listing is not rows.listing)
 
         rows = self._rows[file]
-        links = match(rows, offered, elsewhere)
-        for row, found in match(rows, filter(self._is_live, self._moved.get(file, ())), elsewhere).items():
+        links = match(rows, paced(offered) if len(offered) > SLICE else offered, elsewhere)
+        moved = match(rows, filter(self._is_live, self._moved[file]), elsewhere) if file in self._moved else {}
+        for row, found in moved.items():
             if holds_flag(found) or all(link.entry.blank for link in links.get(row, ())):
                 links.setdefault(row, []).extend(Link(link.entry, False) for link in found)
         if rows.place.path is None:  # the marks of several files fit one row, and at most one is its own
             for row, found in links.items():
                 if len({link.entry.identity.place.path for link in found if not link.entry.blank} - {None}) > 1:
                     links[row] = [Link(link.entry, False) for link in found]
-        return {ref: found for row, found in links.items() for ref in rows.refs_of(row)}
+        by_ref = dict(zip(map(rows.refs.__getitem__, links), links.values(), strict=True))
+        by_ref.update((ref, links[row]) for row, refs in rows.repeats.items() if row in links for ref in refs)
+        return by_ref
 
-    def _pinned_links(self, file: int, offered: Iterator[Entry]) -> dict[int, list[Link]]:
+    def _pinned_links(self, file: int, offered: list[Entry]) -> dict[int, list[Link]]:
         refs = {pin._replace(verified=False): ref for ref, pins in self.pinned[file].items() for pin in pins}
         links: dict[int, list[Link]] = {}
         for entry in paced(offered):

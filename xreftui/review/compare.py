@@ -3,22 +3,23 @@
 Each earlier row answers for at most one row of a listing, so three identical rows that became two leave one fixed.
 """
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import cache, partial
 
 import numpy as np
 
 from xreftui.listing.batch import Batch
 from xreftui.model.reference import Change, Kind, Row
+from xreftui.review.keys import Keys, mixed
 from xreftui.review.matching import REACH, fit
 from xreftui.review.routes import Routes
-from xreftui.review.rows import SLICE, FileRows, RowsByFile, best_functions, function_names, place_of
-from xreftui.runtime.pace import BulkPace
-from xreftui.runtime.spans import Bools, Ints
+from xreftui.review.rows import SLICE, best_functions, place_of
+from xreftui.runtime.pace import BulkPace, paced
+from xreftui.runtime.spans import Bools, Ints, ranges
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
-BREATH = 32  # texts paired between breaths
+FILES_AT_ONCE = 512  # so that their rows stay in the processor's cache
 
 
 def compare(store: Store, earlier: Store) -> None:
@@ -29,9 +30,8 @@ def compare(store: Store, earlier: Store) -> None:
     """
     pace = BulkPace()
     with store.lock:
-        count, files = store.count, range(len(store.paths))
-    own = [file for file in files if not store.listing_of(file).earlier]
-    remaining, survives = _pair_files(store, earlier, own, count, pace)
+        count, files = store.count, len(store.paths)
+    remaining, survives = _pair_files(store, earlier, count, files)
     changes = np.where(remaining, Change.REMAINING, Change.NEW).astype(np.uint8)
     for listing in earlier.listings:
         _list_fixed(store, earlier, listing, survives, changes, pace)
@@ -42,135 +42,125 @@ def _refs_of(store: Store, listing: Listing, count: int) -> Ints:
     return np.flatnonzero(store.file_listing[store.functions.file[store.listed_function[:count]]] == listing.id)
 
 
-def _pair_files(store: Store, earlier: Store, files: list[int], count: int, pace: BulkPace) -> tuple[Bools, Bools]:
+def _pair_files(store: Store, earlier: Store, count: int, files: int) -> tuple[Bools, Bools]:
     """Which of the first `count` references are in `earlier`, and which of `earlier`'s are in `store`."""
-    remaining, survives = np.zeros(count, np.bool_), np.zeros(earlier.count, np.bool_)
-    now, then, routes = RowsByFile(store), RowsByFile(earlier), Routes(store)
-    routes.see(files)
+    old, new, routes = Keys(earlier, earlier.count, len(earlier.paths)), Keys(store, count, files), Routes(store)
+    routes.see(file for file in range(files) if not store.listing_of(file).earlier)
     places = [place_of(earlier, file) for file in range(len(earlier.paths))]
     found = routes.route_all(places)
-    new_file, old_file = lru_cache(4)(now.fresh), lru_cache(1)(then.fresh)
-    # Files that are surely the same go first, and the others get only the rows that are left.
-    for old in sorted(range(len(places)), key=lambda file: not found[places[file]].sure):
-        route = found[places[old]]
-        for new in route.files:
-            pace.breathe()
-            old_refs, new_refs = then.refs(old), now.refs(new)
-            if route.sure and _unchanged(earlier, old_refs, store, new_refs, pace):
-                survives[old_refs] = remaining[new_refs[new_refs < count]] = True
-                continue
-            paired_old, paired_new = _pair_texts(
-                old_file(old), new_file(new), None if route.sure else (survives, remaining), pace
-            )
-            survives[paired_old] = True
-            remaining[paired_new[paired_new < count]] = True  # any that arrived meanwhile are left to the next call
-    return remaining, survives
+    sure = [(was, now) for was, place in enumerate(places) if found[place].sure for now in found[place].files]
+    for at in range(0, len(sure), FILES_AT_ONCE):
+        olds, news = np.array(sure[at : at + FILES_AT_ONCE]).T
+        _pair_texts(old, *_rows_of_files(old, olds), new, *_rows_of_files(new, news))
+    # The files that are only perhaps the same get the rows that are left.
+    for was, route in enumerate(map(found.__getitem__, places)):
+        for now in paced(() if route.sure else route.files):
+            olds, news = (rows[~side.paired[rows]] for side, rows in ((old, old.rows_in(was)), (new, new.rows_in(now))))
+            _pair_texts(old, olds, old.text[olds], new, news, new.text[news])
+    return new.paired_refs, old.paired_refs
 
 
-def _pair_texts(old: FileRows, new: FileRows, spent: tuple[Bools, Bools] | None, pace: BulkPace) -> tuple[Ints, Ints]:
-    """The references of each side that have a partner in the other, leaving out those that are `spent`."""
-    old_paired, new_paired = bytearray(len(old)), bytearray(len(new))
-    for at, text in enumerate(old.same if len(old) < len(new) else new.same):
-        if not at % BREATH:
-            pace.breathe()
-        old_rows, new_rows = old.same.get(text, []), new.same.get(text, [])
-        if spent and old_rows and new_rows:
-            old_rows, new_rows = _unpaired(old, old_rows, spent[0]), _unpaired(new, new_rows, spent[1])
-        for old_row, new_row in _pair_rows(old, old_rows, new, new_rows, pace):
-            old_paired[old_row] = new_paired[new_row] = True
-    return old.refs_where(old_paired), new.refs_where(new_paired)
+def _rows_of_files(side: Keys, files: Ints) -> tuple[Ints, Ints]:
+    """With a key for each, which stands for its text and for its file's place in `files`."""
+    counts = side.bounds[files + 1] - side.bounds[files]
+    rows = ranges(side.bounds[files], counts)
+    return rows, mixed(side.text[rows], np.repeat(np.arange(len(files)), counts))
 
 
-def _unpaired(file: FileRows, rows: list[int], paired: Bools) -> list[int]:
-    return [row for row in rows if (ref := file.refs_of(row)[0]) >= len(paired) or not paired[ref]]
+def _pair_texts(old: Keys, olds: Ints, old_keys: Ints, new: Keys, news: Ints, new_keys: Ints) -> None:
+    """Pair the rows that have one key. As a rule each side has as many, in functions that are not known to differ."""
+    if not (len(olds) and len(news)):
+        return
+    (olds, old_keys, old_starts, old_counts), (news, new_keys, new_starts, new_counts) = (
+        _grouped(olds, old_keys),
+        _grouped(news, new_keys),
+    )
+    partners = np.minimum(new_keys.searchsorted(old_keys), len(new_keys) - 1)
+    shared = new_keys[partners] == old_keys
+    old_starts, old_counts = old_starts[shared], old_counts[shared]
+    new_starts, new_counts = new_starts[partners[shared]], new_counts[partners[shared]]
+    is_plain = old_counts == new_counts
+    counts = old_counts * is_plain
+    were, are, group = (
+        olds[ranges(old_starts, counts)],
+        news[ranges(new_starts, counts)],
+        np.arange(len(counts)).repeat(counts),
+    )
+    was_in, is_in = old.function[were], new.function[are]
+    is_plain[group[(was_in != is_in) & (was_in != 0) & (is_in != 0)]] = False
+    old.paired[were[is_plain[group]]] = new.paired[are[is_plain[group]]] = True
+    others = np.stack([old_starts, old_starts + old_counts, new_starts, new_starts + new_counts], 1)[~is_plain]
+    for old_low, old_high, new_low, new_high in paced(others.tolist()):
+        pairs = _pair_rows(old, olds[old_low:old_high].tolist(), new, news[new_low:new_high].tolist())
+        old.paired[list(pairs)] = new.paired[list(pairs.values())] = True
 
 
-def _unchanged(earlier: Store, old_refs: Ints, store: Store, new_refs: Ints, pace: BulkPace) -> bool:
-    """The quick case: the same texts in the same order, in no functions that are known to differ."""
-    if len(old_refs) != len(new_refs):
-        return False
-    for start in range(0, len(old_refs), SLICE):
-        pace.breathe()
-        old, new = old_refs[start : start + SLICE], new_refs[start : start + SLICE]
-        if earlier.texts.many(old) != store.texts.many(new):
-            return False
-        were = function_names(earlier, best_functions(earlier, old))
-        if any(were) and not all(map(_compatible, were, function_names(store, best_functions(store, new)))):
-            return False
-    return True
+def _grouped(rows: Ints, keys: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """`rows` in order of key; then each key, where its rows start, and how many they are."""
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    return rows[order], keys[starts], starts, np.diff(starts, append=len(keys))
 
 
-def _compatible(function: str | None, other: str | None) -> bool:
-    return function == other or function is None or other is None
-
-
-def _pair_rows(
-    old: FileRows, old_rows: list[int], new: FileRows, new_rows: list[int], pace: BulkPace
-) -> list[tuple[int, int]]:
+def _pair_rows(old: Keys, old_rows: list[int], new: Keys, new_rows: list[int]) -> dict[int, int]:
     """Pair rows of one text: by a message's source, by function, by the producer's, then where one side has none."""
-    if not old_rows or not new_rows:
-        return []
-    if len(old_rows) == len(new_rows):
-        in_order = list(zip(old_rows, new_rows, strict=True))
-        if all(_compatible(old.functions[was], new.functions[now]) for was, now in in_order):
-            return in_order
     pairs: dict[int, int] = {}
     taken: set[int] = set()
 
     def pair(olds: list[int], news: list[int]) -> None:
-        pace.breathe()
         olds, news = [row for row in olds if row not in pairs], [row for row in news if row not in taken]
-        for old_row, new_row in _align(old, olds, new, news, pace):
+        for old_row, new_row in _align(old, olds, new, news):
             pairs[old_row] = new_row
             taken.add(new_row)
 
-    keys: tuple[Callable[[FileRows, int], str | None], ...] = (
-        lambda file, row: file.source(row) and f"{old.knows_functions and file.functions[row]} {file.source(row)}",
-        lambda file, row: file.functions[row],
-        lambda file, row: file.listed_functions[row],
-    )
-    for key in keys:
-        groups: dict[str, tuple[list[int], list[int]]] = {}
-        for side, (file, rows) in enumerate(((old, old_rows), (new, new_rows))):
-            for row in rows:
-                if name := key(file, row):
+    def keys(side: Keys, rows: list[int]) -> Iterator[Ints]:
+        functions, sources = side.function[rows], side.source[rows]
+        yield np.where(sources, mixed(sources, functions * knew_functions), 0) if sources.any() else sources
+        yield from (functions, side.listed_function[rows])
+
+    knew_functions = old.knows_functions[old.file[old_rows[0]]]
+    for old_names, new_names in zip(keys(old, old_rows), keys(new, new_rows), strict=True):
+        groups: dict[int, tuple[list[int], list[int]]] = {}
+        for side, (rows, names) in enumerate(((old_rows, old_names), (new_rows, new_names))):
+            for row, name in zip(rows, names.tolist(), strict=True):
+                if name and row not in (taken if side else pairs):
                     groups.setdefault(name, ([], []))[side].append(row)
-        for olds, news in groups.values():
+        for olds, news in paced(groups.values()):
             pair(olds, news)
-    old_unknown = [row for row in old_rows if old.functions[row] is None]
-    new_unknown = [row for row in new_rows if new.functions[row] is None]
-    if old.knows_functions and new.knows_functions:
+    old_unknown = [row for row in old_rows if not old.function.item(row)]
+    new_unknown = [row for row in new_rows if not new.function.item(row)]
+    if knew_functions and new.knows_functions[new.file[new_rows[0]]]:
         pair(old_unknown, new_unknown)
     pair(old_unknown, new_rows)
     pair(old_rows, new_unknown)
-    return list(pairs.items())
+    return pairs
 
 
-def _align(old: FileRows, olds: list[int], new: FileRows, news: list[int], pace: BulkPace) -> Iterator[tuple[int, int]]:
+def _align(old: Keys, olds: list[int], new: Keys, news: list[int]) -> Iterator[tuple[int, int]]:
     """Pair identical rows in order. Where one side has more, their neighbours tell which are left over.
 
     Neighbours that are identical too tell nothing, and then the gaps between line numbers do.
     """
-    if len(olds) == len(news):
-        yield from zip(olds, news, strict=True)
+    if len(olds) == len(news) or not (olds and news):
+        yield from zip(olds, news, strict=False)
         return
     shrank = len(olds) > len(news)
-    (few, few_file), (many, many_file) = ((news, new), (olds, old)) if shrank else ((olds, old), (news, new))
-    skipped, spare, drift = 0, len(many) - len(few), 0
+    (few, few_side), (many, many_side) = ((news, new), (olds, old)) if shrank else ((olds, old), (news, new))
+    skipped, spare, drift, tag = 0, len(many) - len(few), 0, few_side.tag(few[0])
+    few_lines, many_lines, near = few_side.line[few].tolist(), many_side.line[many].tolist(), cache(many_side.near)
 
-    def apart(at: int, skip: int) -> int:
-        return many_file.line(many[at + skip]) - few_file.line(few[at])
-
-    def misfit(at: int, skip: int) -> tuple[int, int]:
+    def misfit(at: int, around: tuple[str, str], skip: int) -> tuple[int, int]:
         # An edit disturbs the gap before a row or the one after it, but seldom both.
-        drifts = [drift, apart(at + 1, skip)] if at + 1 < len(few) else [drift]
-        agreed = fit(few_file.near(few[at]), many_file.near(many[at + skip]), few_file.tag(few[at]))
-        return -agreed, min(abs(apart(at, skip) - other) for other in drifts)
+        apart = many_lines[at + skip] - few_lines[at]
+        following = many_lines[at + 1 + skip] - few_lines[at + 1] if at + 1 < len(few) else drift
+        return -fit(around, near(many[at + skip]), tag), min(abs(apart - drift), abs(apart - following))
 
-    for at, row in enumerate(few):
-        pace.breathe()
-        skipped = min(range(skipped, min(spare, skipped + REACH) + 1), key=partial(misfit, at))
-        drift = apart(at, skipped)
+    for at, row in enumerate(paced(few)):
+        if skipped < spare:
+            skips = range(skipped, min(spare, skipped + REACH) + 1)
+            skipped = min(skips, key=partial(misfit, at, few_side.near(row)))
+            drift = many_lines[at + skipped] - few_lines[at]
         yield (many[at + skipped], row) if shrank else (row, many[at + skipped])
 
 

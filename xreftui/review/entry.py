@@ -6,7 +6,7 @@ lines about one reference that do not replace each other were therefore written 
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from json.encoder import encode_basestring as _string
@@ -16,6 +16,7 @@ from xreftui.model.reference import Mark, Signature, Verdict
 
 _MARK_WORDS = {Mark.NONE: "todo", Mark.DONE: "done", Mark.FLAGGED: "flagged", Mark.RECHECK: "recheck"}
 _DRIFTING = re.compile(r"(?:(?<=line)|(?<=lines)|(?<=[A-Za-z]:))\d+(?::\d+)?|\d+(?=>\d|/\d+\)|exceeds)")
+_HASHER = blake2b(digest_size=8)
 _MARKS = {word: mark for mark, word in _MARK_WORDS.items()}
 
 
@@ -76,45 +77,68 @@ class Entry(NamedTuple):
         return not (self.verdict.mark or self.verdict.note)
 
 
+def sorting_key(identity: Identity) -> tuple[str, str, int]:
+    """Among the lines about one path."""
+    return identity.function or "", identity.text, identity.order
+
+
 def digest(line: str) -> str:
-    return blake2b(line.encode("utf-8", "backslashreplace"), digest_size=8).hexdigest()
+    hasher = _HASHER.copy()  # in half the time that making one takes
+    hasher.update(line.encode("utf-8", "backslashreplace"))
+    return hasher.hexdigest()
 
 
 def new_entry(identity: Identity, verdict: Verdict, replaced: Iterable[Entry] = ()) -> Entry:
-    """The line is put together by hand, which is four times as fast as encoding a dictionary."""
-    place, function, text, order, alike, file_order, file_alike, listed_as, rows, before, after, *_ = identity
-    line = (
-        f'{{"path": {_json(place.path)}, "function": {_json(function)}, "text": {_string(identity.spaced or text)}'
-        f'{_verdict_fields(verdict)}, "near": ["{before}", "{after}", {rows}], "line": {identity.line}'
-        f"{_source_fields(place, listed_as, identity.verified, identity.partial, identity.symbols)}"
-    )
-    if identity.finding:
-        line += _fields(finding=identity.finding)
-    if file_alike > 1:
-        line += f', "in_function": [{order}, {alike}], "in_file": [{file_order}, {file_alike}]'
-    replaces = tuple({id: None for entry in replaced for id in (*entry.replaces, entry.id)}) if replaced else ()
-    line += f', "replaces": {json.dumps(replaces)}}}' if replaces else "}"
-    return Entry(identity, verdict, replaces, digest(line), line)
+    replaces = tuple({id: None for entry in replaced for id in (*entry.replaces, entry.id)})
+    return new_entries([identity], verdict, replaces)[0]
 
 
-@lru_cache(64)
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def new_entries(identities: Collection[Identity], verdict: Verdict, replaces: tuple[str, ...] = ()) -> list[Entry]:
+    made = zip(identities, entry_lines(identities, verdict, replaces), strict=True)
+    return [tuple.__new__(Entry, (identity, verdict, replaces, digest(line), line)) for identity, line in made]
 
 
-def _fields(**fields: object) -> str:
-    return "".join(f', "{name}": {_json(value)}' for name, value in fields.items() if value)
+def entry_lines(identities: Iterable[Identity], verdict: Verdict, replaces: tuple[str, ...] = ()) -> list[str]:
+    """They are put together by hand, which is several times as fast as encoding dictionaries."""
+    said, end = _verdict_fields(verdict), f', "replaces": {_list(replaces)}}}' if replaces else "}"
+    lines, source, path, about = list[str](), None, "", ""
+    for identity in identities:
+        (place, function, text, order, alike, file_order, file_alike, listed_as, rows, before, after, verified, partial,
+         symbols, spaced, number, finding) = identity  # fmt: skip
+        if source != (now := (place, listed_as, verified, partial, symbols)):
+            source, path, about = now, "null" if place.path is None else _string(place.path), _source_fields(*now)
+        counts = (
+            f', "in_function": [{order}, {alike}], "in_file": [{file_order}, {file_alike}]' if file_alike > 1 else ""
+        )
+        if finding:
+            counts = f', "finding": {json.dumps(finding, ensure_ascii=False)}{counts}'
+        lines.append(
+            f'{{"path": {path}, "function": {"null" if function is None else _string(function)}, "text": '
+            f'{_string(spaced or text)}{said}, "near": ["{before}", "{after}", {rows}], "line": {number}'
+            f"{about}{counts}{end}"
+        )
+    return lines
+
+
+def _list(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(_string, texts))}]"
 
 
 @lru_cache(64)
 def _verdict_fields(verdict: Verdict) -> str:
-    return _fields(mark=_MARK_WORDS[verdict.mark], note=verdict.note, marked=verdict.marked, noted=verdict.noted)
+    fields = verdict._asdict() | {"mark": _MARK_WORDS[verdict.mark]}
+    return "".join(f', "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in fields.items() if value)
 
 
-@lru_cache(64)
 def _source_fields(place: Place, function: str | None, verified: bool, partial: bool, symbols: tuple[str, ...]) -> str:
-    listed = _fields(symbols=symbols, from_top=place.from_top, listed_path=place.listed, listed_function=function)
-    return listed + _fields(verified=verified, partial=partial)
+    return (
+        (f', "symbols": {_list(symbols)}' if symbols else "")
+        + ', "from_top": true' * place.from_top
+        + (f', "listed_path": {_string(place.listed)}' if place.listed else "")
+        + (f', "listed_function": {_string(function)}' if function else "")
+        + ', "verified": true' * verified
+        + ', "partial": true' * partial
+    )
 
 
 def parse_entry(line: str, fields: dict[str, Any]) -> Entry | None:

@@ -11,19 +11,23 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.marks_header import HEADER_KEY, saved_text
-from xreftui.review.entry import Entry, Identity, Place, parse_entry
+from xreftui.review.entry import Entry, Identity, Place, parse_entry, sorting_key
 from xreftui.runtime.files import Stamp, replacing, stamp
-from xreftui.runtime.pace import paced
+from xreftui.runtime.pace import building, paced
 
 VERSION = 2
 HEADER = json.dumps({HEADER_KEY: VERSION})
 LOCK_SECONDS = 20.0
+LINES_AT_ONCE = 256
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
+_ID = attrgetter("id")
 _SET_ASIDE = "  # cut short"
 
 
@@ -112,26 +116,43 @@ class MarksFile:
 
     def append(self, fd: int, entries: list[Entry]) -> None:
         """Write through to the disk. `fd` is from `locked`."""
-        searches = [line for line in dict.fromkeys(self._to_record) if line not in self.searches]
+        self._write(fd, [entry.line for entry in entries])
+        self._take_in(entries)
+
+    def begin(self, lines: list[str]) -> bool:
+        """Write `lines`, which are sorted, without holding them. False if the file has entries, and is left alone."""
+        with self.locked() as fd:
+            if is_empty := not self.places:
+                self._write(fd, lines)
+                self._stamp = None  # so they are read if they are ever wanted
+        return is_empty
+
+    def _write(self, fd: int, lines: list[str]) -> None:
+        searches = sorted(line for line in set(self._to_record) if line not in self.searches)
         with self._saving(), open(fd, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as out:
             out.write(self._opening)
             out.writelines(f"{line}\n" for line in searches)
-            out.writelines(f"{entry.line}\n" for entry in paced(entries))
+            for at in paced(range(0, len(lines), LINES_AT_ONCE)):
+                out.write("\n".join(lines[at : at + LINES_AT_ONCE]) + "\n")
             out.flush()
             os.fsync(fd)
         self._opening, self._stamp = "", stamp(fd)
         self.searches.update((line, json.loads(line)["search"]) for line in searches)
-        self._made.update(entry.id for entry in entries)
+
+    def _take_in(self, entries: list[Entry]) -> None:
+        self._made.update(map(_ID, entries))
         replaced = {id for entry in entries for id in entry.replaces}
-        changed = {entry.identity.place: None for entry in entries}
+        changed: dict[Place, None] = {}
         for place, held in paced(list(self.places.items())) if replaced else ():
             for id in replaced.intersection(held) if len(held) < len(replaced) else held.keys() & replaced:
                 del held[id]
                 changed[place] = None
-        for entry in paced(entries):
-            self.places.setdefault(entry.identity.place, {})[entry.id] = entry
+        for place, same in paced(groupby(entries, attrgetter("identity.place"))):
+            self.places.setdefault(place, {}).update({entry.id: entry for entry in same})
+            changed[place] = None
         self.changes += changed
 
+    @building()
     def tidy(self) -> None:
         """Sort a file that this run wrote to, and drop what is replaced. It is sound either way, so this may fail."""
         with suppress(OSError, XreftuiError):
@@ -140,16 +161,21 @@ class MarksFile:
                     self._rewrite()
 
     def _rewrite(self) -> None:
-        def order(entry: Entry) -> tuple[object, ...]:
-            identity = entry.identity
-            return identity.place.path or "", identity.function or "", identity.text, identity.order, entry.line
+        def write(lines: list[str]) -> None:
+            out.write("\n".join([*lines, ""]).encode("utf-8", "backslashreplace"))
 
-        # An entry that takes back only what this run made has nothing to say to any other copy of the file.
-        kept = (entry for entry in self.entries if not (entry.blank and self._made.issuperset(entry.replaces)))
-        lines = (entry.line for entry in sorted(kept, key=order) if entry.id not in self._older)
-        cut = (line + _SET_ASIDE for line in self._cut)
         with replacing(self.path, durable=True) as out:
-            out.write("\n".join([HEADER, *sorted(self.searches), *lines, *cut, ""]).encode("utf-8", "backslashreplace"))
+            write([HEADER, *sorted(self.searches)])
+            for _, places in groupby(sorted(self.places, key=_path_of), _path_of):
+                # An entry that takes back only what this run made has nothing to say to any other copy of the file.
+                kept = [
+                    (sorting_key(identity), line)
+                    for place in places
+                    for identity, verdict, replaces, id, line in self.places[place].values()
+                    if (verdict.mark or verdict.note or not self._made.issuperset(replaces)) and id not in self._older
+                ]
+                write([line for _, line in sorted(kept)])
+            write([line + _SET_ASIDE for line in self._cut])
 
     @contextmanager
     def _saving(self) -> Iterator[None]:
@@ -221,6 +247,10 @@ class MarksFile:
                 self.places.setdefault(entry.identity.place, {})[entry.id] = entry
         every = earlier | self.places
         self.changes += [place for place in every if earlier.get(place, {}).keys() != self.places.get(place, {}).keys()]
+
+
+def _path_of(place: Place) -> str:
+    return place.path or ""
 
 
 def _written_apart(earlier: Entry, later: Entry) -> bool:

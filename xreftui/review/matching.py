@@ -28,20 +28,21 @@ class Link(NamedTuple):
 def match(file: FileRows, entries: Iterable[Entry], elsewhere: Callable[[Identity], bool]) -> dict[int, list[Link]]:
     """Links by row. `elsewhere` tells that another listing holds an entry's text, so that it has not changed."""
     links: dict[int, list[Link]] = {}
-    exact, lost = set(), []
-    for entry in paced(entries):
+    lost = []
+    for entry in entries:
         identity = entry.identity
-        source = _source(identity)
-        if (row := file.known.get(identity)) is None and (row := _row_on_source(file, identity, source)) is None:
+        source = identity.finding and _source(identity)
+        if (row := file.known.get(id(identity))) is None and (row := _row_on_source(file, identity)) is None:
             row = _exact_row(file, identity)
         if row is not None:
-            outdated = bool(identity.verified or source) and file.statuses[row] == Status.CHANGED
-            outdated |= bool(source) and file.source(row) not in ("", source)
-            links.setdefault(row, []).append(Link(entry, not outdated))
-            if not entry.blank:
-                exact.add(row)
+            outdated = (identity.verified or source) and file.statuses[row] == Status.CHANGED
+            outdated = outdated or (source and file.source(row) not in ("", source))
+            links.setdefault(row, []).append(tuple.__new__(Link, (entry, not outdated)))
         elif not entry.blank:
             lost.append(entry)
+    if not lost:
+        return links
+    exact = {row for row, found in links.items() if not all(link.entry.blank for link in found)}
     # A flag with nowhere else to go may be on a row that someone edited and marked without having seen the flag.
     for taken in (exact, set[int]()) if exact else (exact,):
         placed = {at: row for row, at in _doubtful_rows(file, [entry.identity for entry in lost], taken, elsewhere)}
@@ -77,9 +78,9 @@ def _source(identity: Identity) -> str:
     return identity.finding.source.replace(" ", "") if identity.finding else ""
 
 
-def _row_on_source(file: FileRows, identity: Identity, source: str) -> int | None:
+def _row_on_source(file: FileRows, identity: Identity) -> int | None:
     """Messages that read alike are told apart by the lines that they are about, however many have come and gone."""
-    rows = rows_with_text(file, identity) if source else []
+    rows = rows_with_text(file, identity) if (source := _source(identity)) else []
     if len(rows) > MANY:
         rows = _around(rows, identity.order if identity.function else identity.file_order)
     rows = [row for row in rows if file.source(row) == source]

@@ -4,31 +4,34 @@ An edit acts on what is in the file at that moment, and is on disk before it sho
 Every method blocks, and they are called from one thread at a time.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.model.reference import Mark, Status, Verdict
+from xreftui.model.reference import Mark, Signature, Status, Verdict
 from xreftui.review.binder import Binder
-from xreftui.review.entry import Entry, Identity, new_entry
+from xreftui.review.entry import Entry, Identity, entry_lines, new_entries, new_entry, parse_entry, sorting_key
 from xreftui.review.location import MarksFiles
 from xreftui.review.marks_file import MarksFile
 from xreftui.review.matching import Link
 from xreftui.review.moves import Moves
 from xreftui.review.rows import FileRows, RowsByFile
 from xreftui.review.shown import holds_flag, shown
-from xreftui.runtime.pace import paced
+from xreftui.runtime.pace import building, paced
 from xreftui.runtime.spans import Ints
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
 Write: TypeAlias = tuple[Entry, Sequence[Entry]]  # a new entry, and those that it replaces
 Plan: TypeAlias = dict[MarksFile, list[Write]]
+Receipt: TypeAlias = tuple[str, Any, Any]  # for JSON: a marks file, an edit's signature, and the lines that it replaced
 
 
 class Edit(NamedTuple):
@@ -36,6 +39,7 @@ class Edit(NamedTuple):
 
     of_note: bool
     plan: Plan
+    rewrite: str | None = None  # the name of a journal, which holds the marks too
 
 
 class Toggled(NamedTuple):
@@ -50,11 +54,13 @@ class Review:
     ) -> None:
         """`file` takes the marks of every listing, if it is given."""
         self.history: list[Edit] = []
+        self.is_watched = True  # otherwise an edit is saved, but shows only once it is attached
         self.problems: list[str] = []
         self.absent: dict[Path, int] = {}  # per file: its marks on no loaded reference, as of the last `attach`
         self._store, self._files, self._checkout, self._file = store, files, checkout, file
         self._rows, self._moves = RowsByFile(store), dict[Checkout, Moves]()
         self._binders: dict[MarksFile, Binder] = {}
+        self._signature: Signature | None = None  # of the last mark
         self._homes: dict[Listing, MarksFile] = {}
         self._early: dict[int, FileRows] = {}  # files that were marked while their listing was being read
 
@@ -77,14 +83,21 @@ class Review:
 
     def set_mark(self, refs: Ints, mark: Mark, spare: Callable[[int, Sequence[Link]], bool] | None = None) -> int:
         """Returns how many rows it changed."""
-        signature = self._files.sign()
+        signature = self._signature = self._files.sign()
         plain = Verdict(mark, None, signature)
+        if mark and not self.is_watched and (count := self._begin_file(refs, plain)):
+            return count
 
-        def writes(binder: Binder, file: int, members: list[int]) -> Iterator[Write]:
-            held = binder.links.get(file, {})
+        def writes(binder: Binder, file: int, members: list[int]) -> Iterable[Write]:
+            if held := binder.links.get(file):
+                return replacing(binder, file, members, held)
+            identities = self._identities(binder, file, members).values() if mark else ()
+            return zip(new_entries(identities, plain), repeat(()))
+
+        def replacing(binder: Binder, file: int, members: list[int], held: dict[int, list[Link]]) -> Iterator[Write]:
             members = [ref for ref in members if not (spare and ref in held and spare(ref, held[ref]))]
             members = [ref for ref in members if (shown(held[ref])[0] if ref in held else Mark.NONE) != mark]
-            for ref, identity in self._identities(binder, file, members):
+            for ref, identity in paced(self._identities(binder, file, members).items()):
                 if ref not in held:
                     yield new_entry(identity, plain), ()
                     continue
@@ -118,7 +131,7 @@ class Review:
         signature = self._files.sign()
 
         def writes(binder: Binder, file: int, members: list[int]) -> Iterator[Write]:
-            for ref, identity in self._identities(binder, file, members):
+            for ref, identity in paced(self._identities(binder, file, members).items()):
                 links = binder.links.get(file, {}).get(ref, [])
                 now = shown(links)[1]
                 unseen = now if seen is not None and now not in (seen.get(ref), note) else None
@@ -134,6 +147,7 @@ class Review:
 
         self._edit(refs, writes, of_note=True)
 
+    @building()
     def undo(self) -> Ints | None:
         """Take back the last edit, where nobody has changed the same thing since. Returns its references."""
         if not self.history:
@@ -145,6 +159,29 @@ class Review:
         self.history.pop()
         return np.array(sorted(ref for ref, now in paced(list(store.verdicts.items())) if before.get(ref) != now), int)
 
+    def finish(self, refs: Ints, rewrite: str) -> list[Receipt]:
+        """Mark done the rows that a rewrite has changed. It is then the last edit, even if that fails."""
+        count = len(self.history)
+        try:
+            self.set_mark(refs, Mark.DONE)
+            plan = self.history[count].plan if len(self.history) > count else {}
+        finally:
+            self.history[count:] = [Edit(False, {}, rewrite)]
+        return [
+            (str(marks.path), self._signature, {old.id: old.line for _, olds in plan.get(marks, ()) for old in olds})
+            for marks in self._binders
+        ]
+
+    def take_back(self, rewrite: str, receipts: list[Receipt], paths: set[str]) -> None:
+        """Undo what `finish` did in the files at `paths`, in this run or an earlier one."""
+        self.history[:] = [edit for edit in self.history if edit.rewrite != rewrite]
+        files = {self._files.open(Path(path)): (signature, lines) for path, signature, lines in receipts}
+        for marks in files:
+            marks.refresh()
+        self._catch_up()
+        self._save(list(files), lambda: {marks: list(_unfinishing(marks, *files[marks], paths)) for marks in files})
+
+    @building()
     def _catch_up(self) -> None:
         checkout = self._checkout()
         if checkout and checkout not in self._moves:
@@ -160,22 +197,53 @@ class Review:
             binder.update()
         self.problems = [problem for marks in self._binders for problem in marks.problems]
 
-    def _edit(self, refs: Ints, writes: Callable[[Binder, int, list[int]], Iterator[Write]], of_note: bool) -> int:
-        self._catch_up()
+    def _by_file(self, refs: Ints) -> tuple[dict[int, list[int]], dict[int, Binder]]:
+        """With the binder of each file that takes marks."""
         store, by_file = self._store, dict[int, list[int]]()
         for ref, file in zip(refs.tolist(), store.functions.file[store.listed_function[refs]].tolist(), strict=True):
             by_file.setdefault(file, []).append(ref)
-        binders = {file: self.binder(store.listing_of(file)) for file in by_file if not store.listing_of(file).earlier}
+        listings = dict(zip(by_file, store.file_listing[list(by_file)].tolist(), strict=True))
+        homes = {at: self.binder(store.listings[at]) for at in set(listings.values()) if not store.listings[at].earlier}
+        return by_file, {file: homes[at] for file, at in listings.items() if at in homes}
+
+    @building()
+    def _begin_file(self, refs: Ints, verdict: Verdict) -> int:
+        """A script's first marks replace nothing and are never shown, so only their lines are made. Else 0."""
+        self._catch_up()
+        binder = next(iter(self._binders.values()), None)
+        if (
+            not binder
+            or len(self._binders) > 1
+            or binder.marks.places
+            or not all(each.complete for each in binder.listings)
+        ):
+            return 0
+        by_file, binders = self._by_file(refs)
+        places = {file: binder.place_of(file) for file in binders}
+        files, lines = sorted(places, key=lambda file: places[file].path or ""), list[str]()
+        for file, rows in zip(files, self._rows.in_passing(files), strict=True):
+            identities = rows.identities(dict.fromkeys(rows.rows_of(by_file[file])), places[file])
+            lines += entry_lines(sorted(identities, key=sorting_key), verdict)
+        return len(lines) if lines and binder.marks.begin(lines) else 0
+
+    @building()
+    def _edit(self, refs: Ints, writes: Callable[[Binder, int, list[int]], Iterable[Write]], of_note: bool) -> int:
+        self._catch_up()
+        by_file, binders = self._by_file(refs)
+        self._rows.prepare(binders)
+
+        marked: dict[int, FileRows] = {}
 
         def plan() -> Plan:
             planned: Plan = {}
             for file, binder in paced(binders.items()):
-                planned.setdefault(binder.marks, []).extend(paced(writes(binder, file, by_file[file])))
+                marked[file] = self._rows[file]
+                planned.setdefault(binder.marks, []).extend(writes(binder, file, by_file[file]))
             return planned
 
         if done := self._save(list({binder.marks for binder in binders.values()}), plan):
             self.history.append(Edit(of_note, done))
-        self._early |= {file: self._rows[file] for file in binders if not self._rows[file].complete}
+        self._early |= {file: rows for file, rows in marked.items() if not rows.complete}
         return sum(map(len, done.values()))
 
     def _save(self, files: list[MarksFile], plan: Callable[[], Plan]) -> Plan:
@@ -196,21 +264,21 @@ class Review:
                 for marks, writes in planned.items():
                     marks.append(opened[marks], [entry for entry, _ in writes])
         finally:
-            for binder in self._binders.values():
+            for binder in self._binders.values() if self.is_watched else ():
                 binder.update(edit=True)
         return planned
 
-    def _identities(self, binder: Binder, file: int, refs: list[int]) -> Iterator[tuple[int, Identity]]:
+    def _identities(self, binder: Binder, file: int, refs: list[int]) -> dict[int, Identity]:
         """One for each row that `refs` stand for."""
         if pins := binder.pinned.get(file):
             stale = (Status.CHANGED, Status.AMBIGUOUS)
             pinned = ((ref, pins[ref][0]) for ref in refs)
-            return (
-                (ref, pin._replace(verified=False) if self._store.status[ref] in stale else pin) for ref, pin in pinned
-            )
+            return {
+                ref: pin._replace(verified=False) if self._store.status[ref] in stale else pin for ref, pin in pinned
+            }
         rows = self._rows[file]
-        chosen = dict(zip(rows.rows_of(np.array(refs, int)), refs, strict=True))
-        return zip(chosen.values(), rows.identities(list(chosen), binder.place_of(file)), strict=True)
+        chosen = dict(zip(rows.rows_of(refs), refs, strict=True))
+        return dict(zip(chosen.values(), rows.identities(chosen, binder.place_of(file)), strict=True))
 
     def _restate_early(self) -> None:
         """Store marks made in mid-stream again, counting the identical rows that have come since."""
@@ -219,12 +287,24 @@ class Review:
             if (rows := self._rows[file]) is not then:
                 binder = self.binder(rows.listing)
                 held = (entry for entry in binder.marks.entries if entry.identity.partial and not entry.blank)
-                early = {then.refs_of(row)[0]: old for old in held if (row := then.known.get(old.identity)) is not None}
-                for ref, identity in self._identities(binder, file, list(early)):
+                early = {
+                    then.refs_of(row)[0]: old for old in held if (row := then.known.get(id(old.identity))) is not None
+                }
+                for ref, identity in self._identities(binder, file, list(early)).items():
                     if identity != (old := early[ref]).identity:
                         plan.setdefault(binder.marks, []).append((new_entry(identity, old.verdict, [old]), [old]))
         self._save(list(plan), lambda: plan)
         self._early = {file: self._rows[file] for file in self._early if not self._rows[file].complete}
+
+
+def _unfinishing(marks: MarksFile, signature: list[str], lines: dict[str, str], paths: set[str]) -> Iterator[Write]:
+    for entry in paced(marks.entries):
+        if entry.verdict.marked == tuple(signature) and entry.identity.place.path in paths:
+            replaced = filter(
+                None, (parse_entry(lines[id], json.loads(lines[id])) for id in entry.replaces if id in lines)
+            )
+            for identity, was in [old[:2] for old in replaced] or [(entry.identity, Verdict())]:
+                yield new_entry(identity, entry.verdict._replace(mark=was.mark, marked=was.marked), [entry]), [entry]
 
 
 def _undoing(edit: Edit, marks: MarksFile) -> Iterator[Write]:

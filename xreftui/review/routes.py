@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from xreftui.review.entry import Place
 from xreftui.review.rows import place_of
-from xreftui.runtime.pace import BulkPace
+from xreftui.runtime.pace import paced
 from xreftui.store.store import Store
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
@@ -31,9 +31,7 @@ class Routes:
 
     def see(self, files: Iterable[int]) -> None:
         """Take note of `files` as they are named now."""
-        pace = BulkPace()
-        for file in files:
-            pace.breathe()
+        for file in paced(files):
             if file in self.places and self.places[file].path == self._store.best_path(file):
                 continue
             place = self.places[file] = place_of(self._store, file)
@@ -43,23 +41,19 @@ class Routes:
                 self._ending[tail] = (*self._ending.get(tail, ()), file)
 
     def route_all(self, places: Iterable[Place]) -> dict[Place, Route]:
-        pace, places = BulkPace(), list(places)
-        for place in places:
-            pace.breathe()
-            self._roots.update(root for _, root in self._by_tail(place))
-        routes = {}
-        for place in places:
-            pace.breathe()
-            routes[place] = self.route(place)
-        return routes
+        tails = {place: self._by_tail(place) for place in paced(places)}
+        self._roots.update(root for found in tails.values() for _, root in found)
+        return {place: self._route(place, found) for place, found in paced(tails.items())}
 
-    def route(self, place: Place) -> Route:
+    def _route(self, place: Place, tails: list[tuple[int, str]]) -> Route:
         named = self._by_path(place) or self._by_listed_path(place)
+        if len(named) == 1 and not tails:
+            return Route(named, True)
         listings = {self._store.listing_of(file) for file in named}
         # If /top/ is a root, /top/tools/ is not: /top/tools/a.c is tools/a.c, even where only a.c is loaded.
         tailed = [
             file
-            for file, root in self._by_tail(place)
+            for file, root in tails
             if self._store.listing_of(file) not in listings
             and not any(outer in self._roots for outer, tail in _splits(root) if tail)
         ]
@@ -88,13 +82,14 @@ class Routes:
             found.append(file)
         return found
 
-    def _by_tail(self, place: Place) -> Iterator[tuple[int, str]]:
+    def _by_tail(self, place: Place) -> list[tuple[int, str]]:
         """The files whose path is this one with a root taken off or put on, each with that root."""
-        path = _slashed(place.path)
+        path, found = _slashed(place.path), list[tuple[int, str]]()
         for root, tail in _splits(path):
-            yield from ((file, root) for file in self._by_path(Place(tail)))
+            found += ((file, root) for file in self._by_path(Place(tail)))
         for file in self._ending.get(path, ()) if path else ():
-            yield from ((file, root) for root, tail in _splits(_slashed(self.places[file].path)) if tail == path)
+            found += ((file, root) for root, tail in _splits(_slashed(self.places[file].path)) if tail == path)
+        return found
 
 
 def _slashed(path: str | None) -> str | None:

@@ -3,18 +3,21 @@
 A row is a place in that order. It stands for more than one reference where the listing gives a line again.
 """
 
+import struct
 import zlib
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from xreftui.model.reference import Status, decode
 from xreftui.review.entry import Finding, Identity, Place, gist
-from xreftui.runtime.pace import BulkPace, paced
-from xreftui.runtime.spans import Ints
+from xreftui.runtime.pace import paced
+from xreftui.runtime.spans import Ints, offsets, ranges
 from xreftui.store.listing import Listing
 from xreftui.store.store import Members, Store
 
@@ -22,11 +25,16 @@ NEAR = 4  # rows on each side that an entry remembers
 TAG = 4  # characters by which it remembers each
 LONGEST_TEXT = 400  # the rest of a minified line is stored as a checksum
 SLICE = 1024  # rows handled between breaths
+FILES_AT_ONCE = 64
+_VERIFIED = (Status.EXACT.value, Status.MOVED.value)
 
 
 def squeeze(text: bytes) -> str:
     """`text` without white space, which producers and formatters change freely."""
-    squeezed = "".join(decode(text).split())
+    return _shortened("".join(decode(text).split()))
+
+
+def _shortened(squeezed: str) -> str:
     if len(squeezed) > LONGEST_TEXT and squeezed[LONGEST_TEXT:-8] != "…":
         return f"{squeezed[:LONGEST_TEXT]}…{zlib.crc32(squeezed.encode()):08x}"
     return squeezed
@@ -40,18 +48,31 @@ def function_names(store: Store, functions: Ints) -> list[str | None]:
     starts = np.where(table.is_holder[distinct], ends, table.bounds[distinct] + table.qualifier[distinct])
     tape, names = table.tape.data.data, {}
     for function, start, end in zip(distinct.tolist(), starts.tolist(), ends.tolist(), strict=True):
-        name = squeeze(tape[start:end].tobytes())
-        if "::" in name:
-            scope, operator, rest = name.partition("operator")
+        name = str(tape[start:end], "utf-8", "xreftui.latin1")
+        if not name.isidentifier() or len(name) > LONGEST_TEXT:
+            scope, operator, rest = _shortened("".join(name.split())).partition("operator")
             name = scope.rpartition("::")[2] + operator + rest.rpartition("::")[2]
         names[function] = name or None
-    return [names[function] for function in ids]
+    return list(map(names.__getitem__, ids))
 
 
 def best_functions(store: Store, refs: Ints) -> Ints:
     placed = store.placed_function[refs]
     functions: Ints = np.where(placed, placed - 1, store.listed_function[refs])
     return functions
+
+
+def message_key(squeezed: str) -> str:
+    return gist(squeezed) if len(squeezed) <= LONGEST_TEXT else squeezed
+
+
+def findings_among(store: Store, refs: Ints) -> Iterator[tuple[int, Finding]]:
+    """Those of `refs` that are messages, by their places in it."""
+    ids = store.detail[refs]
+    messages = {id: store.details[id] for id in set(ids.tolist()) if store.details[id].is_message}
+    for at in np.flatnonzero(np.isin(ids, list(messages))).tolist() if messages else ():
+        detail = messages[ids[at]]
+        yield at, Finding(detail.rule or "", detail.severity or "", " ".join(decode(detail.source or b"").split()))
 
 
 def place_of(store: Store, file: int) -> Place:
@@ -70,86 +91,104 @@ def split_tags(tags: str) -> list[str]:
     return [tags[at : at + TAG] for at in range(0, len(tags), TAG)]
 
 
+class _Columns(NamedTuple):
+    """A value for each of some references."""
+
+    refs: list[int]
+    listed_lines: list[int]
+    lines: list[int]  # the best known
+    texts: list[str]
+    spaced: list[str]  # the same, as people read them
+    functions: list[str | None]
+    listed_functions: list[str | None]
+    statuses: list[int]
+    findings: list[Finding | None]  # of the messages
+
+    @classmethod
+    def read(cls, store: Store, refs: Ints) -> "_Columns":
+        whole: list[list[Any]] = [[] for _ in cls._fields]
+        for start in paced(range(0, len(refs), SLICE)):
+            part = refs[start : start + SLICE]
+            raw, statuses = _texts_to_mark(store, part)
+            words = [text.decode("utf-8", "xreftui.latin1").split() for text in raw]
+            texts, spaced = list(map("".join, words)), list(map(" ".join, words))
+            if max(map(len, texts)) > LONGEST_TEXT:
+                texts = list(map(_shortened, texts))
+                spaced = [text if len(text) > LONGEST_TEXT else one for text, one in zip(texts, spaced, strict=True)]
+            findings: list[Finding | None] = [None] * len(part)
+            for at, finding in findings_among(store, part):
+                texts[at], findings[at] = message_key(texts[at]), finding
+            listed = best = function_names(store, store.listed_function[part])
+            if store.placed_function.written:
+                best = function_names(store, best_functions(store, part))
+            lines, today = store.line[part], store.current_line[part]
+            numbers = part.tolist(), lines.tolist(), np.where(today, today, lines).tolist()
+            for at, more in enumerate((*numbers, texts, spaced, best, listed, statuses, findings)):
+                whole[at] += more
+        return cls(*whole)
+
+
+def _texts_to_mark(store: Store, refs: Ints) -> tuple[list[bytes], list[int]]:
+    """With their statuses. A rewritten row is marked as it will be listed next time: a saved listing stays as it is."""
+    texts, statuses = store.texts.many(refs), store.status[refs].tolist()
+    if store.rewritten:
+        is_saved = np.array([listing.file is not None for listing in store.listings])
+        saved = is_saved[store.file_listing[store.functions.file[store.listed_function[refs]]]].tolist()
+        for at, now in enumerate(store.texts_now(refs)):
+            if now != texts[at] and saved[at]:
+                statuses[at] = Status.CHANGED
+            else:
+                texts[at] = now
+    return texts, statuses
+
+
 class FileRows:
     """A snapshot: `RowsByFile` makes another when the file's rows or their places change."""
 
-    def __init__(self, store: Store, file: int, refs: Ints, complete: bool, pace: BulkPace) -> None:
+    def __init__(self, store: Store, file: int, columns: Sequence[list[Any]], complete: bool) -> None:
+        """`columns` are `_Columns` in order of listed line, which is the same with a checkout and without."""
         self.place = place_of(store, file)
         self.listing = store.listing_of(file)
         self.complete = complete
-        self._store = store
-        self.symbols = symbols_of(self.listing)
-        self.known: dict[Identity, int] = {}  # identities that are surely these rows
-        self.texts: list[str] = []
-        self.functions: list[str | None] = []
-        self.listed_functions: list[str | None] = []
-        self.statuses = bytearray()
-        self.findings: dict[int, Finding] = {}  # the rows that are messages
-        self.same: dict[str, list[int]] = {}  # the rows of each text
-        self._pace = pace
+        self.known: dict[int, int] = {}  # the row of each identity that was made here, by its `id`: a hash is slow
+        self._made: list[Identity] = []  # so that no other object gets their `id`
+        self.repeats: dict[int, list[int]] = {}  # per row: its references after the first
         self._alike: dict[tuple[str, bool], dict[str | None, list[int]]] = {}
-        self._repeats: dict[int, list[int]] = {}  # per row: its references after the first
-        self._refs = refs  # rising
-        self._rows = np.empty(len(refs), np.int32)  # of each of them
-        self._first_refs = np.empty(len(refs), np.int32)  # per row
-        self._read(store)
+        if len(set(columns[1])) < len(columns[1]):
+            columns = self._merge_repeats(_Columns(*columns))
+        self.refs: list[int] = columns[0]  # per row: its first
+        self._lines, self.texts, self._spaced, self.functions, self.listed_functions, self.statuses = columns[2:-1]
+        self.findings: list[Finding | None] = columns[-1]
+        self.same: dict[str, list[int]] = {}  # the rows of each text
+        for row, text in enumerate(self.texts):
+            self.same.setdefault(text, []).append(row)
 
-    def _read(self, store: Store) -> None:
-        # Listed lines give the order, since they are the same with a checkout and without.
-        by_line = np.argsort(store.line[self._refs], kind="stable")
-        on_line: dict[str, int] = {}
-        last_line = -1
-        for start in range(0, len(by_line), SLICE):
-            self._pace.breathe()
-            part = by_line[start : start + SLICE]
-            refs, first_row = self._refs[part], len(self.texts)
-            listed = best = function_names(store, store.listed_function[refs])
-            if store.placed_function.written:
-                best = function_names(store, best_functions(store, refs))
-            rows, first_refs = [], []
-            columns = (refs.tolist(), store.line[refs].tolist(), listed, best, store.status[refs].tolist())
-            messages = {ref: store.detail_of(ref) for ref in refs[store.detail[refs] > 0].tolist()}
-            for raw, ref, line, listed_as, function, status in zip(store.texts.many(refs), *columns, strict=True):
-                text = squeeze(raw)
-                if is_message := ref in messages and messages[ref].is_message:
-                    text = gist(text) if len(text) <= LONGEST_TEXT else text
-                if line != last_line:
-                    on_line.clear()
-                    last_line = line
-                row = on_line.setdefault(text, len(self.texts))
-                rows.append(row)
-                if row < len(self.texts):
-                    self._repeats.setdefault(row, []).append(ref)
-                    continue
-                if is_message:
-                    rule, severity, source = messages[ref].rule, messages[ref].severity, messages[ref].source
-                    self.findings[row] = Finding(rule or "", severity or "", " ".join(decode(source or b"").split()))
-                first_refs.append(ref)
-                self.same.setdefault(text, []).append(row)
-                self.texts.append(text)
-                self.functions.append(function)
-                self.listed_functions.append(listed_as)
-                self.statuses.append(status)
-            self._rows[part] = rows
-            self._first_refs[first_row : len(self.texts)] = first_refs
+    def _merge_repeats(self, columns: _Columns) -> list[list[Any]]:
+        rows: dict[tuple[int, str], int] = {}
+        kept = list[int]()
+        for at, key in enumerate(paced(zip(columns.listed_lines, columns.texts, strict=True))):
+            if (row := rows.setdefault(key, len(kept))) < len(kept):
+                self.repeats.setdefault(row, []).append(columns.refs[at])
+            else:
+                kept.append(at)
+        return [[column[at] for at in kept] for column in columns]
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def rows_of(self, refs: Ints) -> list[int]:
-        rows: list[int] = self._rows[np.searchsorted(self._refs, refs.astype(self._refs.dtype))].tolist()
-        return rows
+    def rows_of(self, refs: list[int]) -> Iterable[int]:
+        return range(len(refs)) if refs == self.refs else map(self._row_by_ref.__getitem__, refs)
 
     def refs_of(self, row: int) -> tuple[int, ...]:
-        return int(self._first_refs[row]), *self._repeats.get(row, ())
+        return self.refs[row], *self.repeats.get(row, ())
 
-    def refs_where(self, rows: bytearray) -> Ints:
-        """The references of the rows whose byte is set."""
-        return self._refs[np.frombuffer(rows, np.bool_)[self._rows]]
+    @cached_property
+    def _row_by_ref(self) -> dict[int, int]:
+        return {ref: row for row in paced(range(len(self))) for ref in self.refs_of(row)}
 
     def verified(self, row: int) -> bool:
         """Whether the checkout holds the row's very text."""
-        return self.statuses[row] in (Status.EXACT, Status.MOVED)
+        return self.statuses[row] in _VERIFIED
 
     def alike(self, text: str, function: str | None, *, listed: bool = False) -> list[int]:
         """The rows of `function` that have `text`; with `listed`, by the producer's idea of functions."""
@@ -164,58 +203,64 @@ class FileRows:
 
     def source(self, row: int) -> str:
         """The line that a message is about, without white space; empty if the row is none or that is unknown."""
-        return self.findings[row].source.replace(" ", "") if row in self.findings else ""
+        return finding.source.replace(" ", "") if (finding := self.findings[row]) else ""
 
     def tag(self, row: int) -> str:
-        return f"{zlib.crc32(self.texts[row].encode()) & 0xFFFF:04x}"
-
-    def line(self, row: int) -> int:
-        return int(self._store.line[self._first_refs[row]])
+        return self._tags[0][TAG * row : TAG * (row + 1)]
 
     def near(self, row: int) -> tuple[str, str]:
         """The tags of the rows before `row` and of those after it, nearest first."""
-        tags = self._tags
-        return "".join(reversed(tags[max(row - NEAR, 0) : row])), "".join(tags[row + 1 : row + 1 + NEAR])
+        (forwards, backwards), after, before = self._tags, TAG * (row + 1), TAG * (len(self.texts) - row)
+        return backwards[before : before + TAG * NEAR], forwards[after : after + TAG * NEAR]
 
-    def identities(self, rows: list[int], place: Place) -> Iterator[Identity]:
-        store, refs = self._store, self._first_refs[rows]
-        lines = np.where(store.current_line[refs], store.current_line[refs], store.line[refs]).tolist()
-        symbols = sorted(symbol.rpartition("::")[2] for symbol in self.symbols)
-        for row, raw, line in zip(rows, store.texts.many(refs), lines, strict=True):
-            text, function, listed = self.texts[row], self.functions[row], self.listed_functions[row]
-            counts = 1, 1, 1, 1
+    def identities(self, rows: Iterable[int], place: Place) -> list[Identity]:
+        """Marking many rows spends its time here, so `near` and `verified` are written out."""
+        symbols = tuple(sorted(symbol.rpartition("::")[2] for symbol in symbols_of(self.listing)))
+        texts, functions, listed_functions, known = self.texts, self.functions, self.listed_functions, self.known
+        (forwards, backwards), count, partial, made = self._tags, len(texts), not self.complete, list[Identity]()
+        width, is_one_symbol = TAG * NEAR, len(symbols) <= 1
+        for row in rows:
+            text, function, listed = texts[row], functions[row], listed_functions[row]
+            order = alike = file_order = file_alike = 1
             if len(same := self.same[text]) > 1:
-                alike = self.alike(text, function)
-                counts = bisect_left(alike, row) + 1, len(alike), bisect_left(same, row) + 1, len(same)
-            identity = Identity._make((
-                place, function, text, *counts, None if listed == function else listed, len(self.texts),
-                *self.near(row), self.verified(row), not self.complete, tuple([s for s in symbols if s in text]),
-                " ".join(decode(raw).split()) if len(text) <= LONGEST_TEXT else text, line, self._finding(row),
+                twins = self.alike(text, function)
+                order, alike = bisect_left(twins, row) + 1, len(twins)
+                file_order, file_alike = bisect_left(same, row) + 1, len(same)
+            after, before = TAG * (row + 1), TAG * (count - row)
+            identity = tuple.__new__(Identity, (
+                place, function, text, order, alike, file_order, file_alike, None if listed == function else listed,
+                count, backwards[before : before + width], forwards[after : after + width],
+                self.statuses[row] in _VERIFIED, partial,
+                symbols if is_one_symbol else tuple([s for s in symbols if s in text]) or symbols,
+                self._spaced[row], self._lines[row], self.findings[row] and self._finding(row),
             ))  # fmt: skip
-            self.known[identity] = row
-            yield identity
+            known[id(identity)] = row
+            made.append(identity)
+        self._made += made
+        return made
 
     def _finding(self, row: int) -> Finding | None:
-        if row not in self.findings:
-            return None
-        return self.findings[row]._replace(is_alone=self._on_source[self._source_key(row)] == 1)
+        finding = self.findings[row]
+        return finding and finding._replace(is_alone=self._on_source[self._source_key(row)] == 1)
 
     def _source_key(self, row: int) -> tuple[str, str | None, str]:
         return self.texts[row], self.functions[row], self.source(row)
 
     @cached_property
     def _on_source(self) -> Counter[tuple[str, str | None, str]]:
-        return Counter(map(self._source_key, self.findings))
+        return Counter(self._source_key(row) for row, finding in enumerate(self.findings) if finding)
 
     @cached_property
-    def _tags(self) -> list[str]:
-        return [self.tag(row) for row in paced(range(len(self)))]
+    def _tags(self) -> tuple[str, str]:
+        """Those of all rows end to end, and the same with the last row first."""
+        sums = [crc & 0xFFFF for crc in map(zlib.crc32, map(str.encode, self.texts))]
+        return struct.pack(f">{len(sums)}H", *sums).hex(), struct.pack(f">{len(sums)}H", *sums[::-1]).hex()
 
     @cached_property
     def by_tag(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
         for row in paced(range(len(self))):
-            rows.setdefault(self._tags[row], []).append(row)
+            rows.setdefault(self.tag(row), []).append(row)
         return rows
 
     @cached_property
@@ -237,30 +282,59 @@ class RowsByFile:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._pace = BulkPace()
         self._members = Members(np.zeros(0, np.int32), np.zeros(1, np.int64))
         self._kept: dict[int, tuple[FileRows, int, tuple[object, ...]]] = {}  # with the store's version, and a stamp
 
-    def refs(self, file: int) -> Ints:
-        if len(self._members.refs) != self._store.count or file >= len(self._members.bounds) - 1:
-            self._members = self._store.by_file()
-        return self._members.of(file)
-
-    def fresh(self, file: int) -> FileRows:
-        """Rows that are not kept."""
-        complete = self._store.listing_of(file).complete  # read first: the rows can only be more by then
-        return FileRows(self._store, file, self.refs(file), complete, self._pace)
-
     def __getitem__(self, file: int) -> FileRows:
-        store = self._store
-        version, complete = store.version, store.listing_of(file).complete
-        rows, checked, stamp = self._kept.get(file, (None, -1, ()))
-        if rows is not None and checked == version and rows.complete == complete:
-            return rows
-        refs = self.refs(file)
-        placed = store.placed_function[refs].tobytes(), store.status[refs].tobytes(), store.detail[refs].tobytes()
-        now = complete, store.best_path(file), symbols_of(store.listing_of(file)), placed
-        if rows is None or now != stamp:
-            rows = self.fresh(file)
-        self._kept[file] = rows, version, now
-        return rows
+        if not self._is_checked(file):
+            self.prepare([file])
+        return self._kept[file][0]
+
+    def _is_checked(self, file: int) -> bool:
+        kept = self._kept.get(file)
+        return kept is not None and kept[1] == self._store.version and kept[0].complete == kept[0].listing.complete
+
+    def in_passing(self, files: list[int]) -> Iterator[FileRows]:
+        """Rows that are not kept, a few files at a time, so that they stay in the processor's cache."""
+        for at in range(0, len(files), FILES_AT_ONCE):
+            refs, bounds = self._refs_by_line(some := files[at : at + FILES_AT_ONCE])
+            columns = _Columns.read(self._store, refs)
+            for file, (low, high) in zip(some, bounds, strict=True):
+                yield FileRows(self._store, file, [column[low:high] for column in columns], complete=True)
+
+    def prepare(self, files: Iterable[int]) -> None:
+        """Bring these files up to date together, which is many times as quick as one by one."""
+        store, version = self._store, self._store.version
+        if not (due := [file for file in files if not self._is_checked(file)]):
+            return
+        # Read before the rows, which can only be more by then.
+        listings = {listing.id: (listing.complete, symbols_of(listing)) for listing in list(store.listings)}
+        refs, bounds = self._refs_by_line(due)
+        places = store.placed_function[refs].astype(np.int64) << 32 | store.detail[refs]
+        places ^= store.status[refs].astype(np.int64) << 60
+        if store.rewritten:
+            places ^= np.array([hash(store.rewritten.get(ref, 0)) for ref in refs.tolist()], np.int64)
+        placed, stamps = places.tobytes(), {}
+        for file, listing, (low, high) in zip(paced(due), store.file_listing[due].tolist(), bounds, strict=True):
+            stamp = listings[listing], store.best_path(file), placed[8 * low : 8 * high]
+            if (kept := self._kept.get(file)) and kept[2] == stamp:
+                self._kept[file] = kept[0], version, stamp
+            else:
+                stamps[file] = stamp
+        if len(stamps) < len(due):
+            refs, bounds = self._refs_by_line(list(stamps))
+        columns = _Columns.read(store, refs)
+        for (file, stamp), (low, high) in zip(paced(stamps.items()), bounds, strict=True):
+            rows = FileRows(store, file, [column[low:high] for column in columns], stamp[0][0])
+            self._kept[file] = rows, version, stamp
+
+    def _refs_by_line(self, files: list[int]) -> tuple[Ints, list[tuple[int, int]]]:
+        """Those of each file in turn, and where each file's are among them."""
+        if len(self._members.refs) != self._store.count or max(files, default=0) >= len(self._members.bounds) - 1:
+            self._members = self._store.by_file()
+        numbers = np.array(files, int)
+        starts = self._members.bounds[numbers]
+        counts = self._members.bounds[numbers + 1] - starts
+        refs = self._members.refs[ranges(starts, counts)]
+        order = np.argsort(np.arange(len(files)).repeat(counts) << 32 | self._store.line[refs], kind="stable")
+        return refs[order], list(pairwise(offsets(counts).tolist()))

@@ -10,6 +10,7 @@ import selectors
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -18,6 +19,7 @@ WORK_SECONDS = 0.003
 REST_SECONDS = 0.001
 FRAME_SECONDS = 0.03  # a screen that is busy for longer is waiting for something, such as an editor
 YOUNG_COLLECTIONS = 5  # fewer than set off a collection of the middle generation
+MANY_OBJECTS = 50_000  # more than one collection should look through
 
 _screen_idle = threading.Event()
 _screen_idle.set()
@@ -72,6 +74,20 @@ def stop_collecting() -> None:
     gc.disable()
 
 
+@contextmanager
+def building() -> Iterator[None]:
+    """Around work that makes many lasting objects and no cycles, in which collections would find nothing."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            if gc.get_count()[0] > MANY_OBJECTS:
+                gc.freeze()
+            gc.enable()
+
+
 def start_collecting(rarely: bool = False) -> None:
     """What was made so far lives for good, and need never be scanned."""
     gc.freeze()
@@ -89,6 +105,10 @@ def collect_everything() -> None:
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
     """`items`, for a long loop in a background thread."""
+    return _breathing(items) if Pace.enabled or gc.isenabled() else iter(items)
+
+
+def _breathing(items: Iterable[Item]) -> Iterator[Item]:
     pace = BulkPace()
     for item in items:
         yield item

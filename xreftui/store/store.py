@@ -84,6 +84,7 @@ class Store:
         self.change = Column(np.uint8)
         self.mark = Column(np.uint8)
         self.settled_mark = Column(np.uint8)  # what filters see: `mark` before the user's latest edits
+        self.rewritten: dict[int, tuple[bytes, bytes]] = {}  # lines that we have changed: as they first were, and now
         self.notes: dict[int, str] = {}
         self.verdicts: dict[int, tuple[Verdict, ...]] = {}
         self._edited = Column(np.bool_)  # by the user, since `settle_marks`
@@ -295,6 +296,31 @@ class Store:
 
         return list(map(function_of, placements, listed, (self.placed_function[refs] - 1).tolist()))
 
+    def rewrite(self, lines: Mapping[int, tuple[bytes, bytes]]) -> None:
+        """These references' lines have gone from one text to the other. Filters go on seeing what was listed."""
+        with self.lock:
+            for ref, (old, new) in lines.items():
+                first, _ = self.rewritten.pop(ref, (old, new))
+                if first != new:
+                    self.rewritten[ref] = first, new
+            refs = np.fromiter(lines, np.int64)
+            self.listed_kind[refs] = self.kind[refs]  # the symbol may be gone, from which it would be told again
+            self.version += 1
+            self.marks_version += 1
+
+    def detail_now(self, ref: int, detail: int) -> Detail:
+        """`details[detail]`; for a message about a line that has been rewritten, with the new line."""
+        listed, line = self.details[detail], self.rewritten.get(ref)
+        return listed._replace(source=line[1]) if line and listed.is_message else listed
+
+    def texts_now(self, refs: Ints) -> list[bytes]:
+        """As listed, but for quotations of lines that have been rewritten."""
+        texts, rewritten = self.texts.many(refs), self.rewritten
+        for at, ref in enumerate(refs.tolist() if rewritten else ()):
+            if (line := rewritten.get(ref)) and not (self.detail.written and self.detail_of(ref).is_message):
+                texts[at] = line[1]
+        return texts
+
     def name_pathless(self, path: str) -> None:
         """Say which file the listings mean that name none, where there is no checkout to place them in."""
         with self.lock:
@@ -308,14 +334,14 @@ class Store:
 
     def show_marks(self, shown: Mapping[int, tuple[Mark, str | None, tuple[Verdict, ...]]], edit: bool) -> None:
         """If they are the user's `edit`, filters go on seeing the old marks until `settle_marks`."""
-        refs, marks = np.fromiter(shown, np.int64), np.fromiter((mark for mark, _, _ in shown.values()), np.uint8)
+        refs, marks = np.fromiter(shown, np.int64), np.frombuffer(bytes([each[0] for each in shown.values()]), np.uint8)
         with self.lock:
             self.mark[refs] = marks
             for ref, (_, note, self.verdicts[ref]) in shown.items():
                 if note:
                     self.notes[ref] = note
-                else:
-                    self.notes.pop(ref, None)
+                elif ref in self.notes:
+                    del self.notes[ref]
             if edit:
                 self._edited[refs] = True
             else:
@@ -378,7 +404,7 @@ class Store:
         numbers = (column[refs].tolist() for column in (self.line, self.column, self.detail))
         return [
             Row(path, line, text, names[function], Kind.UNKNOWN, 1, column, self.details[detail])
-            for text, function, line, column, detail in zip(self.texts.many(refs), functions, *numbers, strict=True)
+            for text, function, line, column, detail in zip(self.texts_now(refs), functions, *numbers, strict=True)
         ]
 
     def reference(self, ref: int) -> Reference:
@@ -401,7 +427,7 @@ class Store:
         }
         columns = (self.line, self.repeats, self.kind, self.status, self.current_line, self.mark, self.change)
         numbers = (column[refs].tolist() for column in (*columns, self.column, self.detail))
-        values = zip(refs.tolist(), functions, self.texts.many(refs), *numbers, strict=True)
+        values = zip(refs.tolist(), functions, self.texts_now(refs), *numbers, strict=True)
         made = []
         for ref, function, text, line, repeats, kind, status, current_line, mark, change, column, detail in values:
             file, bare, qualified, span = owners[function]
@@ -422,7 +448,7 @@ class Store:
                     self.notes.get(ref),
                     _CHANGES[change],
                     column or None,
-                    self.details[detail],
+                    self.detail_now(ref, detail),
                     self.verdicts.get(ref, ()),
                     span if current_line else None,
                 )
