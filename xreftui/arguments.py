@@ -12,6 +12,8 @@ from xreftui.model.errors import XreftuiError
 
 RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees", "family")
 
+DOUBTS = ("possible", "changed", "ambiguous", "linked")
+
 _EXAMPLES = """\
 examples:
   xreftui --demo
@@ -19,6 +21,7 @@ examples:
   xreftui -s mutex_lock -s mutex_unlock -q 'has:mutex_lock !has:mutex_unlock'
   xreftui -s Pool::grow --relation callers --depth 3 -q '!is:test' --print tree
   xreftui --command 'rg -n old_api' --print markdown -q is:todo
+  xreftui -s old_api -q kind:call --replace new_api --write
 
 exit status: 0 found; 1 nothing found; 2 an error; 130 interrupted, or nothing picked"""
 
@@ -95,6 +98,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--marks", metavar="FILE", help="where marks and notes are kept")
     add("--mark", metavar="STATE", choices=("done", "flagged", "todo"), help="no UI: set done, flagged or todo")
     add("--log", metavar="FILE", help="where unexpected errors are logged (default: the platform's log folder)")
+
+    add = parser.add_argument_group("changing the source").add_argument
+    add("--replace", metavar="TEXT", help="no UI: print a diff that replaces the symbol on the rows that are kept")
+    add("--write", action="store_true", help="with --replace: apply it, and mark those rows done")
+    about = f"with --replace: also change rows that are {', '.join(DOUBTS)}; repeatable"
+    add("--include", metavar="DOUBT", action="append", default=[], choices=DOUBTS, help=about)
+    add("--undo", action="store_true", help="take back the checkout's last rewrite, and exit")
     return parser
 
 
@@ -105,7 +115,8 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         if argv[at].startswith("->") and argv[at - 1] in ("-s", "--symbol", "--to"):  # a member's name, and no flag
             argv[at - 1 : at + 1] = [f"{'--to' if argv[at - 1] == '--to' else '--symbol'}={argv[at]}"]
     arguments = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
-    arguments.headless = bool(arguments.print or arguments.mark)
+    replaces = arguments.replace is not None
+    arguments.headless = bool(arguments.print or arguments.mark or replaces)
     asked = (arguments.symbol or None, arguments.at, arguments.unreferenced, arguments.functions)
     arguments.searches = searches = sum(one is not None for one in asked)
     remote = arguments.remote
@@ -120,6 +131,10 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         (remote and any(sign in remote for sign in "@?#"), "--remote takes no user, password or query; use .netrc"),
         (remote and (arguments.index or asked[2:] != (None, None)), "a server is asked only by -s and --at"),
         (searches and arguments.no_root and not remote, "a search needs a checkout, so --no-root cannot go with it"),
+        (arguments.undo and (any(others) or arguments.index), "--undo stands alone; name the checkout with --root"),
+        ((arguments.write or arguments.include) and not replaces, "--write and --include need --replace"),
+        (replaces and (arguments.print or arguments.mark), "--replace cannot go with --print or --mark"),
+        (replaces and (arguments.pick or arguments.follow), "--replace cannot go with --pick or --follow"),
         (arguments.relation and not (arguments.symbol or arguments.at), "--relation needs -s or --at"),
         (arguments.to is not None and not (arguments.symbol or arguments.at), "--to needs -s or --at"),
         (arguments.to is not None and not arguments.to.strip(), "--to needs a name"),

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 from xreftui.arguments import parse_arguments
@@ -12,12 +13,14 @@ from xreftui.listing.offload import standby
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.runtime.failures import explain, open_log, unclaimed
 from xreftui.runtime.pace import start_collecting, stop_collecting
-from xreftui.runtime.printable import printable
+from xreftui.runtime.printable import printable, printable_lines
 from xreftui.runtime.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
 
 if TYPE_CHECKING:
     from argparse import Namespace
 
+    from xreftui.query.language import Query
+    from xreftui.runtime.spans import Ints
     from xreftui.session.session import Session
 
 FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
@@ -44,15 +47,17 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with _writing():  # --help and --version
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
-        if not (arguments.follow or arguments.index):
+        if not (arguments.follow or arguments.index or arguments.undo):
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
         open_log(arguments.log)
-        if (arguments.print or arguments.pick) and sys.stdout is None:
+        if (
+            arguments.print or arguments.pick or (arguments.replace is not None and not arguments.write)
+        ) and sys.stdout is None:
             raise XreftuiError("standard output is closed")
         with environment_defaults(NUMPY_SETTINGS):
             import numpy  # noqa: F401
         reuse_memory()
-        from xreftui.session.launch import index_root, open_session
+        from xreftui.session.launch import index_root, open_checkout, open_session
         from xreftui.session.workspace import Workspace
 
         with closing(Workspace()) as workspace:
@@ -62,6 +67,8 @@ def main(argv: list[str] | None = None) -> int:
                 with _writing():
                     print(figures)
                 return FOUND
+            if arguments.undo:
+                return _undo(open_checkout(arguments, workspace))
             return (_print if arguments.headless else _browse)(arguments, lambda: open_session(arguments, workspace))
     except BrokenPipeError:  # the reader has all it wants
         return FOUND
@@ -124,6 +131,10 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
     near_misses = arguments.print == "functions" and not arguments.mark
     outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
     told = all(map(_say, session.warnings + session.guesses + session.marking.remarks + outline.selection.remarks))
+    if not arguments.print:
+        session.marking.unwatch()
+    if arguments.replace is not None and outline.total and not session.errors:
+        return max(_replace(arguments, session, np.flatnonzero(outline.kept), query), ERROR * (not told))
     if arguments.mark and not session.errors:
         refs = np.flatnonzero(outline.kept)
         mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
@@ -136,6 +147,42 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
     for error in session.errors:
         _say(error)
     return ERROR if session.errors or not told else FOUND if outline.total else NOTHING
+
+
+def _replace(arguments: "Namespace", session: "Session", refs: "Ints", query: "Query") -> int:
+    from xreftui.rewrite.diff import diffs
+    from xreftui.session import rewriting
+
+    word, *others = rewriting.symbols_of(session, refs)
+    if others:
+        raise XreftuiError(f"--replace takes one symbol, and these rows are about {', '.join([word, *others])}")
+    if all(listing.inferred for listing in session.store.listings if word in listing.symbols):
+        _say(f"replacing {word}, which is inferred from the rows; --highlight names another symbol")
+    plan = rewriting.plan_replacement(session, refs, query, word, arguments.replace)
+    plan.take_in(arguments.include)
+    said, failures = list(plan.remarks), list[str]()
+    if arguments.write:
+        summary, failures, _, written = session.marking.submit(partial(rewriting.apply, session, plan)).result()
+        said += [*failures, summary + "; `xreftui --undo` takes it back" * bool(written)]
+    else:
+        with _writing(), open(1, "wb", closefd=False) as out:
+            for diff in diffs(plan):
+                out.write(printable_lines(diff) if out.isatty() else diff)
+    doubts = dict.fromkeys(doubt for edit in plan.left if not edit.fault for doubt in edit.doubts)
+    advice = [f"{' '.join(f'--include {doubt}' for doubt in doubts)} takes in the doubtful rows"] * bool(doubts)
+    told = all(map(_say, [*(f"left {edit}" for edit in plan.left), *advice, *said]))
+    return ERROR if failures or not told else FOUND if plan.by_file() else NOTHING
+
+
+def _undo(session: "Session") -> int:
+    from xreftui.rewrite.journal import Journal
+    from xreftui.session import rewriting
+
+    start_collecting()
+    if not (journal := next(Journal.of(rewriting.checkout_of(session)), None)):
+        return NOTHING if _say(f"no rewrite to undo in {session.root}") else ERROR
+    summary, failures, *_ = session.marking.submit(partial(rewriting.undo, session, journal)).result()
+    return FOUND if all(map(_say, [*failures, summary])) and not failures else ERROR
 
 
 def _browse(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:

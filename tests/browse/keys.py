@@ -21,6 +21,9 @@ class User:
     def redraw(self):
         pass
 
+    def hand_over(self, work):
+        return work()
+
     def leave(self, status=0):
         self.status = status
 

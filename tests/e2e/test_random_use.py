@@ -8,9 +8,9 @@ from tests.building import LOCKS
 from tests.e2e.terminal import PROGRAM, Terminal
 
 ARROWS = [f"\x1b[{code}" for code in ("A", "B", "C", "D", "H", "F", "5~", "6~", "3~", "Z", "1;2A", "1;2B")]
-# Every key but those that can quit or suspend.
+# Every key but those that can quit, suspend or change the source.
 KEYS = [
-    *(key for key in map(chr, range(32, 127)) if key not in "q:"),
+    *(key for key in map(chr, range(32, 127)) if key not in "q:%E"),
     *"\r\r\r\r\t\t\x7f\x04\x15\x0f\x0f\x17gGjk",
     *ARROWS,
 ]

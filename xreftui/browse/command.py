@@ -29,14 +29,13 @@ class Section(list[Command]):
         help: str,
         hint: Callable[[Browser], object] | None = None,
         on_rows: bool = False,
-        moves: bool = False,
+        moves: bool | None = None,  # as `on_rows`, if not given
     ) -> Callable[[Run], Run]:
         """Decorates the function that does it, whose name is the action's."""
 
         def add(run: Run) -> Run:
-            self.append(
-                Command(run.__name__.rstrip("_"), tuple(keys.split()), help, run, hint, on_rows, moves or on_rows)
-            )
+            name, takes_over = run.__name__.rstrip("_"), on_rows if moves is None else moves
+            self.append(Command(name, tuple(keys.split()), help, run, hint, on_rows, takes_over))
             return run
 
         return add

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from xreftui.browse.step import Cursor
 
 Text: TypeAlias = list[tuple[str, str]]  # stretches, each with the name of its style in the theme
+ASIDE = "aside"  # the style of a row's last stretch, if that is to stand at the far end
 
 
 @dataclass(eq=False)
@@ -15,6 +16,11 @@ class Dialog:
     rows: Sequence[Text]
     choose: Callable[[int], object] | None = None  # given a row; without it, the rows are only read
     cursor: Cursor = field(default_factory=Cursor)
+    cancel: Callable[[], object] = lambda: None
+    keys: dict[str, tuple[str, Callable[[], object] | None]] = field(default_factory=dict)  # by action, with a hint
+    covers_panes: bool = False
+    footnote: str = ""
+    version: int = 0  # raised when its rows change
 
     def move(self, rows: int) -> None:
         if self.choose:

@@ -18,17 +18,27 @@ _ARGUMENTS = {
         ("--line", "{line}", "{file}"),
     ),
 }
+_WAITS = {name: "--wait" for name, words in _ARGUMENTS.items() if words != _PLUS and name not in ("hx", "helix")}
+_WAITS |= {"gvim": "-f", "mvim": "-f"}
 
 
-def editor_command(template: tuple[str, ...], file: Path, line: int, root: Path | None) -> tuple[list[str], bool]:
-    """The command, and whether it goes to the line. `file` is absolute, so it cannot pass for an option."""
+def editor_command(
+    template: tuple[str, ...], file: Path, line: int, root: Path | None, wait: bool = False
+) -> tuple[list[str], bool]:
+    """The command, and whether it goes to the line. `file` is absolute, so it cannot pass for an option.
+
+    With `wait`, an editor that has a window of its own is told not to return until the file is closed.
+    """
     words = list(template) or _from_environment(root)
     try:
         words[0] = find_program(words[0], root)
     except XreftuiError as error:
         raise XreftuiError(f"the editor {error}; set $EDITOR, or editor in the config") from error
+    at, name = _known_program(words)
     if not any("{file}" in word for word in words):
-        words += _arguments_for(words)
+        words += _ARGUMENTS.get(name, ("{file}",))
+    if wait and name in _WAITS and {_WAITS[name], "-w"}.isdisjoint(words):
+        words.insert(at + 1, _WAITS[name])
     values = {"{file}": str(file), "{line}": str(line)}
     command = [re.sub(r"\{file\}|\{line\}", lambda field: values[field[0]], word) for word in words]
     return command, any("{line}" in word for word in words)
@@ -46,10 +56,10 @@ def _from_environment(root: Path | None) -> list[str]:
     raise XreftuiError("no editor found; set $EDITOR, or editor in the config")
 
 
-def _arguments_for(words: list[str]) -> tuple[str, ...]:
+def _known_program(words: list[str]) -> tuple[int, str]:
     """By the program's name, that of what it links to, or that of the program that it runs (`env X=1 vim`)."""
-    for program in (words[0], os.path.realpath(words[0]), *words[1:]):
+    for at, program in ((0, words[0]), (0, os.path.realpath(words[0])), *enumerate(words[1:], 1)):
         name = re.split(r"[-.\d]", os.path.basename(program).lower())[0]  # vim.basic, code-insiders, idea64
         if name in _ARGUMENTS:
-            return _ARGUMENTS[name]
-    return ("{file}",)
+            return at, name
+    return 0, ""

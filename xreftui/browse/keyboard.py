@@ -8,6 +8,7 @@ from xreftui.browse.command import Command
 from xreftui.browse.commands.general import SECTIONS
 from xreftui.browse.commands.moving import BY_ROWS
 from xreftui.browse.commands.opening import choose_file
+from xreftui.browse.commands.rewriting import offer_recovery
 from xreftui.browse.dialog import Dialog
 from xreftui.browse.keymap import Keymap
 from xreftui.browse.step import Step
@@ -36,6 +37,8 @@ class Keyboard:
     def hints(self) -> dict[str, str]:
         """The actions to offer now, most useful first, each with its word."""
         browser, prompt, dialog = self.browser, self.browser.prompt, self.browser.dialog
+        if dialog and dialog.keys:
+            return {name: word for name, (word, _) in dialog.keys.items() if word} | {"escape": "cancel"}
         if dialog and not prompt:
             return ({"down": "move", "enter": "choose"} if dialog.choose else {"down": "scroll"}) | {"escape": "close"}
         if prompt:
@@ -77,7 +80,7 @@ class Keyboard:
         """The mouse chose a row of the "tree", the "pane" or the "dialog": by clicks, or by scrolling."""
         browser, step, opens = self.browser, self.browser.step, clicks > 1
         if browser.dialog and side == "dialog":
-            browser.dialog.cursor.row, opens = row, clicks > 0
+            browser.dialog.cursor.row, opens = row, clicks > 0 and not browser.dialog.keys
         elif browser.dialog:
             await self.act("escape")
             return
@@ -104,10 +107,14 @@ class Keyboard:
                 COMMANDS[name].run(browser)
             elif browser.is_asking and name in ("enter", "escape"):
                 await self._answer(name == "enter")
+            elif dialog and (run := dialog.keys.get(name, ("", None))[1]):
+                run()
+            elif prompt and prompt.switch and name == "switch":
+                prompt.switch()
             elif dialog and prompt and name == "switch":
                 dialog.move(1)
             elif dialog and not prompt and name in ("quit", "help", "warnings", "back"):
-                browser.dialog = None
+                await self._answer(False)
             elif not browser.is_asking or (prompt and prompt.moves_rows and name in (*BY_ROWS, "switch")):
                 browser.prompt = None if name == "switch" else prompt
                 await self._run(COMMANDS[name])
@@ -124,6 +131,8 @@ class Keyboard:
             result = dialog.choose(dialog.cursor.row)
         elif prompt:
             result = prompt.accept(prompt.text) if accepted else prompt.cancel()
+        elif dialog:
+            dialog.cancel()
         if isinstance(result, Command):
             await self._run(result)
         elif inspect.isawaitable(result):
@@ -161,6 +170,10 @@ class Keyboard:
         hierarchies.attend(browser)
         reloading.attend(browser)
         uses.attend(browser)
+        for rewrite in session.cut_short:
+            if rewrite.journal.name not in step.offered and not browser.is_asking:
+                step.offered.add(rewrite.journal.name)
+                offer_recovery(browser, rewrite)
         undecided = session.placer and session.placer.choices.keys() - session.placer.guesses.keys()
         for matter in (*session.options.commands, *([None] if undecided else [])):
             if step is browser.step and matter not in step.offered and not browser.is_asking:

@@ -18,6 +18,7 @@ class Prompt:
     cancel: Callable[[], object] = lambda: None
     placeholder: str = ""
     moves_rows: bool = False  # arrows still move in the tree
+    switch: Callable[[], None] | None = None  # what the key that switches panes does here
 
     def __post_init__(self) -> None:
         self.at = len(self.text)

@@ -4,8 +4,13 @@ import asyncio
 
 from xreftui.browse.bookmark import Bookmark
 from xreftui.browse.browser import Browser
+from xreftui.browse.dialog import Dialog, Text
 from xreftui.browse.step import Step
 from xreftui.model.errors import XreftuiError
+from xreftui.navigate.names import Name
+from xreftui.runtime.printable import plural
+from xreftui.runtime.threads import start_thread
+from xreftui.session.drift import drift
 from xreftui.session.feeds import Feed
 from xreftui.session.session import Session
 
@@ -45,6 +50,36 @@ def attend(browser: Browser) -> None:
         browser.say(f"not reloaded: {session.errors[0]}", error=True)
         _abandon(browser)
         return
+    if old.feed and old.question and (old.question.place or Name.parse(old.question.names[0]).is_particular):
+        if not session.loaded:
+            return
+        if why := drift(old.feed, old.session, session):
+            _ask_first(browser, old, session, why)
+            return
+    _take_over(browser, old, session)
+
+
+def _ask_first(browser: Browser, old: Step, session: Session, why: str) -> None:
+    def keep() -> None:
+        _abandon(browser)
+        browser.say("the list is kept, and checked against the files as they are now")
+        start_thread(old.session.freshen_all)
+
+    def option(verb: str, of: Session) -> Text:
+        answered = next(iter(of.runs.values())).answered
+        return [(f"{verb} {plural(of.store.count, 'row')}", "text"), (f", answered {answered}", "muted")]
+
+    rows = [option("Keep the work list of", old.session), option("Replace it with", session)]
+    browser.say(why, error=True)
+    browser.dialog = Dialog(
+        "The list would change its meaning",
+        rows,
+        lambda at: _take_over(browser, old, session) if at else keep(),
+        cancel=keep,
+    )
+
+
+def _take_over(browser: Browser, old: Step, session: Session) -> None:
     browser.successor = None
     step = Step(session, old.query_text, old.criteria)
     step.pruned_by = old.pruned_by
@@ -52,7 +87,8 @@ def attend(browser: Browser) -> None:
     step.landing = old.landing if isinstance(old.landing, Bookmark) else Bookmark(old)
     session.marking.succeed(old.session.marking)
     browser.replace_step(step)
-    browser.say("the file began anew, and was read again" if old.session.restarted else "reloaded")
+    counts = f": {plural(session.store.count, 'row')}, of {old.session.store.count:,} before" * session.loaded
+    browser.say("the file began anew, and was read again" if old.session.restarted else f"reloaded{counts}")
     step.land()
 
 

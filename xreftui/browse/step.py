@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +28,9 @@ from xreftui.session.hierarchy import WalkFeed
 from xreftui.session.indexing import FunctionsFeed
 from xreftui.session.session import Session
 from xreftui.store.listing import Listing
+
+if TYPE_CHECKING:
+    from xreftui.browse.draft import Draft
 
 
 @dataclass
@@ -65,6 +69,7 @@ class Step:
         self.tree_cursor, self.pane_cursor = Cursor(), Cursor()
         self.in_pane = False
         self.reloaded = False
+        self.draft: Draft | None = None  # rows that were edited as text, and not applied
         self.sideways = 0  # characters that the pane is scrolled by
         self.word: tuple[int, int] | None = None  # the span of the chosen identifier in the current row
         self.untouched = True  # the user has not moved since the filter last changed

@@ -27,6 +27,7 @@ class Kind(_Labelled):
     STRING = 6
     DERIVED = 7
     OVERRIDE = 8
+    EXIT = 9  # not of the symbol: a way out of its function, or a label that one leads to
 
 
 class Status(_Labelled):

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -44,59 +45,80 @@ def is_within(path: Path | str, folder: Path | str) -> bool:
 
 
 @contextmanager
-def replacing(path: Path, durable: bool = False) -> Iterator[BinaryIO]:
+def replacing(path: Path | str, durable: bool = False) -> Iterator[BinaryIO]:
     """A file that becomes `path` if the block ends well. Raises OSError.
 
-    A symbolic link is followed, and stays. The permissions stay too, and the owner and group where that is allowed;
-    other hard links keep the old content. Writers take turns at one draft name, so the next write clears what a
-    killed one left. If `durable`, the file is on the disk when the block ends.
+    A symbolic link is followed, and stays. The permissions stay too, and the owner, group and extended attributes
+    where that is allowed; other hard links keep the old content. Writers take turns at one draft name, so the next
+    write clears what a killed one left. If `durable`, the file is on the disk when the block ends.
     """
-    target = Path(os.path.realpath(path))
-    old = target.stat() if os.path.lexists(target) else None
+    target, old = os.path.realpath(path) if os.path.islink(path) else os.fspath(path), None
+    with suppress(FileNotFoundError):
+        old = os.stat(target)
     if old and not stat.S_ISREG(old.st_mode):
         raise OSError(errno.EINVAL, "Not a regular file", str(path))
-    draft = target.with_name(f".{os.fsdecode(os.fsencode(target.name)[-200:])}{DRAFT_SUFFIX}")
-    with _fresh_draft(draft, 0o600 if old else 0o666) as fd:
-        try:
-            with open(fd, "wb", closefd=False) as file:
-                yield file
-            if old:
-                for owner in ((-1, old.st_gid), (old.st_uid, -1)):
-                    with suppress(OSError):
-                        os.fchown(fd, *owner)
-                os.fchmod(fd, stat.S_IMODE(old.st_mode))
-            if durable:
-                os.fsync(fd)
-            draft.replace(target)
-        except BaseException:
-            draft.unlink(missing_ok=True)
-            raise
+    draft = _draft_of(target)
+    fd, new = _fresh_draft(draft, 0o600 if old else 0o666)
+    try:
+        with open(fd, "wb", io.DEFAULT_BUFFER_SIZE, closefd=False) as file:
+            yield file
+        if old:
+            for owner in ((-1, old.st_gid), (old.st_uid, -1)) if (old.st_uid, old.st_gid) != new else ():
+                with suppress(OSError):
+                    os.fchown(fd, *owner)
+            with suppress(OSError, AttributeError):  # Linux has them, and keeps access lists there
+                for name in os.listxattr(target):
+                    os.setxattr(fd, name, os.getxattr(target, name))
+            os.fchmod(fd, stat.S_IMODE(old.st_mode))
+        if durable:
+            os.fsync(fd)
+        os.replace(draft, target)
+    except BaseException:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+        raise
+    finally:
+        os.close(fd)
     if durable:
         with suppress(OSError), ExitStack() as closing:  # not every file system can
-            closing.callback(os.close, folder := os.open(target.parent, os.O_RDONLY))
+            closing.callback(os.close, folder := os.open(os.path.dirname(target) or ".", os.O_RDONLY))
             os.fsync(folder)
 
 
-@contextmanager
-def _fresh_draft(draft: Path, mode: int) -> Iterator[int]:
-    """Only a file that this call made is written to: one that lay there may be a link to anything."""
+def clear_draft(target: str) -> None:
+    """Remove what a writer of `target` that was killed has left."""
+    if os.path.lexists(draft := _draft_of(target)):
+        with suppress(OSError), ExitStack() as closing:
+            closing.callback(os.close, _fresh_draft(draft, 0o600)[0])
+            os.unlink(draft)
+
+
+def _draft_of(target: str) -> str:
+    folder, slash, name = target.rpartition("/")
+    return f"{folder}{slash}.{os.fsdecode(os.fsencode(name)[-200:])}{DRAFT_SUFFIX}"
+
+
+def _fresh_draft(draft: str, mode: int) -> tuple[int, tuple[int, int]]:
+    """A locked descriptor, with its owner and group. The file is new: one that lay there may be a link to anything."""
     while True:
         try:
             fd, ours = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), True
         except FileExistsError:
             try:
-                if draft.is_symlink():
-                    draft.unlink()
+                if os.path.islink(draft):
+                    os.unlink(draft)
                 fd, ours = os.open(draft, os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK), False
             except FileNotFoundError:
                 continue
         try:
             fcntl.flock(fd, fcntl.LOCK_EX)
-            if stamp(fd) != stamp(draft):  # another writer has finished with it, or cleared it
-                continue
-            if ours:
-                yield fd
-                return
-            draft.unlink()
-        finally:
+            with suppress(FileNotFoundError):
+                # Or else another writer has finished with it, or cleared it.
+                if os.path.samestat(status := os.fstat(fd), os.stat(draft)):
+                    if ours:
+                        return fd, (status.st_uid, status.st_gid)
+                    os.unlink(draft)
+        except BaseException:
             os.close(fd)
+            raise
+        os.close(fd)

@@ -20,6 +20,11 @@ def printable(text: str, tab: str = " ") -> str:
     return text if text.isprintable() else _UNSAFE.sub(_picture, text).replace("\t", tab)
 
 
+def printable_lines(data: bytes) -> bytes:
+    lines = data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
+    return "\n".join(printable(line, "\t") for line in lines).encode()
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 

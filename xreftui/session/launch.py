@@ -93,6 +93,11 @@ def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str],
     return build_index(workspace.index_of(checkout), warn)
 
 
+def open_checkout(arguments: Namespace, workspace: Workspace) -> Session:
+    """For --undo: a session with no rows."""
+    return Session(workspace, [], Options(_checkout(arguments, arguments.root or ".")))
+
+
 def _searches(
     arguments: Namespace, sources: list[Source], searches: list[Feed], here: Checkout, marks: Path | None
 ) -> Iterator[tuple[Path | None, dict[str, Any]]]:

@@ -70,6 +70,10 @@ class Marking:
         self.submit(lambda review: review.attach()).result()
         self.attached = True
 
+    def unwatch(self) -> None:
+        """Nobody will look at the rows again, so edits need only be saved."""
+        self.submit(lambda review: setattr(review, "is_watched", False))
+
     def settle(self) -> None:
         """Let filters see the marks made since they last looked."""
         self._store.settle_marks()

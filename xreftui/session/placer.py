@@ -172,6 +172,18 @@ class RowPlacer:
             self.guesses[file] = f"{name} names no file; {fit.path} holds {fit.found} of {fit.total} of its rows"
         return located.leader
 
+    def carry(self, file: int, before: Stamp, after: Stamp | None) -> bool:
+        """After a rewrite, which moves no line: if the rows of `file` were in place before it, they still are."""
+        if is_placed := self._is_placed_in(file, before):
+            self._stamps[file] = after
+        return is_placed
+
+    def _is_placed_in(self, file: int, version: Stamp | None) -> bool:
+        if file in self._stamps:
+            return file in self._store.current_paths and self._stamps[file] == version
+        # A search's rows were placed as they were found, so they hold unless the file is newer than the search.
+        return file in self._store.current_paths and version is not None and version.modified_ns < self._began
+
     def freshen(self, file: int) -> bool:
         """Place now the rows of `file`, in every listing, if it is new or has changed. Returns whether it was."""
         store = self._store
@@ -179,10 +191,7 @@ class RowPlacer:
         relative = store.current_paths.get(file) or (path and self._checkout.resolve(path))
         if not relative or store.listing_of(file).earlier:
             return False
-        now = stamp(self._checkout.root / relative)
-        # A search's rows were placed as they were found, so they hold unless the file is newer than the search.
-        unchanged = self._stamps[file] == now if file in self._stamps else now and now.modified_ns < self._began
-        if file in store.current_paths and unchanged:
+        if self._is_placed_in(file, stamp(f"{self._checkout.root}/{relative}")):
             return False
         for same in {file, *(other for other, current in list(store.current_paths.items()) if current == relative)}:
             refs = store.refs_of_file(same)

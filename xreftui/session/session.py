@@ -18,6 +18,7 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Reference
 from xreftui.outline.view import Viewer
 from xreftui.runtime.failures import explain, unclaimed
+from xreftui.runtime.pace import paced
 from xreftui.runtime.printable import plural
 from xreftui.runtime.threads import start_thread
 from xreftui.session.feeds import Feed, FeedRun
@@ -27,6 +28,7 @@ from xreftui.store.store import Store
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
+    from xreftui.rewrite.recovery import CutShort
     from xreftui.session.fetcher import RowFetcher
     from xreftui.session.placer import RowPlacer
 
@@ -64,6 +66,7 @@ class Session:
         self.on_change: Callable[[], None] = lambda: None
         self.runs: dict[Feed, FeedRun] = {}
         self.restarted = False  # a followed file began anew, so this session is out of date
+        self.cut_short: list[CutShort] = []  # earlier rewrites in the checkout
         self._began = time.time_ns()
         self._faults: list[str] = []
         self._stop, self._released = threading.Event(), threading.Event()
@@ -202,7 +205,7 @@ class Session:
 
     @property
     def warnings(self) -> list[str]:
-        warnings, passed_over = [], []
+        warnings, passed_over = [str(rewrite) for rewrite in self.cut_short], []
         for feed, run in list(self.runs.items()):
             report = run.listings[0].report
             if run.passed_over:
@@ -239,6 +242,11 @@ class Session:
         """Re-anchor a file's references now, if it has changed on disk."""
         if (placer := self._placer()) and placer.freshen(file):
             self._ask()
+
+    def freshen_all(self) -> None:
+        for file in paced(list(self.store.current_paths)):
+            if not self._stop.is_set():
+                self.freshen(file)
 
     def _enrol(self, feed: Feed) -> None:
         listings = [self.store.add_listing(name, feed.file) for name in feed.sections or [feed.name]]
@@ -305,6 +313,10 @@ class Session:
             self.checkout = self.checkout or found  # a feed may have found one meanwhile
         if self.checkout is None and self.options.file:
             store.name_pathless(self.options.file)
+        if self.checkout and self.workspace.is_first_look(self.checkout):
+            from xreftui.rewrite.recovery import cut_short
+
+            self.cut_short = cut_short(self.checkout)
         self.marking.attach()
         self._place()
         if loaded:

@@ -33,6 +33,7 @@ class Workspace(ExitStack):
         self.marks_thread = ThreadPoolExecutor(1, "marks")  # reads and writes take turns, in the order asked
         self.answerers: dict[Path, Answerers] = {}  # by root
         self._completers: dict[Path, Completer] = {}
+        self._seen: set[Path] = set()
         self.indexes: dict[Path, Index] = {}
 
     def close(self) -> None:
@@ -78,6 +79,11 @@ class Workspace(ExitStack):
             self.answerers[checkout.root] = Answerers(self.index_of(checkout), lambda: self.config.servers)
             self.callback(self.answerers[checkout.root].close)
         return self.answerers[checkout.root]
+
+    def is_first_look(self, checkout: Checkout) -> bool:
+        is_new = checkout.top not in self._seen
+        self._seen.add(checkout.top)
+        return is_new
 
     def whole(self, checkout: Checkout) -> Checkout:
         """What following a symbol searches: the whole repository, unless the user has named a root."""

@@ -70,6 +70,9 @@ class Palette:
         self.good = style(hue("success"))
         self.warning = style(hue("warning"))
         self.error = style(hue("error"), bold=True)
+        self.aside = self.warning
+        self.removed = style(hue("error"), paper.blend(ink, 0.1), bold=True, underline=no_color)
+        self.added = style(hue("success"), paper.blend(ink, 0.1), bold=True, underline=no_color)
         self.badge = style(paper, primary, bold=True) + Style(reverse=no_color)
         self.syntax = {
             "comment": style(paper.blend(ink, 0.58), italic=True),

@@ -1,5 +1,6 @@
 """Filtering, grouping and sorting."""
 
+from xreftui.browse import exits
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
 from xreftui.browse.prompt import Prompt
@@ -60,3 +61,6 @@ def sort(browser: Browser) -> None:
     step.criteria = step.criteria._replace(order=order)
     step.sort = step.sort if order is Order.MATCH else order
     browser.say(f"sorted by {order}")
+
+
+command("x", "show or hide the functions' exits", with_rows("exits"), on_rows=True)(exits.exits)

@@ -3,14 +3,14 @@
 from xreftui.browse import pages
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Command, Section
-from xreftui.browse.commands import arranging, following, moving, opening, reviewing
+from xreftui.browse.commands import arranging, following, moving, opening, reviewing, rewriting
 from xreftui.browse.dialog import Dialog, Text
 from xreftui.browse.prompt import Prompt
 
 INTERRUPTED = 130
 
 SECTION = Section("Other")
-SECTIONS = (moving.SECTION, arranging.SECTION, opening.SECTION, following.SECTION, reviewing.SECTION, SECTION)
+SECTIONS = (*(each.SECTION for each in (moving, arranging, opening, following, reviewing, rewriting)), SECTION)
 command = SECTION.command
 
 

@@ -40,20 +40,14 @@ def enter(browser: Browser) -> None:
 
 @command("e", "open in the editor", on_rows=True)
 def edit(browser: Browser) -> None:
-    step, root = browser.step, browser.step.session.root
+    step = browser.step
     reference = _pointed_at(step)
-    words, goes_to_line = editor_command(
-        browser.workspace.config.editor, _file(step, reference), reference.best_line, root
-    )
-    try:
-        status = browser.screen.hand_over(lambda: subprocess.call(words, env=program_environment(root)))
-    except OSError as error:
-        raise XreftuiError(f"cannot run {words[0]}: {reason(error)}") from error
+    ending, goes_to_line = run_editor(browser, _file(step, reference), reference.best_line)
     step.fresh_reference()
     if step.source:
         step.source = SourceCursor(step.session.lines(reference), step.source.line)
-    if status:
-        browser.say(f"{words[0]} ended with status {status}", error=True)
+    if ending:
+        browser.say(ending, error=True)
     elif not goes_to_line:
         browser.say(f"it is line {reference.best_line}; an editor template in the config would go there")
     elif reference.status is Status.GONE:
@@ -63,6 +57,17 @@ def edit(browser: Browser) -> None:
 def _pointed_at(step: Step) -> Reference:
     reference = step.fresh_reference()
     return reference._replace(current_line=step.source.line, status=Status.EXACT) if step.source else reference
+
+
+def run_editor(browser: Browser, file: Path, line: int, wait: bool = False) -> tuple[str, bool]:
+    """How it ended, if that was badly; and whether it went to the line."""
+    root = browser.step.session.root
+    words, goes_to_line = editor_command(browser.workspace.config.editor, file, line, root, wait)
+    try:
+        status = browser.screen.hand_over(lambda: subprocess.call(words, env=program_environment(root)))
+    except OSError as error:
+        raise XreftuiError(f"cannot run {words[0]}: {reason(error)}") from error
+    return f"{words[0]} ended with status {status}" * bool(status), goes_to_line
 
 
 def _file(step: Step, reference: Reference) -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 from xreftui.browse import exporting, reloading
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
+from xreftui.browse.commands import rewriting
 from xreftui.browse.prompt import Prompt
 from xreftui.browse.step import Step
 from xreftui.model.errors import XreftuiError
@@ -20,6 +21,7 @@ from xreftui.session.session import Options, Session
 
 if TYPE_CHECKING:
     from xreftui.review.review import Review, Toggled
+    from xreftui.session.rewriting import Report
 
 BULK = 2000  # saving more marks than this takes long enough to say so
 NOTHING_LEFT = "nothing left to do here"
@@ -85,16 +87,26 @@ async def note(browser: Browser) -> None:
     browser.prompt = Prompt(label, before, accept)
 
 
-@command("u", "undo a mark or note", lambda browser: browser.step.view.tally.totals.get("done") and "undo")
+@command("u", "undo a mark, a note or a rewrite", lambda browser: browser.step.view.tally.totals.get("done") and "undo")
 def undo(browser: Browser) -> None:
     step, at = browser.step, browser.step.ref
 
-    def tell(refs: Ints | None) -> None:
+    def take_back(review: "Review") -> "Ints | Report | None":
+        if not (review.history and review.history[-1].rewrite):
+            return review.undo()
+        from xreftui.session.rewriting import undo_last
+
+        return undo_last(step.session, review)
+
+    def tell(refs: "Ints | Report | None") -> None:
+        if isinstance(refs, tuple):
+            rewriting.tell_undone(browser, refs)
+            return
         browser.say("nothing to undo" if refs is None else f"undone on {plural(len(refs), 'reference')}")
         if refs is not None and step.ref == at and len(set(step.session.store.listed_function[refs[:999]])) == 1:
             step.reveal(int(refs[0]))
 
-    browser.when_done(step.session.marking.submit(lambda review: review.undo()), tell)
+    browser.when_done(step.session.marking.submit(take_back), tell)
 
 
 @command("n", "next to do", with_rows("next"), on_rows=True)

@@ -7,7 +7,7 @@ import os
 import stat
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from xreftui.checkout.paths.ignore import walk
@@ -51,6 +51,10 @@ class Checkout:
         """The path of a regular file inside the root, else None."""
         real = self._real(relative)
         return None if real is None else Path(real)
+
+    def finder(self) -> Callable[[str], str | None]:
+        """`absolute`, for one quick pass over many files: it looks once at where each folder leads."""
+        return partial(self._real, real_folder=lru_cache(1)(os.path.realpath))
 
     def read(self, relative: str) -> bytes | None:
         """The bytes of a regular file inside the root; None if it is anything else or cannot be read."""

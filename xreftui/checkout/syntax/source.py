@@ -129,7 +129,7 @@ class Source:
 
     def text_at(self, line: int) -> bytes:
         if (start := self._line_starts.get(line)) is None:
-            start = self._starts[line - 1] if 0 < line < len(self._starts) else len(self.data)
+            start = self.line_offsets[line - 1] if 0 < line < len(self.line_offsets) else len(self.data)
         end = self.data.find(b"\n", start)
         return self.data[start : end if end >= 0 else None].rstrip()
 
@@ -173,7 +173,7 @@ class Source:
         return Kind.CALL if is_call else Kind.REFERENCE
 
     @cached_property
-    def _starts(self) -> list[int]:
+    def line_offsets(self) -> list[int]:
         """The offset of each line, and one past the last."""
         return list(accumulate((len(line) + 1 for line in self.data.split(b"\n")), initial=0))
 

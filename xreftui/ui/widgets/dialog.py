@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from xreftui.browse.dialog import Dialog
+from xreftui.browse.dialog import ASIDE, Dialog
 from xreftui.browse.step import Cursor
 from xreftui.runtime.printable import printable
 from xreftui.ui.widgets.lines import Line, plain, spread
@@ -23,10 +23,12 @@ class DialogBox(RowList):
         if dialog and (dialog, room) != (self._shown, self._room):
             self._shown, self._room, self.has_cursor = dialog, room, dialog.choose is not None
             widths = (sum(cell_len(printable(text)) for text, _ in row) for row in dialog.rows)
-            width = min(max(len(dialog.title) + 2, 24, *widths) + 4, room.width)
+            width = room.width if dialog.covers_panes else min(max(len(dialog.title) + 2, 24, *widths) + 4, room.width)
             height = max(min(len(dialog.rows) + 2, room.height - 2), 3)
             left, top = (room.width - width) // 2, (room.height - height - 1) // 2
-            if self.browser.prompt:  # it lists what the line may mean, so it stands on that line and keeps its shape
+            if dialog.covers_panes:
+                height, top = max(room.height - 4, 3), 1
+            elif self.browser.prompt:  # it lists what the line may mean, so it stands on that line and keeps its shape
                 width, height = room.width, max(min(12, room.height - 4), 3)
                 left, top = 0, room.height - 3 - height
             self.styles.width, self.styles.height, self.styles.offset = width, height, (left, max(top, 0))
@@ -40,13 +42,16 @@ class DialogBox(RowList):
         return len(self._shown.rows)
 
     def state(self) -> object:
-        return self._shown
+        return self._shown, self._shown.version
 
     def captions(self) -> tuple[Line, Line]:
         palette, more = self.palette, self.cursor.top + self.page < self.row_count()
-        return plain(self._shown.title, palette.heading), plain("more ↓", palette.muted) if more else []
+        footnote = self._shown.footnote or "more ↓" * more
+        return plain(self._shown.title, palette.heading), plain(footnote, palette.muted) if footnote else []
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
         for row in rows:
-            line = [Segment(printable(text), getattr(self.palette, style)) for text, style in self._shown.rows[row]]
-            yield spread(line, [], width, self.palette.text)
+            parts = self._shown.rows[row]
+            line = [Segment(printable(text), getattr(self.palette, style)) for text, style in parts]
+            aside = [line.pop()] if parts and parts[-1][1] == ASIDE else []
+            yield spread(line, aside, width, self.palette.text)
