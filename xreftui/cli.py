@@ -139,7 +139,7 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
         refs = np.flatnonzero(outline.kept)
         mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
         session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
-    if arguments.print and outline.total:
+    if arguments.print and (outline.total or (arguments.print == "sarif" and not session.errors)):  # a clean run
         with _writing(), open(1, "w", 1 << 16, "utf-8", "surrogateescape", "", closefd=False) as out:
             write(arguments.print, outline, session.root, out)
         if arguments.print == "functions" and not outline.groups.snapshot.named[outline.leaves].any():

@@ -127,3 +127,14 @@ def test_a_frame_with_only_a_name_is_placed_at_its_definition(tmp_path, rows):
         ("wheel_start", "mill/b.c", 1, 3, "possible"),
         ("sluice_open", None, None, 4, None),
     ]
+
+
+def test_a_clean_run_is_a_sarif_log_with_no_results():
+    done = xreftui("--no-root", "-", "--print", "sarif", stdin="All checks passed!\n")
+    assert (done.returncode, json.loads(done.stdout)["runs"][0]["results"]) == (1, [])
+
+
+def test_the_checkout_overrules_the_function_in_a_hunks_header(tmp_path, rows):
+    tree(tmp_path, {"a.py": "def outer():\n    def inner():\n        rye()\n    rye()\n"})
+    diff = "--- a/a.py\n+++ b/a.py\n@@ -2,0 +3 @@ def outer():\n+        rye()\n"
+    assert rows(diff, fields="current_line status function") == [(3, "exact", "inner")]

@@ -109,6 +109,7 @@ class Detail(NamedTuple):
     # What a listing leaves for the checkout to supply.
     borrows_text: bool = False  # the text is the checkout's, and so says nothing of whether the line has moved
     column_in_cells: bool = False  # as gcc counts, with tab stops
+    guesses_function: bool = False  # as a diff's header does, so that the checkout's counts for more
     other_paths: tuple[str, ...] = ()  # to try if the path is not there; `**/` stands for any folder
 
     @property

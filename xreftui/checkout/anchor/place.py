@@ -23,7 +23,9 @@ def place(source: Source | None, rows: Sequence[Row], names: Sequence[str]) -> l
     # A listing that kept indentation kept comments too.
     verbatim = any(is_indented(row.text) for row in rows)
     lines = SourceLines(source.data, stripped=not verbatim and language_of(source.path).cscope)
-    settled = [_as_quotation(row, lines) for row in rows]
+    settled = [
+        row._replace(function=None) if row.detail.guesses_function else _as_quotation(row, lines) for row in rows
+    ]
     anchors = _anchors(settled, lines, source, names)
     if _are_messages(source.path, settled, anchors):
         settled = [finding(*row[:2], row.column, row.text)._replace(text=row.text) for row in rows]

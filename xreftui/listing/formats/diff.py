@@ -12,6 +12,7 @@ _FILE = pattern(rb"(?:---|\+\+\+) ([^\t]++)")
 _HUNK = pattern(rb"@(@++) -\d++(?:,(\d{1,9}))?(?: -\S++)*+ \+(\d{1,9})(?:,(\d{1,9}))? @++ ?(.*)")
 _SIDE = pattern(rb'\A("?)[abciow12]/')
 _BINARY = pattern(rb"Binary files .* and (.*) differ\Z")
+_ADDED, _REMOVED = Detail(guesses_function=True), Detail(is_message=True, guesses_function=True)
 _CONTEXT = 3  # lines that may end a hunk, be blank, and so be lost without harm
 
 
@@ -80,9 +81,9 @@ class Diff(Format):
             function = self._header.function_of(self._path, text)
             if b"+" in signs:
                 self._removed = []
-                self.sink.add(Row(self._path, max(self._line, 1), text, function))
+                self.sink.add(Row(self._path, max(self._line, 1), text, function, detail=_ADDED))
             self._end_removal(max(self._line, 1))
-            if text.startswith(b"}"):
+            if text.startswith((b"}", b"@")):
                 self._header.function = None
             self._line, self._new = self._line + 1, self._new - 1
         if self._old <= 0 and self._new <= 0:
@@ -94,9 +95,7 @@ class Diff(Format):
         if removed := self._removed:
             first = next(filter(None, map(bytes.strip, removed)), b"")
             text = b"removed %d line%s: %s" % (len(removed), b"s" * (len(removed) > 1), first)
-            self.sink.add(
-                Row(self._path, line, text.rstrip(b": "), self._header.function, detail=Detail(is_message=True))
-            )
+            self.sink.add(Row(self._path, line, text.rstrip(b": "), self._header.function, detail=_REMOVED))
         self._removed = []
 
 
