@@ -126,7 +126,8 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
     session = open_session().start()
     session.workspace.callback(session.close)
     session.wait()
-    if not session.store.count:
+    prints_emptiness = arguments.print == "sarif" and not session.errors  # a clean run is news too
+    if not (session.store.count or prints_emptiness):
         return _explain_emptiness(session)
     near_misses = arguments.print == "functions" and not arguments.mark
     outline = session.viewer.view(Criteria(query, near_misses=near_misses)).outline
@@ -139,7 +140,7 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
         refs = np.flatnonzero(outline.kept)
         mark = Mark.NONE if arguments.mark == "todo" else Mark[arguments.mark.upper()]
         session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
-    if arguments.print and (outline.total or (arguments.print == "sarif" and not session.errors)):  # a clean run
+    if arguments.print and (outline.total or prints_emptiness):
         with _writing(), open(1, "w", 1 << 16, "utf-8", "surrogateescape", "", closefd=False) as out:
             write(arguments.print, outline, session.root, out)
         if arguments.print == "functions" and not outline.groups.snapshot.named[outline.leaves].any():

@@ -14,7 +14,7 @@ import psutil
 
 from tests.bench.parse import best, chunks, parse
 
-SEARCH = ["-w", "struct", "fs", "kernel", "mm", "block", "crypto", "security"]
+SEARCH = ["-w", "struct", "fs", "kernel", "mm", "block", "crypto", "security", "ipc", "lib"]
 FORMS = {"-n": ["-n"], "--heading": ["-n", "--heading"], "-C2": ["-n", "-C2"], "--json": ["--json"]}
 
 

@@ -12,7 +12,7 @@ from importlib import import_module
 from xreftui.listing import limits
 from xreftui.listing.decoding import BINARY
 from xreftui.listing.diagnosis import likely_cause
-from xreftui.listing.formats import FORMATS
+from xreftui.listing.formats import FORMATS, PLAIN
 from xreftui.listing.formats.base import Format
 from xreftui.listing.lines import ESCAPE, Line, Undecided, Window
 from xreftui.listing.report import ListingError
@@ -26,6 +26,8 @@ _BOUNDARY = pattern(
     rb"(?: |\Z)"
 )
 _TIME = pattern(rb"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )\d\d:\d\d:\d\d|\[ *+\d++\.\d++\]")
+# How the listings start that are opened most, and by the million. They are spared loading the other formats.
+_IS_PLAIN = pattern(rb"xref: |[\w./+-]+\.\w++(?::\d++:(?:[A-Za-z_#/{}]|(?:\d++:)?(?:\t|  | \*[ /]))| \S++ \d++ )")
 _PREAMBLE_LINES = 10
 
 
@@ -126,7 +128,7 @@ class Reader:
             return True
         if (current and current.read(line, window)) or not line.text.strip(b"> "):  # a mail's quoted blank line
             return True
-        for candidate in self._log_formats if _TIME.match(line.text) else self._candidates():
+        for candidate in self._log_formats if _TIME.match(line.text) else self._candidates(line.text):
             if candidate is not current and candidate.opens(line, window) and self._try(candidate, line):
                 return True
         # A format that the user named needs no evidence. Its plainest form is listed last.
@@ -149,9 +151,9 @@ class Reader:
     def _log_formats(self) -> list[Format]:
         return [form for form in self._candidates() if form.in_logs]
 
-    def _candidates(self) -> Iterator[Format]:
+    def _candidates(self, text: bytes = b"") -> Iterator[Format]:
         """Formats are imported only as detection reaches them."""
-        for name, module, form in self._choices:
+        for name, module, form in PLAIN if not self._forced and _IS_PLAIN.match(text) else self._choices:
             if form not in self._formats:
                 make = getattr(import_module(f"xreftui.listing.formats.{module}"), form)
                 self._formats[form] = make(name, self._sink, self._forced)

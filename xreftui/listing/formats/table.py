@@ -42,8 +42,6 @@ LOG_PREFIX = (
     rb"(?: |\Z)|\[(?![^]]*\.\w++:\d++\])[^]]{1,80}+\](?: |\Z|(?=\[))|##\[\w++\]|<\d>|\d{1,3}>|#\d++ \d++\.\d++(?: |\Z)"
     rb"|[\w.-]*[A-Za-z][\w.-]*+ ++\|(?: |\Z)|(?:ERROR|WARN|WARNING|INFO|DEBUG|std(?:out|err) F|remote:) "
 )
-# The first rows of the listings that are opened most, and by the million. They are spared compiling the tables.
-_PLAINLY_ANOTHER = pattern(rb"xref: |[\w./+-]+\.\w++(?::\d++:(?:\t|  |[A-Za-z_#/{}])| \S++ \d++ )")
 _END_BYTES = 1000
 _GROUP_NAME = pattern(rb"\?P<\w++>")
 
@@ -90,7 +88,7 @@ class Table(Format):
         self._last = 0
 
     def opens(self, line: Line, window: Window) -> bool:
-        fit = None if _PLAINLY_ANOTHER.match(line.text) else self._fit(line, window, inside=False)
+        fit = self._fit(line, window, inside=False)
         return fit is not None and self._leads_on(fit, window)
 
     def read(self, line: Line, window: Window) -> bool:
