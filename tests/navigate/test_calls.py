@@ -137,7 +137,7 @@ def test_a_function_reaches_itself_only_by_recursion(root):
 def test_no_chain_says_what_was_not_followed(root, monkeypatch):
     done = xreftui("--root", root, "-s", "save_later", "--to", "flush", "--print", "tree")
     assert done.returncode == 1 and "functions passed as arguments" in done.stderr
-    monkeypatch.setattr(chains, "MOST_WORK", 0)
+    monkeypatch.setattr(chains, "MOST_WORK", -1)
     with session_of(root, "-s", "sync", "--to", "flush", "--print", "json") as session:
         assert "the search stopped after" in session.why_empty
 
@@ -200,6 +200,10 @@ def test_namesakes_on_one_line_are_told_apart(root):
 def test_a_wrong_qualifier_is_said(root, name, said):
     done = xreftui("--root", root, "-s", name, "--relation", "callers", "--print", "json")
     assert done.returncode == 1 and said in done.stderr
+
+
+def test_a_function_that_is_defined_elsewhere_has_its_callers_too(root):
+    assert written(root, "tree", "-s", "watch", "--relation", "callers") == "watch\n└─ stop  disk.c:10\n"
 
 
 def test_several_relations_are_several_listings(root):

@@ -167,6 +167,10 @@ class Heap:
     def grow(self): self.big.grow()           << Big.grow
 def make() -> Heap: pass
 def join(): pass
+pools = []
+== pkg/use.py
+from . import pools
+def h(): pools.join()                         << join
 == app.py
 import pkg.pools
 from os.path import join

@@ -16,10 +16,12 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from xreftui.index.segment import BUCKETS, SLOTS, Segment, compress
+from xreftui.index.segment import BUCKETS, SLOTS, TOO_LARGE, Segment, compress, word_keys
+from xreftui.runtime.spans import Ints
 
 FAILURES = (sqlite3.Error, zstandard.ZstdError, UnicodeDecodeError)  # the last, from a damaged schema
 _PAGE = 16384
+_FEW_BUCKETS = 8  # after so many the file is mapped, as each takes a small part of a page in every segment
 _SCHEMA = f"""
     PRAGMA page_size = {_PAGE}; PRAGMA journal_mode = WAL;
     BEGIN IMMEDIATE;
@@ -67,6 +69,8 @@ class Database:
         self.changes = 0  # rises whenever those change
         self._outdated: list[int] = []
         self._seen = None
+        self._buckets: dict[int, tuple[NDArray[np.uint32], Ints]] = {}
+        self._buckets_as_of, self._too_large = -1, (-1, list[str]())
         try:
             if not self._connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'notes'").fetchall():
                 self._connection.executescript(_SCHEMA)
@@ -129,15 +133,10 @@ class Database:
         found = defaultdict(list)
         with self._transaction() as sql:
             numbers = np.array(list(self.segments), np.int64)
-            for bucket in np.unique(keys >> np.uint64(24)).tolist():
-                query = "SELECT data FROM json_each(?) AS wanted CROSS JOIN postings ON postings.id = wanted.value"
-                rows = [row for (row,) in sql.execute(query, (str((numbers * BUCKETS + bucket).tolist()),))]
-                if len(rows) != len(numbers) or not all(map(_is_intact, rows)):
-                    raise DamageError("a list of words is spoilt")
-                held = np.frombuffer(b"".join(rows), "<u4")
-                starts = np.cumsum([0, *(len(row) // 4 for row in rows)])
+            for bucket in sorted({key >> 24 for key in keys.tolist()}):
+                held, starts = self._bucket(sql, numbers, bucket)
                 wanted = (keys[keys >> np.uint64(24) == bucket] & np.uint64(0xFFFFFF)).astype(np.uint32)
-                is_wanted = np.isin(held >> 8, wanted)
+                is_wanted = np.isin(held >> 8, wanted) if len(wanted) > 1 else held - (wanted[0] << 8) < 256
                 is_wanted[starts[:-1]] = False
                 places = is_wanted.nonzero()[0]
                 places = places[held[places] & defining == 0]
@@ -147,6 +146,29 @@ class Database:
                     if stamps[slot := key >> 1 & SLOTS - 1] is not None:
                         found[bucket << 24 | key >> 8].append(paths[slot])
         return found
+
+    def too_large(self) -> list[str]:
+        """The files whose words are not known."""
+        if self._too_large[0] != self.changes:
+            paths = [
+                path for some in self.postings(word_keys([TOO_LARGE])[0], defining=False).values() for path in some
+            ]
+            self._too_large = self.changes, paths
+        return self._too_large[1]
+
+    def _bucket(self, sql: sqlite3.Connection, numbers: Ints, bucket: int) -> tuple[NDArray[np.uint32], Ints]:
+        """Its keys in all segments, and where each segment's begin. A walk asks for hundreds, so they are kept."""
+        if self._buckets_as_of != self.changes:
+            self._buckets, self._buckets_as_of = {}, self.changes
+        if bucket not in self._buckets:
+            if len(self._buckets) == _FEW_BUCKETS:
+                sql.execute(f"PRAGMA mmap_size = {1 << 31}")
+            query = "SELECT data FROM json_each(?) AS wanted CROSS JOIN postings ON postings.id = wanted.value"
+            rows = [row for (row,) in sql.execute(query, (str((numbers * BUCKETS + bucket).tolist()),))]
+            if len(rows) != len(numbers) or not all(map(_is_intact, rows)):
+                raise DamageError("a list of words is spoilt")
+            self._buckets[bucket] = np.frombuffer(b"".join(rows), "<u4"), np.cumsum([0, *map(len, rows)]) // 4
+        return self._buckets[bucket]
 
     @contextmanager
     def _transaction(self, mode: str = "") -> Iterator[sqlite3.Connection]:

@@ -21,7 +21,7 @@ from xreftui.checkout.syntax.facts import Facts
 from xreftui.checkout.syntax.source import Source
 from xreftui.index.database import Database
 from xreftui.index.functions import FunctionRows, stored_functions
-from xreftui.index.segment import TOO_LARGE, word_keys
+from xreftui.index.segment import word_keys
 from xreftui.index.sources import Only, Sources, as_it_is
 from xreftui.index.storage import Storage
 from xreftui.index.updating import FEW, Updater
@@ -141,13 +141,16 @@ class Index:
 
         None if the index cannot tell, as for a number.
         """
-        keys, counts = word_keys([TOO_LARGE, *(word.encode("utf-8", "surrogateescape") for word in words)])
+        keys, counts = word_keys([word.encode("utf-8", "surrogateescape") for word in words])
         found = self._storage.use(lambda database: database.postings(keys, defining=defining))
         if not counts.all() or not self._storage.is_whole():
             return None
-        large, *parts = (part.tolist() for part in np.split(keys, counts.cumsum()[:-1]))
-        unread = found.get(large[0], [])
+        parts = [part.tolist() for part in np.split(keys, counts.cumsum()[:-1]) if words]
+        unread = self._storage.use(Database.too_large)
         return [set.intersection(*(set(found.get(key, ())) for key in part)).union(unread) for part in parts]
+
+    def has(self, path: str) -> bool:
+        return self._storage.use(lambda database: path in database.numbers)
 
     def facts(self, path: str) -> Facts | None:
         """As stored, without a look at the file."""

@@ -37,7 +37,8 @@ class CallTree:
 
     def can_have_children(self, node: int) -> bool:
         one = self.nodes[node]
-        return node in self.opened or (one.repeats is None and one.symbol.is_defined and self.goal is None)
+        is_known = one.symbol.is_defined or one.parent < 0
+        return node in self.opened or (is_known and one.repeats is None and self.goal is None)
 
     def is_recursion(self, node: int) -> bool:
         symbol, *above = (self.nodes[each].symbol for each in self.upwards(node))

@@ -40,7 +40,7 @@ class Question(NamedTuple):
     @classmethod
     def about(cls, symbol: Symbol, relation: Relation) -> "Question":
         word = re.sub(r"^(?:[\w$#]+(?:::|[.:\\]))+", "", symbol.name)
-        return cls((word,), relation, Place(symbol.path, symbol.line, symbol.column))
+        return cls((word,), relation, Place(*symbol[1:]) if symbol.is_defined else None)
 
 
 class Hit(NamedTuple):

@@ -48,7 +48,7 @@ class WalkFeed(QuestionFeed):
             for hit in definitions
             if hit.leads_to
         ]
-        self._add(run, roots * (not run.patient))
+        self._add(run, [hit for hit in roots if hit.line and not run.patient])
 
     def _walk(self, run: FeedRun, tree: CallTree, inquiry: Inquiry) -> None:
         """Breadth first, so that a function is opened where it is nearest to a root."""

@@ -1,19 +1,20 @@
-"""The shortest chains of calls from some functions to others, by a search from both ends."""
+"""The shortest chains of calls from some functions to others, as a tree."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from xreftui.model.calls import CallTree
 from xreftui.model.question import Hit, Inquiry, Question, Relation
-from xreftui.navigate.calls.graph import Call, Graph
+from xreftui.navigate.calls.graph import Call
 from xreftui.navigate.calls.level import call_hit, definition_hit, functions_of
+from xreftui.navigate.calls.search import Search
 from xreftui.navigate.calls.walk import add_node
 from xreftui.navigate.meaning.entities import Entity
 from xreftui.navigate.meaning.linker import Linker
 from xreftui.runtime.printable import plural
 
-MOST_WORK = 4000  # for each of the two searches: files read, and functions followed
+MOST_WORK = 6000  # files read and words looked up
 NOT_FOLLOWED = "calls through local variables, functions passed as arguments, names that macros build"
 
 _Calls = dict[Entity, list[Call]]  # by caller
@@ -23,83 +24,6 @@ class Chains(NamedTuple):
     roots: list[Hit]
     calls: list[Hit]
     why_none: str = ""
-
-
-class _Side:
-    def __init__(self, ends: list[Entity], relation: Relation) -> None:
-        self.relation, self.frontier, self.length = relation, ends, 0
-        self.distance = dict.fromkeys(ends, 0)
-        self.reached_by: dict[Entity, list[Call]] = defaultdict(list)
-
-
-class _Search:
-    def __init__(
-        self, linker: Linker, inquiry: Inquiry, leaves_out: Callable[[str], bool] | None, *, guesses: bool
-    ) -> None:
-        self._program, self._inquiry, self._leaves_out, self._guesses = linker.program, inquiry, leaves_out, guesses
-        self._graph = Graph(linker, inquiry, guesses=guesses)
-        self._limit = len(self._program.files) + MOST_WORK
-        self.followed = self.length = 0  # no chain of `length` calls or fewer has been missed
-        self.is_cut_short = False
-
-    def run(self, starts: list[Entity], goals: list[Entity], longest: int | None) -> list[Call]:
-        ahead, behind = _Side(starts, Relation.CALLEES), _Side(goals, Relation.CALLERS)
-        while ahead.frontier and behind.frontier and self.length != longest:
-            side, other = (ahead, behind) if not self.length or self._is_cheaper(ahead, behind) else (behind, ahead)
-            is_whole = self._advance(side, other)
-            if met := [one for one in side.frontier if one in other.distance]:
-                least = min(other.distance[one] for one in met)
-                met = [one for one in met if other.distance[one] == least]
-                self.length, self.is_cut_short = side.length + least, not is_whole
-                return [*_back(ahead, met), *_back(behind, met)]
-            if not is_whole:
-                self.is_cut_short = True
-                break
-            self.length += 1
-        return []
-
-    def _is_cheaper(self, ahead: _Side, behind: _Side) -> bool:
-        """Callees cost a few files for each function; callers, every file that has the function's name."""
-        cost = 12 * len(ahead.frontier)
-        if cost <= 4 * len(behind.frontier):
-            return True
-        self._program.look_up(one.name for one in behind.frontier)
-        return cost <= sum(3 + len(self._program.paths(one.name)) for one in behind.frontier)
-
-    def _advance(self, side: _Side, other: _Side) -> bool:
-        """One more level. False if it was stopped on the way."""
-        frontier, side.frontier, side.length = side.frontier, [], side.length + 1
-        is_ahead = side.relation is Relation.CALLEES
-        for one in frontier:
-            self._inquiry.progress(f"seeking chains of {plural(self.length + 1, 'call')}")
-            self.followed += 1
-            for call in self._graph.callees(one) if is_ahead else self._graph.callers(one):
-                found = call.callee if is_ahead else call.caller
-                if not (found and found.is_code and call.is_call and (self._guesses or call.tie.is_certain)):
-                    continue
-                if self._leaves_out and found not in other.distance and self._leaves_out(found.file.path):
-                    continue
-                if found not in side.distance or (
-                    is_ahead and side.length == 1 and other.distance.get(found) == 0 == side.distance[found]
-                ):
-                    side.distance[found] = side.length
-                    side.frontier.append(found)
-                if side.distance[found] == side.length:
-                    side.reached_by[found].append(call)
-            if len(self._program.files) + self.followed > self._limit or self._inquiry.cancelled.is_set():
-                return one is frontier[-1] and not self._inquiry.cancelled.is_set() and not side.frontier
-        return True
-
-
-def _back(side: _Side, met: list[Entity]) -> Iterator[Call]:
-    """The calls between a side's ends and where it met the other."""
-    pending, seen = list(met), set(met)
-    for one in pending:
-        for call in side.reached_by.get(one, ()):
-            yield call
-            if (nearer := call.caller if side.relation is Relation.CALLEES else call.callee) and nearer not in seen:
-                seen.add(nearer)
-                pending.append(nearer)
 
 
 def chains(
@@ -116,10 +40,10 @@ def chains(
     goals = functions_of(linker, Question((tree.goal,), Relation.CALLERS), inquiry)
     if not (starts and goals):
         return Chains([], [], f"no function named {tree.goal if starts else ' or '.join(question.names)} is defined")
-    sure = _Search(linker, inquiry, leaves_out, guesses=False)
-    calls = sure.run(starts, goals, longest)
-    search = _Search(linker, inquiry, leaves_out, guesses=True)
-    calls += search.run(starts, goals, sure.length if calls else longest)
+    search = Search(linker, inquiry, leaves_out, MOST_WORK, guesses=True)
+    calls = search.run(starts, goals, longest)
+    if (calls or search.is_cut_short) and not _has_certain_chain(calls, starts, goals):
+        calls += Search(linker, inquiry, leaves_out, MOST_WORK // 4, guesses=False).run(starts, goals, longest)
     if not calls:
         within = f" of up to {plural(search.length, 'call')}" if search.is_cut_short or search.length == longest else ""
         stop = f"; the search stopped after {plural(search.followed, 'function')}" if search.is_cut_short else ""
@@ -136,6 +60,15 @@ def chains(
         assert call.caller
         by_caller[call.caller].append(call)
     return _laid_out(tree, [one for one in starts if one in by_caller], set(goals), by_caller)
+
+
+def _has_certain_chain(calls: list[Call], starts: list[Entity], goals: list[Entity]) -> bool:
+    reached: set[Entity | None] = set()
+    while (
+        new := {call.callee for call in calls if call.tie.is_certain and call.caller in (*starts, *reached)} - reached
+    ):
+        reached |= new
+    return not reached.isdisjoint(goals)
 
 
 def _laid_out(tree: CallTree, starts: list[Entity], goals: set[Entity], by_caller: _Calls) -> Chains:

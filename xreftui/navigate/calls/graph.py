@@ -1,6 +1,5 @@
 """The calls into a function, and those out of it."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from xreftui.navigate.meaning.pointers import Pointer, is_called
 
 MOST_GUESSES = 12  # callees of a call on an object of unknown type; if there are more, none is named
 _MOST_FILES_GUESSED_FROM = 60
+_NAME = re.compile(r"#?[\w$][\w$:.-]*[?!]?")
 _IMPORT = re.compile(rb"\s*(?:from|import|use|using|export|pub use)\b")
 _PROPERTY = re.compile(rb"@(?:\w+\.)?(?:cached_)?property\b|\bget\s+$")
 _ONLY_EXPORTS = re.compile(r"\w*EXPORT_\w*")
@@ -32,15 +32,42 @@ class Call(NamedTuple):
         return self.file.holder(self.file.use(self.at))
 
 
+class Indirect(NamedTuple):
+    """One half of some indirect calls: a call through a pointer, or with `stored`, a function put in one."""
+
+    pointer: Pointer
+    file: File
+    at: int
+    stored: Entity | None = None
+
+    def calling(self, function: Entity) -> list[Call]:
+        """The call, unless its arguments do not fit."""
+        use = self.file.use(self.at)
+        fits = not self.file.is_c or use.kind is not Kind.CALL or not function.most or function.takes(use.arguments)
+        return [Call(self.file, self.at, function, Tie(False, is_sole=True), self.pointer.name)] * fits
+
+
 class Graph:
     """Without `guesses`, it has only the calls that are certain."""
 
     def __init__(self, linker: Linker, inquiry: Inquiry, *, guesses: bool = True) -> None:
         self._linker, self._program, self._inquiry, self._guesses = linker, linker.program, inquiry, guesses
+        self.put_off: list[Indirect] | None = None  # if it is a list, indirect calls are noted there and not followed
+
+    def through(self, half: Indirect) -> list[Call]:
+        if self.put_off is not None:
+            self.put_off.append(half)
+            return []
+        pointers, pointer = self._linker.pointers, half.pointer
+        if half.stored:
+            sites = (Indirect(pointer, file, at) for file, at in pointers.calls_through(pointer))
+            return [call for site in sites for call in site.calling(half.stored)]
+        stored = dict.fromkeys(one.function for one in pointers.stored_in(pointer))
+        return [call for function in stored for call in half.calling(function)]
 
     def callers(self, target: Entity) -> Iterator[Call]:
         if target.is_data:
-            through = self._linker.pointers.calls_through(Pointer(target.name, (target,)))
+            through = self._linker.pointers.calls_through(Pointer.of(target))
             yield from (
                 Call(file, at, target, self._linker.tie(file, at, target) or Tie(False)) for file, at in through
             )
@@ -70,21 +97,24 @@ class Graph:
         linker, program, own = self._linker, self._program, target.file
         words = [target.name]
         if owner := linker.kinship.constructed(target):
-            words += (
-                ["new"] if own.dialect.family == "ruby" else [one.name for one in linker.kinship.heirs(owner, target)]
-            )
-        for word in dict.fromkeys(words):
-            paths = (
-                program.paths(word.lstrip("#"))
-                if word.lstrip("#").replace("$", "_").rstrip("?!").isidentifier()
-                else []
-            )
-            if own.is_c and len(paths) > 1 and linker.scopes.includes.is_private(target):
-                including = program.paths(posixpath.basename(own.path))
-                paths = [path for path in paths if linker.scopes.includes.may_share_unit(path, own.path, including)]
-            yield from ((file, word) for file in map(program.file, paths) if file.dialect.family == own.dialect.family)
+            heirs = linker.kinship.heirs(owner, target)
+            words += ["new"] if own.dialect.family == "ruby" else [one.name for one in heirs]
+        for word in filter(_NAME.fullmatch, dict.fromkeys(words)):
+            paths = (path for path in program.paths(word.lstrip("#")) if self.may_name(path, target))
+            yield from ((file, word) for file in program.of_family(paths, own.dialect.family))
         if not own.is_c and not linker.scopes.is_member(named := owner or target):
             yield from linker.scopes.modules.other_names(named)
+
+    def may_name(self, path: str, target: Entity) -> bool:
+        """False where the path alone rules it out."""
+        includes = self._linker.scopes.includes
+        return not (target.file.is_c and includes.is_private(target)) or includes.may_share_unit(path, target.file.path)
+
+    def calls_of_undefined(self, word: str) -> Iterator[Call]:
+        """Of a function from outside the checkout, or of one that a macro makes."""
+        for file in map(self._program.file, self._program.paths(word)):
+            calls = (at for at in file.using(word) if file.use(at).kind is Kind.CALL and not file.use(at).local)
+            yield from (Call(file, at, None, Tie(not self._linker.resolver.meaning(file, at).is_open)) for at in calls)
 
     def _runs(self, file: File, at: int, target: Entity) -> bool:
         """Whether a use with no parentheses runs it: a decorator, a property, or a macro that renames it."""
@@ -106,10 +136,8 @@ class Graph:
         use, pointers = file.use(at), self._linker.pointers
         if not target.is_function or (_IMPORT.match(file.source.text_at(use.line)) and use.flow is not Flow.PASSED):
             return
-        through = pointers.calls_through(pointer) if (pointer := pointers.holding(file, at)) else []
-        through = [(other, call) for other, call in through if _fits(target, other, call)]
-        if pointer and through:
-            yield from (Call(other, call, target, Tie(False, is_sole=True), pointer.name) for other, call in through)
+        if (pointer := pointers.holding(file, at)) and (through := self.through(Indirect(pointer, file, at, target))):
+            yield from through
             return
         other = file.use(use.target).name if use.target >= 0 else ""
         if use.flow is Flow.PASSED:
@@ -162,21 +190,11 @@ class Graph:
                 others = (one for one in linker.kinship.overriders(base) if linker.kinship.may_run(one, meaning))
                 calls += [Call(file, at, one, Tie(False, is_sole=True), base.qualified) for one in others]
             if not is_common and (pointer := linker.pointers.at(file, at)):
-                stored = dict.fromkeys(one.function for one in linker.pointers.stored_in(pointer))
-                calls += [
-                    Call(file, at, one, Tie(False, is_sole=True), pointer.name)
-                    for one in stored
-                    if _fits(one, file, at)
-                ]
+                calls += self.through(Indirect(pointer, file, at))
         if not calls and use.kind is Kind.CALL:
             sole = found[0] if len(found) == 1 else None
             calls = [Call(file, at, sole, Tie(not meaning.is_open and len(found) < 2, is_sole=True))]
         yield from calls
-
-
-def _fits(function: Entity, file: File, at: int) -> bool:
-    use = file.use(at)
-    return not file.is_c or use.kind is not Kind.CALL or not function.most or function.takes(use.arguments)
 
 
 def _is_property(one: Entity) -> bool:

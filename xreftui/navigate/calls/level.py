@@ -13,6 +13,7 @@ from xreftui.navigate.meaning.entities import Entity, File
 from xreftui.navigate.meaning.linker import Linker
 from xreftui.navigate.meaning.occurrences import describe
 from xreftui.navigate.meaning.pointers import Pointer
+from xreftui.navigate.names import Name
 
 TOP_LEVEL = "(top level)"
 _CALL_INSTRUCTION = re.compile(rb"\s*(?:\w+:\s*)?(?:call\w*|j\w{1,4}|b[a-z.]{0,4}|tail)\s")
@@ -28,12 +29,24 @@ def functions_of(linker: Linker, question: Question, inquiry: Inquiry) -> list[E
 
 
 def roots(linker: Linker, question: Question, inquiry: Inquiry) -> list[Hit]:
-    return [definition_hit(one) for one in functions_of(linker, question, inquiry)]
+    """What has callers but no definition has a hit with no line."""
+    if found := functions_of(linker, question, inquiry):
+        return list(map(definition_hit, found))
+    words = _undefined(question) if question.relation is Relation.CALLERS else []
+    called = (word for word in words if any(Graph(linker, inquiry).calls_of_undefined(word)))
+    return [Hit("", 0, b"", Kind.UNKNOWN, None, leads_to=Symbol(word)) for word in called]
+
+
+def _undefined(question: Question) -> list[str]:
+    return [name.word for name in map(Name.parse, question.names) if not name.qualifier]
 
 
 def level(linker: Linker, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
     graph, hits = Graph(linker, inquiry), list[Hit]()
-    for one in functions_of(linker, question, inquiry):
+    if not (functions := functions_of(linker, question, inquiry)) and question.relation is Relation.CALLERS:
+        calls = (call for word in _undefined(question) for call in graph.calls_of_undefined(word))
+        hits += [call_hit(call, question.relation) for call in calls]
+    for one in functions:
         if question.relation is Relation.CALLERS:
             hits += [call_hit(call, question.relation) for call in graph.callers(one)]
             hits += _in_unread_files(linker, one)
@@ -52,7 +65,7 @@ def family(linker: Linker, question: Question, inquiry: Inquiry) -> Iterator[lis
             members += [each for each in (pointer.entities if pointer else ()) if each.sort is Sort.FIELD]
     for one in members:  # it grows
         if one.is_data:
-            more = [each.function for each in linker.pointers.stored_in(Pointer(one.name, (one,)))]
+            more = [each.function for each in linker.pointers.stored_in(Pointer.of(one))]
         else:
             more = [
                 each for base in kinship.overridden(one) for each in kinship.definitions(base)
@@ -79,7 +92,7 @@ def stored_functions(linker: Linker, fields: Iterable[Entity]) -> list[Hit]:
     """The definitions of the functions that are stored in some members, each by way of its tables."""
     tables: dict[Entity, dict[str, bool]] = {}
     for field in (one for one in fields if one.is_data):
-        for function, file, at, is_certain in linker.pointers.stored_in(Pointer(field.name, (field,))):
+        for function, file, at, is_certain in linker.pointers.stored_in(Pointer.of(field)):
             holder = file.holder(file.use(at))
             name = holder.qualified if holder else field.qualified
             tables.setdefault(function, {})[name] = is_certain or tables.get(function, {}).get(name, False)

@@ -5,17 +5,20 @@ that has an `include` of its own is a *part* of the checkout, such as one archit
 inside.
 """
 
+import os
 import posixpath
 import re
 from collections import defaultdict
 from functools import cache
 
 from xreftui.checkout.syntax.facts import Sort, Trait
+from xreftui.model.reference import decode
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.program import Program
 
-_INCLUDE = re.compile(rb'include[ \t]*[<"]([^<>"\n]+)')
+_INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]([^<>"\n]+)')
 _UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")
+_COPIES = 4  # headers of the same names, by which two parts are known to be built apart
 _WEAK = re.compile(rb"(?i)(?<![a-z])weak(?![a-z])")
 
 
@@ -24,6 +27,8 @@ class Includes:
         self._program = program
         self._bits: dict[str, int] = {}  # for each path, and each spelling that leads to no file
         self._reach: dict[str, int] = {}
+        self._lost: dict[str, int] = defaultdict(int)  # the bits of such spellings, by their folders
+        self._are_apart, self._headers = cache(self._have_copies), cache(self._list_headers)
         self._direct, self._find, self._part = cache(self._read), cache(self._seek), cache(self._part_of)
 
     def visible(self, file: File, entities: list[Entity]) -> Meaning:
@@ -31,56 +36,55 @@ class Includes:
         own = [one for one in entities if one.file is file]
         if any(one.is_defined for one in own) and not any(map(_leaves_room, own)):
             return _meaning(file, [one for one in own if one.is_defined])
-        entities = [one for one in entities if not self._is_hidden(file, one.file.path)] or entities
+        if not (near := [one for one in entities if not self._is_hidden(file, one.file)]):
+            return Meaning.of([one for one in entities if one.is_defined and not self.is_private(one)], sure=False)
+        entities = near
         entities = [one for one in entities if not self.is_private(one) or self._share_unit(file, one.file)] or [
             one for one in entities if one.file.folder == file.folder and self._is_included(file)
         ]
         defined = [one for one in entities if one.is_defined]
-        if len({one.file for one in defined or entities}) > 1 or any(one.has(Trait.STATIC) for one in defined):
+        if (
+            len({one.file for one in defined or entities}) > 1
+            or len({one.file for one in entities}) > 1
+            and not all(map(_is_linked, defined))
+        ):
             return self._choose(file, entities)
         return _meaning(file, defined or entities)
 
     def _choose(self, file: File, entities: list[Entity]) -> Meaning:
-        is_alone = len({one.file for one in entities}) == 1
-        seen = [one for one in entities if is_alone or self.sees(file.path, one.file.path)]
+        seen = [one for one in entities if self.sees(file.path, one.file.path) or self._is_own_header(file, one.file)]
         rest = [one for one in entities if one not in seen]
+        if (part := self._part(file.folder)) and any(
+            one.is_defined and one.file.path.startswith(part) for one in entities
+        ):
+            rest = [one for one in rest if self._is_inside(file, one.file)]
         inline, declared = [one for one in seen if one.is_defined], [one for one in seen if not one.is_defined]
         # Another part's headers are included by flags, so any of them may be.
         abroad = [one for one in rest if "/include/" in one.file.path and not self._is_inside(file, one.file)]
-        if seen and self._is_inside_part(file, seen):
-            abroad = []
-        linked = [one for one in rest if one.is_defined and _is_linked(one)]
-        if inline and not any(map(_leaves_room, (*seen, *abroad))):
-            linked = []
-        linked = self._narrowed(file, linked, declared, [one for one in rest if not one.is_defined])
-        others = [one for one in abroad if one.is_defined and one not in linked]
-        if not (inline or declared):
-            others = [one for one in rest if one.is_defined and one not in linked]
-        if len(near := [*linked, *others]) > 1 and self._is_inside_part(file, near):
-            linked, others = ([one for one in some if self._is_inside(file, one.file)] for some in (linked, others))
-        if not (found := [*inline, *linked, *others]):
-            return _meaning(file, declared or entities)
-        # What one unit includes twice is chosen by its configuration, as is a stub that stands beside a prototype.
-        rivals: dict[object, set[File | None]] = defaultdict(set)
+        has_room = not inline or any(map(_leaves_room, (*seen, *abroad)))
+        linked = [one for one in rest if one.is_defined and _is_linked(one)] if has_room else []
+        linked = self._narrowed(linked, declared, [one for one in rest if not one.is_defined])
+        others = [one for one in (abroad if seen else rest) if one.is_defined and one not in linked]
+        # What one unit includes twice is chosen by its configuration. So is a stub that stands beside a prototype,
+        # and one of the definitions that a folder has for a prototype.
+        rivals: dict[object, set[object]] = defaultdict(set)
         for one in (*linked, *others):
-            rivals[file.dialect.overloads and one.is_function and one.signature].add(one.file)
-        return _meaning(file, found, sure=all(len(files) == 1 for files in rivals.values()) and not (inline and others))
+            is_variant = one in linked and self._answers(one, declared)
+            overload = file.dialect.overloads and one.is_function and one.signature
+            rivals[overload].add(one.file.folder if is_variant else one.file)
+        is_sure = all(len(places) == 1 for places in rivals.values()) and not (inline and others)
+        unanswered = [] if linked or any(one.is_function for one in inline) else list(filter(_leaves_room, declared))
+        return _meaning(file, [*inline, *linked, *others, *unanswered[:1]] or declared or entities, sure=is_sure)
 
-    def _narrowed(self, file: File, linked: list[Entity], seen: list[Entity], unseen: list[Entity]) -> list[Entity]:
-        """Without the definitions that answer to some other header's prototype than the one that `file` sees."""
+    def _answers(self, one: Entity, prototypes: list[Entity]) -> bool:
+        return any(other.file is not one.file and self.sees(one.file.path, other.file.path) for other in prototypes)
 
-        def answers(one: Entity, prototypes: list[Entity]) -> bool:
-            return any(other.file is not one.file and self.sees(one.file.path, other.file.path) for other in prototypes)
-
+    def _narrowed(self, linked: list[Entity], seen: list[Entity], unseen: list[Entity]) -> list[Entity]:
+        """Without the definitions that answer to some other header's prototype than those that are seen."""
         headers = [one for one in seen if not one.file.path.endswith(_UNITS)]
         if len(linked) < 2 or not headers:
             return linked
-        same = [one for one in linked if answers(one, headers)]
-        doubtful = [one for one in linked if one not in same and not answers(one, unseen)]
-        return (
-            same + [one for one in doubtful if not any(self._is_hidden(one.file, h.file.path) for h in headers)]
-            or linked
-        )
+        return [one for one in linked if self._answers(one, headers) or not self._answers(one, unseen)] or linked
 
     def sees(self, path: str, other: str) -> bool:
         reach, bits = self._reached(path), self._bits
@@ -91,11 +95,12 @@ class Includes:
         """Whether only its own unit can name it."""
         return one.file.path.endswith(_UNITS) and not (one.is_defined and _is_linked(one))
 
-    def may_share_unit(self, path: str, unit: str, including: list[str]) -> bool:
-        """A quick test, by paths as far as it can be. `including` are the files that have the name of `unit`."""
-        if path == unit or path in including or posixpath.dirname(path) == posixpath.dirname(unit):
+    def may_share_unit(self, path: str, unit: str) -> bool:
+        """A quick test, that reads the file at `path` only if it must."""
+        if posixpath.dirname(path) == posixpath.dirname(unit) or path in self._direct(unit):
             return True
-        return path in self._direct(unit) or (not path.endswith(_UNITS) and self.sees(unit, path))
+        is_header = not path.endswith(_UNITS)
+        return self.sees(unit, path) if is_header else path in self._program.paths(posixpath.basename(unit))
 
     def _share_unit(self, file: File, unit: File) -> bool:
         if file is unit or any(path.endswith(_UNITS) for path in self._direct(file.path)):
@@ -109,18 +114,39 @@ class Includes:
         name = posixpath.basename(file.path)
         return not name.endswith(_UNITS) or any(file.path in self._direct(path) for path in self._program.paths(name))
 
-    def _is_hidden(self, file: File, header: str) -> bool:
-        """Whether the way to include that header leads from `file` to another."""
-        _, is_public, spelling = f"/{header}".rpartition("/include/")
-        return bool(is_public) and self._find(file.folder, spelling) not in (header, None)
+    def _is_hidden(self, file: File, other: File) -> bool:
+        """Whether it is in a part that has its own copy of the file's headers, or is such a copy itself."""
+        _, is_public, spelling = f"/{other.path}".rpartition("/include/")
+        if is_public and self._find(file.folder, spelling) not in (other.path, None):
+            return True
+        return self._are_apart(self._part(file.folder), self._part(other.folder))
+
+    def _have_copies(self, own: str, other: str) -> bool:
+        if own.startswith(other):
+            return False
+        around = [own[:end] for end in range(len(own) + 1) if own[:end] == self._part(own[:end].rstrip("/"))]
+        shared = max(len(self._headers(other) & self._headers(part)) for part in around)
+        return shared >= _COPIES or self._are_apart(own, self._part(posixpath.dirname(other.rstrip("/"))))
+
+    def _list_headers(self, part: str) -> set[str]:
+        """Those that are one or two levels down."""
+        top = f"{self._program.index.checkout.root}/{part}include"
+        found = set(names := _listed(top))
+        found.update(f"{name}/{inner}" for name in names if "." not in name for inner in _listed(f"{top}/{name}"))
+        return {name for name in found if "." in name}
 
     def _is_inside(self, file: File, other: File) -> bool:
         return file.path.startswith(self._part(other.folder))
 
-    def _is_inside_part(self, file: File, entities: list[Entity]) -> bool:
-        """Whether one of them is in the very part that `file` is in, and that is not the whole checkout."""
-        part = self._part(file.folder)
-        return bool(part) and any(self._part(one.file.folder) == part for one in entities)
+    def _is_own_header(self, file: File, other: File) -> bool:
+        """Whether shared headers may lead back to it, in the file's own part, by a spelling that each part answers."""
+        part = self._part(other.folder)
+        is_own = bool(part) and file.path.startswith(part) and other.path.startswith(f"{part}include/")
+        return is_own and self._is_spelled(file.path, other.folder.removeprefix(f"{part}include/") + "/")
+
+    def _is_spelled(self, path: str, folder: str) -> bool:
+        """Whether some include that leads to no file, in all that the file includes, starts with that folder."""
+        return bool(self._reached(path) & self._lost.get(folder, 0))
 
     def _part_of(self, folder: str) -> str:
         is_part = folder and (self._program.index.checkout.root / folder / "include").is_dir()
@@ -135,10 +161,15 @@ class Includes:
 
     def _read(self, path: str) -> list[str]:
         """What a file includes. Reading its text is quicker than unpacking its facts."""
-        known = self._program.files.get(path)
-        text = known.source.data if known else self._program.index.text(path) if self._program.exists(path) else b""
-        spellings = (one.decode("utf-8", "surrogateescape") for one in _INCLUDE.findall(text))
-        return [self._find(posixpath.dirname(path), spelling) or spelling for spelling in spellings]
+        if known := self._program.files.get(path):
+            spellings = [one.module for one in known.source.facts.imports]
+        else:
+            text = self._program.index.text(path) if self._program.exists(path) else b""
+            spellings = [decode(one) for one in _INCLUDE.findall(text)]
+        found = {spelling: self._find(posixpath.dirname(path), spelling) for spelling in spellings}
+        for spelling in (spelling for spelling, other in found.items() if not other):
+            self._lost[spelling.rpartition("/")[0] + "/"] |= 1 << self._bits.setdefault(spelling, len(self._bits))
+        return [other or spelling for spelling, other in found.items()]
 
     def _reached(self, path: str) -> int:
         """A bit for the file and for each that it includes, directly or not."""
@@ -162,6 +193,13 @@ def _meaning(file: File, entities: list[Entity], *, sure: bool = True) -> Meanin
     meaning = Meaning.of(entities, sure=sure)
     has_no_overloads = meaning.sureness is Sureness.OVERLOADS and not file.dialect.overloads
     return meaning._replace(sureness=Sureness.ONE) if has_no_overloads else meaning
+
+
+def _listed(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def _is_linked(one: Entity) -> bool:

@@ -72,6 +72,10 @@ class Modules:
         below = [one for one in found if "/".join(wanted) + "/" in "/".join(("", *_parts(one.file.path), ""))]
         return _meaning(below or found, sure=bool(below) and not file.dialect.packages)
 
+    def is_home(self, file: File, module: str, entity: Entity) -> bool:
+        """Whether `module` is the very file that defines it, outside any class."""
+        return _is_free(entity) and _names(_parts(entity.file.path), _wanted(file, module))
+
     def is_foreign(self, file: File, module: str) -> bool:
         return (wanted := _wanted(file, module))[:1] != ("",) and not self._is_ours(file, wanted)
 

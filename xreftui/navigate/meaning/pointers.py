@@ -23,7 +23,16 @@ class Pointer(NamedTuple):
     """Something that holds a function."""
 
     word: str
+    family: str
     entities: tuple[Entity, ...] = ()  # none if it may be any member of that name
+
+    @classmethod
+    def of(cls, one: Entity) -> "Pointer":
+        return cls(one.name, one.file.dialect.family, (one,))
+
+    def may_be(self, other: "Pointer") -> bool:
+        is_open = not (self.entities and other.entities)
+        return self[:2] == other[:2] and (is_open or not set(self.entities).isdisjoint(other.entities))
 
     @property
     def name(self) -> str:
@@ -46,7 +55,9 @@ class Pointers:
         """What a use means, if that can hold a function."""
         meaning = self._resolver.meaning(file, at)
         data = tuple(one for one in meaning.candidates if one.is_data)
-        return Pointer(file.use(at).name, data) if data or meaning.sureness is Sureness.ANY else None
+        return (
+            Pointer(file.use(at).name, file.dialect.family, data) if data or meaning.sureness is Sureness.ANY else None
+        )
 
     def can_hold(self, one: Entity) -> bool:
         """False for a member or variable whose type shows that it holds no function."""
@@ -68,7 +79,7 @@ class Pointers:
         if not (holder := file.holder(use)) or not holder.is_data or use.flow is Flow.PASSED:
             return None
         field = self._field_at(file, use, holder) if use.flow is Flow.LISTED and file.is_c else None
-        return Pointer((field or holder).name, (field or holder,))
+        return Pointer.of(field or holder)
 
     def _field_at(self, file: File, use: Use, table: Entity) -> Entity | None:
         """The member that an initialiser fills by position."""
@@ -117,6 +128,11 @@ class Pointers:
         uses = self._uses(pointer, Role.CALLED)
         return [(file, at) for file, at in uses if is_called(file, at) and self._means(file, at, pointer) is not None]
 
+    def cost(self, pointer: Pointer, role: Role) -> int:
+        """About how many files it takes to find what is stored in it, or what calls through it."""
+        is_member = all(one.sort is Sort.FIELD for one in pointer.entities)
+        return len(self._program.paths(pointer.word, role=role if is_member else None))
+
     def _uses(self, pointer: Pointer, role: Role) -> Iterator[tuple[File, int]]:
         program, is_member = self._program, all(one.sort is Sort.FIELD for one in pointer.entities)
         paths = list(program.paths(pointer.word, role=role if is_member else None))
@@ -124,10 +140,13 @@ class Pointers:
             owner = self._resolver.scopes.parent(one)
             if owner and one.file.dialect.implicit_self and any(each.is_function for each in one.file.within(owner)):
                 paths += filter(set(program.paths(owner.name)).__contains__, program.paths(pointer.word))
-        return ((file, at) for file in map(program.file, dict.fromkeys(paths)) for at in file.using(pointer.word))
+        files = program.of_family(dict.fromkeys(paths), pointer.family)
+        return ((file, at) for file in files for at in file.using(pointer.word))
 
     def _means(self, file: File, at: int, pointer: Pointer) -> bool | None:
         """Whether a use certainly means it; None if it certainly does not."""
+        if self._is_of_other_struct(file, at, pointer):
+            return None
         meaning: Meaning = self._resolver.meaning(file, at)
         if meaning.sureness is Sureness.ANY:
             fields = [one for one in pointer.entities if one.sort is Sort.FIELD]
@@ -139,6 +158,14 @@ class Pointers:
         if not pointer.entities:
             return False if any(one.sort is Sort.FIELD for one in meaning.candidates) else None
         return meaning.sureness is Sureness.ONE if set(meaning.candidates) & set(pointer.entities) else None
+
+    def _is_of_other_struct(self, file: File, at: int, pointer: Pointer) -> bool:
+        """In C, a struct's tag often tells that with no look at another file."""
+        use = file.use(at)
+        tag = (file.use(use.receiver).type if use.receiver >= 0 else use.type) if file.path.endswith(".c") else ""
+        if not (tag and pointer.entities) or any(tag in one.scope for one in pointer.entities):
+            return False
+        return (use.receiver < 0 or file.use(use.receiver).local) and b"struct %b " % tag.encode() in file.source.data
 
 
 def is_called(file: File, at: int) -> bool:

@@ -1,18 +1,33 @@
 """Finds files and definitions by word, and keeps what it has found. It holds for one state of the checkout."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from xreftui.checkout.paths.words import is_source, occurrences
-from xreftui.checkout.syntax.facts import Sort
+from xreftui.checkout.syntax.facts import Facts, Sort
 from xreftui.checkout.syntax.source import Source
 from xreftui.index.index import Index
 from xreftui.index.roles import Role
+from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
+from xreftui.navigate.meaning.dialects import DIALECTS
 from xreftui.navigate.meaning.entities import Entity, File
 
 _SAMPLE = 4  # files that are enough to tell a namespace by
+
+
+class _Stored(Source):
+    """Most files are read for their facts alone, so the text waits until it is asked for."""
+
+    def __init__(self, index: Index, path: str, facts: Facts) -> None:
+        super().__init__(path, b"", facts)
+        self._index = index
+        del self.data
+
+    @cached_property
+    def data(self) -> bytes:  # type: ignore[override]
+        return self._index.text(self.path)
 
 
 class Program:
@@ -24,6 +39,11 @@ class Program:
         self.files: dict[str, File] = {}
         self._paths: dict[tuple[str, bool], list[str]] = {}
 
+    @property
+    def work(self) -> int:
+        """A measure of what has been done that is the same on every machine."""
+        return len(self.files) + 2 * len(self._paths)
+
     def file(self, path: str) -> File:
         """One that cannot be read is empty."""
         if path not in self.files:
@@ -32,10 +52,14 @@ class Program:
         return self.files[path]
 
     def _read(self, path: str) -> Source | None:
+        if self._pool is None and language_of(path).grammar and (facts := self.index.facts(path)):
+            return _Stored(self.index, path, facts)
         source = self.index.listed_source(path)
         return source if source and is_source(source.data) else None
 
     def exists(self, path: str) -> bool:
+        if self._pool is None:
+            return self.index.has(path)
         return not path.startswith(("../", "/")) and os.path.isfile(f"{self.index.checkout.root}/{path}")
 
     def paths(self, word: str, *, defining: bool = False, role: Role | None = None) -> list[str]:
@@ -88,5 +112,9 @@ class Program:
         return {part.partition(".")[0] for part in set("/".join(paths).split("/"))}
 
     def _in(self, paths: list[str], word: str, family: str) -> list[Entity]:
-        files = (file for file in map(self.file, paths) if file.dialect.family == (family or file.dialect.family))
-        return [one for file in files for one in file.named(word)]
+        return [one for file in self.of_family(paths, family) for one in file.named(word)]
+
+    def of_family(self, paths: Iterable[str], family: str) -> Iterator[File]:
+        """Those in any language with a grammar, if `family` is empty."""
+        families = ((path, DIALECTS.get(language_of(path).grammar)) for path in paths)
+        return (self.file(path) for path, dialect in families if dialect and family in ("", dialect.family))

@@ -220,15 +220,14 @@ class Scopes:
             module = module if re.match(r"(?:crate|self|super|std|core)\b", module) else f"self::{module}"
         if module is None:
             return None
-        imported = (
-            self.lookup(file, None, outer.name, None)
-            if outer.link is Link.NONE
-            else self.qualified(file, use.receiver, None)
-        )
-        if imported and any(not one.is_function or file.dialect.family != "script" for one in imported.candidates):
-            return None
         found = _fitting(self.modules.exported(file, module, use.name, types=types), arguments)
-        is_module = outer.link is Link.NONE or use.link is Link.SCOPE or types
+        if any(self.modules.is_home(file, module, one) for one in found.candidates):
+            return found
+        is_head = outer.link is Link.NONE
+        value = self.lookup(file, None, outer.name, None) if is_head else self.qualified(file, use.receiver, None)
+        if value and any(not one.is_function or file.dialect.family != "script" for one in value.candidates):
+            return None
+        is_module = is_head or use.link is Link.SCOPE or types
         return found if found.candidates or (is_module and self.modules.is_foreign(file, module)) else None
 
     def _in_space(self, file: File, space: tuple[str, ...], word: str, arguments: int | None, types: bool) -> Meaning:
