@@ -141,6 +141,15 @@ void b(Round &round) { round.draw(); }                    << Round::draw
 void c(Deck &deck) { deck.Deck::draw(); }                 << Deck::draw
 void d() { art::mix(); }                                  << art::mix
 """,
+    "c++: what a macro may declare": """
+== a.cpp
+#define WITH(x) int size(); x
+struct Base { int size() { return 1; } };
+struct Plain : Base {};
+struct Fancy : Base { WITH(int more); };
+int a(Plain plain) { return plain.size(); }               << Base::size
+int b(Fancy fancy) { return fancy.size(); }               <? Base::size
+""",
     "c++: constructors": """
 == a.cpp
 struct Pool { Pool(int) {} };

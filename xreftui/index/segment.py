@@ -15,7 +15,7 @@ import zstandard
 from numpy.typing import NDArray
 
 from xreftui.checkout.paths.words import is_source, plain_text
-from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, has_body
+from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, Trait, has_body
 from xreftui.checkout.syntax.hashing import PADDING, among, hashes, runs
 from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, read_facts
 from xreftui.index.roles import roles_in
@@ -153,7 +153,8 @@ class _Defined:
     def qualified_names(self) -> tuple[bytes, bytes]:
         is_macro = self._table["sort"] == Sort.MACRO.value
         in_table = is_macro & (np.bincount(self._slot[is_macro], minlength=SLOTS) >= MANY_MACROS)[self._slot]
-        is_defined = self._table["kind"] == Kind.DEFINITION.value
+        is_virtual = self._table["traits"] & Trait.VIRTUAL.value > 0  # it may have no body at all
+        is_defined = (self._table["kind"] == Kind.DEFINITION.value) | is_virtual
         return self._qualified((is_defined & ~in_table).nonzero()[0]), self._qualified(in_table.nonzero()[0])
 
     def functions(self, texts: Sequence[bytes]) -> bytes:

@@ -11,6 +11,7 @@ import numpy as np
 from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch
 from xreftui.model.errors import XreftuiError
+from xreftui.model.languages import is_prose
 from xreftui.model.question import Answerer, Hit, Question, Relation
 from xreftui.model.reference import Kind, Reference, Row
 from xreftui.navigate.names import Name
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from xreftui.index.index import Index
 
 _LOT_SECONDS = 0.05
+BY_SYNTAX = "by syntax"  # with namesakes told apart
 USES = "References"
 SECTIONS = {
     Kind.DEFINITION: "Definitions",
@@ -94,12 +96,20 @@ class CheckoutFeed(QuestionFeed):
                 run.warnings.append(f"{error}; searched {self._answerers[-1].label} instead")
         for hits in _in_lots((hits for hits in answer if hits and hits[0].path.startswith(self._under)), run):
             answered_by = run.answered.removeprefix("by ")
+            if answered_by == "name" and self._is_particular and any(hit.detail.certainty for hit in hits):
+                run.answered = BY_SYNTAX
             sections = {kind: self._listing(run, kind) for kind in Kind}
+            placed = [sections[hit.kind or Kind.COMMENT if is_prose(hit.path) else hit.kind] for hit in hits] if self.sections else []
             for listing in run.listings:
-                if some := [hit for hit in hits if sections[hit.kind] is listing]:
+                if some := [hit for hit, to in zip(hits, placed, strict=True) if to is listing] if placed else hits:
                     run.store.append_hits(listing, some, answered_by)
         if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
             self._find_near_misses()
+
+    @property
+    def _is_particular(self) -> bool:
+        names, relation, place = self.question
+        return bool(place) or relation is Relation.FAMILY or any(Name.parse(name).is_particular for name in names)
 
     def _find_near_misses(self) -> None:
         from xreftui.navigate.completion import Completer

@@ -10,7 +10,7 @@ from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.navigate.answerers import Answerers
 from xreftui.navigate.calls.walk import add_level
 from xreftui.runtime.printable import plural
-from xreftui.session.answers import CheckoutFeed, QuestionFeed
+from xreftui.session.answers import BY_SYNTAX, CheckoutFeed, QuestionFeed
 from xreftui.session.feeds import FeedRun
 from xreftui.session.indexing import showing_progress
 
@@ -109,7 +109,7 @@ class HierarchyFeed(CheckoutFeed, WalkFeed):
     def run(self, run: FeedRun) -> None:
         self._prepare(run)
         self._keep_place()
-        run.answered, run.activity = self._choice.by_meaning.label, "searching"
+        run.answered, run.activity = BY_SYNTAX, "searching"
         run.listings[0].calls = tree = CallTree(self.question.relation, self.to)
         with self._turn, showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
             if self.to:

@@ -12,7 +12,7 @@ from xreftui.checkout.syntax.facts import Access, Definition, Facts, Link, Sort,
 from xreftui.checkout.syntax.hashing import among
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Function, Kind
-from xreftui.runtime.spans import Ints
+from xreftui.runtime.spans import Ints, as_array
 
 MAX_BYTES = 32 << 20
 MAX_PARSED_BYTES = 12 << 20  # for tree-sitter, whose trees are many times the size of the text
@@ -175,7 +175,8 @@ class Source:
     @cached_property
     def line_offsets(self) -> list[int]:
         """The offset of each line, and one past the last."""
-        return list(accumulate((len(line) + 1 for line in self.data.split(b"\n")), initial=0))
+        offsets: list[int] = (as_array(b"\n%b\n" % self.data) == ord("\n")).nonzero()[0].tolist()
+        return offsets
 
     @cached_property
     def _functions(self) -> "_Nesting":

@@ -1,6 +1,7 @@
 """Files and definitions as objects that are equal only to themselves, and what a use may mean among them."""
 
 import re
+from bisect import bisect
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind, Symbol, decode
 from xreftui.navigate.meaning.dialects import DIALECTS, NO_DIALECT
 
+_LOCAL = Use._fields.index("local")
 _LINES_OF_PARAMETERS = 24
 _BRACKETED = re.compile(rb"\([^()]*\)|\{[^{}]*\}|/\*.*?\*/|//[^\n]*", re.DOTALL)
 _NO_PART_OF_TYPE = re.compile(
@@ -30,6 +32,7 @@ class File:
         self._named: dict[str, list[Entity]] = {}
         self._uses: dict[int, Use] = {}
         self._places: dict[str, dict[tuple[int, int], int]] = {}
+        self._ordered: dict[str, list[tuple[int, int, int]]] = {}
         self._using: dict[str, list[int]] = {}
 
     def entity(self, at: int) -> "Entity":
@@ -57,6 +60,16 @@ class File:
             uses = ((at, self.use(at)) for at in self.spelling(word))
             self._places[word] = {(use.line, use.column + len(use.name) - len(word)): at for at, use in uses}
         return self._places[word].get((line, column))
+
+    def nearest_use(self, word: str, line: int, column: int) -> int | None:
+        """A local counts only if there is no other."""
+        if word not in self._ordered:
+            rows = [(at, self.source.facts.uses.item(at)) for at in self.using(word)]
+            others = [(at, row) for at, row in rows if not row[_LOCAL]] or rows
+            self._ordered[word] = [(row[1], row[2], at) for at, row in others]
+        after = bisect(uses := self._ordered[word], (line, column))
+        near = uses[max(after - 1, 0) : after + 1]
+        return min(near, key=lambda use: (abs(use[0] - line), abs(use[1] - column)))[2] if near else None
 
     def holder(self, use: Use) -> "Entity | None":
         at = use.holder

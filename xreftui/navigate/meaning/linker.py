@@ -65,7 +65,8 @@ class Linker:
         if not found and name.qualifier:
             has_it = owners or self.program.is_namespace(name.qualifier[-1])
             lack = f"has no {name.word}" if has_it else "names no class, struct, namespace or module in this checkout"
-            inquiry.warn(f"{'::'.join(name.qualifier)} {lack}")
+            is_known = has_it or self.program.is_whole
+            inquiry.warn(f"{'::'.join(name.qualifier)} {lack if is_known else f'defines no {name.word}, if it is a class'}")
         found = list(dict.fromkeys(each for one in found for each in self.kinship.definitions(one)))
         has_body = any(
             one.is_defined and not self.scopes.is_member(one) and one.sort is not Sort.MACRO for one in found

@@ -118,11 +118,11 @@ class Occurrences:
             is_same = one.sort is Sort.FIELD and any(one.is_like(each) and one.file is each.file for each in targets)
             return describe([one], True) if is_same else None
         if base := next((each for each in targets if linker.kinship.overrides(one, each)), None):
-            return describe(defined, self._relation is Relation.OVERRIDES)._replace(via=base.qualified)
+            return describe(defined, self.is_sure)._replace(via=base.qualified)
         is_overridden = self._relation is not Relation.OVERRIDES and any(
             linker.kinship.overrides(each, one) for each in targets
         )
-        return describe(defined, False) if is_overridden else None
+        return describe(defined, self.is_sure) if is_overridden else None
 
     @property
     def _name(self) -> str:

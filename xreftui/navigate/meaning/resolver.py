@@ -77,6 +77,7 @@ class Resolver:
         found = [one for owner in type_.classes for one in self.scopes.members(owner, use.name, arguments)]
         if found := list(dict.fromkeys(found)) or list(type_.classes if is_new else ()):
             sure = len({one.file for one in found}) == 1 or len(type_.classes) == 1
+            sure = sure and not any(self.scopes.may_be_hidden(owner, found[0]) for owner in type_.classes)
             return Meaning.of(found, sure=sure)._replace(classes=type_.classes)
         if type_.argument and not file.is_c and re.fullmatch(WRAPPERS, type_.name):
             return self._member(file, use, type_.argument)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from xreftui.checkout.syntax.facts import MANY, Link, Sort, Trait
 from xreftui.model.reference import Kind
@@ -25,7 +26,7 @@ class Scopes:
         self._types: dict[tuple[File, int], Type | None] = {}
         self.lineage, self.own_members = cache(self._lineage), cache(self._own_members)
         self._outside, self.is_member = cache(self._outside_classes), cache(self._is_member)
-        self._free = cache(self._free_names)
+        self._free, self._from_macros = cache(self._free_names), cache(self._words_from_macros)
 
     def _is_member(self, one: Entity) -> bool:
         if one.has(Trait.METHOD) and one.file.is_c and one.is_defined and not one.bases:  # `space::name`
@@ -102,7 +103,8 @@ class Scopes:
         file = owner.file
         found = [one for one in file.named(word) if one.scope == owner.path and one is not owner]
         if file.is_c:  # a method's declaration stands for its definition outside the class
-            return [one for one in found if owner.first_line <= one.line <= owner.last_line]
+            bodies = [one for one in file.named(owner.name) if one.path == owner.path]  # and its specialisations
+            return [one for one in found if any(body.first_line <= one.line <= body.last_line for body in bodies)]
         found = [one for one in found if self.parent(one) in (owner, None)]
         if file.dialect.open_classes:
             for one in self._program.named(word, file.dialect.family, beside=owner.name):
@@ -133,6 +135,19 @@ class Scopes:
                 break
         return found or unfit
 
+    def _words_from_macros(self, owner: Entity) -> set[str]:
+        """The names in the macros that a C++ class's body invokes, which may declare members."""
+        invoked = {use.name for use in map(owner.file.use, owner.file.held_by(owner)) if use.kind is Kind.CALL}
+        macros = (one for name in invoked if name.isupper() for one in self._program.named(name, "c"))
+        return {one.file.use(at).name for one in macros if one.sort is Sort.MACRO for at in one.file.held_by(one)}
+
+    def may_be_hidden(self, owner: Entity, member: Entity) -> bool:
+        """Whether a macro may declare a namesake of an inherited member, in a class nearer to `owner`."""
+        if not (owner.file.is_c and member.is_function) or (above := self.parent(member)) is owner:
+            return False
+        nearer = takewhile(lambda one: one is not above, self.lineage(owner))
+        return any(member.name in self._from_macros(one) for one in nearer)
+
     def lookup(
         self, file: File, context: Entity | None, word: str, arguments: int | None, *, types: bool = False
     ) -> Meaning:
@@ -145,7 +160,7 @@ class Scopes:
             elif file.dialect.implicit_self or one is context:
                 found = self.members(one, word, MANY if arguments is None else arguments, types=types)
                 if found and (file.dialect.implicit_self or not (file.is_c or found[0].is_data)):
-                    return Meaning.of(found)._replace(classes=(one,))
+                    return Meaning.of(found, sure=not self.may_be_hidden(one, found[0]))._replace(classes=(one,))
         if not file.is_c:
             return _fitting(self.modules.visible(file, word, types=types), arguments)
         return self._outside(
@@ -242,13 +257,10 @@ class Scopes:
     def declared(self, file: File, text: str, line: int, column: int) -> Type | None:
         """The type that `text` gives, as in `Use.type`, by the nearest place where the file spells it."""
         name, _, argument = text.partition("<")
-        if not (uses := file.using(name) if name else ()):
-            found = self._as_type(name, self.lookup(file, None, name, None, types=True)) if name else None
+        if name and (at := file.nearest_use(name, line, column)) is not None:
+            found = self.spelled(file, at)
         else:
-            table = file.source.facts.uses[uses]
-            is_name = (table["kind"] == Kind.DEFINITION.value) | (table["kind"] == Kind.DECLARATION.value)
-            away = abs(table["line"] - line).astype(int) * 1000 + abs(table["column"] - column).clip(max=999)
-            found = self.spelled(file, uses[int((away + is_name * 1e12 + table["local"] * 1e11).argmin())])
+            found = self._as_type(name, self.lookup(file, None, name, None, types=True)) if name else None
         if found and argument and not (file.is_c and re.fullmatch(KEYED, name)):
             return found._replace(argument=self.declared(file, argument, line, column))
         return found
