@@ -1,4 +1,4 @@
-"""Callers against a compiler's: how many true calls are found, how many are certain, and how many certain ones are true.
+"""Callers against a compiler's: the true calls that are found and certain, and the certain ones that are true.
 
 python -m tests.bench.meaning linux TREE BUILD   (make O=BUILD defconfig prepare)
 python -m tests.bench.meaning llvm TREE UNPACKED (Debian's llvm-19-dev and libclang-common-19-dev, by dpkg-deb -x)

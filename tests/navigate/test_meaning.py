@@ -150,6 +150,14 @@ struct Fancy : Base { WITH(int more); };
 int a(Plain plain) { return plain.size(); }               << Base::size
 int b(Fancy fancy) { return fancy.size(); }               <? Base::size
 """,
+    "c++: inherited overloads": """
+== a.cpp
+struct Base { void put(int) {} };
+struct Hiding : Base { void put(Text) {} };
+struct Open : Base { using Base::put; void put(Text) {} };
+void a(Hiding hiding) { hiding.put(text); }               << Hiding::put
+void b(Open open) { open.put(1); }                        <? Base::put <? Open::put
+""",
     "c++: constructors": """
 == a.cpp
 struct Pool { Pool(int) {} };

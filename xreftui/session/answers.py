@@ -99,7 +99,11 @@ class CheckoutFeed(QuestionFeed):
             if answered_by == "name" and self._is_particular and any(hit.detail.certainty for hit in hits):
                 run.answered = BY_SYNTAX
             sections = {kind: self._listing(run, kind) for kind in Kind}
-            placed = [sections[hit.kind or Kind.COMMENT if is_prose(hit.path) else hit.kind] for hit in hits] if self.sections else []
+            placed = (
+                [sections[hit.kind or Kind.COMMENT if is_prose(hit.path) else hit.kind] for hit in hits]
+                if self.sections
+                else []
+            )
             for listing in run.listings:
                 if some := [hit for hit, to in zip(hits, placed, strict=True) if to is listing] if placed else hits:
                     run.store.append_hits(listing, some, answered_by)

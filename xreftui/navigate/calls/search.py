@@ -48,10 +48,9 @@ class Search:
     def run(self, starts: list[Entity], goals: list[Entity], longest: int | None) -> list[Call]:
         ahead, behind = _Side(starts, is_ahead=True), _Side(goals, is_ahead=False)
         while all(side.frontier or side.put_off for side in (ahead, behind)) and not self.is_cut_short:
-            sides = [ahead, behind]
-            if longest and ahead.length + behind.length >= longest + bool(ahead.put_off and behind.put_off):
-                if not (sides := [side for side in sides if side.put_off]):
-                    break
+            is_far_enough = longest and ahead.length + behind.length >= longest
+            if not (sides := [side for side in (ahead, behind) if side.put_off or not is_far_enough]):
+                break
             side = min(sides, key=self._cost) if ahead.length else ahead
             self._advance(side, behind if side is ahead else ahead)
             if found := self._met(ahead, behind, longest or 1 << 30):

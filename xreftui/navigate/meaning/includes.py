@@ -45,8 +45,8 @@ class Includes:
         defined = [one for one in entities if one.is_defined]
         if (
             len({one.file for one in defined or entities}) > 1
-            or len({one.file for one in entities}) > 1
-            and not all(map(_is_linked, defined))
+            or (len({one.file for one in entities}) > 1
+            and not all(map(_is_linked, defined)))
         ):
             return self._choose(file, entities)
         return _meaning(file, defined or entities)

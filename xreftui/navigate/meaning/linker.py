@@ -66,7 +66,9 @@ class Linker:
             has_it = owners or self.program.is_namespace(name.qualifier[-1])
             lack = f"has no {name.word}" if has_it else "names no class, struct, namespace or module in this checkout"
             is_known = has_it or self.program.is_whole
-            inquiry.warn(f"{'::'.join(name.qualifier)} {lack if is_known else f'defines no {name.word}, if it is a class'}")
+            inquiry.warn(
+                f"{'::'.join(name.qualifier)} {lack if is_known else f'defines no {name.word}, if it is a class'}"
+            )
         found = list(dict.fromkeys(each for one in found for each in self.kinship.definitions(one)))
         has_body = any(
             one.is_defined and not self.scopes.is_member(one) and one.sort is not Sort.MACRO for one in found

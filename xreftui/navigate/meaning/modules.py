@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from xreftui.checkout.syntax.facts import Import, Link, Sort, Trait
-from xreftui.navigate.meaning.entities import NOTHING, Entity, File, Meaning
+from xreftui.navigate.meaning.entities import ANY_MEMBER, NOTHING, Entity, File, Meaning
 from xreftui.navigate.meaning.program import Program
 
 _STANDS_FOR_FOLDER = ("__init__", "index", "mod", "init", "lib")
@@ -39,6 +39,11 @@ class Modules:
         near = near or [one for one in found if any(_is_in(one, _wanted(file, module)) for module in stars)]
         if near or not (stars or dialect.shares_names or is_script):
             return _meaning(near)
+        if dialect.family == "ruby" and any(
+            one.is_function for one in found
+        ):  # a block's `def` looks like a global one
+            return ANY_MEMBER
+        found = [one for one in found if not one.file.source.text_at(one.line).lstrip().startswith(b"local ")]
         is_shared = dialect.shares_names and not stars
         return _meaning(found, sure=is_shared or (dialect.shares_names and dialect.family != "jvm"))
 

@@ -125,13 +125,14 @@ class Scopes:
             fitting = [each for each in named if each.takes(arguments) or not dialect.counts_arguments]
             unfit = unfit or named
             if found and one in self.lineage(self.parent(found[-1]) or one):
-                # Outside C++ a method does not hide the overloads that it inherits.
                 hidden = {each.signature for each in found}
-                found += [each for each in fitting if each.is_function and each.signature not in hidden]
+                is_overridden = len(fitting) == len(found) and all(each.has(Trait.OVERRIDES) for each in found)
+                found += [
+                    each for each in fitting if each.is_function and each.signature not in hidden and not is_overridden
+                ]
             else:
                 found = found or fitting
-            is_settled = owner.file.is_c or not dialect.overloads or not arguments
-            if found and (is_settled or any(each.has(Trait.OVERRIDES) or not each.is_function for each in found)):
+            if found and not (found[0].is_function and arguments and _keeps_overloads(one, word)):
                 break
         return found or unfit
 
@@ -331,6 +332,15 @@ def _fitting(meaning: Meaning, arguments: int | None) -> Meaning:
         if len(found) in (0, len(meaning.candidates))
         else Meaning.of(found, sure=len({one.file for one in found}) == 1)
     )
+
+
+def _keeps_overloads(owner: Entity, word: str) -> bool:
+    """Whether a class's methods leave the overloads that it inherits in sight. In C++ that takes a `using`."""
+    file = owner.file
+    if not file.is_c:
+        return file.dialect.overloads
+    uses = (use for use in map(file.use, file.using(word)) if use.holder == owner.at)
+    return any(use.link is Link.SCOPE and use.kind is Kind.REFERENCE for use in uses)
 
 
 def _is_tag(one: Entity) -> bool:
