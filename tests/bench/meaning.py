@@ -107,7 +107,11 @@ def score(linker, path, truth, counts, show):
             )
     for at in (file.source.facts.uses["kind"] == Kind.CALL).nonzero()[0].tolist():
         use, meaning = file.use(at), linker.resolver.meaning(file, at)
-        ours = [one for one in linker.kinship.targets(meaning, called=False) if one.is_code]
+        ours = [
+            one
+            for one in linker.kinship.targets(meaning, called=False)
+            if one.is_code and one not in meaning.replacements
+        ]
         true = meant.get((use.line, use.name), [])
         is_macro = all(one.sort is Sort.MACRO for one in ours) and all(call.owner == "#" for call, _ in true)
         if ours and not is_macro and meaning.sureness >= Sureness.OVERLOADS and (use.line, use.name) in truth.seen:

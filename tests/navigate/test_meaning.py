@@ -41,7 +41,7 @@ int two(void) { return fold(); }              << slow.fold
 """,
     "c: architectures and stubs": """
 == include/wake.h
-void wake(void);
+void wake(void), copy(void);
 #ifdef NAPS
 void nap(void);
 #else
@@ -56,11 +56,16 @@ void boot(void) { wake(); }                   << red.wake.wake
 == arch/blue/include/port.h
 == arch/blue/wake.c
 void wake(void) {}
+== arch/blue/copy.c
+void copy(void) {}
+== core/copy.c
+void copy(void) {}
 == core/rest.c
 void nap(void) {}
 == core/main.c
 #include <wake.h>
 void run(void) { wake(); }                    <? red.wake.wake <? blue.wake.wake
+void twice(void) { copy(); }                  << core.copy.copy <? blue.copy.copy
 void idle(void) { nap(); }                    << rest.nap << include.wake.nap
 """,
     "c: macros": """

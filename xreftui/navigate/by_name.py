@@ -171,7 +171,11 @@ class _Judge:
         """Syntax has the names of types and functions read too."""
         is_data, is_other = ((mention.name, sort) in self._sorts for sort in (True, False))
         is_variable = (is_data or not is_other) if mention.is_member else (is_data and not is_other)
-        return mention.access if is_variable or mention.is_local or mention.access is Access.WRITE else Access.NONE
+        return (
+            mention.access
+            if is_variable or mention.is_local or (mention.access is Access.WRITE and not is_other)
+            else Access.NONE
+        )
 
     def _line_kind(self, path: str, mentions: list[Mention]) -> Kind | None:
         kinds = [kind for mention in mentions if (kind := self._kind(path, mention)) is not None]

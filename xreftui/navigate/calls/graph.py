@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xreftui.checkout.syntax.facts import Flow, Link, Sort, Trait
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Kind
+from xreftui.navigate.meaning.dialects import EXPORTING
 from xreftui.navigate.meaning.entities import Entity, File, Sureness
 from xreftui.navigate.meaning.linker import Linker, Tie
 from xreftui.navigate.meaning.pointers import Pointer, is_called
@@ -16,7 +17,6 @@ _MOST_FILES_GUESSED_FROM = 60
 _NAME = re.compile(r"#?[\w$][\w$:.-]*[?!]?")
 _IMPORT = re.compile(rb"\s*(?:from|import|use|using|export|pub use)\b")
 _PROPERTY = re.compile(rb"@(?:\w+\.)?(?:cached_)?property\b|\bget\s+$")
-_ONLY_EXPORTS = re.compile(r"\w*EXPORT_\w*")
 
 
 class Call(NamedTuple):
@@ -141,7 +141,7 @@ class Graph:
             return
         other = file.use(use.target).name if use.target >= 0 else ""
         if use.flow is Flow.PASSED:
-            via = None if _ONLY_EXPORTS.fullmatch(other) else f"passed to {other}"
+            via = None if re.fullmatch(EXPORTING, other) else f"passed to {other}"
         elif (holder := file.holder(use)) or pointer:
             name = pointer.name if pointer else other
             via = f"stored in {name}" if name else "named" if holder and holder.is_code else None

@@ -39,6 +39,8 @@ DIALECTS = {
 }
 NO_DIALECT = Dialect("")
 
+EXPORTING = r"\w*EXPORT_\w*"  # a macro that only makes a function known to other modules
+
 # The rest are names of types, in any of those languages.
 # What these hold may be of any type. So may what a short name in capitals holds, which is taken for a type parameter.
 ANY_TYPE = r"[Aa]ny|[Oo]bject|unknown|dynamic|mixed|auto|var|void|Union|Callable|[A-Z][A-Z\d]?|T[A-Z][a-z]\w*"

@@ -192,6 +192,7 @@ class Meaning(NamedTuple):
     candidates: tuple[Entity, ...] = ()  # a declaration stands for its definitions
     sureness: Sureness = Sureness.ONE
     classes: tuple[Entity, ...] = ()  # of the object, where its own class decides which override runs
+    replacements: tuple[Entity, ...] = ()  # candidates that are only possible, as some builds use them instead
 
     @property
     def is_open(self) -> bool:

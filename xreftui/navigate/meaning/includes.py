@@ -11,8 +11,9 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from xreftui.checkout.syntax.facts import Sort, Trait
+from xreftui.checkout.syntax.facts import Flow, Sort, Trait
 from xreftui.model.reference import decode
+from xreftui.navigate.meaning.dialects import EXPORTING
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.program import Program
 
@@ -43,10 +44,8 @@ class Includes:
             one for one in entities if one.file.folder == file.folder and self._is_included(file)
         ]
         defined = [one for one in entities if one.is_defined]
-        if (
-            len({one.file for one in defined or entities}) > 1
-            or (len({one.file for one in entities}) > 1
-            and not all(map(_is_linked, defined)))
+        if len({one.file for one in defined or entities}) > 1 or (
+            len({one.file for one in entities}) > 1 and not all(map(_is_linked, defined))
         ):
             return self._choose(file, entities)
         return _meaning(file, defined or entities)
@@ -65,16 +64,27 @@ class Includes:
         linked = [one for one in rest if one.is_defined and _is_linked(one)] if has_room else []
         linked = self._narrowed(linked, declared, [one for one in rest if not one.is_defined])
         others = [one for one in (abroad if seen else rest) if one.is_defined and one not in linked]
-        # What one unit includes twice is chosen by its configuration. So is a stub that stands beside a prototype,
-        # and one of the definitions that a folder has for a prototype.
-        rivals: dict[object, set[object]] = defaultdict(set)
-        for one in (*linked, *others):
-            is_variant = one in linked and self._answers(one, declared)
-            overload = file.dialect.overloads and one.is_function and one.signature
-            rivals[overload].add(one.file.folder if is_variant else one.file)
-        is_sure = all(len(places) == 1 for places in rivals.values()) and not (inline and others)
         unanswered = [] if linked or any(one.is_function for one in inline) else list(filter(_leaves_room, declared))
-        return _meaning(file, [*inline, *linked, *others, *unanswered[:1]] or declared or entities, sure=is_sure)
+        found = [*inline, *linked, *others, *unanswered[:1]] or declared or entities
+        if self._are_variants(file, [*linked, *others], declared) and not (inline and others):
+            return _meaning(file, found)
+        # As with a virtual method, the shared definition is the one that is named, and others may replace it.
+        shared = [one for one in linked if self._is_inside(file, one.file)]
+        shared = [one for one in shared if _is_exported(one)] or shared
+        usual = [*(one for one in inline if "include/" in one.file.path), *shared]
+        if not (usual and seen and self._are_variants(file, shared, declared)):
+            return _meaning(file, found, sure=False)
+        replacements = tuple(one for one in found if one not in usual)
+        return _meaning(file, usual)._replace(candidates=(*usual, *replacements), replacements=replacements)
+
+    def _are_variants(self, file: File, definitions: list[Entity], prototypes: list[Entity]) -> bool:
+        """Whether they are one for each overload, or all that one folder has for a prototype."""
+        places: dict[object, set[object]] = defaultdict(set)
+        for one in definitions:
+            is_variant = len(definitions) > 1 and _is_linked(one) and self._answers(one, prototypes)
+            overload = file.dialect.overloads and one.is_function and one.signature
+            places[overload].add(one.file.folder if is_variant else one.file)
+        return all(len(some) == 1 for some in places.values())
 
     def _answers(self, one: Entity, prototypes: list[Entity]) -> bool:
         return any(other.file is not one.file and self.sees(one.file.path, other.file.path) for other in prototypes)
@@ -207,6 +217,11 @@ def _is_linked(one: Entity) -> bool:
         not one.file.path.endswith(_UNITS) and one.is_function and b"inline" in one.file.source.text_at(one.first_line)
     )
     return one.sort in (Sort.FUNCTION, Sort.VARIABLE) and not one.has(Trait.STATIC) and not is_inline
+
+
+def _is_exported(one: Entity) -> bool:
+    uses = (use for use in map(one.file.use, one.file.using(one.name)) if use.flow is Flow.PASSED)
+    return any(re.fullmatch(EXPORTING, one.file.use(use.target).name) for use in uses)
 
 
 def _leaves_room(one: Entity) -> bool:

@@ -93,7 +93,7 @@ class Linker:
             *self.kinship.targets(
                 meaning, called=use.kind is Kind.CALL and not file.dialect.constructor, arguments=use.arguments
             )
-        ], meaning.sureness is Sureness.ONE
+        ], meaning.sureness is Sureness.ONE and not meaning.replacements
 
     def declared_by(self, one: Entity) -> list[Entity]:
         """The definitions of what it declares, or else itself."""
@@ -138,6 +138,8 @@ class Linker:
         if kinship.constructed(target) and (arguments := file.arguments(at)) is not None:
             candidates = kinship.called(meaning, arguments)
             sureness = min(sureness, Meaning.of(candidates).sureness)
+        if target in meaning.replacements:
+            return Tie(False)
         if target in candidates or declaration in candidates:
             definitions = kinship.targets(Meaning(tuple(candidates)), called=False) if len(candidates) > 1 else [target]
             is_sole = len(definitions) == 1 and (declaration is target or len(kinship.definitions(declaration)) == 1)

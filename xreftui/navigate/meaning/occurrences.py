@@ -105,7 +105,7 @@ class Occurrences:
             is_data = use.access is Access.WRITE or any(one.is_data for one in self._linker.program.named(use.name))
             return Detail(symbol=use.name, certainty=POSSIBLE, access=access if is_data else None)
         targets = self._linker.kinship.targets(meaning, called=False)
-        is_data = use.access is Access.WRITE or any(one.is_data for one in targets)
+        is_data = any(one.is_data for one in targets) if targets else use.access is Access.WRITE
         detail = describe(targets, meaning.sureness >= Sureness.OVERLOADS) if targets else NO_DETAIL
         return detail._replace(access=access if is_data else None)
 

@@ -101,7 +101,15 @@ class Pointers:
                 meaning = self._resolver.meaning(file, at)
                 functions = [one for one in self._kinship.targets(meaning, called=False) if one.is_code]
                 functions = [one for one in functions if one.is_function or self._is_alias(one)]
-                found += [Stored(one, file, at, is_certain and meaning.sureness is Sureness.ONE) for one in functions]
+                found += [
+                    Stored(
+                        one,
+                        file,
+                        at,
+                        is_certain and meaning.sureness is Sureness.ONE and one not in meaning.replacements,
+                    )
+                    for one in functions
+                ]
         return found
 
     def _is_alias(self, macro: Entity) -> bool:

@@ -30,7 +30,10 @@ class Scopes:
 
     def _is_member(self, one: Entity) -> bool:
         if one.has(Trait.METHOD) and one.file.is_c and one.is_defined and not one.bases:  # `space::name`
-            return bool(self.parent(one)) or not self._program.is_namespace(one.scope[-1])
+            if self.parent(one) or self._program.is_namespace(space := one.scope[-1]):
+                return bool(self.parent(one))
+            declared = self._program.named(one.name, "c", beside=space)
+            return not any(each.scope[-1:] == (space,) and not each.has(Trait.METHOD) for each in declared)
         return one.sort is Sort.FIELD or one.has(Trait.METHOD)
 
     def is_marker(self, one: Entity) -> bool:
