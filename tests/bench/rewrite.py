@@ -15,7 +15,10 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+import psutil
+
 from tests.conftest import PROJECT
+from tests.e2e.terminal import PROGRAM, Terminal
 from tests.rewrite.projects import read, rewriter, write
 from xreftui.runtime.pace import start_collecting
 
@@ -75,14 +78,18 @@ def small(corpus, work):
     beside_sed(write(work / "small", {f"d{at // 100}/f{at}.c": text for at in range(FILES)}), work, RUNS)
 
 
-def beside_release(label, work, *arguments, runs=RUNS):
+def sources(work):
     if not (work / "release").exists():
         archive = subprocess.check_output(["git", "archive", "--prefix=release/", RELEASE, "xreftui"], cwd=PROJECT)
         subprocess.run(["tar", "x"], input=archive, cwd=work, check=True)
         subprocess.run([sys.executable, "-m", "compileall", "-q", work / "release"], check=True)
+    return {"ours": PROJECT, "release": work / "release"}.items()
+
+
+def beside_release(label, work, *arguments, runs=RUNS):
     times, printed = {"ours": [], "release": []}, set()
     for _ in range(runs):
-        for name, source in (("ours", PROJECT), ("release", work / "release")):
+        for name, source in sources(work):
             (marks := work / "run.marks").unlink(missing_ok=True)
             command = [sys.executable, "-m", "xreftui", "--no-root", "--marks", marks, *arguments]
             with timed(times[name]):
@@ -95,6 +102,18 @@ def mark(corpus, work):
     with open(corpus / "struct.cscope", "rb") as rows:
         (work / "first").write_bytes(b"".join(islice(rows, 100_000)))
     beside_release("marking 100,000 rows, whole process", work, work / "first", "--mark", "done", runs=5)
+    times = {"ours": [], "release": []}
+    for name, source in [*sources(work)] * RUNS:
+        (marks := work / "run.marks").unlink(missing_ok=True)
+        with Terminal(f"exec {PROGRAM} --no-root --marks {marks} {work / 'first'}", source) as terminal:
+            terminal.expect("100,000 refs", "marks:")
+            terminal.read(1)
+            process, start = psutil.Process(terminal.process.pid), time.perf_counter()
+            used = sum(process.cpu_times()[:2])
+            terminal.send(" ")
+            terminal.expect("100,000 done")
+            times[name].append((time.perf_counter() - start, sum(process.cpu_times()[:2]) - used))
+    report("marking 100,000 rows on the screen, from the key to the count", **times)
 
 
 def since(corpus, work):
