@@ -140,3 +140,14 @@ async def test_a_reload_that_would_list_a_namesake_asks_first(tmp_path):
         assert "grow is no longer" in user.browser.message
         await user.press("enter")
         assert user.step is step and not user.browser.successor
+
+
+async def test_a_rewrite_made_in_a_later_step_shows_in_the_list_and_can_be_undone_there(root):
+    async with using("--root", root, "-s", "grow", "-q", "kind:call") as user:
+        await user.press("x")
+        await preview(user, *"%expand", "enter")
+        await user.press("enter")
+        await user.press("x")
+        assert rows(user)[-1] == ("return expand(0);", "done")
+        await user.press("u")
+        assert (read(root), rows(user)[-1]) == ({"pool.c": POOL}, ("return grow(0);", None))

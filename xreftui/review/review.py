@@ -172,9 +172,15 @@ class Review:
             for marks in self._binders
         ]
 
+    def note_rewrite(self, rewrite: str, stands: bool) -> None:
+        """It is the last edit, or is no longer there to undo."""
+        self.history[:] = [edit for edit in self.history if edit.rewrite != rewrite] + [
+            Edit(False, {}, rewrite)
+        ] * stands
+
     def take_back(self, rewrite: str, receipts: list[Receipt], paths: set[str]) -> None:
         """Undo what `finish` did in the files at `paths`, in this run or an earlier one."""
-        self.history[:] = [edit for edit in self.history if edit.rewrite != rewrite]
+        self.note_rewrite(rewrite, stands=False)
         files = {self._files.open(Path(path)): (signature, lines) for path, signature, lines in receipts}
         for marks in files:
             marks.refresh()

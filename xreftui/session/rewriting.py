@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 class Report(NamedTuple):
     summary: str
     failures: list[str]
-    root: Path
+    journal: Journal
     written: list[writer.Written]
 
 
@@ -106,7 +106,7 @@ def apply(session: Session, plan: Plan, review: "Review") -> Report:
             outcome = writer.apply(plan, journal, progress)
             if not outcome.written:
                 journal.remove()
-                return Report("nothing was changed", outcome.failures, journal.root, [])
+                return Report("nothing was changed", outcome.failures, journal, [])
             if not outcome.is_cut_short:
                 journal.set_whole(True)
                 for earlier in Journal.of(plan.checkout, partial=True):
@@ -122,7 +122,7 @@ def apply(session: Session, plan: Plan, review: "Review") -> Report:
                 outcome.failures.append(f"the rewrite's marks were not all saved: {why}")
         finally:
             session.marking.activity = ""
-    return Report(f"{plan.title}: changed {plan.size}", outcome.failures, journal.root, outcome.written)
+    return Report(f"{plan.title}: changed {plan.size}", outcome.failures, journal, outcome.written)
 
 
 def undo(session: Session, journal: Journal, review: "Review") -> Report:
@@ -137,7 +137,7 @@ def undo(session: Session, journal: Journal, review: "Review") -> Report:
     paths = {prefix + path for path in outcome.restored for prefix in ("", checkout.prefix)}
     review.take_back(journal.name, receipt or [], paths)
     summary = f"{journal.title}: undone in {plural(len(outcome.written), 'file')}"
-    return Report(summary, outcome.failures, journal.root, outcome.written)
+    return Report(summary, outcome.failures, journal, outcome.written)
 
 
 def undo_last(session: Session, review: "Review") -> Report:

@@ -189,7 +189,7 @@ def _show(browser: Browser, plan: "Plan", applied: Callable[[], None] = lambda: 
         unforeseen = [str(edit) for edit in plan.left if edit.fault and id(edit) not in faulty]
         left = f", {len(plan.left):,} left out" * bool(plan.left)
         undoing = f"; {browser.keymap.first('undo')} undoes" * bool(report.written)
-        _tell(browser, report, left + undoing, unforeseen)
+        _tell(browser, report, left + undoing, unforeseen, stands=bool(report.written))
         applied()
 
     if not plan.edits:
@@ -199,11 +199,13 @@ def _show(browser: Browser, plan: "Plan", applied: Callable[[], None] = lambda: 
     return view
 
 
-def _tell(browser: Browser, report: "Report", more: str, unforeseen: list[str]) -> None:
+def _tell(browser: Browser, report: "Report", more: str, unforeseen: list[str], stands: bool) -> None:
+    """The steps that the user will go back to hear of it too."""
     from xreftui.session.rewriting import follow
 
     for step in browser.steps[:-1]:
-        follow(step.session, report.root, report.written)
+        follow(step.session, report.journal.root, report.written)
+        step.session.marking.submit(lambda review: review.note_rewrite(report.journal.name, stands))
     troubles = report.failures + unforeseen
     browser.say(report.summary + more, error=bool(troubles))
     if troubles:
@@ -232,7 +234,7 @@ def _take_back(browser: Browser, journal: "Journal") -> None:
 def tell_undone(browser: Browser, report: "Report") -> None:
     again = f"; {browser.keymap.first('undo_rewrite')} tries the rest again" * bool(report.failures)
     stale = f"; {browser.keymap.first('reload')} lists its rows again" * browser.step.reloaded
-    _tell(browser, report, again or stale, [])
+    _tell(browser, report, again or stale, [], stands=False)
 
 
 def offer_recovery(browser: Browser, rewrite: "CutShort") -> None:
