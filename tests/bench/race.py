@@ -7,7 +7,7 @@ needs: fzf on PATH
   loaded  start -> the total (N for xreftui, the line count for fzf; commas allowed) is on screen
   key     one key of the query -> the screen's text stops changing (mean and worst)
   answer  loaded + the whole query typed at once -> the screen stops changing, with NAME on it
-  memory  peak resident size, summed over the process tree
+  memory  each process's peak resident size, summed over the process tree, with those that end while loading
 
 Prints each figure's median over the runs, then the ratios xreftui/fzf as one line of JSON.
 """
@@ -31,6 +31,7 @@ import pyte
 
 COLUMNS, ROWS = 160, 48
 IDLE_SECONDS = 0.4
+SAMPLE_SECONDS = 0.005
 
 
 class Terminal:
@@ -59,6 +60,7 @@ class Terminal:
                 raise SystemExit("the program ended early:\n" + self.text().rstrip()) from None
 
     def cpu_seconds(self) -> float:
+        """Of the whole tree. It also notes each process's peak memory."""
         total = 0.0
         for process in [self.process, *self.process.children(recursive=True)]:
             try:
@@ -70,14 +72,17 @@ class Terminal:
                 continue
         return total
 
-    def seconds_until(self, pattern: bytes, limit: float = 60) -> float:
+    def seconds_until(self, pattern: bytes, limit: float = 60, weighing: bool = False) -> float:
+        """`weighing` notes the memory of processes that may not last, and spoils the time."""
         seen, tail = 0, b""
         while time.perf_counter() - self.started < limit:
             for at, data in self.output[seen:]:
                 seen, tail = seen + 1, tail[-256:] + data
                 if re.search(pattern, re.sub(rb"\x1b\[[0-9;?]*[a-zA-Z]", b"", tail)):
                     return at - self.started
-            self.read(0.05)
+            if weighing:
+                self.cpu_seconds()
+            self.read(SAMPLE_SECONDS if weighing else 0.05)
         raise SystemExit(f"{pattern!r} never appeared")
 
     def wait_until_idle(self, limit: float = 60) -> None:
@@ -118,13 +123,13 @@ class Terminal:
 
 
 def measure(command: str, total: int, opener: str, query: str, args: argparse.Namespace) -> dict[str, float]:
-    """Two fresh starts, so that the typed-at-once query finds no cache from the slow one."""
+    """Two fresh starts, so that the typed-at-once query finds no cache from the slow one, where memory is weighed."""
     figures = {}
     for slowly in (False, True):
         terminal = Terminal(command)
         try:
-            first = terminal.seconds_until(args.first.encode())
-            loaded = terminal.seconds_until(f"{total:,}".replace(",", ",?").encode())
+            first = terminal.seconds_until(args.first.encode(), weighing=slowly)
+            loaded = terminal.seconds_until(f"{total:,}".replace(",", ",?").encode(), weighing=slowly)
             if slowly:
                 terminal.wait_until_idle()
                 if opener:
