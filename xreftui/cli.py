@@ -118,8 +118,10 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
     from xreftui.model.reference import Mark
     from xreftui.outline.view import Criteria
     from xreftui.query.language import parse
+    from xreftui.runtime.workers import hurry
 
-    start_collecting()
+    hurry()
+    start_collecting(rarely=True)
     query = parse(arguments.query)
     if query.problems:
         raise XreftuiError(query.problems[0])

@@ -53,6 +53,12 @@ def test_the_first_job_runs_inline_and_idle_workers_go_away(fresh_pool):
     assert list(run(["1"] * 20)) == [1] * 20
 
 
+def test_workers_keep_the_priority_of_one_who_waits(fresh_pool):
+    workers.hurry()
+    *_, pid, niceness = run([*PAST_INLINE, PID, "__import__('os').nice(0)"])
+    assert pid != os.getpid() and niceness == os.nice(0)
+
+
 def test_workers_are_light_and_low_in_priority(fresh_pool, tmp_path, monkeypatch):
     (tmp_path / "pickle.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)

@@ -1,5 +1,10 @@
 """A source file as numbered lines, decoded only as they are asked for."""
 
+import os
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
 import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
@@ -32,12 +37,29 @@ class Lines:
 
 def source_lines(checkout: Checkout, relative: str) -> Lines:
     """Raises XreftuiError for a file that is missing, binary or huge."""
-    path = checkout.absolute(relative)
-    if path and path.stat().st_size > LARGEST_FILE:
-        raise XreftuiError(f"{relative} is over {LARGEST_FILE >> 20} MB, too large to show")
-    if (data := checkout.read(relative)) is None:
-        raise XreftuiError(f"{relative} cannot be read")
-    return text_lines(relative, plain_text(data))
+    return _lines_at(checkout.absolute(relative), relative)
+
+
+def quoted(job: tuple[Path, list[tuple[str | None, int | None]]]) -> list[str | None]:
+    """For a worker: the text at each path and line under a root, or None where there is none."""
+    root, places = job
+    find = Checkout(root).finder()
+
+    @lru_cache(16)
+    def lines_of(path: str) -> Lines:
+        with suppress(XreftuiError):
+            return _lines_at(find(path), path)
+        return Lines(b"")
+
+    return [lines[line] if path and line and line <= len(lines := lines_of(path)) else None for path, line in places]
+
+
+def _lines_at(path: Path | str | None, relative: str) -> Lines:
+    with suppress(OSError), open(path or "", "rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size > LARGEST_FILE:
+            raise XreftuiError(f"{relative} is over {LARGEST_FILE >> 20} MB, too large to show")
+        return text_lines(relative, plain_text(file.read()))
+    raise XreftuiError(f"{relative} cannot be read")
 
 
 def text_lines(path: str, data: bytes) -> Lines:

@@ -4,15 +4,14 @@ import csv
 import json
 import os
 import re
+import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, islice, repeat
 from pathlib import Path
 from typing import TextIO
 
-from xreftui.checkout.lines import Lines, source_lines
-from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.lines import quoted
 from xreftui.export.graphs import write_dot, write_mermaid, write_tree
 from xreftui.export.sarif import write_sarif
 from xreftui.model.errors import XreftuiError
@@ -29,6 +28,7 @@ FIELDS = (
     *("function_lines", "answered_by", "column", "symbol", "symbol_path", "symbol_line", "certainty", "via"),
     *("access", "depth", "message", "rule", "severity", "source"),
 )
+_LOT = 512  # references whose source lines a worker reads in one job
 _Value = str | int | tuple[int, int] | None
 UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
 # Vim's default 'errorformat' tries `"file" line: message` first, anywhere in the row.
@@ -96,17 +96,19 @@ def _distinct(references: Iterable[Reference]) -> Iterator[Reference]:
 
 def _with_sources(outline: Outline, root: Path | None) -> Iterator[tuple[Reference, str | None]]:
     """Each reference as listed, with its line in the checkout today."""
-    checkout = root and Checkout(root)
+    references, asked = _as_listed(outline), deque[list[Reference]]()
+    if root is None:
+        yield from zip(references, repeat(None))
+        return
+    from xreftui.runtime.workers import imap
 
-    @lru_cache(16)
-    def lines_of(path: str) -> Lines:
-        with suppress(XreftuiError, OSError):
-            return source_lines(checkout, path) if checkout else Lines(b"")
-        return Lines(b"")
+    def jobs() -> Iterator[tuple[Path, list[tuple[str | None, int | None]]]]:
+        while lot := list(islice(references, _LOT)):
+            asked.append(lot)
+            yield root, [(reference.current_path, reference.current_line) for reference in lot]
 
-    for reference in _as_listed(outline):
-        path, line = reference.current_path, reference.current_line
-        yield reference, lines[line] if path and line and line <= len(lines := lines_of(path)) else None
+    for sources in imap(quoted, jobs(), threading.Event()):
+        yield from paced(zip(asked.popleft(), sources, strict=True))
 
 
 def _json(outline: Outline, root: Path | None, out: TextIO) -> None:

@@ -1,4 +1,4 @@
-"""Run a function over many jobs on all cores, in low-priority processes.
+"""Run a function over many jobs on all cores, in processes that have low priority unless `hurry` is called.
 
 A worker is a fresh interpreter that imports only what its jobs need. It holds nothing of ours but two pipes, and
 exits when they close, so it cannot outlive this process however that ends. Every thread here is a daemon.
@@ -16,7 +16,7 @@ from traceback import format_exception
 from typing import Any, NamedTuple, TypeVar
 
 from xreftui.model.errors import XreftuiError, reason
-from xreftui.runtime.processes import CORES, Helper, or_exit
+from xreftui.runtime.processes import CORES, Helper, or_exit, reuse_memory
 from xreftui.runtime.threads import start_thread
 
 Job = TypeVar("Job")
@@ -133,6 +133,7 @@ class _Pool:
         self._lock = threading.Lock()
         self._lanes = 0
         self._unfinished = 0
+        self.serve = serve_at_low_priority
 
     def is_warm(self) -> bool:
         return self._lanes > 0
@@ -164,7 +165,7 @@ class _Pool:
                 worker = None
             try:
                 if not task.unwanted():
-                    worker = worker or Helper(__name__, "serve")
+                    worker = worker or Helper(__name__, self.serve.__name__)
                     task.outcome.put(_ask(worker, task))
             except OSError as error:
                 task.outcome.put((True, WorkerError(f"cannot start a worker process: {reason(error)}")))
@@ -174,9 +175,6 @@ class _Pool:
                 self._unfinished -= 1
         if worker:
             worker.stop()
-
-
-_pool = _Pool()
 
 
 def _ask(worker: Helper, task: _Task) -> Any:
@@ -191,10 +189,15 @@ def _ask(worker: Helper, task: _Task) -> Any:
     return pickle.loads(reply)
 
 
-def serve() -> None:
-    """A worker's life: answer each pickled request on standard input, until that closes."""
+def serve_at_low_priority() -> None:
     with contextlib.suppress(OSError):
         os.nice(_NICENESS)
+    serve()
+
+
+def serve() -> None:
+    """A worker's life: answer each pickled request on standard input, until that closes."""
+    reuse_memory()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a job prints must not pass for a reply
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -216,3 +219,11 @@ def serve() -> None:
 
     start_thread(listen)
     or_exit(answer)
+
+
+_pool = _Pool()
+
+
+def hurry() -> None:
+    """Workers started from now on keep our priority. For when someone waits, and no screen needs the cores."""
+    _pool.serve = serve
