@@ -70,6 +70,7 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
         if workspace.remote and "symbol" in fields:
             fields = {name: value for name, value in fields.items() if checkout or name not in ("root", "folder")}
             fields["remote"] = workspace.remote.spec.url
+            fields.pop("at", None)
         workspace.searches.append((file, fields))
     earlier = open_sources([arguments.since], keep=True) if arguments.since else []
     options = Options(
@@ -157,7 +158,7 @@ def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> l
     if arguments.unreferenced is not None:
         under = _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True)
         return [UnreferencedFeed(index, under, arguments.excepted)]
-    name, place = _symbol_at(checkout, arguments.at) if arguments.at is not None else ("", None)
+    name, place = _symbol_at(workspace, checkout, arguments.at) if arguments.at is not None else ("", None)
     names, walk = (
         tuple(dict.fromkeys(arguments.symbol or [name])),
         Walk.of(arguments.depth, arguments.to, arguments.query),
@@ -182,17 +183,22 @@ def _inside(checkout: Checkout, path: str, flag: str, folder: bool = False) -> s
     raise XreftuiError(f"{flag}: no such {'file or folder' if folder else 'file'} in {checkout.root}: {path}")
 
 
-def _symbol_at(checkout: Checkout, spec: str) -> tuple[str, Place]:
-    from xreftui.checkout.lines import source_lines
+def _symbol_at(workspace: Workspace, checkout: Checkout, spec: str) -> tuple[str, Place | None]:
+    """A code-search server is told a place only in one of its own files."""
+    from xreftui.checkout.lines import source_lines, text_lines
     from xreftui.store.symbol import IDENTIFIER
 
     if not (parts := re.fullmatch(r"(.+):0*([1-9]\d{0,8}):0*([1-9]\d{0,8})", spec, re.DOTALL)):
         raise XreftuiError(f"--at wants PATH:LINE:COLUMN, counted from 1, not {spec}")
-    path, line, column = _inside(checkout, parts[1], "--at"), int(parts[2]), int(parts[3])
-    lines = source_lines(checkout, path)
+    path, line, column, remote = parts[1], int(parts[2]), int(parts[3]), workspace.remote
+    is_here = not remote or os.path.isfile(path) or checkout.absolute(path)
+    if remote and not is_here:
+        lines = text_lines(path, remote.read(path))
+    else:
+        lines = source_lines(checkout, path := _inside(checkout, path, "--at"))
     if line > len(lines):
         raise XreftuiError(f"--at: {path} has only {len(lines)} lines")
     for word in IDENTIFIER.finditer(lines[line]):
         if word.start() < column <= word.end():
-            return word[0], Place(path, line, word.start() + 1)
+            return word[0], None if remote and is_here else Place(path, line, word.start() + 1)
     raise XreftuiError(f"--at: no identifier at {spec}")

@@ -36,7 +36,7 @@ def question_feed(
     if workspace.remote:
         from xreftui.session.remote_answers import remote_feed
 
-        return remote_feed(question._replace(place=None), workspace.remote, depth, walk.to, pruned)
+        return remote_feed(question, workspace.remote, depth, walk.to, pruned)
     index, answerers = workspace.index_of(checkout), workspace.answerers_of(checkout)
     if question.relation not in _WALKED:
         return CheckoutFeed(question, index, answerers.choose(question), under)

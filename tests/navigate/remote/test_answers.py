@@ -174,3 +174,16 @@ def test_callees_are_followed_by_the_servers_tags(serve, tmp_path):
     assert [(row["depth"], row["symbol"], row["current_line"]) for row in rows] == [
         *((1, "start", None), (1, "puts", None), (2, "fill", 16), (3, "grow", 11))
     ]
+
+
+def test_at_takes_a_file_of_the_server_or_of_the_checkout(serve, tmp_path):
+    server, root = serve(), write(tmp_path / "mine", {"a.c": "\toil();\n"})
+    asking = ("--remote", server.url, "--relation", "definitions", "--at")
+    assert [row["line"] for row in printed(*asking, "/garden/src/pool.c:10:14")] == [7]  # the parameter
+    assert [row["function"] for row in printed(*asking, "a.c:1:2", cwd=root)] == ["oil"]
+
+
+def test_a_name_that_is_common_in_another_case_is_not_sought_in_comments(serve, monkeypatch):
+    monkeypatch.setattr(opengrok, "_MOST_OTHER_CASES", 5)
+    answer = Answer(serve("new", SMALL | many_files(20)), "Grow")
+    assert answer.places == [("pool.c", 9)] and "too many to search for it in comments" in answer.warnings[0]

@@ -30,10 +30,10 @@ def brisk(monkeypatch):
     monkeypatch.setenv("CODE_TOKEN", TOKEN)
 
 
-def endless(chunk, pause):
+def endless(chunk, pause, after_headers=True):
     def reply(request):
-        request.begin(200, {"Content-Type": "application/json", "Connection": "close"})
-        while True:
+        request.wfile.write(b"HTTP/1.1 200 OK\r\nConnection: close\r\n" + b"\r\n" * after_headers)
+        for _ in range(3000):
             request.wfile.write(chunk)
             time.sleep(pause)
 
@@ -57,8 +57,9 @@ FAULTS = {
     "500": (lambda request: request.reply(500, {"message": "index\nlost"}), "HTTP 500: index␊lost"),
     "dropped": (lambda request: request.drop(), "dropped the connection"),
     "cut short": (cut_short, "dropped the connection"),
-    "silent": (lambda request: time.sleep(3) or True, "did not answer in 1 s"),
-    "dribbling": (endless(b" ", 0.01), "did not finish its reply in 1 s"),
+    "silent": (lambda request: time.sleep(9) or True, "no whole reply in 2 s"),
+    "dribbling": (endless(b" ", 0.01), "no whole reply in 2 s"),
+    "dribbling headers": (endless(b"x", 0.01, after_headers=False), "no whole reply in 2 s"),
     "endless": (endless(b" " * 65536, 0), "a reply of over 1 MB"),
     "packed": (lambda request: request.reply(200, gzip.compress(bytes(9 << 20)), Content_Encoding="gzip"), "over 1 MB"),
     "other JSON": (lambda request: request.reply(200, {"results": 7}), "is not search results"),
@@ -74,7 +75,7 @@ def test_a_fault_is_one_line_and_the_rows_so_far_are_kept(name, pages, serve, mo
     monkeypatch.setattr(opengrok, "PAGE", 5)
     (fault, said), server = FAULTS[name], serve("new", many_files(12))
     server.fault = lambda request: len(server.requests) > pages and fault(request)
-    answer = Answer(server, timeout=1)
+    answer = Answer(server, timeout=2 if "2 s" in said else 60)
     assert said in answer.error and answer.error.startswith("code ") and "\n" not in answer.error
     assert (len(answer.hits), answer.warnings) == (5 * pages, []) and len(server.requests) <= 6
 

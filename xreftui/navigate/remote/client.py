@@ -1,6 +1,7 @@
 """HTTP with one server and no other. Every request ends, in a reply of bounded size or in one line on why not."""
 
 import json
+import math
 import re
 import ssl
 import threading
@@ -64,15 +65,7 @@ class Client:
 
     def request(self, target: str, inquiry: Inquiry, body: object = None) -> Reply:
         """GET what lies at `target` under the server's URL, or POST `body` there as JSON."""
-        return awaited(begun(lambda: self._request(self.spec.url + target, body, inquiry)), inquiry)
-
-    def error(self, what: str, status: int = 0) -> RemoteError:
-        return RemoteError(printable(self._credentials.hidden_in(f"{self.spec.name} {what}"))[:400], status)
-
-    def close(self) -> None:
-        self._pools.clear()
-
-    def _request(self, url: str, body: object, inquiry: Inquiry) -> Reply:
+        url = self.spec.url + target
         for _ in range(_REDIRECTS):
             sent = self._credentials.header
             reply = self._retrying(url, body, inquiry)
@@ -85,6 +78,12 @@ class Client:
             elif sent == self._credentials.header:
                 raise self._refusal(reply)
         raise self.error("redirects in a circle, as it may to a login page")
+
+    def error(self, what: str, status: int = 0) -> RemoteError:
+        return RemoteError(printable(self._credentials.hidden_in(f"{self.spec.name} {what}"))[:400], status)
+
+    def close(self) -> None:
+        self._pools.clear()
 
     def _redirected(self, url: str, reply: Reply) -> str:
         try:
@@ -102,8 +101,7 @@ class Client:
                 pass
             wait, is_last = RETRY_SECONDS * 2**attempt, attempt == ATTEMPTS - 1
             try:
-                with self._turns:
-                    reply = self._once(url, body, inquiry)
+                reply = self._in_time(url, body, inquiry)
             except exceptions.HTTPError as error:
                 if is_last or not isinstance(error, exceptions.ProtocolError):
                     raise self._failure(error) from None
@@ -118,30 +116,39 @@ class Client:
             self._not_before = max(self._not_before, time.monotonic() + wait)
         return reply
 
-    def _once(self, url: str, body: object, inquiry: Inquiry) -> Reply:
-        _check(inquiry)
+    def _in_time(self, url: str, body: object, inquiry: Inquiry) -> Reply:
+        """A socket's timeout starts afresh with each byte, so the whole reply is timed from outside."""
+        while not self._turns.acquire(timeout=_POLL_SECONDS):
+            _check(inquiry)
+        unwanted = threading.Event()
+        try:
+            _check(inquiry)
+            return awaited(begun(lambda: self._once(url, body, unwanted)), inquiry, self.spec.timeout)
+        except TimeoutError:
+            raise self.error(f"gave no whole reply in {self.spec.timeout:g} s") from None
+        finally:
+            unwanted.set()
+            self._turns.release()
+
+    def _once(self, url: str, body: object, unwanted: threading.Event) -> Reply:
         headers = {"User-Agent": f"xreftui/{__version__}", "Accept-Encoding": "gzip"}
         headers |= {"Authorization": header} if (header := self._credentials.header) else {}
-        seconds, data = self.spec.timeout, bytearray()
-        deadline = time.monotonic() + seconds
+        data = bytearray()
         response = self._pools.request(
             "GET" if body is None else "POST",
             url,
             json=body,
             headers=headers,
-            timeout=seconds,
+            timeout=self.spec.timeout,
             retries=False,
             redirect=False,
             preload_content=False,
         )
         try:
-            while chunk := response.read1(1 << 16, decode_content=True):
-                _check(inquiry)
+            while not unwanted.is_set() and (chunk := response.read1(1 << 16, decode_content=True)):
                 data += chunk
                 if len(data) > LARGEST_REPLY:
                     raise self.error(f"sent a reply of over {LARGEST_REPLY >> 20} MB")
-                if time.monotonic() > deadline:
-                    raise self.error(f"did not finish its reply in {seconds:g} s")
         finally:
             response.close()  # only a connection that was read to its end has gone back to the pool
         return Reply(response.status, response.headers, bytes(data))
@@ -159,7 +166,7 @@ class Client:
         if isinstance(cause, exceptions.NewConnectionError) and isinstance(cause.__cause__, OSError):
             return self.error(f"cannot be reached{through}: {reason(cause.__cause__)}")
         if isinstance(cause, exceptions.TimeoutError):
-            return self.error(f"did not answer{through} in {self.spec.timeout:g} s")
+            return self.error(f"gave no whole reply in {self.spec.timeout:g} s")
         if isinstance(cause, exceptions.ProtocolError):
             return self.error(f"dropped the connection{through}")
         if isinstance(cause, exceptions.SSLError):
@@ -182,9 +189,12 @@ def begun(work: Callable[[], Result]) -> futures.Future[Result]:
     return future
 
 
-def awaited(future: futures.Future[Result], inquiry: Inquiry) -> Result:
+def awaited(future: futures.Future[Result], inquiry: Inquiry, seconds: float = math.inf) -> Result:
+    deadline = time.monotonic() + seconds
     while not futures.wait([future], _POLL_SECONDS).done:
         _check(inquiry)
+        if time.monotonic() > deadline:
+            raise TimeoutError
     return future.result()
 
 

@@ -17,6 +17,7 @@ _FIELDS = {Sought.DEFINITIONS: ("def",), Sought.CODE: ("symbol",), Sought.TEXT: 
 # Up to 1.14.11, a query that matches more files than this gets only so many hits a file, from its first MiB.
 _CAPPED_ABOVE, _CAPPED_HITS = 100, 10
 _PROJECTLESS_FILES = 125  # where those versions stop, if they have no projects
+_MOST_OTHER_CASES = 1000  # files that `full` may add, beyond as many as `symbol` gave
 _SAFE_TAIL = 80  # a row is cut about 100 characters after its match
 
 
@@ -65,8 +66,11 @@ class OpenGrok:
             page, before = self._page(field, word, start, inquiry), len(paths)
             paths.update(page.results)
             total = max(total, page.result_count)
-            if total > _CAPPED_ABOVE and any(len(rows) > _CAPPED_HITS for rows in page.results.values()):
-                self._is_uncapped = True
+            if known and total > 2 * known + _MOST_OTHER_CASES:
+                lacks[f"{total:,} files have that name in some case, too many to search for it in comments"] = None
+                return
+            most = max((sum(not row.tag for row in rows) for rows in page.results.values()), default=0)
+            self._is_uncapped |= total > _CAPPED_ABOVE and most > _CAPPED_HITS
             is_whole = total <= _CAPPED_ABOVE or self._is_uncapped
             yield [_found(path, rows, is_whole) for path, rows in sorted(page.results.items())]
             if total == known:
