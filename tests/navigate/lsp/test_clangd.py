@@ -325,3 +325,12 @@ def test_a_use_in_a_branch_that_is_compiled_out_is_possible(tmp_path):
     with clangd(tmp_path) as answerer:
         hits = Answer(answerer, "tally", Relation.REFERENCES, Place("a.c", 1, 6)).hits
     assert [(hit.line, hit.detail.certainty) for hit in hits] == [(1, "certain"), (3, "certain"), (5, "possible")]
+
+
+def test_the_functions_stored_in_a_member_come_from_syntax(tmp_path):
+    source = "struct ops { int (*put)(int); };\nint to_disk(int n) { return n; }\nstruct ops d = { .put = to_disk };\n"
+    add_compile_commands(write(tmp_path, {"a.c": source}))
+    with clangd(tmp_path) as answerer:
+        assert Answer(answerer, "put", Relation.OVERRIDES, place_of(tmp_path, "a.c", "put", "put")).lines == [
+            "a.c:2 override"
+        ]

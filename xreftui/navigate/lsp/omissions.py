@@ -42,23 +42,25 @@ def omitted(
     missing = [hit for hit in known if (hit.path, hit.line, is_callees and hit.column) not in places]
     if question.relation in (Relation.CALLERS, Relation.CALLEES):  # a hierarchy adds the indirect calls itself
         missing = [hit for hit in missing if not hit.detail.via]
-    # Of overrides, a server lacks only what it does not build, and the functions that are stored in a pointer.
-    is_of_others = question.place and question.relation in (Relation.OVERRIDES, Relation.DERIVED)
-    doubtful = [
-        hit
-        for hit in missing
-        if serves(hit.path)
-        and not (is_callees or (hit.detail.via if is_of_others else hit.detail.certainty == CERTAIN))
-    ]
+    doubtful = [hit for hit in missing if serves(hit.path) and not _stands(hit, question.relation, names)]
     if server.is_clangd and len({hit.path for hit in doubtful}) > _MOST_PARSES:
         dropped = set(doubtful)  # its index has no limit, so nearly all of them are namesakes
         relations.warnings.append(f"left out: {plural(len(dropped), 'line')} with that name, taken for namesakes")
     else:
+        is_of_others = question.place and question.relation in (Relation.OVERRIDES, Relation.DERIVED)
         dropped = _namesakes(relations, [] if is_of_others else relations.subjects, doubtful[:_MOST_CHECKS], names)
     kept = [hit._replace(detail=hit.detail._replace(certainty=POSSIBLE)) for hit in missing if hit not in dropped]
     if kept and not is_callees:
         relations.warnings.append(f"{plural(len(kept), 'line')} that {server.name} did not give, shown as possible")
     return kept
+
+
+def _stands(hit: Hit, relation: Relation, names: Sequence[str]) -> bool:
+    """Whether it needs no check. Syntax also gives a method's kin, which a server rightly keeps apart."""
+    if relation is Relation.CALLEES or not any(occurrences(decode(hit.text), name) for name in names):
+        return True  # a line without the name is one such as a function's that is stored in the pointer asked about
+    is_own_use = hit.kind in (Kind.CALL, Kind.REFERENCE) and not hit.detail.via
+    return hit.detail.certainty == CERTAIN and (is_own_use or relation is Relation.FAMILY)
 
 
 def _namesakes(relations: Relations, subjects: list[Subject], hits: list[Hit], names: Sequence[str]) -> set[Hit]:
