@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NoReturn
 from xreftui.arguments import parse_arguments
 from xreftui.listing.offload import standby
 from xreftui.model.errors import XreftuiError, reason
-from xreftui.runtime.failures import explain, open_log, unclaimed
 from xreftui.runtime.pace import start_collecting, stop_collecting
 from xreftui.runtime.printable import printable, printable_lines
 from xreftui.runtime.processes import NUMPY_SETTINGS, STOP_SIGNALS, environment_defaults, reuse_memory
@@ -48,7 +47,9 @@ def main(argv: list[str] | None = None) -> int:
         with _writing():  # --help and --version
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
         if not (arguments.follow or arguments.index or arguments.undo):
-            standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]))
+            standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]), arguments.format)
+        from xreftui.runtime.failures import open_log  # only now, so that the parsing process starts first
+
         open_log(arguments.log)
         if (
             arguments.print or arguments.pick or (arguments.replace is not None and not arguments.write)
@@ -73,6 +74,8 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:  # the reader has all it wants
         return FOUND
     except Exception as error:
+        from xreftui.runtime.failures import explain
+
         _say(explain(error))
         return ERROR
     except KeyboardInterrupt:
@@ -189,6 +192,7 @@ def _undo(session: "Session") -> int:
 
 
 def _browse(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:
+    from xreftui.runtime.failures import unclaimed
     from xreftui.ui.terminal.preparing import Terminal, import_textual, prepare_interpreter
 
     prepare_interpreter()

@@ -5,10 +5,11 @@ import pytest
 
 from tests.listing.reading import rows_of
 from xreftui.listing import stream
-from xreftui.listing.offload import pipeline
+from xreftui.listing.offload import pipeline, standby
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import CommandSource, FileSource, Reading
+from xreftui.listing.stream import FIRST_CHUNK
 from xreftui.model.errors import XreftuiError
 
 ROWS = b"".join(
@@ -45,6 +46,26 @@ def test_a_second_process_gives_the_same_rows_report_and_errors(data, piped, tmp
     *there, moved = read(source)
     monkeypatch.setattr(pipeline, "CORES", 1)
     assert moved and there[0] and (*there, False) == read(source)
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "rewritten", "another file", "another format"])
+def test_a_process_that_began_on_a_file_is_used_only_if_that_is_what_is_read(meanwhile, tmp_path, monkeypatch):
+    data = ROWS * 3  # several chunks, since the process has the usual size for them
+    for name, value in (("CORES", 2), ("LARGE", 100)):
+        monkeypatch.setattr(standby, name, value)
+    monkeypatch.setattr(stream, "FIRST_CHUNK", FIRST_CHUNK)
+    for name in ("in", "other"):
+        (tmp_path / name).write_bytes(data.replace(b"grow", b"trim") if name == "other" else data)
+    first = tmp_path / ("other" if meanwhile == "another file" else "in")
+    standby.prepare_for([str(first)], "grep" if meanwhile == "another format" else None)
+    if meanwhile == "rewritten":
+        (tmp_path / "other").replace(tmp_path / "in")
+    started, begin = [], standby.ParserProcess
+    monkeypatch.setattr(standby, "ParserProcess", lambda: started.append(1) or begin())
+    *there, moved = read(FileSource(tmp_path / "in"))
+    monkeypatch.setattr(pipeline, "CORES", 1)
+    assert moved and bool(started) == (meanwhile != "nothing")
+    assert len(there[0]) == 9000 and (*there, False) == read(FileSource(tmp_path / "in"))
 
 
 def test_a_command_s_failure_is_still_told(tmp_path):

@@ -3,13 +3,12 @@
 In a thread, parsing and painting take turns at the interpreter's lock, and so at one core. A process has its own.
 It takes over the open file or pipe, packs the texts into a scratch file that this process maps and keeps, and sends
 back only columns. A parser cannot be moved, so the first chunks are parsed on both sides: here for the first
-screen, and there to reach the same state.
+screen, and there to reach the same state. A named file is begun there before this process has even imported numpy.
 """
 
 import contextlib
 import mmap
 import pickle
-import socket
 from collections.abc import Iterator
 
 from xreftui.listing.batch import Batch
@@ -20,7 +19,7 @@ from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError, Report
 from xreftui.listing.sources import Reading
 from xreftui.listing.stream import FIRST_CHUNK, Stream
-from xreftui.runtime.processes import CORES, widen_pipe
+from xreftui.runtime.processes import CORES
 
 SCRATCH_BYTES = 2 * TOTAL_BYTES  # address space only: the file is sparse
 
@@ -59,15 +58,11 @@ def _is_large(stream: Stream) -> bool:
 
 class _Handover:
     def __init__(self, other: ParserProcess, stream: Stream, format: str | None, parsed: list[bytes]) -> None:
-        self.other, self._stream = other, stream
-        requests = other.process.stdin
-        assert requests
+        self.other, self._stream, self._parsed = other, stream, len(parsed)
         other.scratch.truncate(SCRATCH_BYTES)
         self._texts = memoryview(mmap.mmap(other.scratch.fileno(), SCRATCH_BYTES, access=mmap.ACCESS_READ))
-        socket.send_fds(other.channel, [b"!"], [stream.fd])
-        widen_pipe(requests.fileno())
-        pickle.dump((stream, format, parsed), requests)
-        requests.flush()
+        if not other.job:
+            other.give(stream, format, parsed)
         stream.handed_over = True
 
     @classmethod
@@ -75,7 +70,7 @@ class _Handover:
         """None if the system will not have it, and then the stream is as it was."""
         other = None
         try:
-            other = standby.take()
+            other = standby.take(stream, format)
             return cls(other, stream, format, parsed)
         except OSError:
             if other:
@@ -90,10 +85,14 @@ class _Handover:
         while more:
             try:
                 placed, error = pickle.load(replies)
-                told, self._stream.given, more = pickle.load(replies)
+                told, given, more = pickle.load(replies)
             except (EOFError, pickle.UnpicklingError):
                 raise ListingError(f"the process that was parsing it {self.other.process.ending()}") from None
             skipped += told.skipped
+            if self._parsed and more and not error:
+                self._parsed -= 1
+                continue
+            self._stream.given = given
             for name in Report.__slots__:
                 setattr(report, name, skipped if name == "skipped" else getattr(told, name))
             for batch, place in placed:

@@ -46,9 +46,7 @@ class _Remote:
     def _parse(self, parsed: list[bytes]) -> None:
         parser = self._parser
         try:
-            while parsed:
-                parser.feed(parsed.pop(0))
-            for chunk in chain(self._stream.chunks(), [b""]):
+            for chunk in chain(parsed, self._stream.chunks(), [b""]):
                 batches = parser.feed(chunk) if chunk else parser.finish()
                 self._unpacked.put((batches, None, self._progress(more=bool(chunk))))
         except (ListingError, OSError) as error:
