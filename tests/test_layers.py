@@ -105,3 +105,27 @@ def test_heavy_imports_stay_off_paths_that_do_not_need_them(arguments, unwanted)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "argparse" in imported
     assert not imported & unwanted
+
+
+FOR_OTHER_WORK = {
+    *(f"xreftui.{name}" for name in ("index", "rewrite", "checkout.syntax", "navigate.answerers")),
+    *("sqlite3", "zstandard", "tree_sitter", "pygls", "re2", "urllib3", "msgspec", "selectolax", "rapidfuzz", "shtab"),
+}
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        (["cli"], {"logging", "pathlib"}),
+        (["listing.offload.process"], {"logging", *FOR_OTHER_WORK}),
+        (["cli", "session.launch", "ui.app", "review.review"], FOR_OTHER_WORK),
+    ],
+    ids=["before the parsing process starts", "in it", "for a listing's first frame and its marks"],
+)
+def test_a_listing_opens_without_the_imports_of_other_work(modules, unwanted):
+    code = "".join(f"import xreftui.{module}; " for module in modules) + "import sys; print(*sys.modules)"
+    at_start, imported = (
+        set(subprocess.check_output([sys.executable, "-c", each], text=True).split())
+        for each in ("import sys; print(*sys.modules)", code)
+    )
+    assert not (imported - at_start) & unwanted

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
-from xreftui.checkout.syntax.source import Source
 from xreftui.review import git
 from xreftui.review.entry import Identity, Place
 from xreftui.review.rows import squeeze
@@ -52,6 +51,8 @@ class Moves:
             return self._origins.get(identity.place) is not None
         if identity.function and path not in self._functions:
             data = self._checkout.read(self.local(path))
+            from xreftui.checkout.syntax.source import Source
+
             facts = Source(path, plain_text(data)) if data is not None else None
             names = {squeeze(each.name.encode()) for each in facts.functions} if facts and facts.has_grammar else None
             self._functions[path] = names

@@ -12,8 +12,6 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from xreftui.runtime.failures import log
-
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 NUMPY_SETTINGS = {
@@ -59,6 +57,8 @@ class Helper(subprocess.Popen[bytes]):
 
     def ending(self) -> str:
         """How one whose output has ended went, fit to follow its name. Any traceback that it left is logged."""
+        from xreftui.runtime.failures import log  # not above: a helper starts sooner without `logging`
+
         status = f"ended early, with status {self.wait()}"
         self._complaints.seek(0)
         traceback = self._complaints.read().decode(errors="replace")

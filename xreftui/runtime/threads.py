@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 
 from xreftui.model.errors import XreftuiError
-from xreftui.runtime.failures import explain
 
 
 def start_thread(work: Callable[..., object], *arguments: object) -> threading.Thread:
@@ -13,5 +12,7 @@ def start_thread(work: Callable[..., object], *arguments: object) -> threading.T
     try:
         thread.start()
     except RuntimeError as error:
+        from xreftui.runtime.failures import explain  # not above: a helper starts sooner without `logging`
+
         raise XreftuiError(explain(error)) from error
     return thread

@@ -136,7 +136,8 @@ class ListingFeed(Feed):
 
     def _without_marks(self, batch: Batch, run: FeedRun) -> Batch:
         """A producer that searches the checkout also finds the review's own quotations of it."""
-        paths = {path for path in batch.paths if path and path.endswith((ENDING, *run.marks_names))}
+        endings = (ENDING, *run.marks_names)
+        paths = {path for path in batch.paths if path and path.endswith(endings)}
         paths = {path for path in paths if path.endswith(ENDING) or os.path.basename(path) in run.marks_names}
         said = {f"left out the rows of {path}, which is a marks file" for path in paths}
         run.warnings += said.difference(run.warnings)

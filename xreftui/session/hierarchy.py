@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
-from xreftui.navigate.answerers import Answerers
 from xreftui.navigate.calls.walk import add_level
 from xreftui.runtime.printable import plural
 from xreftui.session.answers import BY_SYNTAX, CheckoutFeed, QuestionFeed
@@ -16,6 +15,7 @@ from xreftui.session.indexing import showing_progress
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
+    from xreftui.navigate.answerers import Answerers
 
 # Where a walk of several levels stops.
 MOST_OPENED = 2_000
@@ -85,7 +85,7 @@ class HierarchyFeed(CheckoutFeed, WalkFeed):
         self,
         question: Question,
         index: "Index",
-        answerers: Answerers,
+        answerers: "Answerers",
         *,
         depth: int | None = 1,
         to: str | None = None,

@@ -5,19 +5,22 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
-from xreftui.index.index import Index
 from xreftui.model.question import Inquiry
 from xreftui.runtime.pace import let_screen_finish
 from xreftui.runtime.printable import plural, printable_path
 from xreftui.session.feeds import Feed, FeedRun
+
+if TYPE_CHECKING:
+    from xreftui.index.index import Index
 
 _REDRAW_SECONDS = 0.1
 _BAR = 30  # columns
 
 
 class FunctionsFeed(Feed):
-    def __init__(self, index: Index, under: str) -> None:
+    def __init__(self, index: "Index", under: str) -> None:
         self._index, self.under = index, under
         self.name = f"functions in {under}" if under else "functions"
 
@@ -36,7 +39,7 @@ class FunctionsFeed(Feed):
                 run.released.wait()
 
 
-def build_index(index: Index, warn: Callable[[str], object]) -> str:
+def build_index(index: "Index", warn: Callable[[str], object]) -> str:
     """Build or refresh it, and give its figures."""
     began, warnings = time.monotonic(), list[str]()
     with showing_progress(index, inquiry := Inquiry(warn=warnings.append), wanted=True):
@@ -52,7 +55,7 @@ def build_index(index: Index, warn: Callable[[str], object]) -> str:
 
 
 @contextmanager
-def showing_progress(index: Index, inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
+def showing_progress(index: "Index", inquiry: Inquiry, *, wanted: bool) -> Iterator[None]:
     """Draws a bar on standard error, if that is a terminal."""
     if not (wanted and sys.stderr and sys.stderr.isatty()):
         yield

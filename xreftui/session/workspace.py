@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xreftui.checkout.paths.root import Checkout
-from xreftui.navigate.answerers import Answerers
 from xreftui.runtime.files import current_directory
 from xreftui.session.config import Config, load_config
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
+    from xreftui.navigate.answerers import Answerers
     from xreftui.navigate.completion import Completer
     from xreftui.navigate.remote.remote import Remote
     from xreftui.review.location import MarksFiles
@@ -74,7 +74,9 @@ class Workspace(ExitStack):
 
         return self._completers.setdefault(checkout.root, Completer(self.index_of(checkout)))
 
-    def answerers_of(self, checkout: Checkout) -> Answerers:
+    def answerers_of(self, checkout: Checkout) -> "Answerers":
+        from xreftui.navigate.answerers import Answerers
+
         if checkout.root not in self.answerers:
             self.answerers[checkout.root] = Answerers(self.index_of(checkout), lambda: self.config.servers)
             self.callback(self.answerers[checkout.root].close)
