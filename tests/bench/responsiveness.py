@@ -64,16 +64,11 @@ def loading(corpus):
     print(f"a pipe against a file: cscope {pipes[0] / cscope:.2f}x, opengrok {pipes[1] / opengrok:.2f}x")
     print(f"struct.grep against struct.cscope ({cscope:.2f} s): {grep / cscope:.2f}x")
     peaks = []
-    for command, pattern in (of("cscope"), small, of("opengrok")):
+    for command, pattern in (of("cscope"), small):
         with running(command) as terminal:
-            terminal.seconds_until(FIRST)
-            while terminal.process.children():  # the parsing process ends before the race would look at it
-                terminal.cpu_seconds()
-                terminal.read(0.01)
-            terminal.seconds_until(pattern)
+            terminal.seconds_until(pattern, weighing=True)
             terminal.wait_until_idle()
             peaks.append(sum(terminal.peaks.values()) / 1024)
-    print(f"memory with the parsing process: cscope {peaks[0]:.0f} MB, opengrok {peaks[2]:.0f} MB")
     print(f"ten times the input: {cscope / tenth:.1f}x the time, {peaks[0] / peaks[1]:.1f}x the memory")
 
 
