@@ -111,9 +111,10 @@ def fault(function, where, how="1 / 0"):
     ids=["main thread", "other thread", "worker", "worker's crash"],
 )
 def test_an_unexpected_exception_is_logged_and_the_log_is_named(tmp_path, inject, code, logged):
-    for number in range(6):
+    files = range(20)  # more than are read with no worker, however quickly
+    for number in files:
         (tmp_path / f"{number}.c").write_text("lock();\n")
-    (tmp_path / "list").write_text("".join(f"{number}.c:1:lock();\n" for number in range(6)))
+    (tmp_path / "list").write_text("".join(f"{number}.c:1:lock();\n" for number in files))
     inject(code)
     done = xreftui("list", "--root", ".", "--print", "json", "--log", "logs/x.log")
     assert done.returncode == (0 if "abort" in code else 2)  # a file that crashes the parser stands as listed

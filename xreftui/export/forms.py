@@ -107,7 +107,7 @@ def _with_sources(outline: Outline, root: Path | None) -> Iterator[tuple[Referen
             asked.append(lot)
             yield root, [(reference.current_path, reference.current_line) for reference in lot]
 
-    for sources in imap(quoted, jobs(), threading.Event()):
+    for sources in imap(quoted, jobs(), threading.Event(), on_crash=quoted):
         yield from paced(zip(asked.popleft(), sources, strict=True))
 
 
