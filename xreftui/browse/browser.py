@@ -20,6 +20,7 @@ from xreftui.runtime.pace import collect_everything
 from xreftui.session.session import Session
 
 TICK_SECONDS = 0.15  # between redraws that only background work asks for
+LARGE_TICK_SECONDS = 0.3  # while a large listing loads, when they mostly change the counts and slow the loading
 SLOW_SECONDS = 0.25  # a view that takes longer is said to be on its way
 TYPE_AHEAD_SECONDS = 2.0
 INSTANT_REFS = 50_000  # up to here a view takes no time
@@ -182,7 +183,8 @@ class Browser:
                 self._loop.call_soon_threadsafe(self._tick_soon)
 
     def _tick_soon(self) -> None:
-        wait = self._ticked_at + TICK_SECONDS - time.monotonic()
+        is_large_load = not (self.instant or self.step.session.loaded)
+        wait = self._ticked_at + (LARGE_TICK_SECONDS if is_large_load else TICK_SECONDS) - time.monotonic()
         self._loop.call_later(wait * (self.step.session.loaded == self._was_loaded), self.soon, self._tick)
 
     def _tick(self) -> None:
