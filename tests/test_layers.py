@@ -12,7 +12,7 @@ from tests.conftest import DEMO, PROJECT
 # A layer may import those before it.
 LAYERS = [
     *("", "model", "runtime", "listing", "checkout", "index", "navigate", "store", "review", "rewrite", "query"),
-    *("outline", "export", "session", "browse", "ui", "arguments", "cli", "__main__"),
+    *("outline", "export", "session", "browse", "ui", "manuals", "arguments", "cli", "__main__"),
 ]
 
 

@@ -8,6 +8,7 @@ from typing import NoReturn
 from xreftui import __version__
 from xreftui.export import FORMS
 from xreftui.listing.formats import NAMES
+from xreftui.manuals import SHELLS, Completion, ManPage
 from xreftui.model.errors import XreftuiError
 
 RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees", "family")
@@ -98,6 +99,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--marks", metavar="FILE", help="where marks and notes are kept")
     add("--mark", metavar="STATE", choices=("done", "flagged", "todo"), help="no UI: set done, flagged or todo")
     add("--log", metavar="FILE", help="where unexpected errors are logged (default: the platform's log folder)")
+    add(
+        "--completion",
+        metavar="SHELL",
+        choices=SHELLS,
+        action=Completion,
+        help="print completion for bash, zsh or fish",
+    )
+    add("--man", nargs=0, action=ManPage, help="print the man page")
 
     add = parser.add_argument_group("changing the source").add_argument
     add("--replace", metavar="TEXT", help="no UI: print a diff that replaces the symbol on the rows that are kept")
