@@ -55,6 +55,7 @@ class Browser:
         self.dialog: Dialog | None = None
         self.message, self.message_is_error = "", False
         self.wants_preview, self.zoomed, self.other_theme = True, False, False
+        self.split = 0  # columns by which the user has widened the tree
         self.source_cursor = Cursor()
         self.width = 80  # of the screen
         self.successor: tuple[Step, Session] | None = None  # a reload that is under way, and the step it will replace

@@ -20,9 +20,10 @@ from xreftui.session.feeds import ListingFeed
 from xreftui.session.session import Session
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section}
-# The footer offers these first, and then the others in the help's order.
-_MOST_USEFUL = """choose_file filter escape back enter done word definition references callers callees
-other_answer next_todo switch flag note undo regroup sort fold_all preview copy export search"""
+# The footer offers the first few of these that apply: in a listing to work through, and in an answer about the code.
+_WORKING = "choose_file escape back filter enter about done next_todo note references callers replace search"
+_EXPLORING = "escape back definition callers callees filter references word switch enter other_answer replace search"
+_MOST_HINTS = 6
 
 
 class Keyboard:
@@ -45,8 +46,13 @@ class Keyboard:
             return (
                 {"enter": "keep", "escape": "clear"} if prompt.moves_rows else {"enter": "accept", "escape": "cancel"}
             )
-        hints = ((name, COMMANDS[name].hint) for name in dict.fromkeys([*_MOST_USEFUL.split(), *COMMANDS]))
-        return {name: str(word) for name, hint in hints if hint and (word := hint(browser))}
+
+        def apply(names: str) -> list[tuple[str, str]]:
+            hints = ((name, COMMANDS[name].hint) for name in names.split())
+            return [(name, str(word)) for name, hint in hints if hint and (word := hint(browser))]
+
+        is_exploring = browser.step.question or browser.step.lists_functions or browser.step.source
+        return dict(apply(_EXPLORING if is_exploring else _WORKING)[:_MOST_HINTS] + apply("palette help quit"))
 
     async def press(self, key: str) -> None:
         browser = self.browser

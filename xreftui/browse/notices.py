@@ -1,7 +1,6 @@
 """What the screen says in words about a step: empty states, and how to read an answer."""
 
-from pathlib import Path
-
+from xreftui.browse.browser import Browser
 from xreftui.browse.keymap import Keymap
 from xreftui.browse.step import Step
 from xreftui.model.languages import is_prose
@@ -35,7 +34,25 @@ def when_empty(step: Step, keys: Keymap) -> list[str]:
     return ["Could not read it" if session.errors else "Nothing found", "", *said, "", again]
 
 
-def verdict(step: Step, keys: Keymap) -> str:
+def most_pressing(browser: Browser) -> tuple[str, str]:
+    """The one thing to say at the bottom, and its style. Warnings give way to the keys once the user has moved."""
+    step, session = browser.step, browser.step.session
+    if browser.message:
+        return browser.message, "error" if browser.message_is_error else "good"
+    if said := [*step.criteria.query.problems, *step.outline.selection.remarks]:
+        return said[0], "warning"
+    if browser.is_asking or not session.store.count:
+        return "", "text"
+    if answer := _verdict(step, browser.keymap):
+        return answer, "warning"
+    if said := (session.errors + session.warnings * step.untouched)[:1]:
+        return f"⚠ {said[0]}", "warning"
+    if not step.untouched:
+        return "", "text"
+    return session.guesses[0] if session.guesses else _idle_server(step), "muted"
+
+
+def _verdict(step: Step, keys: Keymap) -> str:
     """What a whole answer amounts to, where that is more than its rows."""
     session, question = step.session, step.question
     store = session.store
@@ -52,7 +69,7 @@ def verdict(step: Step, keys: Keymap) -> str:
     return ""
 
 
-def idle_server(step: Step) -> str:
+def _idle_server(step: Step) -> str:
     """For an answer that a language server could have given."""
     session = step.session
     if step.question and step.current is not None and session.checkout and not session.remote:
@@ -63,10 +80,3 @@ def idle_server(step: Step) -> str:
         if answerers and path and (name := answerers.servers.turned_off(path)):
             return f"{name} is installed but off; the line [servers.{name}] in the config turns it on"
     return ""
-
-
-def short_path(path: Path) -> str:
-    try:
-        return f"~/{path.relative_to(Path.home())}"
-    except (ValueError, RuntimeError):
-        return str(path)

@@ -1,9 +1,11 @@
-"""The pages that are read in a dialog: the help, and the warnings."""
+"""The pages that are read in a dialog: the help, a row in full, and the warnings."""
 
 import textwrap
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 from xreftui.browse.dialog import Text
+from xreftui.export.forms import FIELDS, values_of
+from xreftui.model.reference import Reference
 from xreftui.runtime.printable import plural
 from xreftui.session.session import Session
 
@@ -27,6 +29,14 @@ _SIGNS = [
     ("×2", "the symbol is twice on the line"),
 ]
 
+TOUR = [
+    ("G", "the last rows are the stack trace of a crash"),
+    ("/ 'to_stream enter  (", "its callers, through a function pointer"),
+    ("j right   then ctrl+o", "the callers of a caller; then back"),
+    ("/ severity:warning", "a compiler's findings; space marks one done"),
+    ("S log_line enter  %", "a rename, with a diff to approve; u undoes it"),
+]
+
 
 def help_page(sections: dict[str, list[tuple[str, str]]], room: int) -> list[Text]:
     """`sections` are keys and their words, by title. There are two columns if there is room."""
@@ -38,10 +48,23 @@ def help_page(sections: dict[str, list[tuple[str, str]]], room: int) -> list[Tex
         ]
         for title, entries in (sections | {"Filter terms": _QUERY, "Signs": _SIGNS}).items()
     ]
+    lines = [line for block in blocks for line in block]
     if room < 2 * COLUMN + 7:
-        return [line for block in blocks for line in block][:-1]
-    left, right = ([line for block in half for line in block] for half in (blocks[:4], blocks[4:]))
-    return [[*a, ("   ", "text"), *b] for a, b in zip_longest(left, right, fillvalue=left[-1])][:-1]
+        return lines[:-1]
+    ends = list(accumulate(map(len, blocks)))
+    middle = min(ends, key=lambda end: abs(2 * end - ends[-1]))
+    left, right = lines[:middle], lines[middle:]
+    return [[*a, ("   ", "text"), *b] for a, b in zip_longest(left, right, fillvalue=lines[-1])][:-1]
+
+
+def about_page(reference: Reference, width: int) -> list[Text]:
+    """Every field that `--print json` would give, where it is known."""
+    rows: list[Text] = []
+    for field, value in zip(FIELDS, values_of(reference, None), strict=True):
+        text = " to ".join(map(str, value)) if isinstance(value, tuple | list) else str(value).strip()[:20_000]
+        for at, line in enumerate(textwrap.wrap(text, max(width - 20, 10)) if value is not None else ()):
+            rows.append([(f"{field.replace('_', ' ') * (not at):<20}", "muted"), (line, "text")])
+    return rows
 
 
 def warnings_page(session: Session, width: int) -> list[Text]:

@@ -51,7 +51,7 @@ def reachable_path(reference: Reference, root: Path | None) -> str | None:
         return whole
 
 
-def _values(reference: Reference, source: str | None) -> tuple[_Value, ...]:
+def values_of(reference: Reference, source: str | None) -> tuple[_Value, ...]:
     detail = reference.detail
     signatures = [
         signed for each in reference.verdicts if (signed := each.marked if each.mark else each.note and each.noted)
@@ -113,7 +113,7 @@ def _with_sources(outline: Outline, root: Path | None) -> Iterator[tuple[Referen
 
 def _json(outline: Outline, root: Path | None, out: TextIO) -> None:
     for reference, source in _with_sources(outline, root):
-        out.write(json.dumps(dict(zip(FIELDS, _values(reference, source), strict=True))) + "\n")
+        out.write(json.dumps(dict(zip(FIELDS, values_of(reference, source), strict=True))) + "\n")
 
 
 def _sarif(outline: Outline, root: Path | None, out: TextIO) -> None:
@@ -171,7 +171,7 @@ def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(FIELDS)
-    writer.writerows(map(cell, _values(*each)) for each in _with_sources(outline, root))
+    writer.writerows(map(cell, values_of(*each)) for each in _with_sources(outline, root))
 
 
 def _markdown(outline: Outline, root: Path | None, out: TextIO) -> None:

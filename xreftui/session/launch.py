@@ -29,8 +29,10 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     names, root, marks = list(arguments.listings), arguments.root, arguments.marks
     searching = arguments.searches
     if arguments.demo:
-        demo = _copy_demo(workspace)
-        names += [] if searching or names else [str(demo)]
+        demo, workspace.is_demo = _copy_demo(workspace), True
+        if not (searching or names):  # scripts get the references alone
+            reports = [] if arguments.headless or arguments.pick else sorted((demo / "reports").iterdir(), reverse=True)
+            names = list(map(str, (demo, *reports)))
         root, marks = root or (None if arguments.no_root else demo / "src"), marks or demo.parent / "demo.marks"
     if not (names or searching or arguments.command or arguments.demo):
         names = ["-"]

@@ -169,7 +169,9 @@ class RowPlacer:
             )
         else:
             fit = next(fit for fit in located.candidates if fit.path == located.leader)
-            self.guesses[file] = f"{name} names no file; {fit.path} holds {fit.found} of {fit.total} of its rows"
+            self.guesses[file] = (
+                f"{name} names no file; the likeliest is {fit.path}, which holds {fit.found} of {fit.total} of its rows"
+            )
         return located.leader
 
     def carry(self, file: int, before: Stamp, after: Stamp | None) -> bool:

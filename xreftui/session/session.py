@@ -224,6 +224,14 @@ class Session:
         warnings += [f"not run without your word, which is --command: {command}" for command in self.options.commands]
         if self.fetcher and not (self.errors or any("could not be fetched" in warning for warning in warnings)):
             warnings += self.fetcher.warnings
+        if (
+            self.options.find_root
+            and self.settled
+            and not (self.has_source or self.options.file)
+            and None in self.store.paths
+        ):
+            here = "" if self.options.patient else ", or press p to look for it in this folder"
+            warnings.append(f"the rows name no file; give --root DIR{here}")
         for part in (self.placer, self.marking, self._earlier):
             warnings += part.warnings if part else []
         return warnings
@@ -232,6 +240,11 @@ class Session:
     def guesses(self) -> list[str]:
         """Which file was taken for each listing that names none, and on what evidence."""
         return list(self.placer.guesses.values()) if self.placer else []
+
+    def use_checkout(self, checkout: Checkout) -> None:
+        """For a session that found none by itself."""
+        self.checkout = checkout
+        self._ask()
 
     def choose_file(self, file: int, relative: str) -> None:
         assert self.placer

@@ -25,6 +25,7 @@ class Workspace(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
+        self.is_demo = False
         self.root_is_named = False  # by the user, so nothing above it is searched
         self.top = current_directory() or Path("/")  # whose marks file searches share
         self.remote: Remote | None = None  # asked in place of the checkout

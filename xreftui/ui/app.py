@@ -15,15 +15,17 @@ from xreftui.browse.browser import Result
 from xreftui.browse.keyboard import Keyboard
 from xreftui.model.errors import XreftuiError
 from xreftui.runtime.pace import start_collecting
+from xreftui.ui.layout import pane_height, tree_width
 from xreftui.ui.terminal.loop import TerminalApp, restoring_signals, suspend_to_shell
 from xreftui.ui.terminal.pastes import as_one_line
 from xreftui.ui.theme import Theming
-from xreftui.ui.widgets.bars import KeyBar, PromptBar, StatusBar, TitleBar
 from xreftui.ui.widgets.canvas import Box
 from xreftui.ui.widgets.dialog import DialogBox
+from xreftui.ui.widgets.footer import Footer
 from xreftui.ui.widgets.preview import Preview
 from xreftui.ui.widgets.reference_pane import ReferencePane
 from xreftui.ui.widgets.rows import RowList
+from xreftui.ui.widgets.title import TitleBar
 from xreftui.ui.widgets.tree_pane import TreePane
 
 
@@ -36,14 +38,14 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
         shared = keyboard, Theming(self.browser.workspace.config.theme, self.no_color)
         self.tree_pane, self.pane, self.preview = TreePane(*shared), ReferencePane(*shared), Preview(*shared)
         self.dialog = DialogBox(*shared)
-        self._bars = [bar(*shared) for bar in (TitleBar, PromptBar, StatusBar, KeyBar)]
+        self._bars = TitleBar(*shared), Footer(*shared)
         self._redraw_due = False
 
     def compose(self) -> ComposeResult:
-        self.preview.display = self.browser.step.session.has_source
+        self._share_room()
         yield self._bars[0]
         yield Box(self.tree_pane, Box(self.pane, self.preview, id="right"), id="panes")
-        yield from self._bars[1:]
+        yield self._bars[1]
         yield self.dialog
 
     def on_load(self) -> None:
@@ -66,13 +68,20 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
 
     def _redraw(self) -> None:
         self._redraw_due, browser, session = False, self.browser, self.browser.step.session
-        self.preview.display = browser.wants_preview and session.has_source
-        self.preview.set_class(browser.zoomed, "-zoomed")
+        self._share_room()
         for canvas in (self.tree_pane, self.pane, self.preview, self.dialog, *self._bars):
             canvas.redraw()
         for part in (session.placer, session.fetcher):
             if part and part.activity and browser.step.excerpt:
                 part.visible = browser.step.visible_files()
+
+    def _share_room(self) -> None:
+        """Textual lays the screen out again only if a size has changed."""
+        browser, (width, height) = self.browser, self.size
+        shows_source = browser.wants_preview and browser.step.session.has_source and browser.step.excerpt
+        self.preview.display = bool(shows_source)
+        self.tree_pane.styles.width = tree_width(browser, width)
+        self.pane.styles.height = pane_height(browser, height - 3) if shows_source else "1fr"
 
     def leave(self, status: int = 0) -> None:
         self.exit(return_code=status)
@@ -103,7 +112,7 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
         else:
             await super().on_event(event)
 
-    async def on_key_bar_clicked(self, clicked: KeyBar.Clicked) -> None:
+    async def on_footer_clicked(self, clicked: Footer.Clicked) -> None:
         await self.keyboard.act(clicked.action)
 
     async def on_row_list_pointed(self, pointed: RowList.Pointed) -> None:

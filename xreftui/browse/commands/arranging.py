@@ -2,7 +2,7 @@
 
 from xreftui.browse import exits
 from xreftui.browse.browser import Browser
-from xreftui.browse.command import Section, with_rows
+from xreftui.browse.command import Section
 from xreftui.browse.prompt import Prompt
 from xreftui.model.errors import XreftuiError
 from xreftui.outline.groups import Grouping
@@ -41,7 +41,7 @@ def escape(browser: Browser) -> None:
         step.in_pane = False
 
 
-@command("b", "group by function, file, directory or text; also by rule or trace", with_rows("group", in_pane=False))
+@command("b", "group by function, file, directory or text; also by rule or trace")
 def regroup(browser: Browser) -> None:
     step, groupings = browser.step, browser.step.groupings
     step.is_grouped, now = True, step.criteria.grouping  # which a reload may have left with nothing to tell
@@ -50,7 +50,7 @@ def regroup(browser: Browser) -> None:
     browser.say(f"grouped by {'identical text' if grouping is Grouping.TEXT else grouping}")
 
 
-@command("s", "sort by place, name or count", with_rows("sort", in_pane=False))
+@command("s", "sort by place, name or count")
 def sort(browser: Browser) -> None:
     step = browser.step
     if step.criteria.grouping is Grouping.CALLS:
@@ -63,4 +63,4 @@ def sort(browser: Browser) -> None:
     browser.say(f"sorted by {order}")
 
 
-command("x", "show or hide the functions' exits", with_rows("exits"), on_rows=True)(exits.exits)
+command("x", "show or hide the functions' exits", on_rows=True)(exits.exits)

@@ -24,7 +24,7 @@ def theme(browser: Browser) -> None:
     browser.other_theme = not browser.other_theme
 
 
-@command(":", "every command, by name")
+@command(":", "every command, by name", lambda browser: "commands")
 def palette(browser: Browser) -> None:
     found: list[Command] = []
 
@@ -55,13 +55,14 @@ def _matching(words: list[str]) -> list[Command]:
     return sorted(found, key=lambda each: (each.name != typed, not about[each].startswith(typed)))
 
 
-@command("? f1", "this help", lambda browser: "help")
+@command("? f1", "this help", lambda browser: "tour and help" if browser.workspace.is_demo else "help")
 def help_(browser: Browser) -> None:
     keys = {
         section.title: [("  ".join(browser.keymap.shown(each.name)), each.help) for each in section]
         for section in SECTIONS
     }
-    browser.dialog = Dialog("Help", pages.help_page(keys, browser.width))
+    tour = {"A tour of the demo": pages.TOUR} if browser.workspace.is_demo else {}
+    browser.dialog = Dialog("Help", pages.help_page(tour | keys, browser.width))
 
 
 @command("q", "quit", lambda browser: "quit")

@@ -108,12 +108,12 @@ async def right(browser: Browser) -> None:
         switch(browser)
 
 
-@command("z", "fold or unfold all", with_rows("fold", in_pane=False))
+@command("z", "fold or unfold all")
 def fold_all(browser: Browser) -> None:
     browser.step.fold(Folds(all=not browser.step.tree.folds.all))
 
 
-@command("tab", "on to the references, the source, the tree", with_rows("pane"), moves=True)
+@command("tab", "on to the references, the source, the tree", with_rows("source", in_pane=True), moves=True)
 def switch(browser: Browser) -> None:
     step = browser.step
     if step.source or (step.in_pane and not _enter_source(browser)):

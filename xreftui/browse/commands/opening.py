@@ -4,23 +4,33 @@ import os
 import subprocess
 from pathlib import Path
 
+from xreftui.browse import pages
 from xreftui.browse.browser import Browser
-from xreftui.browse.command import Section, with_rows
+from xreftui.browse.command import Section
 from xreftui.browse.commands.moving import switch
 from xreftui.browse.dialog import Dialog
 from xreftui.browse.editor import editor_command
 from xreftui.browse.source_cursor import SourceCursor
 from xreftui.browse.step import Step
+from xreftui.checkout.paths.root import Checkout
 from xreftui.export.forms import reachable_path
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import Reference, Status
 from xreftui.runtime.programs import program_environment
+from xreftui.store.whereabouts import with_whereabouts
 
 SCROLL = 3
+SHIFT = 4  # columns
 NO_FILE = "this listing names no file; give --root or --file"
 
 SECTION = Section("Open")
 command = SECTION.command
+
+
+def _about_hint(browser: Browser) -> object:
+    step = browser.step
+    row = step.session.store.reference(step.ref) if step.in_pane and step.ref is not None else None
+    return row and (row.note or row.detail.is_message) and "read it all"
 
 
 def _enter_hint(browser: Browser) -> object:
@@ -51,12 +61,15 @@ def edit(browser: Browser) -> None:
     elif not goes_to_line:
         browser.say(f"it is line {reference.best_line}; an editor template in the config would go there")
     elif reference.status is Status.GONE:
-        browser.say("that line is gone, so the editor opened where it was", error=True)
+        known = "about where it was" if reference.current_line else "at its old number, which may be far off"
+        browser.say(f"that line is gone, so the editor opened {known}", error=True)
 
 
 def _pointed_at(step: Step) -> Reference:
     reference = step.fresh_reference()
-    return reference._replace(current_line=step.source.line, status=Status.EXACT) if step.source else reference
+    if step.source:
+        return reference._replace(current_line=step.source.line, status=Status.EXACT)
+    return reference if step.ref is None else with_whereabouts(step.session.store, step.ref)
 
 
 def run_editor(browser: Browser, file: Path, line: int, wait: bool = False) -> tuple[str, bool]:
@@ -84,14 +97,13 @@ def _file(step: Step, reference: Reference) -> Path:
     raise XreftuiError(f"{reference.best_path} is not {where}")
 
 
-@command(
-    "p",
-    "show or hide the source",
-    lambda browser: browser.step.excerpt and browser.step.session.has_source and "preview",
-)
+@command("p", "show or hide the source")
 def preview(browser: Browser) -> None:
-    if not browser.step.session.has_source:
-        raise XreftuiError("no checkout to show source from; start with --root DIR")
+    if not (session := browser.step.session).has_source:
+        if not (session.options.find_root and None in session.store.paths):
+            raise XreftuiError("no checkout to show source from; start with --root DIR")
+        session.use_checkout(Checkout(Path.cwd()))
+        browser.wants_preview = False
     browser.wants_preview, browser.step.source = not browser.wants_preview, None
 
 
@@ -100,6 +112,22 @@ def zoom(browser: Browser) -> None:
     if not (browser.wants_preview and browser.step.session.has_source):
         preview(browser)
     browser.zoomed = not browser.zoomed
+
+
+@command("+ =", "give the tree more room")
+def widen(browser: Browser) -> None:
+    browser.split = min(browser.split + SHIFT, browser.width // 2)
+
+
+@command("-", "give the tree less room")
+def narrow(browser: Browser) -> None:
+    browser.split = max(browser.split - SHIFT, -browser.width // 3)
+
+
+@command("i", "all about this row, with its whole note or message", _about_hint, on_rows=True)
+def about(browser: Browser) -> None:
+    reference = browser.step.fresh_reference()
+    browser.dialog = Dialog("This row", pages.about_page(reference, max(min(browser.width - 8, 100), 20)))
 
 
 @command("J shift+down", "scroll the source down")
@@ -112,7 +140,7 @@ def preview_up(browser: Browser) -> None:
     browser.source_cursor.top -= SCROLL
 
 
-@command("y", "copy path:line", with_rows("copy", in_pane=True), on_rows=True)
+@command("y", "copy path:line", on_rows=True)
 def copy(browser: Browser) -> None:
     if browser.step.session.is_on_server(browser.step.fresh_reference()):
         copy_link(browser)

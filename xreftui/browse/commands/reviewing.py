@@ -41,7 +41,7 @@ def done(browser: Browser) -> None:
         step.select(max(step.row_at(step.node.level, step.node.high), step.tree_cursor.row + (not step.in_pane)))
 
 
-@command("!", "flag, or unflag", with_rows("flag", in_pane=True), on_rows=True)
+@command("!", "flag, or unflag", on_rows=True)
 def flag(browser: Browser) -> None:
     _toggle(browser, Mark.FLAGGED)
 
@@ -87,7 +87,7 @@ async def note(browser: Browser) -> None:
     browser.prompt = Prompt(label, before, accept)
 
 
-@command("u", "undo a mark, a note or a rewrite", lambda browser: browser.step.view.tally.totals.get("done") and "undo")
+@command("u", "undo a mark, a note or a rewrite")
 def undo(browser: Browser) -> None:
     step, at = browser.step, browser.step.ref
 
@@ -153,5 +153,5 @@ async def review(browser: Browser) -> None:
     browser.push_step(Step(Session(workspace, feeds, options).start()))
 
 
-command(">", "export what the filter keeps", with_rows("export"), on_rows=True)(exporting.export)
-command("R", "reload, or run the command again", lambda b: b.step.session.rereads and "reload")(reloading.reload)
+command(">", "export what the filter keeps", on_rows=True)(exporting.export)
+command("R", "reload, or run the command again")(reloading.reload)

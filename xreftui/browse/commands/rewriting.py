@@ -86,7 +86,7 @@ def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
     prompt = browser.prompt = Prompt(label(), "", accept, switch=switch)
 
 
-@command("E", "edit the rows as text, in the editor", with_rows("edit rows"), on_rows=True)
+@command("E", "edit the rows as text, in the editor", on_rows=True)
 async def edit_rows(browser: Browser) -> None:
     from xreftui.browse.draft import Draft
     from xreftui.session.rewriting import rows_as_text

@@ -27,10 +27,10 @@ class DialogBox(RowList):
             height = max(min(len(dialog.rows) + 2, room.height - 2), 3)
             left, top = (room.width - width) // 2, (room.height - height - 1) // 2
             if dialog.covers_panes:
-                height, top = max(room.height - 4, 3), 1
+                height, top = max(room.height - 3, 3), 1
             elif self.browser.prompt:  # it lists what the line may mean, so it stands on that line and keeps its shape
                 width, height = room.width, max(min(12, room.height - 4), 3)
-                left, top = 0, room.height - 3 - height
+                left, top = 0, room.height - 2 - height
             self.styles.width, self.styles.height, self.styles.offset = width, height, (left, max(top, 0))
         super().redraw()
 

@@ -7,14 +7,14 @@ from xreftui.outline.tree import Level, Node
 from xreftui.query.language import Test
 from xreftui.ui.theme import Palette
 from xreftui.ui.widgets.highlights import literal_spans, name_spans
-from xreftui.ui.widgets.lines import Line, Span, cut, cut_front, plain, spanned, width_of
+from xreftui.ui.widgets.lines import Line, Span, cut, cut_front, cut_middle, plain, spanned, width_of
 
 
 def node_label(step: Step, node: Node, palette: Palette, room: int, parent: Node | None = None) -> Line:
     """What the row of its `parent` says is left out."""
     groups = step.outline.groups
     if node.level is Level.ROOT:
-        return cut(plain(step.title, palette.strong), room)
+        return cut(plain("All", palette.strong), room)
     if node.level is Level.LISTING:
         return cut(plain(groups.snapshot.listings[node.id].name, palette.heading), room)
     if groups.calls and node.id < 0:
@@ -49,7 +49,8 @@ def leaf_label(step: Step, leaf: int, palette: Palette, room: int, qualified: bo
     overload = plain(f":{functions.line[leaf]}", palette.muted) if functions.overloaded[leaf] else []
     style = palette.syntax["comment"] if functions.is_holder[leaf] else palette.text
     bare = spanned(name[split:], style, [(low - split, high - split, look) for low, high, look in matched])
-    bare = cut(bare, room - width_of(overload)) + overload
+    head = max((high - split for _, high, _ in matched if high <= len(name) - room // 2), default=0)
+    bare = cut_middle(bare, room - width_of(overload), head) + overload
     left = (room - width_of(bare)) * qualified  # the class gives way, and a stump of it would only be noise
     return cut_front(spanned(name[:split], palette.muted, matched), left if left >= min(split, 7) else 0) + bare
 
@@ -63,7 +64,7 @@ def _call_label(step: Step, calls: CallTree, node: int, palette: Palette, room: 
     label = spanned(name, palette.text if one.symbol.is_defined and one.repeats is None else palette.muted, spans)
     signs = [] if one.certain else plain("?", palette.warning)
     signs += [] if one.repeats is None else plain(" ↺" if calls.is_recursion(node) else " ↑", palette.primary)
-    label = (cut_front if split else cut)(label, room - width_of(signs)) + signs
+    label = (cut_front if split else cut_middle)(label, room - width_of(signs)) + signs
     is_bundled = step.outline.groups.call_order.parents[node] < -1
     via = plain(f" via {one.via}", palette.muted) if one.via and not is_bundled else []
     if is_bundled and not one.via:  # they differ only in where they are

@@ -77,6 +77,15 @@ def cut_front(line: Line, width: int) -> Line:
     return kept
 
 
+def cut_middle(line: Line, width: int, head: int = 0) -> Line:
+    """For names, which often differ only at their end. At least `head` cells of the start are kept, if they fit."""
+    if width_of(line) <= width or width < 8:
+        return cut(line, width)
+    start = cut(line, min(max(head + 1, width // 3), width - 3))
+    end = cut_front(line, width - width_of(start) + 1)
+    return [*start, Segment(end[0].text[1:], end[0].style), *end[1:]]
+
+
 def spread(left: Line, right: Line, width: int, fill: Style, filler: str = " ") -> Line:
     """Exactly `width` cells, with `right` at the far end. `left` gives way first."""
     right = cut(right, width)

@@ -12,6 +12,7 @@ from xreftui.model.reference import Change, Reference, Status
 from xreftui.runtime.failures import explain
 from xreftui.runtime.threads import start_thread
 from xreftui.session.session import Session
+from xreftui.store.whereabouts import with_whereabouts
 from xreftui.ui.colouring import family_of, tokens
 from xreftui.ui.widgets.highlights import symbol_spans
 from xreftui.ui.widgets.lines import Line, Span, overlaid, plain, spanned, spread
@@ -61,7 +62,7 @@ class Preview(RowList):
             return
         store = step.session.store
         file = store.file_of(step.current)
-        wanted = _Target(step.session, file, store.reference(step.current), step.symbols_of(step.current))
+        wanted = _Target(step.session, file, with_whereabouts(store, step.current), step.symbols_of(step.current))
         if wanted != self._wanted:
             self._wanted = wanted
             if self._shown and self._shown.reference.best_path == wanted.reference.best_path:
@@ -99,10 +100,17 @@ class Preview(RowList):
             self.reread()
 
     def row_count(self) -> int:
-        return len(self._source) if self._shown and isinstance(self._source, Lines) else 0
+        return len(self._source) if self._shown and isinstance(self._source, Lines) and not self._is_lost else 0
+
+    @property
+    def _is_lost(self) -> bool:
+        row = self._shown and self._shown.reference
+        return bool(row and row.status is Status.GONE and not row.current_line and not self.browser.step.source)
 
     def when_empty(self) -> list[str]:
-        return ["", self._source] if self._shown and isinstance(self._source, str) else []
+        if isinstance(self._source, Lines):
+            return ["", "The listed line is gone, and it is not known where it was."] if self._is_lost else []
+        return ["", self._source] if self._shown else []
 
     def state(self) -> object:
         return (
@@ -119,14 +127,17 @@ class Preview(RowList):
             return plain("Source", palette.muted), []
         reference = self._shown.reference
         doubts = {
-            Status.GONE: "the listed line is gone; this is where it was",
+            Status.GONE: "" if self._is_lost else "the listed line is gone; it was about here",
             Status.CHANGED: "the line has changed; this is the closest match",
             Status.AMBIGUOUS: "several lines fit; this is the likeliest",
         }
-        doubt = plain(doubts[reference.status], palette.warning) if reference.status in doubts else []
+        placer = self._shown.session.placer
+        guess = "the file is a guess" if placer and self._shown.file in placer.guesses else ""
+        words = " · ".join(filter(None, (guess, doubts.get(reference.status))))
+        doubt = plain(words, palette.warning) if words else []
         doubt = plain("on the server", palette.faint) if is_on_server else doubt
         source = self.browser.step.source
-        place = f"{reference.best_path}:{source.line if source else reference.best_line}"
+        place = f"{reference.best_path}" + f":{source.line if source else reference.best_line}" * (not self._is_lost)
         return plain(place, palette.heading if source else palette.muted), doubt
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
@@ -147,11 +158,16 @@ class Preview(RowList):
                 found += [(*span, self.symbol_style(symbol)) for span in symbol_spans(text, symbol)]
             if (source := self.browser.step.source) and source.word and source.line == row + 1:
                 found.append((*source.word, palette.caret))
-            shifted = [(low - sideways, high - sideways, style) for low, high, style in found]
-            number = f"{'▸' if marked else ' '} {row + 1:>{len(str(len(self._source)))}}  "
+            start = sideways
+            if marked and not source:  # keep the symbol in sight
+                ends = [end for symbol in self._shown.symbols for _, end in symbol_spans(text, symbol)[:1]]
+                start += max(len(text[: min(ends, default=0)].expandtabs(4)) + 12 - width, 0)
+            shifted = [(low - start, high - start, style) for low, high, style in found]
+            number = f"{'▸' if marked else ' '} {row + 1:>{len(str(len(self._source)))}} "
+            number += "…" if text[:start].strip() else " "
             gutter = Segment(number, palette.heading if marked else palette.faint)
             line = spread(
-                [gutter, *spanned(text[sideways : sideways + width], palette.text, shifted)], [], width, palette.text
+                [gutter, *spanned(text[start : start + width], palette.text, shifted)], [], width, palette.text
             )
             yield overlaid(line, palette.resting_cursor) if marked else line
 

@@ -7,6 +7,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from xreftui.browse import notices
+from xreftui.browse.status import style_of
 from xreftui.browse.step import Cursor
 from xreftui.model.reference import POSSIBLE, Change, Kind, Mark, Reference, Status
 from xreftui.outline.groups import NO_PATH, Grouping
@@ -21,7 +22,8 @@ from xreftui.ui.widgets.rows import RowList
 MARK_SIGNS = {Mark.NONE: " ", Mark.DONE: "✓", Mark.FLAGGED: "!", Mark.RECHECK: "?"}
 STATUS_SIGNS = {Status.MOVED: "↕", Status.CHANGED: "~", Status.AMBIGUOUS: "≈", Status.GONE: "✗"}
 CONTEXT = 400  # characters before the visible part of a line that are still read for its colours
-ROOMY = 84  # a pane this wide has room to name every row's kind
+ROOMY = 70  # a pane this wide has room to say what a call goes through
+EVIDENT = (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)  # from the line itself
 
 
 class ReferencePane(RowList):
@@ -170,7 +172,7 @@ class ReferencePane(RowList):
         palette, status = self.palette, reference.status
         noted = reference.note and (not fully or self.active)
         remarks = [plain(f"✎ {reference.note}", palette.warning)] if noted else []
-        if reference.mark is Mark.RECHECK or (fully and reference.mark):
+        if fully and reference.mark:
             remarks.append(plain(reference.mark.label or "", self._style_of(reference.mark)))
         if fully and (credits := _credits(reference)):
             remarks.append(plain(credits, palette.muted))
@@ -178,12 +180,8 @@ class ReferencePane(RowList):
             remarks.append(plain(reference.text[:500], palette.text))
         if reference.change and (fully or reference.change is not Change.REMAINING):
             remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
-        if (
-            status
-            and not (status is Status.EXACT and reference.detail.answered_by)
-            and (fully or status > Status.MOVED or (roomy and status is Status.MOVED))
-        ):
-            was = f", listed at {reference.line}" if fully and reference.best_line != reference.line else ""
+        if status and fully and not (status is Status.EXACT and reference.detail.answered_by):
+            was = f", listed at {reference.line}" if reference.best_line != reference.line else ""
             remarks.append(plain(f"{status.label}{was}", self._style_of(status)))
         detail = reference.detail
         if detail.certainty == POSSIBLE or (fully and detail.certainty):
@@ -194,18 +192,14 @@ class ReferencePane(RowList):
         remarks += [plain(f"via {detail.via}", palette.muted)] if detail.via and (fully or roomy) else []
         if detail.access and (fully or detail.access != "read"):
             remarks.append(plain(detail.access, palette.syntax["keyword"]))
-        elif reference.kind and (fully or roomy or reference.kind not in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT)):
-            usual = reference.kind in (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)
-            remarks.append(plain(reference.kind.label or "", palette.muted if usual else palette.syntax["keyword"]))
+        elif reference.kind and (fully or reference.kind not in EVIDENT):
+            style = palette.muted if reference.kind in EVIDENT else palette.syntax["keyword"]
+            remarks.append(plain(reference.kind.label or "", style))
         return remarks
 
     def _style_of(self, state: Mark | Status | Change) -> Style:
-        palette = self.palette
-        if state.label in ("done", "fixed"):
-            return palette.good
-        if state.label in ("flagged", "gone"):
-            return palette.error
-        return palette.warning if state.label in ("recheck", "changed", "ambiguous", "new") else palette.muted
+        style: Style = getattr(self.palette, style_of(state.label))
+        return style
 
 
 def _credits(reference: Reference) -> str:

@@ -76,14 +76,13 @@ class TreePane(RowList):
             plain("?", palette.warning) if tally.marked(Mark.RECHECK, node.low, node.high) else [],
             plain("✓", palette.good) if done == total else [],
         ]
-        each = symbols and node.level is Level.LEAF and step.outline.groups.snapshot.named[node.id]
+        is_function = symbols and node.level is Level.LEAF and step.outline.groups.snapshot.named[node.id]
+        each = self._count_each(node.id, symbols) if is_function else []
         if 0 < done < total:
             parts.append(plain(f"{done:,}", palette.good) + plain(f"/{total:,}", palette.muted))
         elif not each and not (total == 1 and node.level is Level.LEAF and (step.lists_functions or step.is_hierarchy)):
             parts.append(plain(f"{total:,}", palette.muted))
-        if each:
-            parts.append(self._count_each(node.id, symbols))
-        return joined(parts, Segment(" ", palette.text))
+        return joined([*parts, each], Segment(" ", palette.text))
 
     def _count_each(self, function: int, symbols: tuple[str, ...]) -> Line:
         """How many of the function's loaded lines, in any listing, hold each symbol."""
@@ -92,8 +91,8 @@ class TreePane(RowList):
         refs = np.concatenate([members.of(twin) for twin in view.twins.get(function, [function])])
         lines = np.where(store.current_line[refs], store.current_line[refs], store.line[refs])
         texts = [decode(text) for text in dict(zip(lines.tolist(), store.texts.many(refs), strict=True)).values()]
-        counts = (sum(1 for text in texts if word_pattern(symbol).search(text)) for symbol in symbols)
+        counts = [sum(1 for text in texts if word_pattern(symbol).search(text)) for symbol in symbols]
         parts = [
             plain(str(n), palette.text + palette.symbol(at) if n else palette.faint) for at, n in enumerate(counts)
         ]
-        return joined(parts, Segment("·", palette.faint))
+        return joined(parts, Segment("·", palette.faint)) if any(counts) else []
