@@ -12,8 +12,6 @@ from xreftui.session.feeds import Feed
 from xreftui.session.session import Session
 from xreftui.store.symbol import IDENTIFIER
 
-_OUR_OWN = ("by name", "by index")
-
 
 def drift(feed: Feed, old: Session, new: Session) -> str:
     """What has changed, if `new` may list other things than `old` did. With no rows on either side, nothing can."""
@@ -29,7 +27,7 @@ def drift(feed: Feed, old: Session, new: Session) -> str:
         ):
             return f"{name} is no longer at {place.path}:{place.line}, where it was asked about"
     was, now = old.runs[feed].answered, new.runs[feed].answered
-    return "" if was == now or {was, now} <= {*_OUR_OWN} else f"it was answered {was}, and now {now}"
+    return "" if was == now else f"it was answered {was}, and now {now}"
 
 
 def _defined(session: Session) -> set[tuple[str | None, str]]:
