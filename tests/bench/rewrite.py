@@ -75,7 +75,7 @@ def replace(corpus, work):
 def small(corpus, work):
     """Files of a few lines, where sed has least to do."""
     text = "".join(f"void f{at}(char *p)\n{{\n\tkfree(p + {at});\n}}\n" for at in range(4)).encode()
-    beside_sed(write(work / "small", {f"d{at // 100}/f{at}.c": text for at in range(FILES)}), work, RUNS)
+    beside_sed(write(work / "small", {f"d{at // 100}/f{at}.c": text for at in range(FILES)}), work, runs=1)
 
 
 def sources(work):
@@ -101,7 +101,7 @@ def beside_release(label, work, *arguments, runs=RUNS):
 def mark(corpus, work):
     with open(corpus / "struct.cscope", "rb") as rows:
         (work / "first").write_bytes(b"".join(islice(rows, 100_000)))
-    beside_release("marking 100,000 rows, whole process", work, work / "first", "--mark", "done", runs=5)
+    beside_release("marking 100,000 rows, whole process", work, work / "first", "--mark", "done")
     times = {"ours": [], "release": []}
     for name, source in [*sources(work)] * RUNS:
         (marks := work / "run.marks").unlink(missing_ok=True)

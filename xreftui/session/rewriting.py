@@ -133,9 +133,12 @@ def undo(session: Session, journal: Journal, review: "Review") -> Report:
         journal.set_whole(False)
         outcome = writer.undo(checkout, records)
         journal.set_whole(not outcome.is_cut_short) if outcome.failures else journal.remove()
-    follow(session, journal.root, outcome.written)
     paths = {prefix + path for path in outcome.restored for prefix in ("", checkout.prefix)}
-    review.take_back(journal.name, receipt or [], paths)
+    try:  # first, while the rows still have the texts that were marked: lost marks are sought in every file
+        review.take_back(journal.name, receipt or [], paths)
+    finally:
+        follow(session, journal.root, outcome.written)
+    review.attach()
     summary = f"{journal.title}: undone in {plural(len(outcome.written), 'file')}"
     return Report(summary, outcome.failures, journal, outcome.written)
 
