@@ -8,23 +8,12 @@ from typing import NoReturn
 from xreftui import __version__
 from xreftui.export import FORMS
 from xreftui.listing.formats import NAMES
-from xreftui.manuals import SHELLS, Completion, ManPage
+from xreftui.manuals import CLOSING, OPENING, SHELLS, Completion, ManPage
 from xreftui.model.errors import XreftuiError
 
 RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees", "family")
 
 DOUBTS = ("possible", "changed", "ambiguous", "linked")
-
-_EXAMPLES = """\
-examples:
-  xreftui --demo
-  rg -n old_api | xreftui
-  xreftui -s mutex_lock -s mutex_unlock -q 'has:mutex_lock !has:mutex_unlock'
-  xreftui -s Pool::grow --relation callers --depth 3 -q '!is:test' --print tree
-  xreftui --command 'rg -n old_api' --print markdown -q is:todo
-  xreftui -s old_api -q kind:call --replace new_api --write
-
-exit status: 0 found; 1 nothing found; 2 an error; 130 interrupted, or nothing picked"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,70 +39,69 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="xreftui",
         usage="xreftui [LISTING ...] [options]",
-        description="Browse and work through code cross-references. Press ? inside for the keys.",
-        epilog=_EXAMPLES,
+        description=OPENING,
+        epilog=CLOSING,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
+        add_help=False,
     )
-    parser.add_argument("--version", action="version", version=f"xreftui {__version__}")
 
-    add = parser.add_argument_group("listings").add_argument
-    add("listings", nargs="*", metavar="LISTING", help="files, folders of listings, or -; a pipe needs no argument")
-    add("--demo", action="store_true", help="a temporary copy of the demo, with its sources as the root")
+    add = parser.add_argument_group("reading a listing").add_argument
+    add("listings", nargs="*", metavar="LISTING", help="a tool's output: files, folders or -; a pipe needs no argument")
+    add("--demo", action="store_true", help="open a temporary copy of the demo")
     add("--command", metavar="CMD", help="read what CMD prints; R runs it again")
     add("--follow", action="store_true", help="keep reading a growing file")
     add("--format", metavar="NAME", choices=list(NAMES), help=f"override detection: {', '.join(NAMES)}")
     add("--highlight", metavar="NAME", help="the listing's symbol, where it is inferred wrongly")
-    add("--since", metavar="LISTING", help="compare with an earlier listing")
-
-    group = parser.add_argument_group("checkout")
-    add = group.add_mutually_exclusive_group().add_argument
-    add("--root", metavar="DIR", help="the checkout (default: where the listing's paths are found)")
-    add("--no-root", action="store_true", help="use no checkout")
-    add = group.add_argument
     add("--file", metavar="PATH", help="the source file of a listing that names none")
-    add("-s", "--symbol", metavar="NAME", action="append", default=[], help="search the checkout; repeatable")
+
+    add = parser.add_argument_group("searching the code").add_argument
+    add("-s", "--symbol", metavar="NAME", action="append", default=[], help="find the uses of NAME; repeatable")
     add("--at", metavar="PATH:LINE:COLUMN", help="the same for the symbol at that place, counted from 1")
-    add(
-        "--relation",
-        metavar="NAME",
-        type=_relations,
-        help=f"for -s and --at, one or more by commas: {', '.join(RELATIONS)}",
-    )
+    about = f"for -s and --at, one or more by commas: {', '.join(RELATIONS)}"
+    add("--relation", metavar="NAME", type=_relations, help=about)
     add("--depth", metavar="N|all", type=_depth, help="levels of callers or callees (default: 1)")
     add("--to", metavar="NAME", help="with -s or --at: the calls on the shortest chains from there to NAME")
+    add("--functions", metavar="PATH", nargs="?", const="", help="every function defined under PATH")
     add("--unreferenced", metavar="PATH", nargs="?", const="", help="functions under PATH that nothing names")
     about = "with --unreferenced: leave out names like this, such as 'on_*'; repeatable"
     add("--except", metavar="PATTERN", dest="excepted", action="append", default=[], help=about)
-    add("--functions", metavar="PATH", nargs="?", const="", help="every function defined under PATH")
+
+    group = parser.add_argument_group("where the code is")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--root", metavar="DIR", help="the checkout (default: here, or where the listing's paths are found)")
+    add("--no-root", action="store_true", help="use no checkout")
+    add = group.add_argument
     add("--index", action="store_true", help="build or refresh the checkout's index, print its figures, and exit")
-
-    add = parser.add_argument_group("code-search server").add_argument
     add("--remote", metavar="URL|NAME", help="ask this OpenGrok or Zoekt server in place of the checkout")
-    add("--project", metavar="NAME", action="append", default=[], help="only this project there; repeatable")
+    add("--project", metavar="NAME", action="append", default=[], help="only this project of that server; repeatable")
 
-    add = parser.add_argument_group("filter and output").add_argument
-    add("-q", "--query", metavar="TEXT", default="", help="start with this filter; it also filters --print")
-    add("--print", metavar="FORM", choices=list(FORMS), help=f"no UI: {', '.join(FORMS)}")
+    add = parser.add_argument_group("filtering and output").add_argument
+    about = "keep what matches, such as 'path:net/ kind:call !is:test'; also for --print, --mark and --replace"
+    add("-q", "--query", metavar="TEXT", default="", help=about)
+    add("--print", metavar="FORM", choices=list(FORMS), help=f"print, with no screen: {', '.join(FORMS)}")
     add("--pick", action="store_true", help="Enter prints path:line on standard output and quits")
-    add("--marks", metavar="FILE", help="where marks and notes are kept")
-    add("--mark", metavar="STATE", choices=("done", "flagged", "todo"), help="no UI: set done, flagged or todo")
-    add("--log", metavar="FILE", help="where unexpected errors are logged (default: the platform's log folder)")
-    add(
-        "--completion",
-        metavar="SHELL",
-        choices=SHELLS,
-        action=Completion,
-        help="print completion for bash, zsh or fish",
-    )
-    add("--man", nargs=0, action=ManPage, help="print the man page")
+
+    add = parser.add_argument_group("reviewing").add_argument
+    add("--marks", metavar="FILE", help="keep marks and notes in FILE; xreftui FILE reopens the review")
+    about = "set done, flagged or todo on what the query keeps, with no screen"
+    add("--mark", metavar="STATE", choices=("done", "flagged", "todo"), help=about)
+    add("--since", metavar="LISTING", help="compare with an earlier listing")
 
     add = parser.add_argument_group("changing the source").add_argument
-    add("--replace", metavar="TEXT", help="no UI: print a diff that replaces the symbol on the rows that are kept")
+    add("--replace", metavar="TEXT", help="print a diff that replaces the symbol on the rows that the query keeps")
     add("--write", action="store_true", help="with --replace: apply it, and mark those rows done")
     about = f"with --replace: also change rows that are {', '.join(DOUBTS)}; repeatable"
     add("--include", metavar="DOUBT", action="append", default=[], choices=DOUBTS, help=about)
     add("--undo", action="store_true", help="take back the checkout's last rewrite, and exit")
+
+    add = parser.add_argument_group("the program").add_argument
+    about = f"print the completion script for a shell: {', '.join(SHELLS)}"
+    add("--completion", metavar="SHELL", choices=SHELLS, action=Completion, help=about)
+    add("--man", nargs=0, action=ManPage, help="print the man page")
+    add("--log", metavar="FILE", help="where unexpected errors are logged (default: the platform's log folder)")
+    add("--version", action="version", version=f"xreftui {__version__}", help="print the version")
+    add("-h", "--help", action="help", help="print this help")
     return parser
 
 
