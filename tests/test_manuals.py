@@ -45,3 +45,10 @@ def test_every_example_is_a_command_line_that_parses_and_stands_alone_in_the_man
     for command in commands:
         parse_arguments(shlex.split(command.partition("xreftui")[2]))
         assert f"\\fB{command}\\fR" in page
+
+
+def test_relations_are_completed(tmp_path):
+    (tmp_path / "script").write_text(xreftui("--completion", "bash").stdout)
+    script = COMPLETING["bash"].replace("--print qu", "--relation calle")
+    done = subprocess.run([require("bash"), "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["callers", "callees"], done.stderr

@@ -59,7 +59,8 @@ def _parser() -> argparse.ArgumentParser:
     add("-s", "--symbol", metavar="NAME", action="append", default=[], help="find the uses of NAME; repeatable")
     add("--at", metavar="PATH:LINE:COLUMN", help="the same for the symbol at that place, counted from 1")
     about = f"for -s and --at, one or more by commas: {', '.join(RELATIONS)}"
-    add("--relation", metavar="NAME", type=_relations, help=about)
+    relation = add("--relation", metavar="NAME", type=_relations, help=about)
+    vars(relation)["offered"] = RELATIONS  # for completion; as `choices`, they would refuse two joined by a comma
     add("--depth", metavar="N|all", type=_depth, help="levels of callers or callees (default: 1)")
     add("--to", metavar="NAME", help="with -s or --at: the calls on the shortest chains from there to NAME")
     add("--functions", metavar="PATH", nargs="?", const="", help="every function defined under PATH")

@@ -47,6 +47,7 @@ class Completion(argparse.Action):
         import shtab
 
         for action in parser._actions:
+            action.choices = getattr(action, "offered", action.choices)
             if kind := shtab.DIRECTORY if action.metavar == "DIR" else shtab.FILE if action.metavar in _FILES else None:
                 vars(action)["complete"] = kind
         print(shtab.complete(parser, str(shell)))
