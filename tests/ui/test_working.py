@@ -102,7 +102,7 @@ async def test_a_choice_of_files_is_offered(demo):
 async def test_going_back_restores_the_filter_and_cursor(demo):
     async with browsing(demo / "mutex_lock.cscope.txt") as screen:
         await screen.press(*"/countreq", "enter", "r")
-        assert "› ConnectionTable::countRequest" in screen.text and "answered by name" in screen.text
+        assert "› ConnectionTable::countRequest" in screen.text and "answered by syntax" in screen.text
         await screen.press("backspace")
         assert "countRequest" in screen.cursor and "/ countreq" in screen.text
 

@@ -27,6 +27,7 @@ class _Target(NamedTuple):
     file: int
     reference: Reference
     symbols: tuple[str, ...]
+    is_settled: bool  # until then, a file that is not found may still be
 
 
 class Preview(RowList):
@@ -62,7 +63,13 @@ class Preview(RowList):
             return
         store = step.session.store
         file = store.file_of(step.current)
-        wanted = _Target(step.session, file, with_whereabouts(store, step.current), step.symbols_of(step.current))
+        wanted = _Target(
+            step.session,
+            file,
+            with_whereabouts(store, step.current),
+            step.symbols_of(step.current),
+            step.session.settled,
+        )
         if wanted != self._wanted:
             self._wanted = wanted
             if self._shown and self._shown.reference.best_path == wanted.reference.best_path:
