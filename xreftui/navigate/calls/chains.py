@@ -14,7 +14,7 @@ from xreftui.navigate.meaning.entities import Entity
 from xreftui.navigate.meaning.linker import Linker
 from xreftui.runtime.printable import plural
 
-MOST_WORK = 6000  # files read and words looked up
+MOST_WORK = 3600  # files read and words looked up
 NOT_FOLLOWED = "calls through local variables, functions passed as arguments, names that macros build"
 
 _Calls = dict[Entity, list[Call]]  # by caller
