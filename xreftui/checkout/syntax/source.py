@@ -134,7 +134,7 @@ class Source:
         return self.data[start : end if end >= 0 else None].rstrip()
 
     def _find(self, name: str) -> dict[int, list[Mention]]:
-        known, found = self._known(name) if self.has_grammar else {}, dict[int, list[Mention]]()
+        known, found = self.in_code(name) if self.has_grammar else {}, dict[int, list[Mention]]()
         line, line_start, reached = 1, 0, 0
         word = name.encode("utf-8", "surrogateescape")
         for start in occurrences(word, self.data):
@@ -147,7 +147,7 @@ class Source:
                 )
         return found
 
-    def _known(self, name: str) -> dict[tuple[int, int], Mention]:
+    def in_code(self, name: str) -> dict[tuple[int, int], Mention]:
         """What the facts say of `name`, by line and column. JavaScript's `#name` is found by its word."""
         facts, known = self.facts, {}
         for shift, spelling in enumerate((name, "#" + name) if b"#" in facts.words else (name,)):

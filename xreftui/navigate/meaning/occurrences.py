@@ -1,12 +1,14 @@
 """Says of each occurrence of a name whether it means the symbol that was asked about."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from xreftui.checkout.syntax.facts import Access, Sort
 from xreftui.checkout.syntax.source import Mention
 from xreftui.index.index import Index
+from xreftui.model.languages import language_of
 from xreftui.model.question import Hit, Inquiry, Question, Relation
-from xreftui.model.reference import CERTAIN, NO_DETAIL, POSSIBLE, Detail, Kind
+from xreftui.model.reference import CERTAIN, NO_DETAIL, POSSIBLE, Detail, Kind, decode
 from xreftui.navigate.meaning.entities import Entity, File, Sureness
 from xreftui.navigate.meaning.linker import Linker, without_index
 from xreftui.navigate.meaning.program import Program
@@ -52,26 +54,37 @@ class Occurrences:
     def on_line(self, path: str, line: int) -> list[Occurrence]:
         """Without those that certainly mean a namesake."""
         file = self._linker.program.file(path)
-        judged = ((one, self._judge(file, line, one)) for one in file.source.mentions_at(line, self._words))
+        return self._among(file, line, file.source.mentions_at(line, self._words))
+
+    def _among(self, file: File, line: int, mentions: list[Mention]) -> list[Occurrence]:
+        judged = ((one, self._judge(file, line, one)) for one in mentions)
         return [Occurrence(one.column, detail, one.role) for one, detail in judged if detail]
 
     def judged(self, hits: list[Hit]) -> list[Hit]:
-        """With what each means, and without the lines on which only namesakes stand."""
-        kept = []
-        for hit in hits:
-            found = self.on_line(hit.path, hit.line)
-            is_same = [one for one in found if one.role in (_DEFINING if hit.kind is Kind.OVERRIDE else (hit.kind,))]
-            if found and (is_same or self._relation in (Relation.REFERENCES, Relation.RELATED)):
-                best = min(is_same or found, key=_rank)
-                access = min((one.detail for one in found), key=lambda detail: _ACCESSES.index(detail.access)).access
-                kept.append(
-                    hit._replace(
-                        kind=hit.kind if is_same or not (self.targets or self._local) else best.role,
-                        column=self._linker.program.file(hit.path).character(hit.line, best.column),
-                        detail=best.detail._replace(access=access),
-                    )
-                )
-        return kept
+        """One file's, with what each means, and without the lines on which only namesakes stand."""
+        if not hits or not language_of(hits[0].path).grammar:
+            return hits
+        file, in_code = self._linker.program.file(hits[0].path), defaultdict(list)
+        for word in self._words:  # from the facts alone, which spares reading the text again
+            for (line, _), mention in file.source.in_code(word).items():
+                in_code[line].append(mention)
+        judged = (
+            self._judged(hit, self._among(file, hit.line, in_code[hit.line])) if hit.line in in_code else hit
+            for hit in hits
+        )
+        return list(filter(None, judged))
+
+    def _judged(self, hit: Hit, found: list[Occurrence]) -> Hit | None:
+        is_same = [one for one in found if one.role in (_DEFINING if hit.kind is Kind.OVERRIDE else (hit.kind,))]
+        if not (is_same or (found and self._relation in (Relation.REFERENCES, Relation.RELATED))):
+            return None
+        best = min(is_same or found, key=_rank)
+        access = min((one.detail.access for one in found), key=_ACCESSES.index)
+        return hit._replace(
+            kind=hit.kind if is_same or not (self.targets or self._local) else best.role,
+            column=len(decode(hit.text[: best.column])) + 1,
+            detail=best.detail if best.detail.access == access else best.detail._replace(access=access),
+        )
 
     def _judge(self, file: File, line: int, mention: Mention) -> Detail | None:
         if mention.role in _NOT_CODE:
@@ -132,8 +145,8 @@ class Occurrences:
 _ACCESSES = ["write", "address", "read", None]  # of those on one line, the first counts
 
 
-def _rank(one: Occurrence) -> tuple[bool, bool, int]:
-    return one.certainty is None, one.certainty != CERTAIN, _ACCESSES.index(one.detail.access)
+def _rank(one: Occurrence) -> tuple[bool, int, int]:
+    return one.certainty != CERTAIN, _ACCESSES.index(one.detail.access), one.column
 
 
 def is_particular(question: Question) -> bool:
