@@ -47,13 +47,16 @@ def main(root):
     def run(*command):
         return subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True)
 
+    def ripgrep():
+        return min(median(lambda: run("rg", "-nw", "ext4_journal_start", "."), 1) for _ in range(2))
+
     def report(flags, runs):
-        done = []
+        done, rg = [], ripgrep()
         seconds = median(lambda: done.append(run(*XREFTUI, *flags.split(), "--print", "json")), runs)
         said = done[0].stderr.partition(". Not")[0].strip()
-        print(f"{flags}: {seconds / rg:.1f}x, {done[0].stdout.count(chr(10))} rows. {said}", flush=True)
+        print(f"{flags}: {seconds:.1f} s, {seconds / rg:.1f}x, {done[0].stdout.count(chr(10))} rows. {said}", flush=True)
 
-    rg = median(lambda: run("rg", "-nw", "ext4_journal_start", "."))
+    rg = ripgrep()
     print(f"rg -nw: {rg:.2f} s")
     for name, relation in (("ext4_journal_start", "callers"), ("vfs_write", "callees"), ("ext4_writepage", "callees")):
         ratios = [seconds / rg for seconds in opening(root, name, relation)]
