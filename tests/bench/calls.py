@@ -54,7 +54,7 @@ def main(root):
         done, rg = [], ripgrep()
         seconds = median(lambda: done.append(run(*XREFTUI, *flags.split(), "--print", "json")), runs)
         said = done[0].stderr.partition(". Not")[0].strip()
-        print(f"{flags}: {seconds:.1f} s, {seconds / rg:.1f}x, {done[0].stdout.count(chr(10))} rows. {said}", flush=True)
+        print(f"{flags}: {seconds:.1f} s, {seconds / rg:.1f}x, {done[0].stdout.count(chr(10))} rows. {said}")
 
     rg = ripgrep()
     print(f"rg -nw: {rg:.2f} s")
