@@ -1,8 +1,10 @@
+import pytest
+
 from tests.browse.keys import using
 from tests.checkout.trees import tree
 from tests.listing.samples import FIELD_SAMPLES
 from tests.review.test_findings import C_FILES, GCC
-from xreftui.browse.target import target
+from xreftui.browse.target import row_target, target
 
 
 def leaves(user):
@@ -34,3 +36,12 @@ async def test_traces_open_by_trace_and_a_repeated_one_is_another(tmp_path):
     tree(tmp_path, {"log": FIELD_SAMPLES["mill go-panic"] * 2})
     async with using("--no-root", tmp_path / "log") as user:
         assert leaves(user) == [("panic: runtime error: index out of range [2] with length 0", [6, 10])] * 2
+
+
+@pytest.mark.parametrize("line", ["result = self.serve(job)", "result = super().serve(job)"])
+async def test_a_frame_is_about_the_function_that_it_calls(tmp_path, line):
+    (tmp_path / "app.py").write_text(f"def main(self, job):\n    {line}\n")
+    frame = f'  File "app.py", line 2, in main\n    {line}\n'
+    (tmp_path / "crash").write_text(f"Traceback (most recent call last):\n{frame}KeyError: 1\n")
+    async with using(tmp_path / "crash", "--root", tmp_path) as user:
+        assert row_target(user.step)[0] == "serve"

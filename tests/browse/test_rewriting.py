@@ -151,3 +151,10 @@ async def test_a_rewrite_made_in_a_later_step_shows_in_the_list_and_can_be_undon
         assert rows(user)[-1] == ("return expand(0);", "done")
         await user.press("u")
         assert (read(root), rows(user)[-1]) == ({"pool.c": POOL}, ("return grow(0);", None))
+
+
+async def test_replacing_a_bare_name_says_when_it_covers_several_symbols(tmp_path):
+    root = write(tmp_path / "project", {"a.cpp": b"void A::run() {}\nvoid B::run() {}\n"})
+    async with using("-s", "run", "--root", root) as user:
+        await preview(user, *"%go", "enter")
+        assert user.browser.dialog.footnote == "2 symbols have this name, and all are changed · a.cpp"

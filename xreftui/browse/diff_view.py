@@ -125,4 +125,4 @@ class DiffView(Dialog):
     def _explain(self) -> None:
         edit = self._rows.edits[stop := self._rows.stop_at(self.cursor.row)][0]
         doubt = edit.doubts and not edit.fault and self._rows.is_edit(stop)
-        self.footnote = str(edit) if doubt else " · ".join([edit.path, *self._plan.remarks])
+        self.footnote = str(edit) if doubt else " · ".join([*self._plan.remarks, edit.path])

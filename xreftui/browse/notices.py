@@ -6,6 +6,7 @@ from xreftui.browse.step import Step
 from xreftui.model.languages import is_prose
 from xreftui.model.question import Relation
 from xreftui.model.reference import Kind
+from xreftui.query.language import NAME_TESTS
 from xreftui.runtime.printable import plural
 
 
@@ -23,10 +24,20 @@ def when_empty(step: Step, keys: Keymap) -> list[str]:
         if step.view.criteria.hide_done and not step.view.criteria.query.clauses:
             return ["All done", "", f"{keys.first('hide_done')} shows what is done."]
         advice = "A bare word matches function names; text:word and path:word match the rest."
+        if not step.view.criteria.query.wanted(*NAME_TESTS):
+            advice = "No row passes all of the filter's terms."
         still = "" if session.settled else " yet"
         return [f"Nothing matches{still}", "", advice, "", f"{keys.first('escape')} clears the filter."]
     if not session.loaded or session.store.count:
-        return [f"{session.activity.capitalize() or 'Reading'}…", "", "Rows appear here as they arrive."]
+        heading = f"{session.activity.capitalize() or 'Reading'}…"
+        if heading.startswith("Indexing") and step.question:
+            back, define, refer = map(keys.first, ("back", "definition", "references"))
+            return [
+                heading,
+                "",
+                f"This needs the whole index. {back} goes back; {define} and {refer} do not wait.",
+            ]
+        return [heading, "", "Rows appear here as they arrive."]
     if step.reloaded and not session.errors:
         return ["Nothing left", "", "It has no references any more."]
     said = session.errors or [session.why_empty, *session.warnings[:3]]

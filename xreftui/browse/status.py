@@ -34,7 +34,8 @@ def figures(browser: Browser) -> Iterator[tuple[int, tuple[str, str]]]:
     for label, total in totals.items():
         if label != "exact" or formats:  # what comes from the checkout is in place by its nature
             yield 3 if label in ("exact", "remaining") else 1, (f"{total:,} {label}", style_of(label))
-    if session.marking.absent and session.settled and len(browser.steps) == 1 and not step.lists_functions:
+    is_work_list = len(browser.steps) == 1 and not step.lists_functions and set(formats) != {"trace"}
+    if session.marking.absent and session.settled and is_work_list:
         yield (
             1,
             (f"{plural(session.marking.absent, 'mark')} gone or elsewhere ({browser.keymap.first('review')})", "muted"),

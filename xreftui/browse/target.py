@@ -20,8 +20,15 @@ def identifiers(step: Step) -> tuple[str, list[tuple[int, int]], int]:
     ]
     if not words:
         raise XreftuiError("this row has no identifier")
-    column = reference.column or 0
-    meant = min(range(len(words)), key=lambda at: (words[at][0] not in symbols, words[at].end() < column))
+
+    def doubt(word: re.Match[str]) -> tuple[bool, bool]:
+        """A symbol of the list comes first; then the word at the row's column, or with no column the first call."""
+        is_call = text.startswith("(", word.end()) and word[0] != "super"
+        if word[0] in symbols or reference.column:
+            return word[0] not in symbols, word.end() < (reference.column or 0)
+        return True, not is_call
+
+    meant = words.index(min(words, key=doubt))
     return text, [word.span() for word in words], meant
 
 

@@ -56,7 +56,14 @@ class Replacement:
                     edits.append(replace(line, fault=str(error)))
         spared = f"left as a namesake, comment or string: {plural(self._spared, 'other mention')} on these lines"
         title = f"{self.word} → {self.text}"
-        return Plan(self.index.checkout, title, edits, [spared] * bool(self._spared))
+        return Plan(self.index.checkout, title, edits, [*self._scope(refs), *[spared] * bool(self._spared)])
+
+    def _scope(self, refs: Ints) -> Iterator[str]:
+        """A search by a bare name may cover more than its user thinks."""
+        store = self.store
+        defined = store.references(refs[store.kind[refs] == Kind.DEFINITION])
+        if self.is_about_all and len(names := {one.qualified_function for one in defined} - {None}) > 1:
+            yield f"{len(names):,} symbols have this name, and all are changed"
 
     def _about_other_words(self, refs: Ints) -> set[int]:
         """Rows that tell nothing of the word, as the deeper ones of a hierarchy do."""

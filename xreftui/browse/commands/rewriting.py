@@ -127,7 +127,7 @@ def _edit(browser: Browser, draft: "Draft", line: int) -> None:
         line = error.number
         rows: list[Text] = [[("Go back to that line", "text")], [("Discard what was typed", "warning")]]
         browser.say(str(error), error=True)
-        browser.dialog = Dialog("A row's path:line was altered", rows, answer, cancel=lambda: browser.say(kept))
+        browser.dialog = Dialog("A line lacks its row's path:line", rows, answer, cancel=lambda: browser.say(kept))
         return
     if not any(edit.is_typed for edit in plan.edits):
         forget()

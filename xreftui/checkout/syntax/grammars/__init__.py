@@ -11,8 +11,6 @@ from xreftui.checkout.syntax.grammars.python import PYTHON
 from xreftui.checkout.syntax.grammars.ruby import RUBY
 from xreftui.checkout.syntax.grammars.rust import RUST
 from xreftui.checkout.syntax.grammars.shell import SHELL
-from xreftui.checkout.syntax.rules import Grammar
-from xreftui.model.languages import language_of
 
 GRAMMARS = {
     "python": PYTHON,
@@ -29,7 +27,3 @@ GRAMMARS = {
     "lua": LUA,
     "shell": SHELL,
 }
-
-
-def grammar_of(path: str) -> Grammar | None:
-    return GRAMMARS.get(language_of(path).grammar)
