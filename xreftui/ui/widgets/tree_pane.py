@@ -16,6 +16,7 @@ from xreftui.ui.widgets.lines import Line, cut, joined, plain, spread, width_of
 from xreftui.ui.widgets.rows import RowList
 
 MOST_SYMBOLS = 6  # with more, a count for each would crowd out the names
+NAMES_WIDTH = 20  # columns that the names keep, or those counts go
 
 
 class TreePane(RowList):
@@ -53,7 +54,8 @@ class TreePane(RowList):
     def _counted_symbols(self) -> tuple[str, ...]:
         step = self.browser.step
         by_function = step.outline.groups.grouping is Grouping.FUNCTION
-        return step.symbols if by_function and 1 < len(step.symbols) <= MOST_SYMBOLS else ()
+        has_room = self.size.width >= NAMES_WIDTH + 2 * len(step.symbols)
+        return step.symbols if by_function and has_room and 1 < len(step.symbols) <= MOST_SYMBOLS else ()
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
         step, palette, symbols = self.browser.step, self.palette, self._counted_symbols()
