@@ -59,8 +59,8 @@ def function_at(functions, path, line):
     return next((name for where, first, last, name in functions if where == path and first <= line <= last), None)
 
 
-def test_the_folder_holds_only_the_listings_and_the_sources():
-    assert sorted(path.name for path in DEMO.iterdir()) == sorted([*LISTINGS, "src"])
+def test_the_folder_holds_only_the_listings_the_reports_and_the_sources():
+    assert sorted(path.name for path in DEMO.iterdir()) == sorted([*LISTINGS, "reports", "src"])
 
 
 @pytest.mark.parametrize("name", LISTINGS)
@@ -95,7 +95,7 @@ def test_one_function_is_dead(functions):
         for path, lines in SOURCES.items()
         for line, text in enumerate(lines, 1)
         for name in re.findall(r"\w+", text)
-        if function_at(functions, path, line) not in (None, name)
+        if function_at(functions, path, line) not in (None, name) or f"= {name}}}" in text  # or stored in a table
     )
     ordinary = {name for *_, name in functions if name[0].islower() and not name.startswith(("main", "operator"))}
     assert {name for name in ordinary if not uses[name]} == {"compact"}

@@ -47,6 +47,6 @@ async def test_a_key_of_the_users_wins_over_the_palettes(listing, private_home):
 
 async def test_the_footer_offers_only_what_applies(listing):
     async with using(listing) as user:
-        assert {"back", "word"}.isdisjoint(user.keyboard.hints())
+        assert {"back", "definition"}.isdisjoint(user.keyboard.hints())
         await user.press("enter", "d")
-        assert {"back", "word"} <= user.keyboard.hints().keys()
+        assert {"back", "definition"} <= user.keyboard.hints().keys()

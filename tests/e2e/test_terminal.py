@@ -166,7 +166,7 @@ def test_every_row_of_the_legend_is_walked_by_name(demo):
         walk("\x0f\t\t/kind:declaration\r\rd", "› definitions of countRequest", cursor="::countRequest(")
         walk("SJob\r", "Derived classes", "class RetryJob")
         walk("Srun\r", "Overrides", "RetryJob::run")
-        walk("/kind:call\r\rd", "definitions of run: choose one")
+        walk("/kind:call text:tooLarge\r\rd", "› definitions of run", cursor="ResizeJob::run(")
         walk("Scompact\r", "compact is unreferenced")
         walk("SgrowInSteps\r", cursor="ResizeJob::run")
         walk("r", "growInSteps › ResizeJob::run", "References")
@@ -186,7 +186,7 @@ def test_clangd_tells_namesakes_apart_and_is_gone_after_exit(demo):
         terminal.expect("answered by clangd", "Overrides", "ChecksumJob::run", "References")
         assert "Server::run" not in terminal.text
         terminal.send("A")
-        terminal.expect("answered by name", "Server::run")
+        terminal.expect("answered by syntax", "RetryJob::run")
         terminal.send("\x0fSJob\rA")
         terminal.expect("answered by clangd", "Derived classes", "class RetryJob")
         terminal.send("\x0f\x0f/\x15text:server.run\r\rd")

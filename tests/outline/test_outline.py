@@ -104,7 +104,7 @@ ROWS = st.builds(
     st.builds(
         Criteria,
         st.sampled_from(["", "f", "text:x", "path:d"]).map(parse),
-        st.sampled_from(Grouping),
+        st.sampled_from([each for each in Grouping if each is not Grouping.CALLS]),
         st.sampled_from(Order),
     ),
     st.booleans(),

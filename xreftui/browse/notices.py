@@ -60,7 +60,7 @@ def most_pressing(browser: Browser) -> tuple[str, str]:
         return f"⚠ {said[0]}", "warning"
     if not step.untouched:
         return "", "text"
-    return session.guesses[0] if session.guesses else _idle_server(step), "muted"
+    return session.guesses[0] if session.guesses else idle_server(step), "muted"
 
 
 def _verdict(step: Step, keys: Keymap) -> str:
@@ -80,7 +80,7 @@ def _verdict(step: Step, keys: Keymap) -> str:
     return ""
 
 
-def _idle_server(step: Step) -> str:
+def idle_server(step: Step) -> str:
     """For an answer that a language server could have given."""
     session = step.session
     if step.question and step.current is not None and session.checkout and not session.remote:
