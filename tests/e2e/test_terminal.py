@@ -187,7 +187,7 @@ def test_clangd_tells_namesakes_apart_and_is_gone_after_exit(demo):
         assert "Server::run" not in terminal.text
         terminal.send("A")
         terminal.expect("answered by syntax", "RetryJob::run")
-        terminal.send("\x0fSJob\rA")
+        terminal.send("\x0fSJob\r")
         terminal.expect("answered by clangd", "Derived classes", "class RetryJob")
         terminal.send("\x0f\x0f/\x15text:server.run\r\rd")
         terminal.expect("answered by clangd", " 1 ref ", lambda: "Server::run" in terminal.cursor)
