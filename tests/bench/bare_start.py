@@ -12,6 +12,7 @@ import time
 
 from tests.bench.responsiveness import FIRST, PROGRAM, running
 
+BARE = f"{PROGRAM} --root ."  # the tree need not be a repository
 FUNCTIONS = rb"[1-9][\d,]* functions"
 
 
@@ -46,8 +47,8 @@ def main(tree, name):
         print(f"{what}: {seconds:.3f} s, {seconds / peer:.2f}x", flush=True)
 
     everything = f"{int(total):,} functions".encode()
-    report("all functions on screen", statistics.median(until(PROGRAM, everything) for _ in range(3)))
-    with running(PROGRAM) as terminal:
+    report("all functions on screen", statistics.median(until(BARE, everything) for _ in range(3)))
+    with running(BARE) as terminal:
         terminal.seconds_until(everything)
         terminal.wait_until_idle()
         terminal.type("/")
@@ -61,7 +62,7 @@ def main(tree, name):
             report(f"{key}, the first time", times[0])
             report(f"{key}, again", statistics.mean(times[1:]))
     demo = statistics.median(until(f"{PROGRAM} --demo", FIRST) for _ in range(3))
-    with tempfile.TemporaryDirectory() as cache, running(f"env XDG_CACHE_HOME={cache} {PROGRAM}") as terminal:
+    with tempfile.TemporaryDirectory() as cache, running(f"env XDG_CACHE_HOME={cache} {BARE}") as terminal:
         seconds = terminal.seconds_until(FUNCTIONS)
         print(f"first functions with no index: {seconds:.2f} s, {seconds / demo:.2f}x the demo's first frame")
         keys = [first_change(terminal, b"j") for _ in range(40)]

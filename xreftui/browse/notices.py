@@ -17,7 +17,7 @@ def when_empty(step: Step, keys: Keymap) -> list[str]:
         where = session.remote.spec.name if session.remote else "the current directory"
         return [
             *("No listing yet", "", "Paste one here, or quit and start with one:", ""),
-            *("  rg -n old_api | xreftui", "  xreftui results.txt", "  xreftui --demo", ""),
+            *("  rg -n old_api | xreftui", "  xreftui results.txt", "  xreftui --functions", "  xreftui --demo", ""),
             f"Or press {keys.first('search')} to search {where} for a name.",
         ]
     if session.store.count and step.outline.groups.snapshot.count:
