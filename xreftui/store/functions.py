@@ -4,11 +4,12 @@ Names lie end to end in one array, so half a million functions cost no Python ob
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from xreftui.model.reference import Function, decode
+from xreftui.model.reference import Function, Placement, Status, decode
 from xreftui.runtime.spans import Bytes, Ints, as_array, offsets
 from xreftui.store.column import Column
 
@@ -122,6 +123,34 @@ class Functions:
             column[added.start : added.stop] = value
         self._first_seen += [(added.start, added.stop)] * (file_count - len(self._first_seen))
         return added.start
+
+    def of_placements(
+        self, file: int, placements: Sequence[Placement], listed: list[int], before: list[int], holders: bool
+    ) -> list[int]:
+        """The id that each row of `file` now stands under, given its `listed` one and the one `before`, or -1."""
+        found = {p.function: function for p, function in zip(placements, listed, strict=True) if p.function}
+        namesakes = Counter(function.qualified for function in found)
+        ids: dict[Function | None, int] = {
+            function: self.define(file, function, namesakes[function.qualified] > 1, listed_as)
+            for function, listed_as in found.items()
+        }
+        for holder in dict.fromkeys(p.holder for p in placements if holders):
+            if holder:
+                ids[holder] = self.define(file, holder, False, None, is_holder=True)
+        bare = Counter(function.name for function in found)
+        only = {function.name: ids[function] for function in found if bare[function.name] == 1}
+
+        def function_of(placement: Placement, listed_as: int, placed_before: int) -> int:
+            if (function := placement.function or placement.holder) in ids:
+                return ids[function]
+            name = self.name(listed_as)
+            if placement.scoped and name:
+                return self.outside(file)
+            if placement.status is Status.GONE and placed_before >= 0 and not name:
+                name, listed_as = self.bare_name(placed_before) or "", placed_before
+            return only.get(name, listed_as)  # a lost row stays with its function's other rows
+
+        return list(map(function_of, placements, listed, before))
 
     def _known(self, file: int) -> dict[bytes, int]:
         if file not in self._by_name:

@@ -5,7 +5,6 @@ Only the methods of `Store` write to it, one at a time. They raise `version` whe
 """
 
 import threading
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
@@ -261,7 +260,9 @@ class Store:
                 self.current_paths.pop(file, None)
             else:
                 self.current_paths[file] = current_path
-            self.placed_function[refs] = np.array(self._placed_functions(file, refs, placements)) + 1
+            listed, before = self.listed_function[refs].tolist(), (self.placed_function[refs] - 1).tolist()
+            placed = self.functions.of_placements(file, placements, listed, before, self._holders)
+            self.placed_function[refs] = np.array(placed) + 1
             self.status[refs] = [placement.status for placement in placements]
             self.current_line[refs] = [placement.line for placement in placements]
             if told := {ref: p.detail for ref, p in zip(refs.tolist(), placements, strict=True) if p.detail}:
@@ -269,32 +270,6 @@ class Store:
             stated = self.listed_kind[refs]
             self.kind[refs] = np.where(stated, stated, [placement.kind for placement in placements])
             self.version += 1
-
-    def _placed_functions(self, file: int, refs: Ints, placements: Sequence[Placement]) -> list[int]:
-        listed: list[int] = self.listed_function[refs].tolist()
-        found = {p.function: function for p, function in zip(placements, listed, strict=True) if p.function}
-        namesakes = Counter(function.qualified for function in found)
-        ids: dict[Function | None, int] = {
-            function: self.functions.define(file, function, namesakes[function.qualified] > 1, listed_as)
-            for function, listed_as in found.items()
-        }
-        for holder in dict.fromkeys(p.holder for p in placements if self._holders):
-            if holder:
-                ids[holder] = self.functions.define(file, holder, False, None, is_holder=True)
-        bare = Counter(function.name for function in found)
-        only = {function.name: ids[function] for function in found if bare[function.name] == 1}
-
-        def function_of(placement: Placement, listed_as: int, placed_before: int) -> int:
-            if (function := placement.function or placement.holder) in ids:
-                return ids[function]
-            name = self.functions.name(listed_as)
-            if placement.scoped and name:
-                return self.functions.outside(file)
-            if placement.status is Status.GONE and placed_before >= 0 and not name:
-                name, listed_as = self.functions.bare_name(placed_before) or "", placed_before
-            return only.get(name, listed_as)  # a lost row stays with its function's other rows
-
-        return list(map(function_of, placements, listed, (self.placed_function[refs] - 1).tolist()))
 
     def rewrite(self, lines: Mapping[int, tuple[bytes, bytes]]) -> None:
         """These references' lines have gone from one text to the other. Filters go on seeing what was listed."""
