@@ -56,7 +56,7 @@ def most_pressing(browser: Browser) -> tuple[str, str]:
         return "", "text"
     if answer := _verdict(step, browser.keymap):
         return answer, "warning"
-    if said := (session.errors + session.warnings * step.untouched)[:1]:
+    if said := session.errors or (session.warnings if step.untouched else []):
         return f"⚠ {said[0]}", "warning"
     if not step.untouched:
         return "", "text"

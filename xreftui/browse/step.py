@@ -117,7 +117,7 @@ class Step:
     def symbols_of(self, ref: int) -> tuple[str, ...]:
         """The words that a row is listed for. In a hierarchy they differ from row to row."""
         store = self.session.store
-        detail = store.details[store.detail[ref]]
+        detail = store.detail_of(ref)
         if self.is_hierarchy and detail.symbol:
             return tuple(
                 re.findall(r"[\w$]+(?=\W*$)", name)[0]

@@ -160,14 +160,15 @@ class Preview(RowList):
                 texts[row - first],
                 row + 1 == (reference.current_line if reference.current_path else reference.line),
             )
-            found = spans[row - first]
+            found, ends = spans[row - first], []
             for symbol in self._shown.symbols if marked else ():
-                found += [(*span, self.symbol_style(symbol)) for span in symbol_spans(text, symbol)]
-            if (source := self.browser.step.source) and source.word and source.line == row + 1:
+                places = symbol_spans(text, symbol)
+                found += [(*span, self.symbol_style(symbol)) for span in places]
+                ends += [end for _, end in places[:1]]
+            if source and source.word and source.line == row + 1:
                 found.append((*source.word, palette.caret))
             start = sideways
             if marked and not source:  # keep the symbol in sight
-                ends = [end for symbol in self._shown.symbols for _, end in symbol_spans(text, symbol)[:1]]
                 start += max(len(text[: min(ends, default=0)].expandtabs(4)) + 12 - width, 0)
             shifted = [(low - start, high - start, style) for low, high, style in found]
             number = f"{'▸' if marked else ' '} {row + 1:>{len(str(len(self._source)))}} "
