@@ -27,6 +27,7 @@ from xreftui.index.storage import Storage
 from xreftui.index.updating import FEW, Updater
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Inquiry
+from xreftui.runtime.files import is_within
 from xreftui.runtime.threads import start_thread
 
 Result = TypeVar("Result")
@@ -60,7 +61,7 @@ class Index:
     @property
     def may_build_unasked(self) -> bool:
         """False for the home directory and the folders above it."""
-        return not Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(self.checkout.root)
+        return not is_within(os.path.expanduser("~"), self.checkout.root)
 
     def exists(self) -> bool:
         return self._storage.exists()
