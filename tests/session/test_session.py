@@ -3,6 +3,8 @@ import os
 import numpy as np
 import pytest
 
+from xreftui.checkout.paths.root import Checkout
+from xreftui.index.sources import sources_at
 from xreftui.listing import sources
 from xreftui.listing.sources import CommandSource, PipeSource, open_sources
 from xreftui.session.feeds import ListingFeed
@@ -116,3 +118,11 @@ def test_a_stated_symbol_beats_an_inferred_one(start, text, highlight, symbols, 
     session = start(sources.TextSource("paste", text), highlight=highlight)
     session.wait()
     assert (session.store.listings[0].symbols, session.store.listings[0].inferred) == (symbols, inferred)
+
+
+def test_jobs_share_a_workspace_index_however_often_it_is_asked_for(tmp_path):
+    with Workspace() as workspace:
+        index = workspace.index_of(Checkout(tmp_path))
+        opened = sources_at(index.checkout.root)
+        assert workspace.index_of(Checkout(tmp_path)) is index
+        assert sources_at(index.checkout.root) is opened

@@ -1,5 +1,6 @@
 """What lives as long as the program, and so outlives every session."""
 
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -36,6 +37,7 @@ class Workspace(ExitStack):
         self._completers: dict[Path, Completer] = {}
         self._seen: set[Path] = set()
         self.indexes: dict[Path, Index] = {}
+        self._indexes_lock = threading.Lock()
 
     def close(self) -> None:
         self.marks_thread.shutdown()
@@ -65,10 +67,11 @@ class Workspace(ExitStack):
     def index_of(self, checkout: Checkout) -> "Index":
         from xreftui.index.index import Index
 
-        new = Index(checkout)
-        if (index := self.indexes.setdefault(checkout.root, new)) is new:
-            self.callback(index.close)
-        return index
+        with self._indexes_lock:  # a second one, even if dropped, would take the first one's place for jobs
+            if checkout.root not in self.indexes:
+                self.indexes[checkout.root] = Index(checkout)
+                self.callback(self.indexes[checkout.root].close)
+            return self.indexes[checkout.root]
 
     def completer_of(self, checkout: Checkout) -> "Completer":
         from xreftui.navigate.completion import Completer
