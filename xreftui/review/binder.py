@@ -88,8 +88,7 @@ class Binder:
         if moves := self.moves:
             moves.follow(places, self.marks.folders)
             for place in places:
-                if path := moves.today(place) or (place.path if place.from_top else None):
-                    path = moves.local(path)
+                if (path := moves.local_today(place)) is not None:
                     sought[place] = path, place.listed or (None if path == place.path else place.path)
         routes = self._routes.route_all(Place(*names) for names in sought.values())
         for place, names in paced(sought.items()):

@@ -45,6 +45,11 @@ class Moves:
         """The file of a place that has been followed. None if it is gone, or was never in this checkout."""
         return self._now.get(self._origins.get(place) or "")
 
+    def local_today(self, place: Place) -> str | None:
+        """From the checkout's root: today's file, or else where it was if its path starts at the top."""
+        path = self.today(place) or (place.path if place.from_top else None)
+        return self.local(path) if path else None
+
     def has_left(self, identity: Identity) -> bool:
         """Whether the function that a reference stood in, or its whole file, is no longer where it was."""
         if not (path := self.today(identity.place)):

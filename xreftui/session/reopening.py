@@ -157,10 +157,8 @@ class MarkedFeed(Feed):
         by_path: dict[str | None, list[Identity]] = {}
         for entry in binder.absent(every=True) if not listing.count else ():
             place = entry.identity.place
-            today = binder.moves and (binder.moves.today(place) or (place.path if place.from_top else None))
-            by_path.setdefault(binder.moves.local(today) if binder.moves and today else place.path, []).append(
-                entry.identity
-            )
+            today = binder.moves.local_today(place) if binder.moves else None
+            by_path.setdefault(place.path if today is None else today, []).append(entry.identity)
         for path, identities in sorted(by_path.items(), key=lambda item: item[0] or ""):
             source = SourceLines(plain_text((checkout and path and checkout.read(path)) or b""), stripped=False)
             pins: dict[tuple[int, bytes], list[Identity]] = {}
