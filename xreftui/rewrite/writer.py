@@ -98,7 +98,7 @@ def _digest(data: bytes) -> str:
 
 
 def _write(file: SourceFile, path: str, data: bytes, lines: list[tuple[int, bytes, bytes]]) -> Written:
-    read = Stamp(file.status.st_ino, file.status.st_size, file.status.st_mtime_ns, file.status.st_ctime_ns)
+    read = Stamp.of(file.status)
     with replacing(file.real) as draft:
         draft.write(data)
         draft.flush()

@@ -21,6 +21,10 @@ class Stamp(NamedTuple):
     modified_ns: int
     changed_ns: int
 
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
 
 def stamp(file: Path | str | int) -> Stamp | None:
     """Of a path or an open descriptor. None if there is no such file."""
@@ -28,7 +32,7 @@ def stamp(file: Path | str | int) -> Stamp | None:
         status = os.stat(file)
     except (OSError, ValueError):
         return None
-    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return Stamp.of(status)
 
 
 def current_directory() -> Path | None:
