@@ -19,8 +19,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.checkout.trees import place
 from tests.review.listings import absent, review, tidy
-from xreftui.checkout.anchor.place import place
 from xreftui.listing.parser import Parser
 from xreftui.model.reference import Change, Mark
 from xreftui.review.compare import compare

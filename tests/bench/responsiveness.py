@@ -182,7 +182,7 @@ def searching(corpus):
     with tempfile.TemporaryDirectory() as folder:
         rg, start, ours = medians(
             (f"sh -c 'rg -nw getRegInfo {corpus}/llvm >/dev/null; echo finished; sleep 1'", b"finished"),
-            (PROGRAM, b"No listing yet"),
+            (f"{PROGRAM} --no-root", b"No listing yet"),
             (f"sh -c 'XDG_CACHE_HOME={folder}/$$ exec {PROGRAM} --root {corpus}/llvm -s getRegInfo'", FIRST),
         )
     print(f"-s getRegInfo, first on screen: start-up ({start:.2f} s) plus {(ours - start) / rg:.1f}x rg ({rg:.2f} s)")
