@@ -77,8 +77,9 @@ class ByMeaning:
                 stored = _stored(linker, question, occurrences, finder)
             for hits in by_name.answer(question, inquiry):
                 judged = occurrences.judged(hits)
-                if question.relation is Relation.OVERRIDES or not stored:
-                    stored = [one for one in stored if one[:2] not in {hit[:2] for hit in judged}]
+                if stored and question.relation is Relation.OVERRIDES:
+                    given = {hit[:2] for hit in judged}
+                    stored = [one for one in stored if one[:2] not in given]
                 yield judged
             yield from _grouped([hit for hits in level.by_file(stored, once=True) for hit in hits], finder)
 

@@ -15,6 +15,7 @@ from xreftui.model.reference import Detail, Kind, decode
 from xreftui.navigate.files import Files
 from xreftui.navigate.names import Name
 from xreftui.navigate.overrides import Overrides, as_method
+from xreftui.navigate.places import character, hit_at
 
 _KIND_OF = {
     Relation.DEFINITIONS: Kind.DEFINITION,
@@ -104,7 +105,7 @@ def local_definition(source: Source | None, name: Name, place: Place) -> Hit | N
     for line, mentions in reversed(source.mentions(name.word).items()):
         introduces = any(mention.is_local and mention.role in _DEFINING for mention in mentions)
         if introduces and line <= place.line and source.function_at(line) == function:
-            column = len(decode(source.text_at(line)[: mentions[0].column])) + 1
+            column = character(source, line, mentions[0].column)
             return Hit(place.path, line, source.text_at(line), Kind.DEFINITION, function, None, "name", column)
     return None
 
@@ -117,13 +118,8 @@ def unclassified_warning(paths: Sequence[str], what: str) -> str:
 
 def _lines(words: Words, source: Source) -> list[_Line]:
     names = sorted(word.decode("utf-8", "surrogateescape") for word in words.among(source.data))
-    lines = []
-    for line in sorted({line for name in names for line in source.mentions(name)}):
-        function = source.function_at(line)
-        holder = None if function else source.holder_at(line)
-        hit = Hit(source.path, line, source.text_at(line), Kind.UNKNOWN, function, holder)
-        lines.append((hit, source.mentions_at(line, names)))
-    return lines
+    lines = sorted({line for name in names for line in source.mentions(name)})
+    return [(hit_at(source, line, Kind.UNKNOWN), source.mentions_at(line, names)) for line in lines]
 
 
 class _Judge:

@@ -20,11 +20,12 @@ from xreftui.index.index import Finder, Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit, Inquiry
-from xreftui.model.reference import Function, Kind, decode
+from xreftui.model.reference import Function, Kind
 from xreftui.navigate.by_name import unclassified_warning
 from xreftui.navigate.meaning.linker import Linkers
 from xreftui.navigate.namesakes import unmeant
 from xreftui.navigate.pasting import pasted
+from xreftui.navigate.places import character
 
 _WORD = re.compile(r"#?[\w$]+")
 _CALLED_BY_C = r"~.*|operator\b.*|w?main|w?WinMain|DllMain"
@@ -84,7 +85,7 @@ def _with_namesakes(linkers: Linkers, finder: Finder, paths: list[str], unused: 
 def _hit(source: Source, function: Function) -> Hit:
     line, text = function.name_line, source.text_at(function.name_line)
     column = next((one.column for one in source.mentions(function.name).get(line, ()) if one.definition), 0)
-    return Hit(source.path, line, text, Kind.DEFINITION, function, None, "index", len(decode(text[:column])) + 1)
+    return Hit(source.path, line, text, Kind.DEFINITION, function, None, "index", character(source, line, column))
 
 
 def _called_by_name(source: Source) -> list[Function]:

@@ -14,6 +14,7 @@ from xreftui.navigate.meaning.linker import Linker
 from xreftui.navigate.meaning.occurrences import describe
 from xreftui.navigate.meaning.pointers import Pointer
 from xreftui.navigate.names import Name
+from xreftui.navigate.places import hit_at
 
 TOP_LEVEL = "(top level)"
 _CALL_INSTRUCTION = re.compile(rb"\s*(?:\w+:\s*)?(?:call\w*|j\w{1,4}|b[a-z.]{0,4}|tail)\s")
@@ -153,9 +154,4 @@ def _in_unread_files(linker: Linker, target: Entity) -> Iterator[Hit]:
 
 
 def _hit(file: File, line: int, column: int, kind: Kind, detail: Detail) -> Hit:
-    source = file.source
-    function = source.function_at(line)
-    holder = None if function else source.holder_at(line)
-    return Hit(
-        file.path, line, source.text_at(line), kind, function, holder, "index", file.character(line, column), detail
-    )
+    return hit_at(file.source, line, kind, answered_by="index", column=file.character(line, column), detail=detail)

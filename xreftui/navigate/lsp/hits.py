@@ -9,6 +9,7 @@ from xreftui.model.reference import CERTAIN, Detail, Function, Kind, Symbol
 from xreftui.navigate.lsp.positions import Spot, occurrences
 from xreftui.navigate.lsp.relations import Found, Relations, Subject
 from xreftui.navigate.lsp.waiting import Waiter
+from xreftui.navigate.places import hit_at
 from xreftui.runtime.printable import plural
 
 
@@ -77,9 +78,7 @@ class Hits:
         # Some servers count a call through an interface as one of each method that implements it.
         if not detail.via:
             detail = detail._replace(symbol=detail.symbol or next(iter(self._question.names), None), certainty=CERTAIN)
-        function = source.function_at(line)
-        holder = None if function else source.holder_at(line)
-        return Hit(path, line, source.text_at(line), kind, function, holder, column=column, detail=detail)
+        return hit_at(source, line, kind, column=column, detail=detail)
 
 
 def _symbol(source: Source, function: Function | None) -> Symbol:

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Place, Question, Relation
-from xreftui.model.reference import decode
 from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.clangd import ClangdRelations
 from xreftui.navigate.lsp.connection import RefusedError
@@ -18,6 +17,7 @@ from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSym
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
 from xreftui.navigate.names import Name
+from xreftui.navigate.places import character
 from xreftui.runtime.printable import plural
 
 _MOST_CHANGES = 16  # beyond this, a fresh server catches up sooner than one that is told of each file
@@ -128,7 +128,7 @@ class Query:
 
     def _defined(self, name: Name) -> list[Subject]:
         return [
-            Subject(name.word, Spot(source.path, line, len(decode(source.text_at(line)[: mention.column])) + 1))
+            Subject(name.word, Spot(source.path, line, character(source, line, mention.column)))
             for source in self._index.finder(self._inquiry).sources([name.word], defining=True)
             if self._serves(source.path)
             for line, mentions in source.mentions(name.word).items()

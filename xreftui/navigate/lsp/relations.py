@@ -8,11 +8,12 @@ from typing import NamedTuple
 from xreftui.checkout.syntax.source import Mention, Source
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Relation
-from xreftui.model.reference import Kind, decode
+from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.connection import Json, RefusedError
 from xreftui.navigate.lsp.positions import Positions, Spot, occurrences
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
+from xreftui.navigate.places import character
 
 Found = list[tuple[Spot, Kind]]  # a spot may come more than once
 
@@ -271,7 +272,7 @@ def calls_in(source: Source | None, line: int) -> list[tuple[str, int, int]]:
     uses = source.facts.uses
     inside = (uses["kind"] == Kind.CALL.value) & (uses["line"] >= line) & (uses["line"] <= function.last_line)
     return [
-        (use.name, use.line, len(decode(source.text_at(use.line)[: use.column])) + 1)
+        (use.name, use.line, character(source, use.line, use.column))
         for use in map(source.facts.use, inside.nonzero()[0].tolist())
         if source.function_at(use.line) == function
     ]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from xreftui.checkout.syntax.facts import MANY, Access, Flow, Sort, Trait, Use
 from xreftui.checkout.syntax.source import Source
 from xreftui.model.languages import language_of
-from xreftui.model.reference import Kind, Symbol, decode
+from xreftui.model.reference import Kind, Symbol
 from xreftui.navigate.meaning.dialects import DIALECTS, NO_DIALECT
+from xreftui.navigate.places import character
 
 _LOCAL = Use._fields.index("local")
 _LINES_OF_PARAMETERS = 24
@@ -125,8 +126,7 @@ class File:
         return self.source.text_at(use.line)[start : start + 200]
 
     def character(self, line: int, column: int) -> int:
-        """The place from 1, in characters, of a byte of a line."""
-        return len(decode(self.source.text_at(line)[:column])) + 1
+        return character(self.source, line, column)
 
 
 class Entity:

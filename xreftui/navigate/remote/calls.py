@@ -7,9 +7,10 @@ from xreftui.checkout.paths.words import occurrences
 from xreftui.checkout.syntax.facts import Definition, Link, Sort, Trait
 from xreftui.checkout.syntax.source import Source
 from xreftui.model.question import Hit, Inquiry, Question, Relation
-from xreftui.model.reference import CERTAIN, POSSIBLE, Detail, Kind, Symbol, decode
+from xreftui.model.reference import CERTAIN, POSSIBLE, Detail, Kind, Symbol
 from xreftui.navigate.calls.level import TOP_LEVEL
 from xreftui.navigate.names import Name
+from xreftui.navigate.places import character, hit_at
 from xreftui.navigate.remote.answerer import Search
 from xreftui.navigate.remote.client import awaited, begun
 from xreftui.navigate.remote.engine import Sought
@@ -108,16 +109,10 @@ def _is_private(source: Source, one: Definition) -> bool:
 def _symbol(source: Source, one: Definition | None) -> Symbol:
     if one is None or one.sort not in _CODE:
         return Symbol(one.prefix + one.name if one else TOP_LEVEL, source.path)
-    return Symbol(one.prefix + one.name, source.path, one.line, _character(source, one.line, one.column))
-
-
-def _character(source: Source, line: int, column: int) -> int:
-    return len(decode(source.text_at(line)[:column])) + 1
+    return Symbol(one.prefix + one.name, source.path, one.line, character(source, one.line, one.column))
 
 
 def _hit(source: Source, line: int, column: int, kind: Kind, meant: Symbol, is_certain: bool, to: Symbol) -> Hit:
-    function, certainty = source.function_at(line), CERTAIN if is_certain else POSSIBLE
-    detail = Detail(symbol=meant.name, certainty=certainty)
+    detail = Detail(symbol=meant.name, certainty=CERTAIN if is_certain else POSSIBLE)
     detail = detail._replace(symbol_path=meant.path, symbol_line=meant.line) if is_certain else detail
-    hit = Hit(source.path, line, source.text_at(line), kind, function, None if function else source.holder_at(line))
-    return hit._replace(column=_character(source, line, column), detail=detail, leads_to=to)
+    return hit_at(source, line, kind, column=character(source, line, column), detail=detail)._replace(leads_to=to)
