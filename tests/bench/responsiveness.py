@@ -16,7 +16,7 @@ from pathlib import Path
 from tests.bench.race import Terminal
 
 PROGRAM = f"{shlex.quote(sys.executable)} -m xreftui"
-FIRST, TOTAL = rb"[1-9][\d,]* refs", b"1,989,141 refs"
+FIRST, TOTAL = rb"[1-9][\d,]* ref", b"1,989,141 refs"
 RUNS = 9
 EMPTY_APP = """\
 from textual.app import App

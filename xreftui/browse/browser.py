@@ -63,7 +63,7 @@ class Browser:
         self._views = ViewMaker(lambda: self.soon(self._take_view))
         self._asked = step.criteria
         self._asked_at = self._ticked_at = 0.0
-        self._tick_due = self._was_loaded = False
+        self._tick_due, self._ticked_stage = False, (False, False)
 
     def start(self, screen: Screen, attend: Callable[[], None]) -> None:
         """`attend` is called whenever background work has moved on."""
@@ -173,12 +173,12 @@ class Browser:
             await asyncio.sleep(0.005)
 
     def _watch(self) -> None:
-        self.step.session.on_change, self._was_loaded = self._changed, False
+        self.step.session.on_change, self._ticked_stage = self._changed, (False, False)
         self.soon(self._tick)
 
     def _changed(self) -> None:
         """Called from any thread, as often as anything happens."""
-        if not self._tick_due or (self.step.session.loaded and not self._was_loaded):
+        if not self._tick_due or self._stage > self._ticked_stage:
             self._tick_due = True
             with suppress(RuntimeError):
                 self._loop.call_soon_threadsafe(self._tick_soon)
@@ -186,15 +186,20 @@ class Browser:
     def _tick_soon(self) -> None:
         is_large_load = not (self.instant or self.step.session.loaded)
         wait = self._ticked_at + (LARGE_TICK_SECONDS if is_large_load else TICK_SECONDS) - time.monotonic()
-        self._loop.call_later(wait * (self.step.session.loaded == self._was_loaded), self.soon, self._tick)
+        self._loop.call_later(wait * (self._stage == self._ticked_stage), self.soon, self._tick)
+
+    @property
+    def _stage(self) -> tuple[bool, bool]:
+        """The first row and the last one do not wait for the next tick."""
+        return self.step.session.store.count > 0, self.step.session.loaded
 
     def _tick(self) -> None:
         self._tick_due, self._ticked_at, session = False, time.monotonic(), self.step.session
-        just_loaded, self._was_loaded = session.loaded and not self._was_loaded, session.loaded
+        earlier, self._ticked_stage = self._ticked_stage, self._stage
         self._attend()
         if self.workspace.activity:  # a server does not tell when it moves on
             self._loop.call_later(5 * TICK_SECONDS, self._changed)
-        self.request_view(urgent=just_loaded or session.settled or not self.step.outline.groups.snapshot.count)
+        self.request_view(urgent=self._ticked_stage > earlier or session.settled or not self.step.outline.groups.snapshot.count)
 
     def _take_view(self) -> None:
         step = self.step

@@ -16,7 +16,7 @@ from xreftui.model.question import Inquiry
 from xreftui.model.reference import Placement, Row, Status
 from xreftui.runtime.failures import naming_log
 from xreftui.runtime.files import Stamp, stamp
-from xreftui.runtime.pace import Pace
+from xreftui.runtime.pace import let_screen_finish
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
 from xreftui.runtime.workers import imap
@@ -87,6 +87,7 @@ class RowPlacer:
         total, started = len(due), deque[tuple[int, str, Ints]]()
         for lot in imap(_place_all, self._jobs(due, members, started), self._stop, self._retry):
             for placements in lot:
+                let_screen_finish()
                 file, relative, refs = started.popleft()
                 if placements:
                     store.place(file, relative, refs, placements)
@@ -115,7 +116,7 @@ class RowPlacer:
     ) -> Iterator[tuple[Path, list[_File]]]:
         """They grow, so that what is on the screen is not kept waiting."""
         lot, size, room = list[_File](), 0, 1
-        store, pace, in_order = self._store, Pace(), iter(list(due))
+        store, in_order = self._store, iter(list(due))
         while due:
             file = next((file for file in self.visible if file in due), None)
             if file is None:
@@ -135,7 +136,7 @@ class RowPlacer:
             if lot and (len(lot) >= room or size >= _MOST_BYTES or not due):
                 yield self._checkout.root, lot
                 lot, size, room = [], 0, min(2 * room, _MOST_FILES)
-            pace.breathe()
+            let_screen_finish()
 
     def _job(self, file: int, relative: str, refs: Ints) -> _File:
         store = self._store
