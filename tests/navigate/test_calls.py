@@ -139,7 +139,8 @@ def test_no_chain_says_what_was_not_followed(root, monkeypatch):
     assert done.returncode == 1 and "functions passed as arguments" in done.stderr
     monkeypatch.setattr(chains, "MOST_WORK", -1)
     with session_of(root, "-s", "sync", "--to", "flush", "--print", "json") as session:
-        assert "the search stopped after" in session.why_empty
+        assert "the search stopped after 0 functions (--depth all goes on)" in session.why_empty
+    assert rows(root, "-s", "sync", "--to", "flush", "--depth", "all", fields="symbol")[-1] == "flush"
 
 
 def test_a_family_has_every_override_and_the_calls_to_any(root):

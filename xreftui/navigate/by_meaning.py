@@ -56,11 +56,12 @@ class ByMeaning:
         inquiry: Inquiry,
         longest: int | None,
         leaves_out: Callable[[str], bool] | None,
+        thorough: bool,
     ) -> Chains:
         if not self._linkers.complete(inquiry):
             return Chains([], [], "stopped")
         with self._linkers.indexed(inquiry) as linker:
-            return chains(linker, question, tree, inquiry, longest, leaves_out)
+            return chains(linker, question, tree, inquiry, longest, leaves_out, thorough)
 
     def _search(self, question: Question, finder: Finder) -> Iterator[list[Hit]]:
         inquiry, by_name = finder.inquiry, ByName(self.index, finder)

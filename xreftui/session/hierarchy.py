@@ -113,7 +113,9 @@ class HierarchyFeed(CheckoutFeed, WalkFeed):
         run.listings[0].calls = tree = CallTree(self.question.relation, self.to)
         with self._turn, showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
             if self.to:
-                found = self._choice.by_meaning.chains(self.question, tree, inquiry, self.longest, self.leaves_out)
+                thorough = self.depth is None or not run.patient  # on the screen, esc stops it
+                by_meaning = self._choice.by_meaning
+                found = by_meaning.chains(self.question, tree, inquiry, self.longest, self.leaves_out, thorough)
                 self._why_none = found.why_none
                 self._add(run, found.roots * (not run.patient) + found.calls)
                 return

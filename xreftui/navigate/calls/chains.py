@@ -15,6 +15,7 @@ from xreftui.navigate.meaning.linker import Linker
 from xreftui.runtime.printable import plural
 
 MOST_WORK = 3600  # files read and words looked up
+MOST_THOROUGH_WORK = 50_000
 NOT_FOLLOWED = "calls through local variables, functions passed as arguments, names that macros build"
 
 _Calls = dict[Entity, list[Call]]  # by caller
@@ -33,6 +34,7 @@ def chains(
     inquiry: Inquiry,
     longest: int | None = None,
     leaves_out: Callable[[str], bool] | None = None,
+    thorough: bool = False,
 ) -> Chains:
     """Fills `tree` with the shortest chains, and if all of those rest on a guess, the shortest certain ones too."""
     assert tree.goal
@@ -40,13 +42,14 @@ def chains(
     goals = functions_of(linker, Question((tree.goal,), Relation.CALLERS), inquiry)
     if not (starts and goals):
         return Chains([], [], f"no function named {tree.goal if starts else ' or '.join(question.names)} is defined")
-    search = Search(linker, inquiry, leaves_out, MOST_WORK, guesses=True)
+    search = Search(linker, inquiry, leaves_out, MOST_THOROUGH_WORK if thorough else MOST_WORK, guesses=True)
     calls = search.run(starts, goals, longest)
+    stop = f"the search stopped after {plural(search.followed, 'function')}" + " (--depth all goes on)" * (not thorough)
     if (calls or search.is_cut_short) and not _has_certain_chain(calls, starts, goals):
         calls += Search(linker, inquiry, leaves_out, MOST_WORK // 4, guesses=False).run(starts, goals, longest)
     if not calls:
         within = f" of up to {plural(search.length, 'call')}" if search.is_cut_short or search.length == longest else ""
-        stop = f"; the search stopped after {plural(search.followed, 'function')}" if search.is_cut_short else ""
+        stop = f"; {stop}" * search.is_cut_short
         lack = NOT_FOLLOWED + (", and the paths left out" if leaves_out else "")
         return Chains(
             [],
@@ -54,7 +57,7 @@ def chains(
             f"no chain{within} from {' or '.join(question.names)} to {tree.goal} found{stop}. Not followed: {lack}",
         )
     if search.is_cut_short:
-        inquiry.warn(f"the search stopped after {plural(search.followed, 'function')}, so some chains may be missing")
+        inquiry.warn(f"{stop}, so some chains may be missing")
     by_caller: _Calls = defaultdict(list)
     for call in {call[:3]: call for call in calls}.values():
         assert call.caller
