@@ -22,9 +22,8 @@ _SYNTAX = _PACKAGE / "checkout" / "syntax"
 def format_version() -> str:
     """Changes with the code that decides what is stored, so that no number has to be remembered."""
     files = [*_SYNTAX.glob("c/*.py"), _SYNTAX / "facts.py", _SYNTAX / "hashing.py", _PACKAGE / "model" / "languages.py"]
-    return _digest(
-        [*files, _PACKAGE / "index" / "segment.py", _PACKAGE / "index" / "roles.py"], sys.implementation.cache_tag
-    )
+    stored = [_PACKAGE / "index" / name for name in ("database.py", "roles.py", "segment.py")]
+    return _digest([*files, *stored], sys.implementation.cache_tag)
 
 
 @cache
@@ -33,7 +32,7 @@ def grammars_version() -> str:
     spec = importlib.util.find_spec("tree_sitter")
     installed = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []
     wheels = sorted(name for name in installed if name.startswith("tree_sitter") and name.endswith("-info"))
-    files = [file for file in _SYNTAX.glob("*.py") if file.name != "source.py"]
+    files = [file for file in _SYNTAX.glob("*.py") if file.name not in ("exits.py", "source.py")]
     return _digest([*files, *_SYNTAX.glob("grammars/*.py")], " ".join(wheels))
 
 
