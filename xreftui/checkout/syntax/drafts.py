@@ -143,7 +143,7 @@ def facts_of(
     ]
     unread = int(places([reached])[0][0]) if reached < len(data) else 0
     gaps = [*broken, (reached, len(data) + 1)] if unread else broken
-    facts = Facts.of(definitions, (), literals, imports, lines_of(gaps), unread)
+    facts = Facts.of(definitions, literals, imports, lines_of(gaps), unread)
 
     words = {word: at for at, word in enumerate(facts.words.decode().split("\n")[1:-1])}
     uses, offsets = _columns(names, words), [name.start for name in names]

@@ -167,19 +167,16 @@ class Facts:
     def of(
         cls,
         definitions: Iterable[Definition] = (),
-        uses: Iterable[Use] = (),
         literals: Iterable[tuple[int, int, Kind]] = (),
         imports: Iterable[Import] = (),
         broken: Iterable[Span] = (),
         unread: int = 0,
     ) -> "Facts":
+        """With no uses."""
         words = {"": 0}
 
         def word(text: str) -> int:
             return words.setdefault(text, len(words))
-
-        def back(at: int, other: int) -> int:
-            return at - other if other >= 0 and abs(at - other) <= FARTHEST else 0
 
         defined = [
             (
@@ -188,15 +185,8 @@ class Facts:
             )
             for one in definitions
         ]
-        used = [
-            (
-                *(word(use.name), *use[1:6], min(use.arguments, MANY), use.link, back(at, use.receiver)),
-                *(word(use.type), use.local, use.flow, back(at, use.target)),
-            )
-            for at, use in enumerate(uses)
-        ]
         joined = "\n".join(["", *(text.replace("\n", " ") for text in words), ""]).encode("utf-8", "replace")
-        tables = np.array(defined, DEFINITION), np.array(used, USE), np.array(sorted(literals), LITERAL)
+        tables = np.array(defined, DEFINITION), np.zeros(0, USE), np.array(sorted(literals), LITERAL)
         return cls(joined, *tables, list(imports), list(broken), unread)
 
     def number(self, text: str) -> int:
