@@ -106,7 +106,7 @@ def mark(corpus, work):
     for name, source in [*sources(work)] * RUNS:
         (marks := work / "run.marks").unlink(missing_ok=True)
         with Terminal(f"exec {PROGRAM} --no-root --marks {marks} {work / 'first'}", source) as terminal:
-            terminal.expect("100,000 refs", "marks:")
+            terminal.expect("100,000 refs")
             terminal.read(1)
             process, start = psutil.Process(terminal.process.pid), time.perf_counter()
             used = sum(process.cpu_times()[:2])
