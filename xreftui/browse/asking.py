@@ -65,7 +65,7 @@ def _land(step: Step) -> bool:
     if step.excerpt and step.question and step.question.relation is Relation.DEFINITIONS:
         step.in_pane = True
     elif step.excerpt and sections and step.outline.groups.grouping is Grouping.FUNCTION:
-        uses = snapshot.file_listing[snapshot.function_file[snapshot.function]] == sections.index(USES)
+        uses = snapshot.listing == sections.index(USES)
         if not (calls := uses & snapshot.named[snapshot.function] & (snapshot.kind != Kind.COMMENT)).any():
             return False
         step.reveal(int(calls.argmax()))

@@ -199,7 +199,7 @@ class Browser:
         self._attend()
         if self.workspace.activity:  # a server does not tell when it moves on
             self._loop.call_later(5 * TICK_SECONDS, self._changed)
-        self.request_view(urgent=self._ticked_stage > earlier or session.settled or not self.step.outline.groups.snapshot.count)
+        self.request_view(urgent=self._ticked_stage > earlier or session.settled)
 
     def _take_view(self) -> None:
         step = self.step

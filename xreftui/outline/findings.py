@@ -43,6 +43,6 @@ def by_trace(snapshot: Snapshot) -> tuple[Ints, list[str]]:
 
 def _as_listed(snapshot: Snapshot) -> tuple[Ints, Ints]:
     """The references with each listing's together, and their listings."""
-    listing = snapshot.file_listing[snapshot.function_file[snapshot.function]]
+    listing = snapshot.listing
     refs = np.argsort(listing, kind="stable")
     return refs, listing[refs]

@@ -82,7 +82,7 @@ class Groups:
             elif grouping in _BY_NAME:
                 self._by_name(*_BY_NAME[grouping](snapshot))
             else:
-                self.leaf_of, self.leaf_branch = snapshot.function_file[snapshot.function], snapshot.file_listing
+                self.leaf_of, self.leaf_branch = snapshot.file, snapshot.file_listing
         if self.findings is not None:
             self.leaf_of = self.leaf_of[self.findings]
         self._directory_names = [name for _, name in self._directories]
@@ -98,7 +98,7 @@ class Groups:
             (listing, posixpath.dirname((snapshot.store.best_path(file) or "").replace("\\", "/")))
             for file, listing in enumerate(snapshot.file_listing.tolist())
         )
-        self.leaf_of = snapshot.function_file[snapshot.function]
+        self.leaf_of = snapshot.file
         self.leaf_branch = np.array([known.setdefault(key, len(known)) for key in keys], np.int32)
         self.branch_listing = np.array([listing for listing, _ in known], np.int32)
 
@@ -106,21 +106,20 @@ class Groups:
         snapshot = self.snapshot
         self.calls = snapshot.listings[0].calls
         self.call_order = CallOrder(self.calls or CallTree(Relation.CALLERS))
-        of_detail = np.array([detail.node or 0 for detail in snapshot.store.details], np.int32)
-        self.leaf_of = of_detail[snapshot.store.detail[: snapshot.count]]
+        of_detail = np.array([detail.node or 0 for detail in snapshot.details], np.int32)
+        self.leaf_of = of_detail[snapshot.detail]
         self.leaf_branch, self.branch_listing = np.zeros(self.call_order.size, np.int32), np.zeros(1, np.int32)
 
     def _by_name(self, places: Ints, names: list[str]) -> None:
         """Each listing has a leaf for each of `names`."""
         snapshot = self.snapshot
-        listing_of = snapshot.file_listing[snapshot.function_file[snapshot.function]]
-        self.leaf_of, self._names = (listing_of * len(names) + places).astype(np.int32), names
+        self.leaf_of, self._names = (snapshot.listing * len(names) + places).astype(np.int32), names
         self.leaf_branch = np.repeat(self.branch_listing, len(names))
 
     def _by_text(self, earlier: "Groups | None") -> None:
         snapshot, known, pace = self.snapshot, self._text_ids, Pace()
         parts = [earlier.leaf_of if earlier else np.zeros(0, np.int32)]
-        listing_of = snapshot.file_listing[snapshot.function_file[snapshot.function]]
+        listing_of = snapshot.listing
         for low in range(len(parts[0]), snapshot.count, 1024):
             refs = np.arange(low, min(low + 1024, snapshot.count))
             texts = (b"".join(text.split()) for text in snapshot.store.texts.many(refs))

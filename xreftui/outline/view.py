@@ -39,9 +39,8 @@ class Tally:
                     self.totals[value.name.lower()] = total
                     if isinstance(value, Mark):
                         self._positions[value] = outline.positions(np.flatnonzero(having))
-        doubtful = np.array([detail.certainty == POSSIBLE for detail in store.details])
-        if doubtful.any():
-            self.totals[POSSIBLE] = int(np.count_nonzero(doubtful[store.detail[:count]]))
+        if possible := outline.groups.snapshot.possible:
+            self.totals[POSSIBLE] = possible
 
     def marked(self, mark: Mark, low: int, high: int) -> int:
         if (positions := self._positions.get(mark)) is None:

@@ -12,7 +12,7 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.parser import Parser
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import language_of
-from xreftui.runtime.files import current_directory
+from xreftui.runtime.files import current_directory, is_within
 
 GLANCE_FILES, GLANCE_BYTES = 5000, 1 << 16
 
@@ -27,7 +27,7 @@ def checkout_to_list(arguments: Namespace) -> str | None:
         case [] if not arguments.headless and sys.stdin and os.isatty(0):
             here = Checkout(Path(arguments.root or current_directory() or "/"))
             top = here.root if arguments.root else here.top
-            is_home = Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(top)
+            is_home = is_within(os.path.expanduser("~"), top)
             return str(top) if (arguments.root or (here.in_repository and not is_home)) and _has_source(top) else None
         case [str(folder)] if os.path.isdir(folder) and not (arguments.root or arguments.follow or arguments.since):
             with suppress(OSError):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xreftui.model.reference import Detail
+from xreftui.model.reference import POSSIBLE, Detail
 from xreftui.runtime.spans import Bools, Ints
 from xreftui.store.store import Store
 
@@ -28,6 +28,22 @@ class Snapshot:
             self.noted = list(store.notes)
             self.listings = list(store.listings)
             self.current_paths = dict(store.current_paths)
+
+    @property
+    def file(self) -> Ints:
+        """Per reference."""
+        return self.function_file[self.function]
+
+    @property
+    def listing(self) -> Ints:
+        """Per reference."""
+        return self.file_listing[self.file]
+
+    @cached_property
+    def possible(self) -> int:
+        """How many references may mean a namesake."""
+        has_any = any(detail.certainty == POSSIBLE for detail in self.details)
+        return int(np.count_nonzero(self.where(lambda detail: detail.certainty == POSSIBLE))) if has_any else 0
 
     @cached_property
     def named(self) -> Bools:
