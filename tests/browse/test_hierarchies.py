@@ -69,6 +69,27 @@ async def test_a_filter_keeps_the_way_to_what_it_finds_and_marks_work_there(root
     assert [row["line"] for row in printed(root.parent / "marks", "-q", "is:flagged")] == [6]
 
 
+async def test_a_function_that_was_found_by_name_opens_with_its_callers_in_sight(root):
+    async with using(root, "-q", "sync_disk") as user:
+        await user.press("(", *'/shut | nothing !text:"no such"', "enter", "l")
+        assert rows(user.step) == ["sync_disk", " shutdown_all", "  main+", " check+", " save+"]
+        assert (user.step.query_text, user.step.called.name) == ('!text:"no such"', "shutdown_all")
+
+
+async def test_a_quoted_path_is_left_out_of_the_walk(root):
+    (root / "tests").rename(root / "old checks")
+    async with using(root, "-q", 'sync_disk !path:"old checks/"') as user:
+        await user.press("(")
+        assert "check" not in [node.symbol.name for node in user.step.outline.groups.calls.nodes]
+
+
+def test_callers_of_one_name_show_where_they_are(root):
+    for name in ("a.c", "b.c"):
+        (root / name).write_text("\nstatic int probe(void) { return sync_disk(3); }\n")
+    with Terminal(f"{PROGRAM} -s sync_disk --relation callers", cwd=root) as terminal:
+        terminal.expect("probe a.c:2", "probe b.c:2", "shutdown_all  ")
+
+
 async def test_tests_are_left_out_of_the_whole_walk(root):
     async with using(root, "-q", "sync_disk") as user:
         await user.press("(", "j", "l")

@@ -6,7 +6,7 @@ from xreftui.browse.browser import Browser
 from xreftui.browse.step import Step
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question
-from xreftui.query.language import parse
+from xreftui.query.language import clause_texts, parse
 from xreftui.query.pruning import leaves_out
 from xreftui.session.hierarchy import HierarchyFeed, WalkFeed
 
@@ -41,8 +41,7 @@ def attend(browser: Browser) -> None:
 
 
 def _pruning(step: Step) -> str:
-    words = step.query_text.split()
-    return " ".join(word for word in words if leaves_out(parse(word)) and "|" not in words)
+    return " ".join(clause for clause in clause_texts(step.query_text) if leaves_out(parse(clause)))
 
 
 def _to_first_call(step: Step) -> bool:

@@ -21,7 +21,7 @@ from xreftui.outline.outline import Order, Outline
 from xreftui.outline.shapes import tree_of
 from xreftui.outline.tree import Folds, Level, Node, Tree
 from xreftui.outline.view import Criteria, View
-from xreftui.query.language import NAME_TESTS, parse
+from xreftui.query.language import NAME_TESTS, clause_texts, parse
 from xreftui.runtime.spans import Ints
 from xreftui.session.feeds import Feed
 from xreftui.session.hierarchy import WalkFeed
@@ -311,8 +311,11 @@ class Step:
             self.pane_cursor.row, self.ref = row, ref
 
     def toggle(self, node: Node) -> None:
-        """Fold or unfold it, fetching its children the first time."""
+        """Fold or unfold it, fetching its children the first time. The name that it was found by would hide those."""
         if node.unfetched:
+            if self.criteria.query.wanted(*NAME_TESTS):
+                clauses = clause_texts(self.query_text)
+                self.set_query(" ".join(clause for clause in clauses if not parse(clause).wanted(*NAME_TESTS)))
             self.session.open_node(node.id)
         if not node.unfetched or self.tree.folds.all:
             self.fold(self.folds.toggled(node))

@@ -4,6 +4,7 @@ A call through a pointer may mean hundreds of functions, and a name may be defin
 bundle is no node of the hierarchy, so it has a negative number: that of its first member, inverted, less one.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 
 from xreftui.model.calls import CallTree
@@ -26,6 +27,9 @@ class CallOrder:
             if len(members) >= FEWEST_BUNDLED:
                 self.bundles[bundle := ~members[0] - 1] = label
                 self.parents |= dict.fromkeys(members, bundle) | {bundle: parent}
+        siblings = [(self.parents[node], one.symbol.name) for node, one in enumerate(nodes)]
+        counts = Counter(siblings)
+        self.namesakes = {node for node, key in enumerate(siblings) if counts[key] > 1}  # of a sibling
         children: dict[int, list[int]] = {}
         for node in sorted(self.parents, key=lambda node: max(node, ~node - 1), reverse=True):
             children.setdefault(self.parents[node], []).append(node)

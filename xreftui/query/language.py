@@ -84,6 +84,16 @@ class Query(NamedTuple):
         return all(any((KINDS[term.value] is kind) != term.negated for term in clause) for clause in clauses)
 
 
+def clause_texts(text: str) -> list[str]:
+    """The query as typed, cut into its clauses."""
+    clauses: list[str] = []
+    last = ""
+    for word in filter(None, (match[0] for match in _TERM.finditer(text))):
+        clauses.append(f"{clauses.pop()} {word}" if clauses and "|" in (word, last) else word)
+        last = word
+    return clauses
+
+
 def parse(text: str) -> Query:
     clauses: list[list[Term]] = []
     problems = []

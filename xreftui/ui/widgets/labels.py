@@ -65,10 +65,14 @@ def _call_label(step: Step, calls: CallTree, node: int, palette: Palette, room: 
     signs = [] if one.certain else plain("?", palette.warning)
     signs += [] if one.repeats is None else plain(" ↺" if calls.is_recursion(node) else " ↑", palette.primary)
     label = (cut_front if split else cut_middle)(label, room - width_of(signs)) + signs
-    is_bundled = step.outline.groups.call_order.parents[node] < -1
+    order, place = step.outline.groups.call_order, one.symbol.path + f":{one.symbol.line}" * one.symbol.is_defined
+    is_bundled = order.parents[node] < -1
     via = plain(f" via {one.via}", palette.muted) if one.via and not is_bundled else []
     if is_bundled and not one.via:  # they differ only in where they are
-        return cut_front(plain(one.symbol.path, palette.text) + signs, room)
+        return cut_front(plain(place, palette.text) + signs, room)
+    if node in order.namesakes and one.symbol.path:
+        where = cut_front(plain(place, palette.muted), max(room - width_of(label) - 1, room // 3))
+        return cut_middle(label, room - width_of(where) - 1) + plain(" ", palette.text) + where
     return label + via if width_of(label + via) <= room else label
 
 

@@ -192,7 +192,7 @@ class ReferencePane(RowList):
         remarks += [plain(f"via {detail.via}", palette.muted)] if detail.via and (fully or roomy) else []
         if detail.access and (fully or detail.access != "read"):
             remarks.append(plain(detail.access, palette.syntax["keyword"]))
-        elif reference.kind and (fully or reference.kind not in EVIDENT):
+        elif reference.kind and (fully or not (reference.kind in EVIDENT or self.browser.pane_step.lists_functions)):
             style = palette.muted if reference.kind in EVIDENT else palette.syntax["keyword"]
             remarks.append(plain(reference.kind.label or "", style))
         return remarks
