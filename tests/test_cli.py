@@ -146,6 +146,15 @@ def test_the_function_that_locks_and_never_unlocks_is_found():
     assert done.stdout == "1\tconnections.cpp\tcloseAllConnections\n"
 
 
+@pytest.mark.parametrize("words", [["-s", "grow"], ["--functions"], ["--unreferenced"], ["--index"]])
+def test_a_tree_whose_files_are_all_ignored_says_why_it_has_none(tmp_path, words):
+    (tmp_path / "tree" / ".git").mkdir(parents=True)
+    (tmp_path / "tree" / ".gitignore").write_text("/*\n")
+    (tmp_path / "tree" / "pool.c").write_text("void grow(void) {}\n")
+    done = xreftui("--root", str(tmp_path / "tree"), *words, *["--print", "json"] * (words != ["--index"]))
+    assert "all are hidden, or left out by .gitignore" in done.stderr
+
+
 def test_searches_that_find_nothing_say_so(tmp_path):
     assert "no files to search" in xreftui("-s", "grow", "--print", "json").stderr
     done = xreftui("--demo", "-s", "nonesuch", "--print", "json")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 
-from xreftui.checkout.paths.ignore import walk
+from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import Words
 from xreftui.checkout.syntax.facts import Access, Definition, Sort, Trait
 from xreftui.checkout.syntax.source import Mention, Source, most_telling
@@ -54,9 +54,8 @@ class ByName:
         try:
             inquiry.progress("searching")
             matched = yield from judged(question, self._finder or self._index.finder(inquiry))
-            root = self._index.checkout.root
-            if not (matched or inquiry.cancelled.is_set()) and next(iter(walk(root)), None) is None:
-                inquiry.warn(f"there are no files to search in {root}")
+            if not (matched or inquiry.cancelled.is_set()) and (why := why_no_files(self._index.checkout.root)):
+                inquiry.warn(why)
         finally:
             inquiry.progress("")
 

@@ -12,6 +12,7 @@ from itertools import groupby, takewhile
 
 import numpy as np
 
+from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import Words
 from xreftui.checkout.syntax.facts import Sort, Trait
 from xreftui.checkout.syntax.grammars import GRAMMARS
@@ -46,7 +47,7 @@ def unreferenced(index: Index, under: str, inquiry: Inquiry, excepted: Sequence[
     """A DEFINITION hit for each such function at or below `under`, a file at a time. `excepted` are globs of names."""
     paths = index.checkout.files(under)
     if not paths:
-        raise XreftuiError(f"there are no files to search in {index.checkout.root / under}")
+        raise XreftuiError(why_no_files(index.checkout.root, under) or f"{under} is outside the checkout")
     try:
         linkers = Linkers(index)
         if not linkers.complete(inquiry):

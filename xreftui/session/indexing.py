@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.model.question import Inquiry
 from xreftui.runtime.pace import let_screen_finish
 from xreftui.runtime.printable import plural, printable_path
@@ -25,7 +26,8 @@ class FunctionsFeed(Feed):
         self.name = f"functions in {under}" if under else "functions"
 
     def why_empty(self, run: FeedRun) -> str:
-        return f"no function found in {self._index.checkout.root / self.under}"
+        root = self._index.checkout.root
+        return why_no_files(root, self.under) or f"no function found in {root / self.under}"
 
     def run(self, run: FeedRun) -> None:
         (listing,) = run.listings
@@ -44,7 +46,7 @@ def build_index(index: "Index", warn: Callable[[str], object]) -> str:
     began, warnings = time.monotonic(), list[str]()
     with showing_progress(index, inquiry := Inquiry(warn=warnings.append), wanted=True):
         figures = index.build(inquiry)
-    for warning in warnings:
+    for warning in filter(None, [*warnings, why_no_files(index.checkout.root)]):
         warn(warning)
     return (
         f"{printable_path(str(index.checkout.root))}: {plural(figures.files, 'file')}, "

@@ -75,6 +75,15 @@ def walk(root: Path, under: str = "", entering: Callable[[str], None] | None = N
     return (path for path, _ in _descend(root, under, True, entering) if path and not path.endswith("/"))
 
 
+def why_no_files(root: Path, under: str = "") -> str | None:
+    """None if a search of `under` covers any file."""
+    if (root / under).is_file() or next(walk(root, under), None):
+        return None
+    is_empty = not any(names for _, _, names in os.walk(root / under))
+    cause = "" if is_empty else ": all are hidden, or left out by .gitignore or another ignore file"
+    return f"there are no files to search in {root / under}{cause}"
+
+
 def folders(root: Path) -> Iterator[tuple[str, Rules]]:
     """The folders that `walk` enters, as the prefixes of their files' paths, each with the rules for those files."""
     return _descend(root, "", with_files=False)
