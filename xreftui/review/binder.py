@@ -138,13 +138,21 @@ class Binder:
             for function, name in zip(paced(new.tolist()), function_names(store, new), strict=True):
                 self._holders.setdefault(name, set()).add(int(store.functions.file[function]))
             self._functions_seen += len(new)
-        for entry in paced({entry.id: entry for entry in absent}.values()):
+        own = set(self._routes.places)
+
+        def candidates(identity: Identity) -> set[int]:
+            if identity.function:
+                return self._holders.get(identity.function, set())
+            return own if store.count <= FEW_ROWS and not moves.today(identity.place) else set()
+
+        sought = [(entry, candidates(entry.identity)) for entry in paced({each.id: each for each in absent}.values())]
+        with_text: dict[str, set[int]] = {entry.identity.text: set() for entry, _ in sought}
+        for file in paced(own & set[int]().union(*{id(named): named for _, named in sought}.values())):
+            for text in with_text.keys() & self._rows[file].same.keys():
+                with_text[text].add(file)
+        for entry, named in paced(sought):
             identity = entry.identity
-            anywhere = not identity.function and store.count <= FEW_ROWS and not moves.today(identity.place)
-            named = self._routes.places if anywhere else self._holders.get(identity.function or "", ())
-            files = [
-                file for file in named if file in self._routes.places and rows_with_text(self._rows[file], identity)
-            ]
+            files = [file for file in named & with_text[identity.text] if rows_with_text(self._rows[file], identity)]
             if len({store.best_path(file) for file in files}) == 1 and moves.has_left(identity):
                 for file in files:
                     self._moved.setdefault(file, []).append(entry)
