@@ -26,7 +26,7 @@ def exits(browser: Browser) -> None:
     whole[snapshot.function[kept]] = True  # a path cannot be judged with some of its function's rows left out
     refs = np.flatnonzero((kept | (whole & snapshot.named)[snapshot.function]) & (snapshot.change != Change.FIXED))
     if len(refs) > QUICK_ROWS:
-        elsewhere = snapshot.function_file[snapshot.function[refs]] != snapshot.store.file_of(step.ref or 0)
+        elsewhere = snapshot.store.files_of(refs) != snapshot.store.file_of(step.ref or 0)
         refs = refs[np.argsort(elsewhere, kind="stable")]
 
     def land(new: Step) -> bool:

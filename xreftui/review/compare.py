@@ -13,7 +13,7 @@ from xreftui.model.reference import Change, Kind, Row
 from xreftui.review.keys import Keys, mixed
 from xreftui.review.matching import REACH, fit
 from xreftui.review.routes import Routes
-from xreftui.review.rows import SLICE, best_functions, place_of
+from xreftui.review.rows import SLICE, place_of
 from xreftui.runtime.pace import BulkPace, paced
 from xreftui.runtime.spans import Bools, Ints, ranges
 from xreftui.store.listing import Listing
@@ -39,7 +39,7 @@ def compare(store: Store, earlier: Store) -> None:
 
 
 def _refs_of(store: Store, listing: Listing, count: int) -> Ints:
-    return np.flatnonzero(store.file_listing[store.functions.file[store.listed_function[:count]]] == listing.id)
+    return np.flatnonzero(store.file_listing[store.files_of(slice(count))] == listing.id)
 
 
 def _pair_files(store: Store, earlier: Store, count: int, files: int) -> tuple[Bools, Bools]:
@@ -195,9 +195,9 @@ def _list_fixed(store: Store, earlier: Store, source: Listing, survives: Bools, 
 
 
 def _rows(store: Store, refs: Ints) -> Iterator[Row]:
-    functions = best_functions(store, refs).tolist()
+    functions = store.functions_of(refs).tolist()
     names = {function: store.functions.bare_name(function) for function in set(functions)}
-    files = store.functions.file[store.listed_function[refs]]
+    files = store.files_of(refs)
     numbers = (column[refs].tolist() for column in (store.line, store.kind, store.repeats, store.column, store.detail))
     values = zip(store.texts.many(refs), functions, files.tolist(), *numbers, strict=True)
     for text, function, file, line, kind, repeats, column, detail in values:

@@ -6,7 +6,6 @@ from xreftui.review.rows import (
     LONGEST_TEXT,
     NEAR,
     TAG,
-    best_functions,
     findings_among,
     function_names,
     message_key,
@@ -30,7 +29,7 @@ class Keys:
     """Rows are in order of file, then line. References that give one line again are one row. 0 is no function."""
 
     def __init__(self, store: Store, count: int, files: int) -> None:
-        file, texts = store.functions.file[store.listed_function[:count]], _text_hashes(store, count)
+        file, texts = store.files_of(slice(count)), _text_hashes(store, count)
         sources = np.zeros(count, np.int64)
         for ref, finding in paced(findings_among(store, np.arange(count)) if store.detail.written else ()):
             texts[ref] = hash(message_key(squeeze(store.texts[ref])).encode())
@@ -49,7 +48,7 @@ class Keys:
         self.file, self.line, self.text = file[refs], store.line[refs], texts[refs]
         self.source = sources[refs]  # of a message: the line that it is about, or 0
         self.bounds = offsets(np.bincount(self.file, minlength=files))
-        best = best_functions(store, refs)
+        best = store.functions_of(refs)
         names = _name_hashes(store)
         self.function, self.listed_function = names[best], names[store.listed_function[refs]]
         self.knows_functions = np.bincount(self.file[self.function != 0], minlength=files) > 0

@@ -206,7 +206,7 @@ class Review:
     def _by_file(self, refs: Ints) -> tuple[dict[int, list[int]], dict[int, Binder]]:
         """With the binder of each file that takes marks."""
         store, by_file = self._store, dict[int, list[int]]()
-        for ref, file in zip(refs.tolist(), store.functions.file[store.listed_function[refs]].tolist(), strict=True):
+        for ref, file in zip(refs.tolist(), store.files_of(refs).tolist(), strict=True):
             by_file.setdefault(file, []).append(ref)
         listings = dict(zip(by_file, store.file_listing[list(by_file)].tolist(), strict=True))
         homes = {at: self.binder(store.listings[at]) for at in set(listings.values()) if not store.listings[at].earlier}

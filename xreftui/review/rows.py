@@ -56,12 +56,6 @@ def function_names(store: Store, functions: Ints) -> list[str | None]:
     return list(map(names.__getitem__, ids))
 
 
-def best_functions(store: Store, refs: Ints) -> Ints:
-    placed = store.placed_function[refs]
-    functions: Ints = np.where(placed, placed - 1, store.listed_function[refs])
-    return functions
-
-
 def message_key(squeezed: str) -> str:
     return gist(squeezed) if len(squeezed) <= LONGEST_TEXT else squeezed
 
@@ -120,7 +114,7 @@ class _Columns(NamedTuple):
                 texts[at], findings[at] = message_key(texts[at]), finding
             listed = best = function_names(store, store.listed_function[part])
             if store.placed_function.written:
-                best = function_names(store, best_functions(store, part))
+                best = function_names(store, store.functions_of(part))
             lines, today = store.line[part], store.current_line[part]
             numbers = part.tolist(), lines.tolist(), np.where(today, today, lines).tolist()
             for at, more in enumerate((*numbers, texts, spaced, best, listed, statuses, findings)):
@@ -133,7 +127,7 @@ def _texts_to_mark(store: Store, refs: Ints) -> tuple[list[bytes], list[int]]:
     texts, statuses = store.texts.many(refs), store.status[refs].tolist()
     if store.rewritten:
         is_saved = np.array([listing.file is not None for listing in store.listings])
-        saved = is_saved[store.file_listing[store.functions.file[store.listed_function[refs]]]].tolist()
+        saved = is_saved[store.file_listing[store.files_of(refs)]].tolist()
         for at, now in enumerate(store.texts_now(refs)):
             if now != texts[at] and saved[at]:
                 statuses[at] = Status.CHANGED

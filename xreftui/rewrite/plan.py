@@ -106,7 +106,7 @@ class Plan:
 def listed_lines(store: Store, checkout: Checkout, refs: Ints) -> Iterator[tuple[SourceFile | None, list[Edit]]]:
     """Each file of `refs`, with an empty edit for each of its lines among them. Without a file, all have a fault."""
     refs = refs[store.change[refs] != Change.FIXED]
-    files = store.functions.file[store.listed_function[refs]].tolist()
+    files = store.files_of(refs).tolist()
     lines = np.where(store.current_line[refs], store.current_line[refs], -store.line[refs]).tolist()
     by_path: dict[tuple[str, bool], list[tuple[int, int, int, bytes]]] = {}
     rows = zip(lines, refs.tolist(), store.status[refs].tolist(), _code(store, refs), strict=True)

@@ -69,7 +69,7 @@ class Replacement:
         """Rows that tell nothing of the word, as the deeper ones of a hierarchy do."""
         store, word = self.store, self.word.lstrip("~")
         is_other = np.array([self.word not in listing.symbols for listing in store.listings])
-        listed = refs[is_other[store.file_listing[store.functions.file[store.listed_function[refs]]]]]
+        listed = refs[is_other[store.file_listing[store.files_of(refs)]]]
         named = with_detail(store, refs, lambda one: one.symbol and word not in re.findall(r"[\w$]+", one.symbol)[-1:])
         return named.union(listed.tolist())
 

@@ -27,7 +27,7 @@ class ExitsFeed(Feed):
     def run(self, run: FeedRun) -> None:
         (listing,), listed, by_path = run.listings, self._listed, dict[str | None, list[int]]()
         listing.symbols, listing.placed, run.activity = self._symbols, True, "finding exits"
-        files = listed.functions.file[listed.listed_function[self._refs]]
+        files = listed.files_of(self._refs)
         for ref, file in zip(self._refs.tolist(), files.tolist(), strict=True):
             by_path.setdefault(listed.current_paths.get(file), []).append(ref)
         unknown = len(self._refs)

@@ -48,7 +48,7 @@ def checkout_of(session: Session) -> Checkout:
 def symbols_of(session: Session, refs: Ints) -> list[str]:
     """What the listings of `refs` are about. Raises XreftuiError if that is not known."""
     store = session.store
-    listings = np.unique(store.file_listing[store.functions.file[store.listed_function[refs]]]).tolist()
+    listings = np.unique(store.file_listing[store.files_of(refs)]).tolist()
     if symbols := list(dict.fromkeys(symbol for at in listings for symbol in store.listings[at].symbols)):
         return symbols
     raise XreftuiError("these rows name no symbol to replace; give it with --highlight NAME")
@@ -87,7 +87,7 @@ def rows_as_text(session: Session, refs: Ints, check: Callable[[], None]) -> Row
 
 def _freshen(session: Session, refs: Ints, check: Callable[[], None]) -> None:
     store = session.store
-    for file in np.unique(store.functions.file[store.listed_function[refs]]).tolist():
+    for file in np.unique(store.files_of(refs)).tolist():
         check()
         session.freshen(file)
 

@@ -337,11 +337,18 @@ class Store:
     def function_column(self) -> Ints:
         """Each reference's best known function, as of now."""
         with self.lock:
-            listed: Ints = self.listed_function[: self.count]
-            if not self.placed_function.written:
-                return listed
-            placed = self.placed_function[: self.count]
-            return np.where(placed, placed - 1, listed)
+            return self.functions_of(slice(self.count))
+
+    def functions_of(self, refs: Ints | slice) -> Ints:
+        listed: Ints = self.listed_function[refs]
+        if not self.placed_function.written:
+            return listed
+        placed = self.placed_function[refs]
+        return np.where(placed, placed - 1, listed)
+
+    def files_of(self, refs: Ints | slice) -> Ints:
+        files: Ints = self.functions.file[self.listed_function[refs]]
+        return files
 
     def function_of(self, ref: int) -> int:
         placed = int(self.placed_function[ref])
@@ -364,7 +371,7 @@ class Store:
     def by_file(self) -> Members:
         with self.lock:
             count, files = self.count, len(self.paths)
-        return Members.by(self.functions.file[self.listed_function[:count]], files)
+        return Members.by(self.files_of(slice(count)), files)
 
     def refs_of_file(self, file: int) -> Ints:
         with self.lock:
@@ -390,8 +397,7 @@ class Store:
             yield from self._references(refs[at : at + 1024])
 
     def _references(self, refs: Ints) -> list[Reference]:
-        placed = self.placed_function[refs]
-        functions = np.where(placed, placed - 1, self.listed_function[refs]).tolist()
+        functions = self.functions_of(refs).tolist()
         distinct, known = list(set(functions)), self.functions
         spans = zip(known.first_line[distinct].tolist(), known.last_line[distinct].tolist(), strict=True)
         owners = {

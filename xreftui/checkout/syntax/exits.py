@@ -35,9 +35,8 @@ def exits(source: Source, function: Function) -> list[int]:
 
 
 def _in_code(source: Source, function: Function, pattern: str) -> Iterator[tuple[int, re.Match[bytes]]]:
-    starts, literals = source.line_offsets, source.facts.literals
+    starts = source.line_offsets
     end = starts[min(function.last_line, len(starts) - 1)]
     for match in re.compile(pattern.encode()).finditer(source.data, starts[function.first_line - 1], end):
-        at = bisect_right(literals["start"], match.start()) - 1
-        if at < 0 or match.start() >= literals["end"][at]:
+        if not source.literal_at(match.start()):
             yield bisect_right(starts, match.start()), match

@@ -161,14 +161,18 @@ class Source:
                 known[one.line, one.column + shift] = Mention(name, one.kind, one.column + shift, one)
         return known
 
+    def literal_at(self, offset: int) -> Kind | None:
+        """Says whether that byte is in a comment or in a string."""
+        literals = self.facts.literals
+        at = bisect_right(literals["start"], offset) - 1
+        return _KINDS[int(literals["kind"][at])] if at >= 0 and offset < literals["end"][at] else None
+
     def _role(self, line: int, start: int, end: int) -> Kind:
         """Of a word that is neither defined nor used there: one in a literal, a keyword, or a part of a name."""
         if not self.has_grammar or 0 < self.facts.unread <= line:
             return Kind.UNKNOWN
-        literals = self.facts.literals
-        at = bisect_right(literals["start"], start) - 1
-        if at >= 0 and start < literals["end"][at]:
-            return _KINDS[int(literals["kind"][at])]
+        if kind := self.literal_at(start):
+            return kind
         is_call = language_of(self.path).grammar in C_GRAMMARS and _CALLED.match(self.data, end)
         return Kind.CALL if is_call else Kind.REFERENCE
 
