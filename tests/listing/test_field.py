@@ -115,6 +115,14 @@ def test_notes_are_told_from_findings(name, notes):
     assert "".join(".n"[row.detail.is_note] for row in read(FIELD_SAMPLES[f"mill {name}"]).rows) == notes
 
 
+@pytest.mark.parametrize("form", ["{1}\n --> a.py:{0}:1\n\n", "a.py:{0}:1: {1}\n", "a.py:\n  {0}:1  {1}\n\n"])
+def test_rules_that_ruff_gives_by_name(form):
+    rules = ["unused-import", "assert", "utf8-encoding-declaration", "unsorted-imports"]
+    messages = [f"{rule}{sign} It is so" for rule, sign in zip(rules, [":", ":", ":", " [*]"], strict=True)]
+    rows = clean("".join(form.format(*each) for each in enumerate(messages, 1))).rows
+    assert [row.detail.rule for row in rows] == rules
+
+
 def test_a_note_of_mypy_elsewhere_stands_alone():
     rows = clean('a.py:3: error: No\na.py:3: note: Try\nb.py:9: note: Revealed type is "int"\n').rows
     assert [row.detail.is_note for row in rows] == [False, True, False]

@@ -4,7 +4,7 @@ import posixpath
 from urllib.parse import unquote_to_bytes
 
 from xreftui.listing.formats import table
-from xreftui.listing.formats.messages import CODE, SEVERITY, as_note
+from xreftui.listing.formats.messages import CODE, NAME, SEVERITY, as_note
 from xreftui.listing.formats.signatures import bare_name
 from xreftui.listing.formats.table import COLUMN, FILE, LINE, PATH, PLACE, Fields, Rule, context, furniture, head, row
 from xreftui.listing.shapes import path_of, pattern
@@ -63,14 +63,14 @@ _ROWS = (
         mend=_unquoted,
     ),  # GitHub's annotations
     row(
-        rb"(?P<message>(?:%s(?:\[[\w:/-]++\])?:|%s:?|[a-z]++(?:-[a-z]++)++:) .*)" % (SEVERITY, CODE),
+        rb"(?P<message>(?:%s(?:\[[\w:/-]++\])?:|%s:?|%s:?) .*)" % (SEVERITY, CODE, NAME),
         rb" ?--> " + PATH + rb"(?P<cell>:cell \d++)?:" + LINE + b":" + COLUMN,
     ),  # rustc, ruff
     row(rb"(?P<message>(?:ERROR|WARNING|CHECK):.*)", rb"#\d++: FILE: " + PLACE + b":"),  # checkpatch
     row(rb"(?:\xe2\x80\xa2|\*) (?P<nested>)" + _MESSAGE, b" " + PLACE + b":" + COLUMN + b":", sure=False),  # GCC 16
     row(PLACE + b":" + COLUMN, rb" \d++ .*", rb" [~ ]++", rb" (?P<nested>)" + _MESSAGE, sure=False),  # tsc's related
     row(LINE + rb":%s +(?P<message>(?:error|warning) .*?(?:  (?P<rule>[\w@/-]++))?)" % COLUMN),  # ESLint
-    row(LINE + rb":%s +(?=%s |[a-z]++-[a-z-]++: )" % (COLUMN, CODE) + _MESSAGE),  # ruff, grouped
+    row(LINE + rb":%s +(?=%s |%s)" % (COLUMN, CODE, NAME) + _MESSAGE),  # ruff, grouped
     row(rb"referenced by (?:\S++ \()?" + PLACE + rb"\)?"),  # lld
     row(rb"(?=[^:]*\.(?:[ch]|cc|[ch]pp|py|go|rs|java|[jt]sx?|rb|sh):)" + PLACE + b": " + _SENTENCE, logged=False),
     row(PLACE + _RANGE + b": " + _MESSAGE, sure=False, logged=False),  # make

@@ -16,11 +16,10 @@ _SEVERITIES = {
 }
 SEVERITY = b"(?i:%s)" % "|".join(_SEVERITIES).encode()
 CODE = rb"[A-Z]{1,6}\d{2,5}"  # F401, TS2339, C4101
+NAME = rb"(?:[a-z][a-z\d]*+(?:-[a-z\d]++)++|assert|debugger|eval|exec|glob|p?print)(?=: | \[\*\])"  # of a rule of ruff
 
 _LEADING_SEVERITY = pattern(rb"\(?(%s)(?:[:)\[]|  | %s ?:)|(ERROR|WARNING) " % (SEVERITY, CODE))
-_LEADING_RULE = pattern(
-    rb"%s(?:\[([\w:/-]++)\]:| (%s) ?:|:([A-Z_\d]++):)|(%s)[: ]|([a-z]++(?:-[a-z]++)++): " % (SEVERITY, CODE, CODE)
-)
+_LEADING_RULE = pattern(rb"%s(?:\[([\w:/-]++)\]:| (%s) ?:|:([A-Z_\d]++):)|(%s)[: ]|(%s)" % (SEVERITY, CODE, CODE, NAME))
 _TRAILING_RULE = pattern(rb" \[(-W[\w+=#-]++|[A-Za-z][\w./-]{2,}+)(?:,[\w.,=-]++)?\]\Z| \((%s)\)\Z" % CODE)
 _SENTENCE = pattern(
     rb"(?!(?:static|extern|inline|const|unsigned|struct|enum|typedef|template|class|def|async|import|from|export|pub|fn"
