@@ -12,11 +12,12 @@ from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose
-from xreftui.model.question import Answerer, Hit, Question, Relation
+from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation
 from xreftui.model.reference import Kind, Reference, Row
 from xreftui.navigate.names import Name
 from xreftui.query.text import Needle, TextSearch
 from xreftui.session.feeds import Feed, FeedRun
+from xreftui.session.indexing import showing_progress
 from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
@@ -86,9 +87,16 @@ class CheckoutFeed(QuestionFeed):
     def run(self, run: FeedRun) -> None:
         self._prepare(run)
         self._keep_place()
+        run.activity = "searching"
+        with showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
+            self._ask(run, inquiry)
+        if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
+            self._find_near_misses()
+
+    def _ask(self, run: FeedRun, inquiry: Inquiry) -> None:
         for answerer in self._answerers:
             run.answered, run.activity = answerer.label, "searching"
-            answer: Iterable[list[Hit]] = answerer.answer(self.question, run.inquiry())
+            answer: Iterable[list[Hit]] = answerer.answer(self.question, inquiry)
             try:
                 answer = answer if answerer is self._answerers[-1] else list(answer)  # whole, so that two never mix
                 break
@@ -107,8 +115,6 @@ class CheckoutFeed(QuestionFeed):
             for listing in run.listings:
                 if some := [hit for hit, to in zip(hits, placed, strict=True) if to is listing] if placed else hits:
                     run.store.append_hits(listing, some, answered_by)
-        if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
-            self._find_near_misses()
 
     @property
     def _is_particular(self) -> bool:
@@ -147,8 +153,9 @@ class UnreferencedFeed(Feed):
         from xreftui.navigate.unreferenced import unreferenced
 
         run.answered, run.activity = "by name: candidates only", "searching"
-        for hits in _in_lots(unreferenced(self._index, self._under, run.inquiry(), self._excepted), run):
-            run.store.append_hits(run.listings[0], hits, hits[0].answered_by)
+        with showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
+            for hits in _in_lots(unreferenced(self._index, self._under, inquiry, self._excepted), run):
+                run.store.append_hits(run.listings[0], hits, hits[0].answered_by)
 
 
 class LoadedFeed(QuestionFeed):
