@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 
-from tests.bench.responsiveness import FIRST, PROGRAM, running
+from tests.bench.responsiveness import FIRST, PROGRAM, Keys, running
 
 BARE = f"{PROGRAM} --root ."  # the tree need not be a repository
 FUNCTIONS = rb"[1-9][\d,]* functions"
@@ -25,16 +25,6 @@ def ripgrep(name):
 def until(command, pattern):
     with running(command) as terminal:
         return terminal.seconds_until(pattern)
-
-
-def first_change(terminal, key):
-    """For a screen that never goes idle."""
-    terminal.read(0.2)
-    seen, sent = len(terminal.output), time.perf_counter()
-    os.write(terminal.fd, key)
-    while len(terminal.output) == seen:
-        terminal.read(1)
-    return terminal.output[seen][0] - sent
 
 
 def main(tree, name):
@@ -65,8 +55,11 @@ def main(tree, name):
     with tempfile.TemporaryDirectory() as cache, running(f"env XDG_CACHE_HOME={cache} {BARE}") as terminal:
         seconds = terminal.seconds_until(FUNCTIONS)
         print(f"first functions with no index: {seconds:.2f} s, {seconds / demo:.2f}x the demo's first frame")
-        keys = [first_change(terminal, b"j") for _ in range(40)]
-        print(f"keys meanwhile: median {statistics.median(keys):.3f} s, worst {max(keys):.3f} s")
+        keys, times, end = Keys(terminal), [], time.perf_counter() + 30
+        while time.perf_counter() < end:
+            times.append(keys.press())
+        median, most = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        print(f"keys in the next 30 s: median {median:.3f} s, 95% within {most:.3f} s, worst {max(times):.3f} s")
 
 
 if __name__ == "__main__":
