@@ -45,3 +45,25 @@ async def test_a_frame_is_about_the_function_that_it_calls(tmp_path, line):
     (tmp_path / "crash").write_text(f"Traceback (most recent call last):\n{frame}KeyError: 1\n")
     async with using(tmp_path / "crash", "--root", tmp_path) as user:
         assert row_target(user.step)[0] == "serve"
+
+
+@pytest.mark.parametrize(
+    ("log", "line"),
+    [
+        ("#0  stop () at ../libc/stop.c:9\n#1  0x01 in f () at a.c:3\n#2  0x02 in f () at a.c:2\n", 3),
+        (
+            "Traceback (most recent call last):\n"
+            + "".join(
+                f'  File "{path}", line {line}, in f\n' for path, line in [("a.py", 1), ("a.py", 2), ("/x.py", 9)]
+            )
+            + "KeyError: 1\n",
+            2,
+        ),
+    ],
+)
+async def test_a_trace_opens_on_its_innermost_frame_in_the_checkout(tmp_path, log, line):
+    tree(tmp_path, C_FILES | {"a.py": "def f():\n    f()\n", "log": log})
+    async with using("--root", tmp_path, tmp_path / "log") as user:
+        assert user.step.fresh_reference().line == line
+        await user.press("j")
+        assert user.step.fresh_reference().line == line

@@ -16,6 +16,7 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question
 from xreftui.model.reference import Change, Reference, Symbol
 from xreftui.outline.excerpt import Excerpt
+from xreftui.outline.findings import innermost_frame
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order, Outline
 from xreftui.outline.shapes import tree_of
@@ -280,7 +281,8 @@ class Step:
             self.select(0 if self.ref is None else lost)
         else:
             self.tree_cursor.hold(row)
-            self._show(row, self.ref)
+            is_placing_frames = self.untouched and self.outline.groups.grouping is Grouping.TRACE
+            self._show(row, None if is_placing_frames else self.ref)
 
     def select(self, row: int) -> None:
         """Move the tree's cursor."""
@@ -291,7 +293,9 @@ class Step:
             self._show(self.tree_cursor.row, None)
 
     def _show(self, row: int, ref: int | None) -> None:
-        self.excerpt = Excerpt(self.outline, self.tree.node(row))
+        self.excerpt = Excerpt(self.outline, node := self.tree.node(row))
+        if ref is None and self.outline.groups.grouping is Grouping.TRACE and node.low < node.high:
+            ref = innermost_frame(self.session.store, self.outline.leaf_refs(node.low))
         held = None if ref is None else self.excerpt.row_of(ref)
         if held is None:
             self.pane_cursor.top = 0

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from xreftui.model.languages import language_of
 from xreftui.runtime.spans import Ints
 from xreftui.store.snapshot import Snapshot
+from xreftui.store.store import Store
 
 NO_RULE = "(no rule)"
 NO_TRACE = "(in no trace)"
+MOST_FRAMES = 2000  # that are looked through for the innermost
 
 
 def findings_of(snapshot: Snapshot) -> Ints | None:
@@ -39,6 +42,14 @@ def by_trace(snapshot: Snapshot) -> tuple[Ints, list[str]]:
     traces = np.zeros(len(refs), np.int64)
     traces[frames] = np.cumsum(starts)
     return traces, [NO_TRACE, *(snapshot.details[detail].trace or "" for detail in details[starts].tolist())]
+
+
+def innermost_frame(store: Store, frames: Ints) -> int | None:
+    """The one nearest to the fault that is in the checkout. Python alone lists that one last."""
+    frames = frames[:MOST_FRAMES]
+    paths = [store.current_paths.get(file, "") for file in store.files_of(frames).tolist()]
+    own = [ref for ref, path in zip(frames.tolist(), paths, strict=True) if path and store.detail_of(ref).trace]
+    return own[-1 if any(language_of(path).grammar == "python" for path in paths) else 0] if own else None
 
 
 def _as_listed(snapshot: Snapshot) -> tuple[Ints, Ints]:

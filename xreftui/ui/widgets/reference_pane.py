@@ -22,7 +22,8 @@ from xreftui.ui.widgets.rows import RowList
 MARK_SIGNS = {Mark.NONE: " ", Mark.DONE: "✓", Mark.FLAGGED: "!", Mark.RECHECK: "?"}
 STATUS_SIGNS = {Status.MOVED: "↕", Status.CHANGED: "~", Status.AMBIGUOUS: "≈", Status.GONE: "✗"}
 CONTEXT = 400  # characters before the visible part of a line that are still read for its colours
-ROOMY = 70  # a pane this wide has room to say what a call goes through
+ROOMY = 70  # a pane this wide has room to say what a call goes through, and for a frame's line
+LEAST_CODE = 20  # characters; fewer tell nothing, so a message has the row to itself
 EVIDENT = (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)  # from the line itself
 
 
@@ -106,6 +107,8 @@ class ReferencePane(RowList):
         remarks = self._remarks(reference, fully=False, roomy=width >= ROOMY)
         grouping = step.outline.groups.grouping
         is_message = reference.detail.is_message
+        if grouping is Grouping.TRACE and width < ROOMY and reference.detail.trace:
+            return self._dimmed(reference, self._frame(reference, gutter, remarks, width))
         if grouping not in (Grouping.FUNCTION, Grouping.CALLS) and reference.qualified_function and not is_message:
             remarks.append(plain(reference.qualified_function, palette.muted))
         findings, store = step.outline.groups.findings, step.session.store
@@ -117,9 +120,20 @@ class ReferencePane(RowList):
         tail = (cut_front if names_file else cut)(tail, width * (3 if names_file and not is_message else 2) // 5)
         room = width - width_of(gutter) - width_of(repeats) - width_of(tail) - bool(tail)
         body = self._finding(ref, reference, room) if is_message else self._code(ref, reference, room, step.sideways)
-        line = spread(gutter + cut(body, room) + repeats, tail, width, palette.text)
-        is_outside = reference.detail.trace and step.session.checkout and not reference.current_path
-        return line[:1] + overlaid(line[1:], Style(color=palette.faint.color)) if is_outside else line
+        return self._dimmed(reference, spread(gutter + cut(body, room) + repeats, tail, width, palette.text))
+
+    def _frame(self, reference: Reference, gutter: Line, remarks: list[Line], width: int) -> Line:
+        """Its function and its file."""
+        palette, room = self.palette, width - width_of(gutter)
+        name = plain(reference.qualified_function or reference.code.strip(), palette.text)
+        label = cut(joined([cut_front(name, room * 2 // 3), *remarks], Segment(" · ", palette.faint)), room * 2 // 3)
+        path = cut_front(plain(reference.best_path or "", palette.primary), room - width_of(label) - 1)
+        return spread(gutter + label, path, width, palette.text)
+
+    def _dimmed(self, reference: Reference, line: Line) -> Line:
+        """If it is a frame outside the checkout."""
+        is_outside = reference.detail.trace and self.browser.pane_step.session.checkout and not reference.current_path
+        return line[:1] + overlaid(line[1:], Style(color=self.palette.faint.color)) if is_outside else line
 
     def _finding(self, ref: int, reference: Reference, room: int) -> Line:
         """The source line and then the message, which is what scrolls. The message has most of the room."""
@@ -131,9 +145,9 @@ class ReferencePane(RowList):
         wanted = step.view.criteria.query.wanted(Test.TEXT, *(NAME_TESTS if step.outline.selection.by_text else ()))
         message = spanned(seen, style, [(*span, palette.match) for span in literal_spans(seen, wanted)])
         lead = plain("└ " * detail.is_note, palette.muted)
-        if not reference.code.strip():
-            return lead + message
         share = max(room - width_of(lead + message) - 3, room * 2 // 5)
+        if not (code := reference.code.strip()) or share < min(len(code), LEAST_CODE):
+            return lead + message
         return lead + cut(self._code(ref, reference, share, 0), share) + plain(" ◂ ", palette.muted) + message
 
     def _code(self, ref: int, reference: Reference, room: int, sideways: int) -> Line:
