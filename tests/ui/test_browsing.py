@@ -7,6 +7,7 @@ from tests.ui.driving import browsing
 from xreftui.browse.keyboard import COMMANDS
 from xreftui.listing.sources import PipeSource
 from xreftui.session.feeds import ListingFeed
+from xreftui.ui.widgets.preview import Preview
 
 
 def piped():
@@ -202,3 +203,19 @@ async def test_real_listings_on_screen(llvm_listings, tmp_path, name, status, sy
     async with browsing("listing", size=(200, 60)) as screen:
         assert status in screen.text and f" {symbol} (inferred)" in screen.text
         assert screen.text.count("×2") == (4 if name == "MRI" else 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "opens", "closes", "role"),
+    [("a.py", '"""', '"""', "string"), ("a.go", "`", "`", "string"), ("a.c", "/*", "*/", "comment")],
+)
+async def test_the_source_is_coloured_rightly_at_the_end_of_a_long_string_or_comment(
+    tmp_path, name, opens, closes, role
+):
+    (tmp_path / name).write_text(f"{opens}\n" + "prose\n" * 200 + f"{closes}\nneedle(1)\nreturn\n")
+    (tmp_path / "list").write_text(f"{name}:203:needle(1)\n")
+    async with browsing("--root", tmp_path, tmp_path / "list") as screen:
+        await screen.until("prose")
+        syntax = screen.app.query_one(Preview).palette.syntax
+        assert {style.color for style in screen.styles_of("prose")} == {syntax[role].color}
+        assert {style.color for style in screen.styles_of("return")} == {syntax["keyword"].color}

@@ -21,18 +21,18 @@ class Lines:
     """Indexed from 1."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = data if data.endswith(b"\n") or not data else data + b"\n"
-        self._ends = np.flatnonzero(as_array(self._data) == ord("\n"))
+        self.data = data if data.endswith(b"\n") or not data else data + b"\n"
+        self._ends = np.flatnonzero(as_array(self.data) == ord("\n"))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Lines) and self._data == other._data
+        return isinstance(other, Lines) and self.data == other.data
 
     def __len__(self) -> int:
         return len(self._ends)
 
     def __getitem__(self, line: int) -> str:
         start = int(self._ends[line - 2]) + 1 if line > 1 else 0
-        return decode(self._data[start : min(int(self._ends[line - 1]), start + LONGEST_LINE)].rstrip())
+        return decode(self.data[start : min(int(self._ends[line - 1]), start + LONGEST_LINE)].rstrip())
 
 
 def source_lines(checkout: Checkout, relative: str) -> Lines:

@@ -1,4 +1,4 @@
-"""Syntax colour for lines seen out of context.
+"""Syntax colour, also for lines seen out of context.
 
 One pattern a family of languages. Pygments would cost 0.3 ms a line, which is most of a frame for each new pane,
 and its states go wrong on fragments.
@@ -6,9 +6,13 @@ and its states go wrong on fragments.
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from xreftui.model.languages import language_of
+from xreftui.model.reference import decode
+from xreftui.runtime.pace import paced
+
+MOST_BYTES = 2 << 20  # of a file, in which long comments and strings are sought
 
 _SHARED = "break case class const continue default else enum false for if import return static switch true try while"
 _C = (
@@ -68,3 +72,16 @@ def tokens(text: str, family: str | None) -> Iterator[tuple[int, int, str]]:
         start, end = token.span()
         if role := token.lastgroup or ("keyword" if token[0] in keywords else text.startswith("(", end) and "call"):
             yield start, end, role
+
+
+@lru_cache(4)
+def openings(data: bytes, family: str | None) -> dict[int, int]:
+    """For each line of a file that begins inside a comment or a string, the line that opens it. Both from 0."""
+    if family is None:
+        return {}
+    text, found, line, reached = decode(data[:MOST_BYTES]), dict[int, int](), 0, 0
+    for token in paced(re.finditer("|".join(_FAMILIES[family][:2]), text, re.MULTILINE)):
+        if further := token[0].count("\n"):
+            line, reached = line + text.count("\n", reached, token.start()), token.start()
+            found |= dict.fromkeys(range(line + 1, line + further + 1), found.get(line, line))
+    return found

@@ -13,12 +13,11 @@ from xreftui.runtime.failures import explain
 from xreftui.runtime.threads import start_thread
 from xreftui.session.session import Session
 from xreftui.store.whereabouts import with_whereabouts
-from xreftui.ui.colouring import family_of, tokens
+from xreftui.ui.colouring import family_of, openings, tokens
 from xreftui.ui.widgets.highlights import symbol_spans
 from xreftui.ui.widgets.lines import Line, Span, overlaid, plain, spanned, spread
 from xreftui.ui.widgets.rows import RowList
 
-LEAD_IN = 60  # lines read above the visible ones, to find a comment that is already open
 WIDEST = 1000  # characters of a line that can be scrolled to
 
 
@@ -88,6 +87,7 @@ class Preview(RowList):
             if (session.checkout and path) or session.is_on_server(target.reference):
                 session.freshen(target.file)
                 source = session.lines(target.reference)
+                openings(source.data, family_of(target.reference.best_path))  # so that drawing finds it done
             elif target.reference.change is Change.FIXED:
                 source = "Fixed: this line is no longer listed"
             elif target.reference.status is Status.GONE or (target.reference.detail.trace and session.settled):
@@ -152,9 +152,11 @@ class Preview(RowList):
         palette, reference, sideways = self.palette, self._shown.reference, self.browser.step.sideways
         if (source := self.browser.step.source) and source.word:  # keep the chosen word in sight
             sideways = max(len(source.lines[source.line][: source.word[1]].expandtabs(4)) + 12 - width, 0)
-        first = max(rows[0] - LEAD_IN, 0)
-        texts = [self._source[row + 1][:WIDEST] for row in range(first, rows[-1] + 1)]
-        spans = self._colours(texts, family_of(reference.best_path), rows[0] - first)
+        family = family_of(reference.best_path)
+        opening, first = openings(self._source.data, family).get(rows[0]), rows[0] - 1
+        texts = ["" if opening is None else self._source[opening + 1]]  # it stands for all the lines above
+        texts += [self._source[row + 1][:WIDEST] for row in range(rows[0], rows[-1] + 1)]
+        spans = self._colours(texts, family)
         for row in rows:
             text, marked = (
                 texts[row - first],
@@ -179,10 +181,10 @@ class Preview(RowList):
             )
             yield overlaid(line, palette.resting_cursor) if marked else line
 
-    def _colours(self, texts: list[str], family: str | None, first_shown: int) -> list[list[Span]]:
+    def _colours(self, texts: list[str], family: str | None) -> list[list[Span]]:
         palette, starts = self.palette, [0, *accumulate(len(text) + 1 for text in texts)]
         spans: list[list[Span]] = [[] for _ in texts]
-        at = first_shown
+        at = 0
         for low, high, role in tokens("\n".join(texts), family):
             while starts[at + 1] <= low:
                 at += 1
