@@ -2,6 +2,7 @@ import pytest
 
 from tests.browse.keys import using
 from xreftui.browse.keyboard import COMMANDS
+from xreftui.browse.pages import help_page
 from xreftui.model.reference import Mark
 from xreftui.outline.groups import Grouping
 
@@ -50,3 +51,9 @@ async def test_the_footer_offers_only_what_applies(listing):
         assert {"back", "definition"}.isdisjoint(user.keyboard.hints())
         await user.press("enter", "d")
         assert {"back", "definition"} <= user.keyboard.hints().keys()
+
+
+def test_long_words_in_the_help_leave_its_second_column_straight():
+    page = help_page({"Some": [("x", "far too many words " * 9), ("y", "few")]}, 200)
+    assert len({sum(len(text) for text, _ in line) for line in page}) == 1
+    assert "".join(text for line in page for text, _ in line).count("far") == 9

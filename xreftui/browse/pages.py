@@ -43,7 +43,11 @@ def help_page(sections: dict[str, list[tuple[str, str]]], room: int) -> list[Tex
     blocks: list[list[Text]] = [
         [
             [(title.ljust(COLUMN), "strong")],
-            *([(f"{keys:<23}", "heading"), (words.ljust(COLUMN - 23), "text")] for keys, words in entries),
+            *(
+                [(f"{keys * (not at):<23}", "heading"), (line.ljust(COLUMN - 23), "text")]
+                for keys, words in entries
+                for at, line in enumerate(textwrap.wrap(words, COLUMN - 23))
+            ),
             [(" " * COLUMN, "text")],
         ]
         for title, entries in (sections | {"Filter terms": _QUERY, "Signs": _SIGNS}).items()

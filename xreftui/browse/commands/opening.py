@@ -124,7 +124,7 @@ def narrow(browser: Browser) -> None:
     browser.split = max(browser.split - SHIFT, -browser.width // 3)
 
 
-@command("i", "all about this row, with its whole note or message", _about_hint, on_rows=True)
+@command("i", "all about this row, and its whole note", _about_hint, on_rows=True)
 def about(browser: Browser) -> None:
     reference = browser.step.fresh_reference()
     browser.dialog = Dialog("This row", pages.about_page(reference, max(min(browser.width - 8, 100), 20)))
