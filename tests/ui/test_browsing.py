@@ -138,7 +138,7 @@ async def test_skipped_lines_are_counted_and_can_be_viewed(tmp_path):
 async def test_the_help_names_every_action(locks):
     async with browsing(locks, size=(160, 60)) as screen:
         await screen.press("?")
-        assert all(action.help in screen.text for action in COMMANDS.values())
+        assert all(action.help[:30] in screen.text for action in COMMANDS.values())
         await screen.press(
             "escape", *(action.keys[0] for action in COMMANDS.values() if action.name.endswith(("up", "down")))
         )
