@@ -66,6 +66,16 @@ async def test_the_pane_shows_the_uses_of_the_function_under_the_cursor_and_ente
         assert (user.step.query_text, user.reference.function) == ("grow", "grow")
 
 
+async def test_the_uses_of_a_short_name_wait_until_the_filter_is_typed(project):
+    async with using(project.top) as user:
+        await user.press(*"/shrink")
+        await user.until(lambda: user.step.uses)
+        await user.press("escape", *"/grow")
+        assert (user.reference.function, user.step.uses_of) == ("grow", None)
+        await user.press("enter")
+        await user.until(lambda: user.step.uses)
+
+
 async def test_a_name_is_completed_from_all_definitions_and_remembered(project):
     async with using(project.top) as user:
         await user.press("S", *"shrk")

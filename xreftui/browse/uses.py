@@ -16,11 +16,14 @@ from xreftui.model.question import Question, Relation
 from xreftui.model.reference import Kind, Reference
 
 REST_SECONDS = 0.08
+SHORT_NAME = 5  # characters. Such names are everywhere, and are the best matches only while a longer one is typed.
 
 
 def attend(browser: Browser) -> None:
     step = browser.step
     function = step.function if step.lists_functions and not step.in_pane else None
+    if browser.prompt and function is not None and len(step.session.store.functions.word(function)) <= SHORT_NAME:
+        function = None
     if function != step.uses_of:
         step.drop_uses()
         step.uses_of = function
