@@ -27,7 +27,12 @@ class Request(BaseHTTPRequestHandler):
     def do_GET(self):
         parts, server = urlsplit(self.path), self.server
         self.route, self.query, self.came = unquote(parts.path), parse_qs(parts.query), time.monotonic()
-        self.body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length)
+        if len(body) < length:  # the client was stopped in mid-request
+            self.drop()
+            return
+        self.body = json.loads(body or "{}")
         self.is_fetch = "/raw/" in self.route or bool(self.body.get("Opts", {}).get("Whole"))
         with server.lock:
             server.requests.append(copy.copy(self))  # a connection's handler is used again
