@@ -61,12 +61,19 @@ void copy(void) {}
 == core/copy.c
 void copy(void) {}
 == core/rest.c
+#include <wake.h>
+#ifdef NAPS
 void nap(void) {}
+#endif
+void doze(void) { nap(); }                    << core.rest.nap << include.wake.nap
+== lone/rest.c
+static void nap(void) {}
+void snore(void) { nap(); }                   << lone.rest.nap
 == core/main.c
 #include <wake.h>
 void run(void) { wake(); }                    <? red.wake.wake <? blue.wake.wake
 void twice(void) { copy(); }                  << core.copy.copy <? blue.copy.copy
-void idle(void) { nap(); }                    << rest.nap << include.wake.nap
+void idle(void) { nap(); }                    << core.rest.nap << include.wake.nap
 """,
     "c: macros": """
 == a.h
@@ -145,6 +152,23 @@ void a(art::Shape &shape) { shape.draw(); }   << Shape::draw <? Round::draw <? F
 void b(Round &round) { round.draw(); }                    << Round::draw
 void c(Deck &deck) { deck.Deck::draw(); }                 << Deck::draw
 void d() { art::mix(); }                                  << art::mix
+""",
+    "c++: overloads from a header, beside the file's own": """
+== near.h
+inline void show(int n) {}
+void show(char c);
+== far.h
+inline void show(long n) {}
+== letters.cpp
+#include "near.h"
+void show(char c) {}
+== own.cpp
+#include "near.h"
+static void show(float f) {}
+void a() { show(1); }                         <? own.show <? near.show <? letters.show
+== other.cpp
+#include "far.h"
+void b() { show(1); }                         << far.show
 """,
     "c++: what a macro may declare": """
 == a.cpp

@@ -36,7 +36,8 @@ class Includes:
         """Which of some namesakes outside any class a name in `file` means."""
         own = [one for one in entities if one.file is file]
         if any(one.is_defined for one in own) and not any(map(_leaves_room, own)):
-            return _meaning(file, [one for one in own if one.is_defined])
+            own = [one for one in own if one.is_defined]
+            return _meaning(file, [*own, *self._beside(file, own, entities)])
         if not (near := [one for one in entities if not self._is_hidden(file, one.file)]):
             return Meaning.of([one for one in entities if one.is_defined and not self.is_private(one)], sure=False)
         entities = near
@@ -49,6 +50,23 @@ class Includes:
         ):
             return self._choose(file, entities)
         return _meaning(file, defined or entities)
+
+    def _beside(self, file: File, own: list[Entity], entities: list[Entity]) -> list[Entity]:
+        """What the file's headers add to its own functions: a stub for another configuration, or an overload."""
+        if not (scopes := {one.scope for one in own if one.is_function}):
+            return []
+        alike = [one for one in entities if one.sort is Sort.MACRO or (one.is_function and one.scope in scopes)]
+        signatures = {one.signature for one in own}
+        alike = [
+            one
+            for one in alike
+            if one.file is not file
+            and (not _is_linked(one) or (file.dialect.overloads and one.signature not in signatures))
+        ]
+        seen = [one for one in alike if not one.file.path.endswith(_UNITS) and self.sees(file.path, one.file.path)]
+        declared = {one.signature for one in seen if not one.is_defined}
+        linked = [one for one in alike if _is_linked(one) and one.signature in declared]
+        return [one for one in dict.fromkeys([*seen, *linked]) if one.is_defined]
 
     def _choose(self, file: File, entities: list[Entity]) -> Meaning:
         seen = [one for one in entities if self.sees(file.path, one.file.path) or self._is_own_header(file, one.file)]
