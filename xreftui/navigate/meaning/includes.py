@@ -35,9 +35,8 @@ class Includes:
     def visible(self, file: File, entities: list[Entity]) -> Meaning:
         """Which of some namesakes outside any class a name in `file` means."""
         own = [one for one in entities if one.file is file]
-        if any(one.is_defined for one in own) and not any(map(_leaves_room, own)):
-            own = [one for one in own if one.is_defined]
-            return _meaning(file, [*own, *self._beside(file, own, entities)])
+        if (defined := [one for one in own if one.is_defined]) and not any(map(_leaves_room, own)):
+            return _meaning(file, [*defined, *self._beside(file, defined, entities)])
         if not (near := [one for one in entities if not self._is_hidden(file, one.file)]):
             return Meaning.of([one for one in entities if one.is_defined and not self.is_private(one)], sure=False)
         entities = near
@@ -53,20 +52,20 @@ class Includes:
 
     def _beside(self, file: File, own: list[Entity], entities: list[Entity]) -> list[Entity]:
         """What the file's headers add to its own functions: a stub for another configuration, or an overload."""
-        if not (scopes := {one.scope for one in own if one.is_function}):
-            return []
-        alike = [one for one in entities if one.sort is Sort.MACRO or (one.is_function and one.scope in scopes)]
-        signatures = {one.signature for one in own}
-        alike = [
-            one
-            for one in alike
-            if one.file is not file
-            and (not _is_linked(one) or (file.dialect.overloads and one.signature not in signatures))
-        ]
-        seen = [one for one in alike if not one.file.path.endswith(_UNITS) and self.sees(file.path, one.file.path)]
+        scopes = {one.scope for one in own if one.is_function}
+
+        def can_stand_beside(one: Entity) -> bool:
+            if one.sort is not Sort.MACRO and not (one.is_function and one.scope in scopes):
+                return False
+            return not _is_linked(one) or (
+                file.dialect.overloads and all(one.signature != each.signature for each in own)
+            )
+
+        others = [one for one in entities if scopes and one.file is not file and can_stand_beside(one)]
+        seen = [one for one in others if not one.file.path.endswith(_UNITS) and self.sees(file.path, one.file.path)]
         declared = {one.signature for one in seen if not one.is_defined}
-        linked = [one for one in alike if _is_linked(one) and one.signature in declared]
-        return [one for one in dict.fromkeys([*seen, *linked]) if one.is_defined]
+        linked = [one for one in others if one not in seen and _is_linked(one) and one.signature in declared]
+        return [one for one in (*seen, *linked) if one.is_defined]
 
     def _choose(self, file: File, entities: list[Entity]) -> Meaning:
         seen = [one for one in entities if self.sees(file.path, one.file.path) or self._is_own_header(file, one.file)]
