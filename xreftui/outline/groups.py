@@ -14,8 +14,8 @@ from xreftui.outline.findings import by_rule, by_trace, findings_of
 from xreftui.outline.nesting import Classes, Folders
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Ints, offsets
+from xreftui.store.members import Members
 from xreftui.store.snapshot import Snapshot
-from xreftui.store.store import Members
 
 NO_FUNCTION = "(no function)"
 NO_PATH = "(file not named)"

@@ -14,7 +14,7 @@ from xreftui.outline.groups import Grouping, Groups, stable_order
 from xreftui.query.evaluation import Selection
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Bools, Ints, offsets, ranges
-from xreftui.store.store import Members
+from xreftui.store.members import Members
 
 
 class Order(StrEnum):

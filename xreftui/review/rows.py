@@ -19,7 +19,8 @@ from xreftui.review.entry import Finding, Identity, Place, gist
 from xreftui.runtime.pace import paced
 from xreftui.runtime.spans import Ints, offsets, ranges
 from xreftui.store.listing import Listing
-from xreftui.store.store import Members, Store
+from xreftui.store.members import Members
+from xreftui.store.store import Store
 
 NEAR = 4  # rows on each side that an entry remembers
 TAG = 4  # characters by which it remembers each

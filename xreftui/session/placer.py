@@ -20,7 +20,8 @@ from xreftui.runtime.pace import let_screen_finish
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
 from xreftui.runtime.workers import imap
-from xreftui.store.store import Members, Store
+from xreftui.store.members import Members
+from xreftui.store.store import Store
 
 _MOST_FILES, _MOST_BYTES = 128, 2 << 20  # in one job
 

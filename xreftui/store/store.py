@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -32,26 +32,13 @@ from xreftui.runtime.spans import Ints, offsets
 from xreftui.store.column import Column
 from xreftui.store.functions import Functions
 from xreftui.store.listing import Listing
+from xreftui.store.members import Members
 from xreftui.store.texts import Texts
 
 if TYPE_CHECKING:
     from xreftui.index.functions import FunctionRows
 
 _KINDS, _STATUSES, _MARKS, _CHANGES = list(Kind), list(Status), list(Mark), list(Change)
-
-
-class Members(NamedTuple):
-    """References grouped by a number, each group in the order they were read."""
-
-    refs: Ints
-    bounds: Ints
-
-    @classmethod
-    def by(cls, group: Ints, groups: int) -> "Members":
-        return cls(np.argsort(group, kind="stable").astype(np.int32), offsets(np.bincount(group, minlength=groups)))
-
-    def of(self, group: int) -> Ints:
-        return self.refs[self.bounds[group] : self.bounds[group + 1]]
 
 
 class Store:
