@@ -114,6 +114,39 @@ def test_it_ends_when_the_terminal_is_closed(here, command):
         assert terminal.process.wait(60) == 128 + signal.SIGHUP
 
 
+CONTINUED_WHILE_ENDING = """
+import signal
+from textual.drivers.linux_driver import LinuxDriver
+from xreftui.cli import run
+disable = LinuxDriver.disable_input
+LinuxDriver.disable_input = lambda driver: (disable(driver), signal.raise_signal(signal.SIGCONT))
+run()
+"""
+
+
+def test_a_continue_signal_does_not_bring_back_a_screen_that_is_ending(here):
+    """A closing terminal sends one after its hang-up."""
+    with Terminal(shlex.join(["exec", sys.executable, "-c", CONTINUED_WHILE_ENDING, "locks"]), here) as terminal:
+        terminal.expect("8 refs")
+        terminal.send("q")
+        assert terminal.status() == 0
+        assert terminal.output.count(b"?1049h") == 1
+        assert_restored(terminal)
+
+
+def test_a_stop_from_outside_is_resumed(here):
+    with Terminal(f"exec {PROGRAM} locks", here) as terminal:
+        terminal.expect("8 refs")
+        program = psutil.Process(terminal.process.pid)
+        program.send_signal(signal.SIGTSTP)
+        terminal.expect(lambda: program.status() == psutil.STATUS_STOPPED)
+        program.resume()
+        terminal.expect(lambda: terminal.output.count(b"?2004h") == 2)
+        terminal.send("q")
+        assert terminal.status() == 0
+        assert_restored(terminal)
+
+
 def test_a_paste_that_is_not_utf8_is_added(here):
     with Terminal(PROGRAM, here) as terminal:
         terminal.expect("No listing yet")

@@ -33,8 +33,19 @@ class TerminalDriver(LinuxDriver):
         super().__init__(*arguments, **options)
         drawing = io.BufferedWriter(_Drawing(2, "w", closefd=False))
         self._file = io.TextIOWrapper(drawing, getattr(sys.__stderr__, "encoding", None), "backslashreplace")
+        self._is_shown = False
+
+    def _sigcont_application(self, *arguments: Any) -> None:
+        """A closing terminal sends this signal too. Starting a screen that is ending would hang the exit."""
+        if self._is_shown or self._must_signal_resume:
+            super()._sigcont_application(*arguments)
+
+    def stop_application_mode(self) -> None:
+        self._is_shown = False
+        super().stop_application_mode()
 
     def start_application_mode(self) -> None:
+        self._is_shown = True
         try:
             super().start_application_mode()  # type: ignore[no-untyped-call]
         except RuntimeError:  # one of its two threads did not start, and it would leave the terminal raw
