@@ -157,14 +157,14 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
 
 def _replace(arguments: "Namespace", session: "Session", refs: "Ints", query: "Query") -> int:
     from xreftui.rewrite.diff import diffs
-    from xreftui.session import rewriting
+    from xreftui.session import replacing, rewriting
 
-    word, *others = rewriting.symbols_of(session, refs)
+    word, *others = replacing.symbols_of(session, refs)
     if others:
         raise XreftuiError(f"--replace takes one symbol, and these rows are about {', '.join([word, *others])}")
     if all(listing.inferred for listing in session.store.listings if word in listing.symbols):
         _say(f"replacing {word}, which is inferred from the rows; --highlight names another symbol")
-    plan = rewriting.plan_replacement(session, refs, query, word, arguments.replace)
+    plan = replacing.plan_replacement(session, refs, query, word, arguments.replace)
     plan.take_in(arguments.include)
     said, failures = list(plan.remarks), list[str]()
     if arguments.write:

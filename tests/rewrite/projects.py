@@ -9,7 +9,7 @@ from tests.conftest import require
 from xreftui.arguments import parse_arguments
 from xreftui.outline.view import Criteria
 from xreftui.query.language import parse
-from xreftui.session import rewriting
+from xreftui.session import replacing, rewriting
 from xreftui.session.launch import open_session
 from xreftui.session.workspace import Workspace
 
@@ -61,10 +61,10 @@ class Rewriter:
         self.refs = np.flatnonzero(session.viewer.view(Criteria(self.query)).outline.kept)
 
     def replacing(self, word, text):
-        return rewriting.plan_replacement(self.session, self.refs, self.query, word, text)
+        return replacing.plan_replacement(self.session, self.refs, self.query, word, text)
 
     def as_text(self):
-        return rewriting.rows_as_text(self.session, self.refs, lambda: None)
+        return replacing.rows_as_text(self.session, self.refs, lambda: None)
 
     def apply(self, plan):
         return self.session.marking.submit(lambda review: rewriting.apply(self.session, plan, review)).result()

@@ -34,7 +34,7 @@ command = SECTION.command
 
 @command("%", "replace the symbol on the rows", with_rows("replace"), on_rows=True, moves=False)
 def replace(browser: Browser) -> None:
-    from xreftui.session.rewriting import symbols_of
+    from xreftui.session.replacing import symbols_of
 
     step, kept = browser.step, _kept(browser.step)
     assert step.node
@@ -65,7 +65,7 @@ def _kept(step: Step) -> Ints:
 
 def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
     """The first of `scopes` is what it acts on, and a key brings up the other."""
-    from xreftui.session.rewriting import plan_replacement
+    from xreftui.session.replacing import plan_replacement
 
     session, query = browser.step.session, browser.step.criteria.query
 
@@ -89,7 +89,7 @@ def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
 @command("E", "edit the rows as text, in the editor", on_rows=True)
 async def edit_rows(browser: Browser) -> None:
     from xreftui.browse.draft import Draft
-    from xreftui.session.rewriting import rows_as_text
+    from xreftui.session.replacing import rows_as_text
 
     step = browser.step
     refs = _kept(step)
