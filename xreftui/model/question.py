@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.reference import NO_DETAIL, Detail, Function, Kind, Symbol
 
 
@@ -67,6 +68,7 @@ class Inquiry:
     progress: Callable[[str], None] = lambda message: None  # what is going on; "" when nothing is
     warn: Callable[[str], None] = lambda message: None  # what the answer lacks
     patient: bool = True  # wait for a whole answer; otherwise a partial one will do, with a warning
+    report_blind_spot: Callable[[BlindSpot], None] = lambda spot: None  # the same one may be reported again
 
 
 class Answerer(Protocol):

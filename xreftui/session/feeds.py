@@ -15,6 +15,7 @@ from xreftui.listing.offload.pipeline import parse_chunks
 from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.marks_header import ENDING
 from xreftui.model.question import Inquiry, Question
@@ -50,6 +51,7 @@ class FeedRun:
     caught_up: bool = False
     answered: str = ""  # completes "answered ...", for a question
     warnings: list[str] = field(default_factory=list)
+    blind_spots: set[BlindSpot] = field(default_factory=set)
     error: str | None = None
     passed_over: bool = False  # it is one of a folder's files, and no listing
 
@@ -60,7 +62,7 @@ class FeedRun:
             self.activity = message or usual
             self.changed()
 
-        return Inquiry(self.reading.stop, progress, self.warnings.append, self.patient)
+        return Inquiry(self.reading.stop, progress, self.warnings.append, self.patient, self.blind_spots.add)
 
     @property
     def progress(self) -> str:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xreftui.checkout.lines import Lines, source_lines, text_lines
 from xreftui.checkout.paths.root import Checkout, default_root
 from xreftui.listing.sources import Reading, RestartedError
+from xreftui.model.blind_spots import BlindSpot, describe, in_order
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Reference
 from xreftui.outline.view import Viewer
@@ -204,8 +205,15 @@ class Session:
         return errors + self._faults + (self._earlier.errors if self._earlier else unclaimed)
 
     @property
+    def blind_spots(self) -> list[BlindSpot]:
+        """What its answers could not see, so far."""
+        return in_order(spot for run in list(self.runs.values()) for spot in run.blind_spots.copy())
+
+    @property
     def warnings(self) -> list[str]:
         warnings, passed_over = [str(rewrite) for rewrite in self.cut_short], []
+        if blind_spots := self.blind_spots:
+            warnings.insert(0, f"the answer may be incomplete: {describe(blind_spots)}")
         for feed, run in list(self.runs.items()):
             report = run.listings[0].report
             if run.passed_over:
