@@ -76,6 +76,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--index", action="store_true", help="build or refresh the checkout's index, print its figures, and exit")
     add("--remote", metavar="URL|NAME", help="ask this OpenGrok or Zoekt server in place of the checkout")
     add("--project", metavar="NAME", action="append", default=[], help="only this project of that server; repeatable")
+    add = group.add_mutually_exclusive_group().add_argument
+    about = "allow language servers in this checkout, and exit; they may run its code"
+    add("--trust", action="store_true", help=about)
+    add("--distrust", action="store_true", help="no longer allow them, and exit")
 
     add = parser.add_argument_group("filtering and output").add_argument
     about = "keep what matches, such as 'path:net/ kind:call !is:test'; also for --print, --mark and --replace"
@@ -119,6 +123,8 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     arguments.searches = searches = sum(one is not None for one in asked)
     remote = arguments.remote
     others = (arguments.listings, arguments.command, searches, arguments.headless, arguments.pick, arguments.no_root)
+    arguments.sets_trust = arguments.trust or arguments.distrust
+    other_tasks = (*others, arguments.index, arguments.undo, arguments.demo, arguments.file, remote)
     relations = set(arguments.relation or ())
     walks = arguments.to or relations & {"callers", "callees"}
     for fault, message in (
@@ -130,6 +136,11 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         (remote and (arguments.index or asked[2:] != (None, None)), "a server is asked only by -s and --at"),
         (searches and arguments.no_root and not remote, "a search needs a checkout, so --no-root cannot go with it"),
         (arguments.undo and (any(others) or arguments.index), "--undo stands alone; name the checkout with --root"),
+        (
+            arguments.sets_trust and any(other_tasks),
+            "--trust and --distrust stand alone; name the checkout with --root",
+        ),
+        (arguments.sets_trust and arguments.root == "", "--root needs a folder"),
         ((arguments.write or arguments.include) and not replaces, "--write and --include need --replace"),
         (replaces and (arguments.print or arguments.mark), "--replace cannot go with --print or --mark"),
         (replaces and (arguments.pick or arguments.follow), "--replace cannot go with --pick or --follow"),

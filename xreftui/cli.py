@@ -46,7 +46,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with _writing():  # --help and --version
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
-        if not (arguments.follow or arguments.index or arguments.undo):
+        if not (arguments.follow or arguments.index or arguments.undo or arguments.sets_trust):
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]), arguments.format)
         from xreftui.runtime.failures import open_log  # only now, so that the parsing process starts first
 
@@ -70,6 +70,8 @@ def main(argv: list[str] | None = None) -> int:
                 return FOUND
             if arguments.undo:
                 return _undo(open_checkout(arguments, workspace))
+            if arguments.sets_trust:
+                return _set_trust(open_checkout(arguments, workspace), arguments.trust)
             return (_print if arguments.headless else _browse)(arguments, lambda: open_session(arguments, workspace))
     except BrokenPipeError:  # the reader has all it wants
         return FOUND
@@ -189,6 +191,13 @@ def _undo(session: "Session") -> int:
         return NOTHING if _say(f"no rewrite to undo in {session.root}") else ERROR
     summary, failures, *_ = session.marking.submit(partial(rewriting.undo, session, journal)).result()
     return FOUND if all(map(_say, [*failures, summary])) and not failures else ERROR
+
+
+def _set_trust(session: "Session", trusted: bool) -> int:
+    from xreftui.navigate.lsp.trust import distrust, trust
+
+    assert session.root
+    return FOUND if _say(trust(session.root) if trusted else distrust(session.root)) else ERROR
 
 
 def _browse(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:
