@@ -447,7 +447,7 @@ def test_destructors_and_operators_can_be_named():
     assert parsed.kind_at(5, ["P"]) == Kind.REFERENCE
 
 
-@pytest.mark.parametrize(("path", "data"), [("a.txt", b"int f() {}"), ("a.c", b"int f() {}\0"), ("a.c", b"f" * 101)])
+@pytest.mark.parametrize(("path", "data"), [("a.txt", b"int f() {}"), ("a.ts", b"G\0" * 400), ("a.c", b"f" * 101)])
 def test_unknown_binary_and_huge_files_have_no_grammar(path, data, monkeypatch):
     monkeypatch.setattr(source, "MAX_BYTES", 100)
     parsed = Source(path, data)

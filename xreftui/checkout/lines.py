@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.paths.words import plain_text
+from xreftui.checkout.paths.words import is_binary, plain_text
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import decode
 from xreftui.runtime.spans import as_array
@@ -63,6 +63,6 @@ def _lines_at(path: Path | str | None, relative: str) -> Lines:
 
 
 def text_lines(path: str, data: bytes) -> Lines:
-    if b"\0" in data:
+    if is_binary(data, path):
         raise XreftuiError(f"{path} is a binary file")
     return Lines(data)

@@ -115,7 +115,7 @@ def _read(path: str) -> tuple[int, bytes]:
             text = plain_text(file.read(8192 if status.st_size > MAX_BYTES else -1) or b"")
     except OSError:
         return stamp, b""
-    return stamp, b"" if not is_source(text) else TOO_LARGE if status.st_size > MAX_BYTES else text
+    return stamp, b"" if not is_source(text, path) else TOO_LARGE if status.st_size > MAX_BYTES else text
 
 
 def _postings(texts: Sequence[bytes], defining: Sequence[bytes]) -> list[bytes]:

@@ -85,7 +85,7 @@ class Sources:
     def _do(self, job: _Job, may_parse: bool = True) -> _Done:
         if exists := self._storage.exists():
             self._storage.use(Database.catch_up)
-        texts = [one for path in job.paths if (one := self.read(path, exists)) and is_source(one.data)]
+        texts = [one for path in job.paths if (one := self.read(path, exists)) and is_source(one.data, path)]
         sources = list(filter(None, _parsed(texts, job.only))) if may_parse else [_with(one, None) for one in texts]
         failed = [one.path for one, after in zip(texts, sources, strict=True) if one.has_grammar > after.has_grammar]
         notices = [naming_log(f"{path} could not be parsed") for path in failed]

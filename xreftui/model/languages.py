@@ -59,6 +59,11 @@ def language_of(path: str) -> Language:
     return (dot and (_BY_EXTENSION.get(extension) or _BY_EXTENSION.get(extension.lower()))) or UNKNOWN
 
 
+def is_code(path: str) -> bool:
+    """Whether its name says that it is in one of LANGUAGES."""
+    return language_of(path) not in (PROSE, UNKNOWN)
+
+
 def is_prose(path: str) -> bool:
     """Whether a name in that file is no use of it."""
     return language_of(path) is PROSE or bool(_PROSE_NAMES.fullmatch(posixpath.basename(path)))

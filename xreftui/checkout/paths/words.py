@@ -1,4 +1,4 @@
-"""Finds whole words in a file's bytes, with the boundaries, encodings and idea of "binary" that ripgrep has."""
+"""Finds whole words in a file's bytes, with the boundaries and encodings that ripgrep has."""
 
 import codecs
 import re
@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from xreftui.model.languages import is_code
 from xreftui.model.marks_header import holds_marks
 
 Hit = tuple[int, bytes]
@@ -15,6 +16,7 @@ _SEPARATORS_TO_SPACE = bytes(byte if _ASCII_WORD.match(bytes([byte])) else 32 fo
 _FEW = 8  # up to this many words, a scan for each beats splitting the file once
 _SHORT = 6
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
+_VIDEO_PACKET = 188  # bytes, of which the first is a G
 _JOINERS = "\u200c\u200d"
 
 
@@ -25,9 +27,14 @@ def plain_text(data: bytes) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8)
 
 
-def is_source(text: bytes) -> bool:
+def is_binary(text: bytes, path: str = "") -> bool:
+    """A NUL makes it so, unless `path` is that of code. But video is saved as `.ts` too."""
+    return b"\0" in text and (not is_code(path) or text[: 4 * _VIDEO_PACKET : _VIDEO_PACKET] == b"GGGG")
+
+
+def is_source(text: bytes, path: str = "") -> bool:
     """False for a binary file, and for a marks file, which only quotes source."""
-    return b"\0" not in text and not holds_marks(text)
+    return not is_binary(text, path) and not holds_marks(text)
 
 
 class Words:
@@ -38,15 +45,15 @@ class Words:
         self.words = {word for word in encoded if word and b"\n" not in word and b"\0" not in word}
         self._irregular = {word for word in self.words if not _ASCII_WORD.fullmatch(word)}
 
-    def occur_in(self, data: bytes) -> bool:
+    def occur_in(self, data: bytes, path: str = "") -> bool:
         text = plain_text(data)
-        return next(self._offsets(text), None) is not None and is_source(text)
+        return next(self._offsets(text), None) is not None and is_source(text, path)
 
-    def lines(self, data: bytes) -> list[Hit]:
+    def lines(self, data: bytes, path: str = "") -> list[Hit]:
         """The number and text of each line that holds a word; none for a file that is not source."""
         text = plain_text(data)
         offsets = sorted(self._offsets(text))
-        if not offsets or not is_source(text):
+        if not offsets or not is_source(text, path):
             return []
         hits = []
         line, end = 1, 0

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from xreftui.checkout.paths.words import occurrences
+from xreftui.checkout.paths.words import is_binary, occurrences
 from xreftui.checkout.syntax.facts import Access, Definition, Facts, Link, Sort, Trait
 from xreftui.checkout.syntax.hashing import among
 from xreftui.model.languages import language_of
@@ -52,7 +52,7 @@ def grammar_for(path: str, data: bytes) -> str:
     """Empty for an unknown language, and for a file that is binary or too large."""
     grammar = language_of(path).grammar
     fits = len(data) <= (MAX_BYTES if grammar in C_GRAMMARS else MAX_PARSED_BYTES)
-    return grammar if fits and b"\0" not in data[:8192] else ""
+    return grammar if fits and not is_binary(data, path) else ""
 
 
 def read_facts(files: Sequence[tuple[str, bytes]], only: Collection[str] | None = None) -> list[Facts | None]:

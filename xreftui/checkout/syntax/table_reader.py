@@ -15,6 +15,7 @@ from xreftui.checkout.syntax.drafts import facts_of, link_locals
 from xreftui.checkout.syntax.expressions import Table, regex
 from xreftui.checkout.syntax.facts import MANY, Access, Facts, Import, Link, Sort, Span
 from xreftui.checkout.syntax.grammars import GRAMMARS
+from xreftui.checkout.syntax.prepare import prepared
 from xreftui.checkout.syntax.reader import FIND, Parser, load
 from xreftui.checkout.syntax.spelling import imports_in
 from xreftui.model.reference import Kind, decode
@@ -27,7 +28,7 @@ _TOKEN_LINKS = {".": Link.MEMBER, "::": Link.SCOPE}
 
 def read_by_table(grammar: str, data: bytes, only: re.Pattern[bytes] | None = None) -> Facts:
     """With `only`, which is quicker, nothing is told of what is inside the functions in which that has no match."""
-    return TableReader(GRAMMARS[grammar], data, only).read()
+    return TableReader(grammar, data, only).read()
 
 
 @cache
@@ -38,12 +39,13 @@ def _table(grammar: rules.Grammar) -> Table:
 class TableReader(DefinitionReader):
     """Each sort of rule is applied by the method of its name, which may return the children that are to be read."""
 
-    def __init__(self, grammar: rules.Grammar, data: bytes, only: re.Pattern[bytes] | None) -> None:
+    def __init__(self, name: str, saved: bytes, only: re.Pattern[bytes] | None) -> None:
+        grammar, data = GRAMMARS[name], prepared(saved, name)
         super().__init__(grammar, _table(grammar), data)
         for pattern, filler in grammar.mends.items():
             data = regex(pattern).sub(partial(_filled, filler.encode()), data)
         self._parser = Parser(grammar.loader, data)
-        self._only = only
+        self._saved, self._only = saved, only
         self._literals: list[tuple[int, int, Kind]] = []
         self._docstrings: set[int] = set()
         self._imports: list[Import] = []
@@ -63,7 +65,7 @@ class TableReader(DefinitionReader):
             for name in names:
                 if name.kind is Kind.REFERENCE and name.may_be_local and not name.local and name.access is Access.READ:
                     name.kind, name.access = Kind.CALL, Access.NONE
-        return facts_of(self.data, self.drafts, names, self._literals, self._imports, self._broken, reached)
+        return facts_of(self._saved, self.drafts, names, self._literals, self._imports, self._broken, reached)
 
     def _walk(self, root: Node) -> int:
         """The offset that was reached: the end, unless time ran out."""

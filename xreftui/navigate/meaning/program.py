@@ -55,7 +55,7 @@ class Program:
         if self._pool is None and language_of(path).grammar and (facts := self.index.facts(path)):
             return _Stored(self.index, path, facts)
         source = self.index.listed_source(path)
-        return source if source and is_source(source.data) else None
+        return source if source and is_source(source.data, path) else None
 
     def exists(self, path: str) -> bool:
         if self._pool is None:

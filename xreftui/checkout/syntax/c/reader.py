@@ -10,7 +10,7 @@ import numpy as np
 from xreftui.checkout.syntax.c.declarations import FIRST, KIND, LAST, NAME, PARAMETERS, SORT, TRAITS, TYPE, Declarations
 from xreftui.checkout.syntax.c.groups import Groups
 from xreftui.checkout.syntax.c.shapes import BY_MACRO, FRIEND, Declared
-from xreftui.checkout.syntax.c.tokens import NAMES, Tokens
+from xreftui.checkout.syntax.c.tokens import GAP, NAMES, Tokens
 from xreftui.checkout.syntax.c.uses import Uses, first_argument
 from xreftui.checkout.syntax.facts import (
     DEFINITION,
@@ -26,6 +26,7 @@ from xreftui.checkout.syntax.facts import (
     Trait,
 )
 from xreftui.checkout.syntax.hashing import among
+from xreftui.checkout.syntax.prepare import prepared
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.spans import Ints, as_array
 
@@ -58,12 +59,12 @@ class _Reader:
     """A text has the number of its word, or if it is no single word, one that counts down from -1 in each file."""
 
     def __init__(self, texts: Sequence[bytes], cpp: bool | None) -> None:
-        self._tokens = tokens = Tokens(texts, cpp=cpp)
+        self._tokens = tokens = Tokens([prepared(text, "c") for text in texts], cpp=cpp)
         self._groups = groups = Groups(tokens)
         self._declarations = declarations = Declarations(groups)
         self._letters = groups.letter.tobytes()
         self._texts: list[dict[bytes, int]] = [{b"": 0} for _ in texts]
-        self._newlines = (as_array(tokens.text) == ord("\n")).nonzero()[0]
+        self._newlines = (as_array(GAP.join([b"", *texts, b""])) == ord("\n")).nonzero()[0]
         self._lines_before = self._newlines.searchsorted(tokens.file_starts) - 1
         sorts = {ord("N"): Sort.NAMESPACE}
         bodies = [
