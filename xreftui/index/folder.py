@@ -22,7 +22,8 @@ _SYNTAX = _PACKAGE / "checkout" / "syntax"
 def format_version() -> str:
     """Changes with the code that decides what is stored, so that no number has to be remembered."""
     files = [*_SYNTAX.glob("c/*.py"), _SYNTAX / "facts.py", _SYNTAX / "hashing.py", _PACKAGE / "model" / "languages.py"]
-    stored = [_PACKAGE / "index" / name for name in ("database.py", "roles.py", "segment.py")]
+    stored = [_PACKAGE / "index" / name for name in ("database.py", "roles.py", "segment.py", "survey.py")]
+    stored += [_PACKAGE / "checkout" / "paths" / name for name in ("ignore.py", "rules.py", "tracked.py")]
     return _digest([*files, *stored], sys.implementation.cache_tag)
 
 
@@ -40,13 +41,31 @@ def _digest(files: Iterable[Path], more: str) -> str:
     return hashlib.sha256(b"".join([*map(Path.read_bytes, sorted(files)), more.encode()])).hexdigest()[:8]
 
 
+def nearest_indexed(folder: Path) -> Path | None:
+    """The nearest folder from `folder` upwards that has an index, even one that another version has built."""
+    try:
+        names = os.listdir(_indexes_folder())
+    except OSError:
+        return None
+    indexed = {name.partition("-")[0] for name in names}
+    return next((root for root in (folder, *folder.parents) if _name_of(root) in indexed), None)
+
+
+def _indexes_folder() -> Path:
+    return platformdirs.user_cache_path("xreftui") / "index"
+
+
+def _name_of(root: Path) -> str:
+    return hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+
+
 class Folder:
     """Holds the database, and a file that names the root. That is locked, shared, by all who have the index open."""
 
     def __init__(self, root: Path) -> None:
         self._root = os.fsencode(root)
-        name = f"{hashlib.sha256(self._root).hexdigest()[:16]}-{format_version()}"
-        self.path = platformdirs.user_cache_path("xreftui") / "index" / name
+        name = f"{_name_of(root)}-{format_version()}"
+        self.path = _indexes_folder() / name
         self.database = self.path / "index.sqlite"
         self._held: list[int] = []
 

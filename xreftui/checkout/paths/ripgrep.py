@@ -12,7 +12,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from xreftui.checkout.paths.ignore import Rules, folders
+from xreftui.checkout.paths.ignore import Walk
+from xreftui.checkout.paths.rules import Rules
 from xreftui.runtime.processes import scratch_file
 from xreftui.runtime.programs import optional_program, program_environment
 
@@ -20,6 +21,10 @@ _LOT_SECONDS = 1.0
 _POLL_SECONDS = 0.05
 _ARGUMENT_BYTES = 30_000  # of folders, for one run
 _OPTIONS = ("--no-config", "--no-messages", "--null", "--no-ignore", "--hidden", "--max-depth=1", "--file", "-")
+
+
+class UnreadFilesError(OSError):
+    """ripgrep came to its end, but could not open every file."""
 
 
 def ripgrep(
@@ -57,7 +62,7 @@ def _output(
 ) -> Iterator[bytes | None]:
     """What the runs write, with an empty chunk for each silence, and None at the end. Fills `rules`."""
     batches, environment = _batches(root, rules), program_environment(root)
-    batch = next(batches, None)
+    batch, has_read_all = next(batches, None), True
     while batch and not cancelled.is_set():
         with scratch_file() as given, scratch_file() as complaints, selectors.DefaultSelector() as selector:
             given.write(patterns)
@@ -79,15 +84,18 @@ def _output(
                     status = 0 if cancelled.is_set() else process.wait()
                 finally:
                     process.kill()
-            # Status 2 with nothing said is an unreadable file or an empty tree, which any search would pass over.
+            # Status 2 with nothing said is an unreadable file.
             if status not in (0, 1) and (status != 2 or complaints.tell()):
                 raise ChildProcessError(f"rg ended with status {status}")
+            has_read_all &= status != 2
     yield None
+    if not has_read_all:
+        raise UnreadFilesError
 
 
 def _batches(root: Path, rules: dict[str, Rules]) -> Iterator[list[str]]:
     batch, size = [], 0
-    for folder, in_force in folders(root):
+    for folder, in_force in Walk(root).folders():
         rules[folder] = in_force
         batch.append(f"./{folder}")
         if (size := size + len(folder) + 10) > _ARGUMENT_BYTES:

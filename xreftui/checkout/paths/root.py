@@ -6,12 +6,14 @@ Nothing outside the root is ever read through a `Checkout`, whatever a listing's
 import os
 import stat
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
-from xreftui.checkout.paths.ignore import walk
+from xreftui.checkout.paths.ignore import Walk, walk
 from xreftui.checkout.paths.prefixes import Parts, Prefixes, Rewrite, split
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
 
@@ -74,6 +76,12 @@ class Checkout:
             return []
         relative = real[len(self._prefix) :].replace(os.sep, "/")
         return [relative] if os.path.isfile(real) else list(walk(self.root, relative))
+
+    def blind_spots(self) -> list[BlindSpot]:
+        """What no search of it can see, whatever is sought. This lists every folder."""
+        folder_walk = Walk(self.root)
+        deque(folder_walk.folders(), 0)
+        return folder_walk.blind_spots()
 
     def learn(self, paths: Iterable[str]) -> None:
         """Find how a listing's paths map to the checkout. Call it with each new lot of paths, before `resolve`."""
