@@ -179,14 +179,29 @@ def open_sources(arguments: list[str], follow: bool = False, keep: bool = False)
     return sources
 
 
+def is_named_file(name: str) -> bool:
+    """Whether `name` is a regular file that can be opened again later.
+
+    `/dev/stdin` and `/dev/fd/3` may lead to one, but they name descriptors of this process, which are read as streams.
+    """
+    if not os.path.isfile(name):
+        return False
+    descriptors = os.path.realpath("/dev/fd")
+    while os.path.realpath(folder := os.path.dirname(name)) != descriptors:
+        if not os.path.islink(name):
+            return True
+        name = os.path.join(folder, os.readlink(name))
+    return False
+
+
 def _sources_at(argument: str, follow: bool) -> list[Source]:
     if argument == "-":
         fd = os.dup(0)  # the screen will take descriptor 0 for the keyboard
         return [PipeSource("stdin", fd)]
-    path, mode = Path(argument), os.stat(argument).st_mode
-    if stat.S_ISDIR(mode):
+    path = Path(argument)
+    if stat.S_ISDIR(os.stat(argument).st_mode):
         return [FileSource(file, follow, optional=True) for file in sorted(path.iterdir()) if file.is_file()]
-    if stat.S_ISREG(mode) and not argument.startswith(("/dev/", "/proc/")):
+    if is_named_file(argument):
         path.open("rb").close()
         return [FileSource(path, follow)]
     fd = os.open(argument, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe need not have a writer yet
