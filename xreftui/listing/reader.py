@@ -19,9 +19,10 @@ from xreftui.listing.report import ListingError
 from xreftui.listing.shapes import pattern
 from xreftui.listing.sink import Sink
 
-# A Markdown fence or a shell prompt: what follows is another listing.
+# A Markdown fence, vim's command or a shell prompt: what follows is another listing.
 _BOUNDARY = pattern(
-    rb"(?:```|~~~)[`~]*+ ?[\w+-]*+\Z|(?:\([\w.-]++\) )?(?:[$%]|\xe2\x9d\xaf|\xe2\x9e\x9c"
+    rb"(?:```|~~~)[`~]*+ ?[\w+-]*+\Z|:(?:cl|lli)(?:i?st|i)?!?\Z"
+    rb"|(?:\([\w.-]++\) )?(?:[$%]|\xe2\x9d\xaf|\xe2\x9e\x9c"
     rb"|[\w.-]++@[\w.-]++(?::[~/][^\s$#]*+| [^\s:]++ )[$#%]|\[[\w.-]++@[^\]]*+\][$#]|PS [^>]*+>|[A-Z]:\\[^>:]*+>\S*+)"
     rb"(?: |\Z)"
 )

@@ -32,6 +32,9 @@ _CODE = pattern(
     rb"[;{}]\s*(?:/[/*].*)?\Z|\w\(|\w\[|->|::|\w_\w|[a-z]{2}[A-Z][a-z]|\s[-+*/|&!=<>:]?=\s|&&|\|\|"
     rb"|\A\s*(?:/[/*]|\*|#\s*[a-z]|@\w|(?:import|from|class|def|return|struct|enum|case|using|package|use)\s)"
 )
+_FILE_URI = pattern(rb"file:(?://[^/]*+)?(?:/(?=[A-Za-z](?::|%3[Aa])))?")
+_ENCODED = pattern(rb"(?:[!$&-~]|%[\dA-Fa-f]{2})*+\Z")  # some tools do not encode, and leave spaces, `#` or `%` bare
+_FIRST_VIM_ENTRIES = pattern(rb"[1-9] ((?:[A-Za-z]:[\\/])?[^\s:][^:]{0,1024}+):%s:(?: \S|\Z)" % NUMBER)
 
 
 def has_extension(path: bytes) -> bool:
@@ -62,8 +65,23 @@ def names_a_file(text: bytes) -> bool:
     return could_be_path(text) and (has_extension(text) or (b"/" in text and b" " not in text))
 
 
+def is_padded_vim_entry(text: bytes, indent: int) -> bool:
+    """Whether a line is one of the first nine of vim's `:clist`, which pads their numbers with a space."""
+    entry = _FIRST_VIM_ENTRIES.match(text) if indent else None
+    return entry is not None and could_be_path(entry[1])
+
+
 def looks_like_code(text: bytes) -> bool:
     return bool(_CODE.search(text[:EVIDENCE_BYTES]))
+
+
+def path_in_uri(uri: bytes) -> bytes:
+    """The path that a `file:` URI or a relative one spells. One that was plainly never encoded is left as it is."""
+    from urllib.parse import unquote_to_bytes
+
+    if scheme := _FILE_URI.match(uri):
+        return unquote_to_bytes(uri[scheme.end() :])
+    return unquote_to_bytes(uri) if _ENCODED.match(uri) else uri
 
 
 def path_of(raw: bytes) -> str:

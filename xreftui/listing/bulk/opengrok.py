@@ -6,8 +6,11 @@ from xreftui.listing.bulk.block import REACH, Block, as_word
 from xreftui.listing.bulk.scan import Scan
 from xreftui.listing.formats.numbered import SCOPE_BYTES
 from xreftui.listing.formats.opengrok import TAGS, OpenGrok
+from xreftui.listing.shapes import pattern
 from xreftui.runtime.spans import Bools, Ints
 
+_TITLE = pattern(rb"Lines Matching")
+_INNER_NUMBER = pattern(rb"\s\d++ ")
 _XREF = b"xref: /"
 _TAG_WORDS = np.array(sorted({as_word(tag) for tag in TAGS}), np.uint64)
 
@@ -22,6 +25,7 @@ class OpenGrokScan(Scan):
         others = np.flatnonzero(~numbered & block.clean)
         self._is_xref = self._read_pages(others)
         self.is_row = numbered & self._read_tails() & self._rising(numbered)
+        self._leave_run_together(numbered)
         self._is_title = self._titles(others)
         self.regular = self.is_row | self._is_xref | self._is_title
 
@@ -49,6 +53,7 @@ class OpenGrokScan(Scan):
         block = self.block
         starts_so = block.word(block.start[others]) << 8 == as_word(_XREF) << 8
         xrefs = others[starts_so & (block.byte(block.end[others], -1) != ord(")"))]  # not "(revision …)"
+        xrefs = np.delete(xrefs, block.holding(_TITLE, block.start[xrefs], block.end[xrefs]))
         paths = block.texts(block.start[xrefs] + len(_XREF) - 1, block.end[xrefs])
         self._page_paths = [self._form.path, *paths.decode("utf-8", "surrogateescape").split("\n")[:-1]]
         is_xref = np.zeros(len(block), np.bool_)
@@ -56,6 +61,12 @@ class OpenGrokScan(Scan):
         self._page = np.repeat(np.arange(len(xrefs) + 1), np.diff(xrefs, prepend=0, append=len(block)))
         self.path = self.number_paths(self._page_paths).take(self._page)
         return is_xref
+
+    def _leave_run_together(self, numbered: Bools) -> None:
+        """A hit that stands alone and holds another number may be all of its page's hits, with their newlines lost."""
+        beside = np.pad(numbered, 1)
+        alone = np.flatnonzero(numbered & ~beside[:-2] & ~beside[2:])
+        self.is_row[alone[self.block.holding(_INNER_NUMBER, self.text_start[alone], self.block.end[alone])]] = False
 
     def _titles(self, others: Ints) -> Bools:
         """The lines that repeat the title last read, and so say nothing new."""

@@ -49,7 +49,7 @@ class BulkReader:
             at, step = stop, step * 2
 
     def _read_scanned(self, data: bytes, batches: list[Batch]) -> int:
-        """Returns how many bytes were read before the format changed."""
+        """Returns how many bytes were read before the format changed, or the scan could not go on."""
         reader, sink = self._reader, self._sink
         block = Block(data, self._workspace)
         if len(block) * _SHORTEST_MEAN_LINE > max(len(data), 1 << 16):
@@ -69,6 +69,8 @@ class BulkReader:
                         reader.push(data[block.start[at] : block.newline[at]])
                         at += 1
                         continue
+                    if started and len({number for number, _ in sink.rows}) < len(sink.rows):
+                        return int(block.start[at])  # a line gave several rows, and the scan's columns hold one
                     if started:
                         patches += [(number - first_number, row) for number, row in sink.rows]
                         sink.rows.clear()

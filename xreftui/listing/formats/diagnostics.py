@@ -7,7 +7,8 @@ from xreftui.listing.formats import table
 from xreftui.listing.formats.messages import CODE, NAME, SEVERITY, as_note
 from xreftui.listing.formats.signatures import bare_name
 from xreftui.listing.formats.table import COLUMN, FILE, LINE, PATH, PLACE, Fields, Rule, context, furniture, head, row
-from xreftui.listing.shapes import path_of, pattern
+from xreftui.listing.lines import Line, Window
+from xreftui.listing.shapes import is_padded_vim_entry, path_of, pattern
 from xreftui.listing.sink import Sink
 from xreftui.model.reference import Row
 
@@ -109,6 +110,11 @@ class Diagnostics(table.Table):
         self._folders: list[bytes] = []  # that make has entered and not left
         self._finding: Row | None = None
         self._is_gcc = False
+
+    def read(self, line: Line, window: Window) -> bool:
+        if not (self.forced or self.in_document) and is_padded_vim_entry(line.text, line.indent):
+            return False
+        return super().read(line, window)
 
     def applies(self, rule: Rule, fields: Fields) -> bool:
         # A link error with no line can be placed only by its function, and a notebook's lines are not its file's.

@@ -3,15 +3,11 @@
 from itertools import takewhile
 
 from xreftui.listing.formats import table
-from xreftui.listing.formats.messages import SEVERITY
 from xreftui.listing.formats.table import COLUMN, FILE, LINE, PATH, TEXT, Fields, Table, context, furniture, head, row
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import has_extension, path_of, pattern
 from xreftui.model.languages import UNKNOWN, language_of
 
-_VIM_PLACE = LINE + rb"(?:-\d++)?(?: col %s(?:-\d++)?)?" % COLUMN
-_VIM_MESSAGE = rb"(?P<message>%s[:\[].*)" % SEVERITY
-_VIM_TYPE = rb" (?P<severity>error|warning|info|note)(?: ++\d++)?"
 _CSV_ESCAPE = pattern(rb'"(")|\\([\\"])')
 _CSV_PLACE = b'"' + PATH + b'",' + LINE + rb"(?:,%s)?," % COLUMN
 _PLACE = pattern(FILE + rb":(?P<line>\d++)(?P<column>:\d++)?:?")
@@ -59,26 +55,6 @@ class VisualStudio(Table):
     rules = (
         row(FILE + rb"\(%s(?:, ?%s)?\):%s" % (LINE, COLUMN, TEXT), logged=False),
         furniture(rb'Find all ".*|Matching lines: \d.*'),
-    )
-
-
-class Vim(Table):
-    """The quickfix window, and `:clist`."""
-
-    rules = (
-        row(PATH + rb"\|" + _VIM_PLACE + _VIM_TYPE + rb"\| *+(?P<message>.*)"),
-        row(FILE + rb"\|" + _VIM_PLACE + rb"\| *+(?:%s|%s)" % (_VIM_MESSAGE, TEXT)),
-        row(rb"\d++ " + PATH + b":" + _VIM_PLACE + _VIM_TYPE + rb": *+(?P<message>.*)"),
-        row(
-            rb"\d++ (?=\S+:\d++(?:-\d++)?(?: col |: ))"
-            + FILE
-            + b":"
-            + _VIM_PLACE
-            + rb": *+(?:%s|%s)" % (_VIM_MESSAGE, TEXT)
-        ),
-        row(PATH + rb"\|" + _VIM_PLACE + rb"\| *+" + TEXT, sure=False),
-        row(rb"\d++ " + PATH + b":" + _VIM_PLACE + rb": *+" + TEXT, sure=False),
-        furniture(rb"\|\|(?: .*)?|:cl(?:ist)?"),
     )
 
 

@@ -7,7 +7,16 @@ from typing import NamedTuple
 from xreftui.listing.formats.base import Format
 from xreftui.listing.formats.grep_fields import Columns, Header, file_of, is_bare_name, note_binary_match
 from xreftui.listing.lines import Line, Window
-from xreftui.listing.shapes import NUMBER, PATH_BYTES, has_extension, is_simple_path, looks_like_code, path_of, pattern
+from xreftui.listing.shapes import (
+    NUMBER,
+    PATH_BYTES,
+    has_extension,
+    is_padded_vim_entry,
+    is_simple_path,
+    looks_like_code,
+    path_of,
+    pattern,
+)
 from xreftui.listing.sink import Sink
 
 SEPARATOR = pattern(rb"([-:=\0])(%s)(?=([-:=\0]))" % NUMBER)
@@ -56,6 +65,8 @@ class Grep(Format):
         row = self._fields(line.text)
         if not row:
             return line.text == b"--" or note_binary_match(line.text, self.sink)
+        if not self.forced and row.field != self.field and is_padded_vim_entry(line.text, line.indent):
+            return False
         is_context = self._is_around_marked_hit(line, row, window)
         if row.role == _HIT and not is_context:
             hit = self.columns.row(row.path, row.number, row.rest, self._later(window))

@@ -1,7 +1,7 @@
 """Kythe CS pages as text: a legend, headings that give the kind, bare paths, and right-aligned numbered rows."""
 
 from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.lost_newlines import split_rows
+from xreftui.listing.formats.lost_newlines import has_plain_break, split_rows
 from xreftui.listing.formats.numbered import ROW, code_rows, has_scope, is_mostly_scoped, is_search
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.shapes import NUMBER, could_be_path, looks_like_code, names_a_file, path_of, pattern
@@ -28,6 +28,7 @@ class Kythe(Format):
     kind = Kind.UNKNOWN
     started = False  # whether there has been a row
     legend = False  # a legend has come, and no path since
+    kept_newlines = False  # this page has had two rows running, each on its own line
 
     def opens(self, line: Line, window: Window) -> bool:
         text = line.text
@@ -51,16 +52,18 @@ class Kythe(Format):
         text = line.text
         if legend := _LEGEND.match(text):
             self.path, self.kind, self.legend, self.started = None, Kind.UNKNOWN, True, False
+            self.kept_newlines = False
             rest = text[legend.end() :]
             if ROW.match(rest):
                 self._add(split_rows(rest, self.sink.warn))
             return True
         if text in HEADINGS:
-            self.path, self.kind = None, HEADINGS[text]
+            self.path, self.kind, self.started = None, HEADINGS[text], False
         elif row := ROW.match(text):
             if has_scope(text) and not self.forced:
                 return False
             flattened = self._flattened(text, window)
+            self.kept_newlines |= self.started
             self._add(split_rows(text, self.sink.warn) if flattened else [(int(row[1]), row[2] or b"")])
         elif self._is_path(text) and _is_row(window.following()):
             self.path, self.legend, self.started = path_of(text), False, False
@@ -72,13 +75,16 @@ class Kythe(Format):
         return names_a_file(text) or (self.kind != Kind.UNKNOWN and could_be_path(text))
 
     def _flattened(self, text: bytes, window: Window) -> bool:
-        """Whether `text` holds a whole page's rows."""
-        if self.started or (self.path and self.kind):  # a page that kept its headings kept its newlines
+        """Whether `text` holds all the rows of a file, or of the page."""
+        if self.started or self.kept_newlines:
             return False
         rows = split_rows(text)
-        if len(rows) < (2 if self.legend else 3) or is_mostly_scoped(rows) or ROW.match(window.following()):
+        if len(rows) < 2 or is_mostly_scoped(rows) or ROW.match(window.following()):
             return False
-        return self.legend or self.forced or 2 * sum(looks_like_code(code) for _, code in rows) > len(rows)
+        if self.legend or (self.path and has_plain_break(rows)):
+            return True
+        is_mostly_code = 2 * sum(looks_like_code(code) for _, code in rows) > len(rows)
+        return (len(rows) > 2 or has_plain_break(rows)) and (self.forced or is_mostly_code)
 
     def _add(self, rows: list[tuple[int, bytes]]) -> None:
         self.started = True

@@ -12,11 +12,14 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from xreftui.listing.shapes import NUMBER, pattern
+from xreftui.listing.shapes import EVIDENCE_BYTES, NUMBER, pattern
 
 _CUT = pattern(rb"(?<!\S)%s(?= )" % NUMBER)
 _IDENTIFIER = pattern(rb"(?<!\w)[A-Za-z_]\w{0,200}+(?!\w)")
 _OPERATOR_NEXT = pattern(rb" (?:[-+*/%&|^<>=!?:]{1,2}(?: |\Z)|[;,)\]])")
+_STATEMENT_ENDS = (b";", b"{", b"}", b"()")  # the last also ends an OpenGrok scope
+_ROW_START = pattern(rb" *+(?:[A-Za-z_#@~]|\*\w|/[/*]|\} \w)")  # what follows no number in code
+_COMMENT_TO_END = pattern(rb"//|/\*(?!.*\*/)|\A\s*+\*\s|#\s")
 _SYMBOLS_TRIED = 6  # the symbol is in every row, so it is among the commonest identifiers
 _LONGEST_REPEAT = 2000
 
@@ -37,9 +40,27 @@ class _Cut(NamedTuple):
 def split_rows(text: bytes, warn: Callable[[str], None] | None = None) -> list[tuple[int, bytes]]:
     """The line number and text of each row. `text` starts with a row."""
     rows, doubtful = _split(text)
-    if warn and doubtful:
-        warn("Line breaks were lost and the numbers do not keep rising, so some rows may be run together.")
+    if warn and (doubtful or any(_holds_plain_break(code) for _, code in rows)):
+        warn("Line breaks were lost, and not all could be found again, so some rows may be run together.")
     return rows
+
+
+def has_plain_break(rows: list[tuple[int, bytes]]) -> bool:
+    """Whether two of the `rows` are parted where no single line of code could have a number."""
+    return any(_is_plain_break(before, after) for (_, before), (_, after) in pairwise(rows))
+
+
+def _is_plain_break(before: bytes, after: bytes) -> bool:
+    """A number stands between the end of a statement or a call, and a word, and is in no comment or string."""
+    if not before.endswith((b";", b"{", b"}", b")")) or not _ROW_START.match(after):
+        return False
+    before = before[-EVIDENCE_BYTES:]
+    return not (_COMMENT_TO_END.search(before) or before.count(b'"') % 2 or before.count(b"'") % 2)
+
+
+def _holds_plain_break(code: bytes) -> bool:
+    code = code[:_LONGEST_REPEAT]
+    return any(_is_plain_break(code[: cut.start()].rstrip(), code[cut.end() :]) for cut in _CUT.finditer(code))
 
 
 @lru_cache(maxsize=1)  # detection and reading ask about the same line
@@ -62,11 +83,12 @@ def _split(text: bytes) -> tuple[list[tuple[int, bytes]], bool]:
 
 
 def _cut(text: bytes, start: int, end: int) -> _Cut:
-    before = text[max(0, start - 8) : start].rstrip()[-1:]
-    operators = bool(before and before in b"+-*/%&|^<>=?(,[") + bool(_OPERATOR_NEXT.match(text, end))
-    worth = (
-        _AFTER_STATEMENT if before in (b";", b"{", b"}") else (_PLAIN, _BESIDE_OPERATOR, _BETWEEN_OPERATORS)[operators]
-    )
+    before = text[max(0, start - 8) : start].rstrip()
+    operators = bool(before and before[-1] in b"+-*/%&|^<>=?(,[") + bool(_OPERATOR_NEXT.match(text, end))
+    if before.endswith(_STATEMENT_ENDS):
+        worth = _AFTER_STATEMENT
+    else:
+        worth = (_PLAIN, _BESIDE_OPERATOR, _BETWEEN_OPERATORS)[operators]
     return _Cut(start, end, int(text[start:end]), worth)
 
 

@@ -6,7 +6,7 @@ comments can imitate, so a narrow gap counts only where the line or its page bea
 
 from xreftui.listing.formats import opengrok_page as page
 from xreftui.listing.formats.base import Format
-from xreftui.listing.formats.lost_newlines import split_rows
+from xreftui.listing.formats.lost_newlines import has_plain_break, split_rows
 from xreftui.listing.formats.numbered import ROW, code_rows, cut_scope, has_scope, is_mostly_scoped, is_search
 from xreftui.listing.lines import Line, Window
 from xreftui.listing.report import ListingError
@@ -30,15 +30,24 @@ _UNSCOPED = ("python", "go", "php", "javascript", "typescript", "ruby")  # OpenG
 
 _XREF = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision [^)]*+\))?\Z")
 _TITLE = pattern(rb"Lines Matching\b|Searched .{0,2000}\(Results\s")
-_ROWS_AFTER_TITLE = pattern(rb"Lines Matching \S++ (%s .*\(\).*)" % NUMBER)  # the page lost its newlines
 _FOLDER = pattern(rb"(/(?:[^\t]*?/)?)(?: +- .*)?\Z")
 _FILE = pattern(rb"(?:H\s*+)?(?:A\s*+)?D\s++(\S.{0,255}?)(?:\s++(\d++(?: .*)?))?\Z")
 _MORE = pattern(rb"\[all ?(?:\.\.\.|\xe2\x80\xa6|\x85)\]\Z")
 _FOOTER = pattern(rb"served by\b|Last Index Update|Indexes created|Completed in \d")
-_MENU = pattern(
+_MENU_WORDS = (
     rb"(?:\xe2\x80\xa2|[*|\[\]\s_]|Home|History|Annotate|Raw|Download|Search|Line#|Scopes#|Navigate#?|Help|Clear"
-    rb"|current directory|only in \S++|Sort by|last modified time|relevance|path|\{?OpenGrok)++\Z"
+    rb"|current directory|only in \S++|Sort by|last modified time|relevance|path|\{?OpenGrok)++"
 )
+_MENU = pattern(_MENU_WORDS + rb"\Z")
+
+# Pages that lost their newlines.
+_ONE_LINE_PAGE = pattern(
+    rb"(?P<top>(?:(?:Cross Reference|xref):|Home).{0,2000}? )?"
+    rb'(?P<title>Lines Matching(?: ++(?!%s )(?:"[^"]{0,400}+"|\S)++){1,50}+) ++(?P<hits>%s .*)' % (NUMBER, NUMBER)
+)
+_XREF_IN_TOP = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision .*| %s\Z| *+\Z)" % _MENU_WORDS)
+_FOOTER_AFTER_HITS = pattern(rb" (?:served by \{?OpenGrok|Last Index Update:|Indexes created )")
+_ONE_LINE_SEARCH = pattern(rb".{0,2000}?\(Results\s[^)]{1,40}\).{0,400}? /\S*.{0,400}?\bD\s")
 _SLIDER = pattern(rb"[\d\s<>.]++\Z")
 _LINK_NUMBERS = pattern(rb"\[\d++\](?:/\S*/\Z|H \[\d|Home\Z)")
 _UNSAFE = "this OpenGrok page was dumped by {}; save it as HTML, or use lynx -dump -nolist -width=1000"
@@ -55,6 +64,8 @@ class OpenGrok(Format):
     def opens(self, line: Line, window: Window) -> bool:
         text = line.text
         if _XREF.match(text) or _TITLE.match(text) or page.NO_HITS.match(text) or _LINK_NUMBERS.match(text):
+            return True
+        if _ONE_LINE_PAGE.match(text):
             return True
         if text.startswith((b"Home", b"Sort by")) and _MENU.match(text):
             return any(_TITLE.match(later.text) or page.ERROR.match(later.text) for later in window.ahead())
@@ -74,16 +85,18 @@ class OpenGrok(Format):
         if self.folder is not None and _SLIDER.match(text):
             return True
         if text[:1].isdigit():
-            return self._hit(text, window) if self.started else self._first_hits(text, window)
-        if xref := _XREF.match(text):
+            return self._hit(text, window) if self.last_line else self._first_hits(text, window)
+        if one_line := _ONE_LINE_PAGE.match(text):
+            self._one_line_page(one_line["top"] or b"", one_line["title"], one_line["hits"])
+        elif xref := _XREF.match(text):
             self._start(path_of(xref[1]), None)
         elif _TITLE.match(text):
             page.note_title(text[: _TAIL_BYTES * 4], self.sink)
+            if _ONE_LINE_SEARCH.match(text):
+                raise ListingError("this OpenGrok search page has lost its line breaks; save it as HTML")
             if text.startswith(b"Searched"):
                 self._start(None, b"")
                 self.gap = 1
-            elif flattened := _ROWS_AFTER_TITLE.match(text):
-                self._first_hits(flattened[1], Window(final=True))
             else:
                 self.title = text
         elif _MORE.match(text):
@@ -118,12 +131,23 @@ class OpenGrok(Format):
 
     def _first_hits(self, text: bytes, window: Window) -> bool:
         """Read the first row, which holds all the others too if the page's newlines were lost."""
-        rows = split_rows(text) if b"() " in text and ROW.match(text) else []
-        if len(rows) < 3 or not is_mostly_scoped(rows) or ROW.match(window.following()):
+        rows = split_rows(text) if ROW.match(text) and not self.folder else []
+        is_several = len(rows) > 1 and (is_mostly_scoped(rows[:-1]) or has_plain_break(rows))
+        if not is_several or ROW.match(window.following()):
             return self._hit(text, window)
-        for row in split_rows(text, self.sink.warn):
-            self._hit((b"%d %s" % row).rstrip(), Window(final=True))
+        self._hits_on_one_line(text)
         return True
+
+    def _one_line_page(self, top: bytes, title: bytes, hits: bytes) -> None:
+        if xref := _XREF_IN_TOP.search(top):
+            self._start(path_of(xref[1]), None)
+        page.note_title(title, self.sink)
+        self._hits_on_one_line(hits)
+
+    def _hits_on_one_line(self, text: bytes) -> None:
+        footer = _FOOTER_AFTER_HITS.search(text, max(0, len(text) - _TAIL_BYTES))
+        for row in split_rows(text[: footer.start()] if footer else text, self.sink.warn):
+            self._hit((b"%d %s" % row).rstrip(), Window(final=True))
 
     def _hit(self, text: bytes, window: Window) -> bool:
         row = ROW.match(text)

@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TypeVar
-from urllib.parse import unquote_to_bytes
 
 import msgspec
 
@@ -12,13 +11,11 @@ from xreftui.listing.formats.json_values import positive
 from xreftui.listing.formats.messages import as_note, finding
 from xreftui.listing.formats.sarif_schema import ArtifactLocation, Location, Log, Message, Result, Rule, Run, Step
 from xreftui.listing.formats.signatures import bare_name
-from xreftui.listing.shapes import path_of, pattern
+from xreftui.listing.shapes import path_in_uri, path_of, pattern
 from xreftui.listing.sink import Sink
 from xreftui.model.reference import NO_DETAIL, Row, decode
 from xreftui.runtime.printable import plural
 
-_FILE_URI = pattern(rb"file:(?://[^/]*+)?(?:/(?=[A-Za-z](?::|%3[Aa])))?")
-_ENCODED = pattern(rb"(?:[!$&-~]|%[\dA-Fa-f]{2})*+\Z")  # some tools do not encode, and leave spaces, `#` or `%` bare
 _PLACEHOLDER = pattern(rb"\{(\d{1,9})\}|\{(\{)|\}(\})")
 _BASES_FOLLOWED = 8
 _NO_RULE = Rule()
@@ -109,17 +106,12 @@ class _RunReader:
     def _path_of(self, location: ArtifactLocation) -> str:
         if not location.uri and (artifact := _item(self._run.artifacts, location.index)):
             location = artifact.location
-        path, bases = _plain(location.uri), self._run.original_uri_base_ids
+        path, bases = path_in_uri(location.uri.encode()), self._run.original_uri_base_ids
         for _ in range(_BASES_FOLLOWED):
             if not path or path[1:2] == b":" or not (base := bases.get(location.uri_base_id or "")):
                 break
-            path, location = posixpath.normpath(posixpath.join(_plain(base.uri), path)), base
+            path, location = posixpath.normpath(posixpath.join(path_in_uri(base.uri.encode()), path)), base
         return path_of(path)
-
-
-def _plain(uri: str) -> bytes:
-    scheme = _FILE_URI.match(raw := uri.encode())
-    return unquote_to_bytes(raw[scheme.end() if scheme else 0 :]) if scheme or _ENCODED.match(raw) else raw
 
 
 def _item(items: Sequence[T] | None, index: int) -> T | None:

@@ -11,8 +11,8 @@ _FUNCTION = pattern(rb"(?<![\w$])(~?[\w$\x80-\xff]++)\((?![*&])")
 _END_OF_NAME = pattern(rb" \[with .*|(?:\xe2\x80\x99|['\x92])\Z")
 # What a compiler adds to the function that holds a closure or a clone, and Node's note of an alias.
 _MADE_UP = pattern(
-    rb"(?:\.(?:isra|part|constprop|cold|llvm|func\d++|\d++)|::(?:h[\da-f]{16}|\{.*\}))++\Z|\A(?:async|new) | \[as .*"
-    rb"|\(anonymous namespace\)::|lambda\$|\$\d++\Z"
+    rb"(?:\.(?:isra|part|constprop|cold|llvm|func\d++|\d++)|::(?:h[\da-f]{16}|\{.*\}))++\Z"
+    rb"|\A(?:async|new|get|set) | \[as .*|\(anonymous namespace\)::|lambda\$|\$\d++\Z"
 )
 _SIGNATURE_BYTES = 2000
 

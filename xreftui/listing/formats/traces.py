@@ -10,7 +10,7 @@ from typing import ClassVar
 from xreftui.listing.formats import table
 from xreftui.listing.formats.signatures import bare_name
 from xreftui.listing.formats.table import COLUMN, FILE, LINE, PLACE, Fields, Rule, context, furniture, row
-from xreftui.listing.shapes import NUMBER, pattern
+from xreftui.listing.shapes import NUMBER, path_in_uri, pattern
 from xreftui.listing.sink import Sink
 from xreftui.model.reference import POSSIBLE, Row, decode
 
@@ -21,6 +21,22 @@ _OFFSET = rb"\+0x[\da-f]++/0x[\da-f]++"
 _PLACES = pattern(rb"([^\s():]++):(%s)" % NUMBER)
 _PYTHON_FRAME = rb'File "(?P<path>[^"]++)", line %s(?:,? in (?P<name>.+))?(?P<held>)' % LINE
 _TITLE_CHARACTERS = 500
+
+# Names and paths may both hold spaces and brackets, so the start of an absolute path is the surest place to part them.
+_ROOTED = rb"(?:/|file://|[A-Za-z]:[\\/]|\\\\)"
+_SANITIZER_FRAME = (
+    _NUMBERED + rb"(?:0x[\da-f]++ (?:in )?)?(?P<name>.+?) (?P<path>%s):" + LINE + rb"(?::%s)?(?: \(.*\))?" % COLUMN
+)
+_NODE_PATH = _ROOTED + rb".*|(?=[^:]*[A-Za-z])\S+|[^:]+\.[cm]?[jt]sx?"
+_NODE_PLACE = rb":%s:%s" % (LINE, COLUMN)
+_NODE_END = rb"(?: \{|,)?"  # the error's properties follow, or the next error of a list
+
+
+def _from_file_url(fields: Fields) -> Fields:
+    """Node names an ES module by its URL, which may have a query."""
+    path = fields["path"]
+    return {"path": path_in_uri(path.partition(b"?")[0])} if path.startswith(b"file://") else {}
+
 
 _PYTHON = (
     row(_PYTHON_FRAME, rb" (?![~^ ]++\Z)(?P<text>.+)"),
@@ -33,10 +49,8 @@ _PYTHON = (
 _OTHERS = (
     # gdb and the sanitizers
     row(_NUMBERED + rb"(?:0x[\da-f]++ in )?(?P<name>.+?) \(.*\) at " + _PLACE),
-    row(
-        _NUMBERED
-        + rb"(?:0x[\da-f]++ (?:in )?)?(?P<name>.+?) (?P<path>[^\s:]++):%s(?::%s)?(?: \(.*\))?" % (LINE, COLUMN)
-    ),
+    row(_SANITIZER_FRAME % (_ROOTED + rb"[^:]++")),
+    row(_SANITIZER_FRAME % rb"[^\s:]++"),
     furniture(_NUMBERED + rb"(?:0x[\da-f]++ |<signal|\S+ (?:\(|<null>)).*(?P<placeless>)", sure=True),
     furniture(
         rb"(?:==\d++== ?)?(?P<title>(?:ERROR|WARNING): \w+Sanitizer: .*?)(?: on (?:unknown )?address .*)?", sure=True
@@ -54,13 +68,13 @@ _OTHERS = (
     furniture(rb"(?P<subtitle>goroutine \d++ .*\]):", sure=True),
     # Java and Node
     row(rb"at (?:\S*/)?(?P<package>(?:[\w$]++\.)*)[\w$]++\.(?P<name>[\w$<>-]++)\(" + _PLACE + rb"\)(?: ~?\[.*\])?"),
-    row(
-        rb"at (?P<name>[^()]+) \((?:file://)?(?P<path>[^()]*?(?:\([^()]*+\)[^()]*?)*):%s:%s\)(?: \{)?" % (LINE, COLUMN)
-    ),
-    row(rb"at (?:async )?(?:file://)?(?P<path>\S+?):%s:%s(?: \{)?" % (LINE, COLUMN)),
+    furniture(rb"at (?:.+? \()?eval at .*:\d++:\d++\)?" + _NODE_END),  # its lines are in no file
+    row(rb"at (?P<name>.+?) \((?P<path>%s.*)%s\)%s" % (_ROOTED, _NODE_PLACE, _NODE_END), mend=_from_file_url),
+    row(rb"at (?P<name>[^()]+) \((?P<path>.+)%s\)%s" % (_NODE_PLACE, _NODE_END)),
+    row(rb"at (?:async )?(?P<path>%s)%s%s" % (_NODE_PATH, _NODE_PLACE, _NODE_END), mend=_from_file_url),
     context(rb"at .*\)(?: ~?\[.*\])?|\.\.\. \d++ (?:more|common frames omitted)|Node\.js v.*|exit status \d++"),
     context(rb"\w++ = .*|No locals\.|No symbol table info.*"),
-    furniture(FILE + rb":\d++", rb".*", rb" ?\^++", sure=True),
+    furniture(rb"(?:%s|(?:file|node):\S+|<\w++>|\[\w++\]):\d++" % FILE, rb".*", rb" ?\^++", sure=True),
     furniture(
         rb'(?:Exception in thread "[^"]*+" |Uncaught )?(?P<title>(?:Caused by|Suppressed): .*'
         rb"|[\w$.]*(?:Error|Exception|Throwable)(?: \[\w++\])?(?::.*)?)"
