@@ -57,10 +57,18 @@ def most_pressing(browser: Browser) -> tuple[str, str]:
     if answer := _verdict(step, browser.keymap):
         return answer, "warning"
     if said := session.errors or (session.warnings if step.untouched else []):
-        return f"⚠ {said[0]}", "warning"
+        return _offer_of_trust(browser, said[0]) or f"⚠ {said[0]}", "warning"
     if not step.untouched:
         return "", "text"
     return session.guesses[0] if session.guesses else idle_server(step), "muted"
+
+
+def _offer_of_trust(browser: Browser, warning: str) -> str:
+    """If `warning` says that a server was withheld: a form that names the key, and leaves room for the hints."""
+    for answerers in list(browser.workspace.answerers.values()):
+        if answerers.told and warning.endswith(answerers.told.notice):
+            return f"no language server until trusted ({browser.keymap.first('other_answer')})"
+    return ""
 
 
 def _verdict(step: Step, keys: Keymap) -> str:
@@ -89,5 +97,5 @@ def idle_server(step: Step) -> str:
             session.store.reference(step.current).path,
         )
         if answerers and path and (name := answerers.servers.turned_off(path)):
-            return f"{name} is installed but off; the line [servers.{name}] in the config turns it on"
+            return f"turn on [servers.{name}] in the config"
     return ""

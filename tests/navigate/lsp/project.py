@@ -5,10 +5,11 @@ import time
 from pathlib import Path
 
 from xreftui.model.question import Inquiry, Place, Question
+from xreftui.navigate.lsp.trust import trust
 
 
-def add_compile_commands(root, folder="."):
-    """Write `folder`/compile_commands.json for every C and C++ file under `root`."""
+def add_compile_commands(root, folder=".", trusted=True):
+    """Write `folder`/compile_commands.json for every C and C++ file under `root`, and allow clangd there."""
     root = Path(root)
     compilers = {".c": ["cc"], ".cpp": ["c++", "-std=c++17"]}
     commands = [
@@ -18,6 +19,8 @@ def add_compile_commands(root, folder="."):
     ]
     (root / folder).mkdir(exist_ok=True)
     (root / folder / "compile_commands.json").write_text(json.dumps(commands, ensure_ascii=False))
+    if trusted:
+        trust(root)
 
 
 def write(root, files):
@@ -38,11 +41,13 @@ class Answer:
     """All that one question gave."""
 
     def __init__(self, answerer, name, relation, place=None, **inquiry):
-        self.warnings, self.progress = [], []
-        inquiry = Inquiry(**{"warn": self.warnings.append, "progress": self.progress.append, **inquiry})
-        self.files = list(answerer.answer(Question((name,), relation, place), inquiry))
+        self.warnings, self.progress, unseen = [], [], set()
+        listeners = {"warn": self.warnings.append, "progress": self.progress.append, "report_blind_spot": unseen.add}
+        self.files = list(answerer.answer(Question((name,), relation, place), Inquiry(**listeners | inquiry)))
+        self.blind_spots = sorted(map(str, unseen))
         self.hits = [hit for hits in self.files for hit in hits]
         self.lines = [f"{hit.path}:{hit.line} {hit.kind.label}" for hit in self.hits]
+        self.places = [(hit.line, hit.column, hit.detail.certainty) for hit in self.hits]
         self.texts = [(hit.kind.label, hit.text.strip().decode("latin-1")) for hit in self.hits]
 
 

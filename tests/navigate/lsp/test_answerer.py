@@ -19,6 +19,7 @@ from xreftui.model.question import Place, Relation
 from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.answerer import ServerAnswerer
 from xreftui.navigate.lsp.servers import ServerSpec
+from xreftui.navigate.lsp.trust import trust
 
 SOURCE = 'class A:\n    def run(self): ...\nclass B(A):\n    def run(self): ...\nprint("😀é", A().run())\n'
 CALL = Place("a.py", 5, 17)
@@ -28,6 +29,7 @@ DEFINITION = "textDocument/definition"
 class Fake:
     def __init__(self, folder):
         self.root = write(folder / "root", {"a.py": SOURCE})
+        trust(self.root)
         self.file = folder / "script"
         self.command = (sys.executable, str(Path(__file__).with_name("fake_server.py")), str(self.file))
         self.answerers = []
@@ -118,9 +120,9 @@ def test_what_cannot_be_shown_is_counted(fake):
     fake.script({DEFINITION: [*beyond, {**fake.location(1), "uri": "jar:a.py"}, fake.location(99), fake.location(2)]})
     answer = define(fake.answerer())
     assert answer.lines == ["a.py:2 definition"]
-    assert answer.warnings == [
-        "left out: 3 lines outside the checkout",
-        "left out: 1 line that fake named but that cannot be read",
+    assert answer.blind_spots == [
+        "a.py cannot be read at a line that fake gave",
+        "fake gave 3 lines outside the checkout",
     ]
 
 
@@ -221,11 +223,11 @@ def test_only_a_patient_question_waits_for_the_index(fake, monkeypatch):
             until(lambda: "fake is indexing: 12/340" in shown)
             hasty = define(answerer, patient=False)
             assert hasty.lines == ["a.py:2 definition"]
-            assert hasty.warnings == ["fake is still indexing, so this answer may be partial"]
+            assert hasty.blind_spots == ["fake is still indexing"]
             assert (answerer.indexing, patient.done()) == ("fake is indexing: 12/340", False)
         finally:
             fake.file.with_name("indexed").touch()
-        assert (patient.result().lines, patient.result().warnings) == (["a.py:2 definition"], [])
+        assert (patient.result().lines, patient.result().blind_spots) == (["a.py:2 definition"], [])
     assert (answerer.indexing, shown[-1]) == (None, "")
 
 
@@ -290,4 +292,4 @@ def test_progress_that_never_ends_is_not_waited_out(fake, task, said, monkeypatc
     monkeypatch.setattr("xreftui.navigate.lsp.session._GAP_SECONDS", 0.5)
     fake.script({"stuck": task})
     answer = define(fake.answerer(timeout=2))
-    assert (answer.lines, answer.warnings) == (["a.py:2 definition"], [f"{said}, so this answer may be partial"])
+    assert (answer.lines, answer.blind_spots) == (["a.py:2 definition"], [said])

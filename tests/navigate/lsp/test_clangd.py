@@ -17,6 +17,7 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Place, Relation
 from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.servers import Servers
+from xreftui.navigate.lsp.trust import trust
 
 # No name here is in the standard library, which clangd indexes in its own time and would then report namesakes from.
 SHAPES = {
@@ -57,18 +58,22 @@ int use(Base &base, Mid &mid, Leaf &leaf, Late &late) {
 
 
 @contextmanager
-def clangd(root):
+def clangd(root, trusted=True):
     require("clangd-16")
+    if trusted:
+        trust(root)
     with closing(Servers(ByMeaning(Index(Checkout(root))), [])) as servers:
         yield servers.for_path("any.cpp")
 
 
 def asker(root):
-    add_compile_commands(root)
-    with clangd(root) as answerer:
-        yield lambda relation, name, path=None, context=None: Answer(
-            answerer, name, relation, path and place_of(root, path, context or name, name)
-        )
+    def ask(relation, name, path=None, context=None):
+        trust(root)  # only now: each test has a home of its own, and a module's fixture has the user's
+        return Answer(answerer, name, relation, path and place_of(root, path, context or name, name))
+
+    add_compile_commands(root, trusted=False)
+    with clangd(root, trusted=False) as answerer:
+        yield ask
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +129,7 @@ def test_a_pure_virtual_method_leads_to_its_declaration_and_says_so(ask_demo):
 
 def test_places_outside_the_checkout_are_counted(ask_demo):
     answer = ask_demo(Relation.DEFINITIONS, "unique_ptr", "queue.h")
-    assert (answer.hits, answer.warnings) == ([], ["left out: 1 line outside the checkout"])
+    assert (answer.hits, answer.blind_spots) == ([], ["clangd gave 1 line outside the checkout"])
 
 
 @pytest.mark.parametrize(
@@ -268,15 +273,15 @@ def test_a_missing_header_is_reported(tmp_path):
     add_compile_commands(write(tmp_path, {"a.c": '#include "generated.h"\nint f(void) { return 0; }\n'}))
     with clangd(tmp_path) as answerer:
         answer = Answer(answerer, "f", Relation.REFERENCES, Place("a.c", 2, 5))
-    assert answer.warnings == ["clangd may miss uses in a.c: 'generated.h' file not found"]
+    assert answer.blind_spots == ["a.c does not compile for clangd: 'generated.h' file not found"]
 
 
 def test_a_broken_compilation_database_makes_the_answer_partial(tmp_path, monkeypatch):
     monkeypatch.setattr("xreftui.navigate.lsp.session._CLANGD_GAP_SECONDS", 0.1)
     write(tmp_path, {"a.c": "int f(void) { return 0; }\n", "compile_commands.json": "[{"})
     with clangd(tmp_path) as answerer:
-        (warning,) = Answer(answerer, "f", Relation.REFERENCES, Place("a.c", 1, 5)).warnings
-    assert "no index" in warning and "partial" in warning
+        (warning,) = Answer(answerer, "f", Relation.REFERENCES, Place("a.c", 1, 5)).blind_spots
+    assert "no index" in warning
 
 
 def test_a_server_killed_in_a_request_is_reported_and_replaced(tmp_path, monkeypatch):

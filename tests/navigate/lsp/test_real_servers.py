@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -18,7 +18,8 @@ from xreftui.model.question import Relation
 from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.lsp.programs import KNOWN
 from xreftui.navigate.lsp.servers import Servers
-from xreftui.session.config import config_path
+from xreftui.navigate.lsp.trust import trust
+from xreftui.session.config import config_path, load_config
 
 PYTHON = {
     "pool.py": "class Pool:\n    def Grow(self):\n        pass\n\nclass Tree:\n    def Grow(self):\n        pass\n",
@@ -90,12 +91,18 @@ PROJECTS = {"gopls": GO, "pyright": PYTHON, "jedi": PYTHON, "typescript-language
 
 def turned_on(server, root, files):
     require(KNOWN[server].command[0] if server in KNOWN else "clangd-16")
-    write(root, files)
+    trust(write(root, files))
     if server in KNOWN:
         write(config_path().parent, {"config.toml": f"[servers.{server}]\n"})
     else:
         add_compile_commands(root)
     return root
+
+
+@contextmanager
+def answerer_for(root, path):
+    with closing(Servers(ByMeaning(Index(Checkout(root))), load_config().servers)) as servers:
+        yield servers.for_path(path)
 
 
 @pytest.fixture(autouse=True)
@@ -168,12 +175,12 @@ def test_an_error_that_gopls_shows_as_progress_is_told_and_not_waited_for(tmp_pa
 
     def complaint():
         with pytest.raises(XreftuiError) as caught:
-            Answer(servers.for_path("use.go"), "fill", Relation.RELATED, place_of(root, "use.go", "fill", "fill"))
+            Answer(gopls, "fill", Relation.RELATED, place_of(root, "use.go", "fill", "fill"))
         return str(caught.value)
 
-    with closing(Servers(ByMeaning(Index(Checkout(root))), [KNOWN["gopls"]])) as servers:
+    with answerer_for(root, "use.go") as gopls:
         until(lambda: "gopls reports an error" in complaint())  # which it does only after a second
-        assert "go.mod" in complaint() and servers.for_path("use.go").indexing is None
+        assert "go.mod" in complaint() and gopls.indexing is None
 
 
 async def test_the_screen_names_a_server_that_is_installed_but_off(tmp_path):
@@ -181,5 +188,5 @@ async def test_the_screen_names_a_server_that_is_installed_but_off(tmp_path):
     config_path().unlink()
     async with using("--root", root, "-s", "Grow", "-q", "fill") as user:
         await user.press("tab", "d")
-        assert idle_server(user.step).startswith("gopls is installed but off; the line [servers.gopls]")
+        assert idle_server(user.step) == "turn on [servers.gopls] in the config"
         assert {by for *_, by in rows(user.step)} <= {"name", "index"}

@@ -1,5 +1,7 @@
 """Following a symbol. Each answer is a new step, in the same two panes."""
 
+from functools import partial
+
 from xreftui.browse import reloading, searching
 from xreftui.browse.asking import answer, ask
 from xreftui.browse.browser import Browser
@@ -64,26 +66,38 @@ command("S", "the references of a name that you type", lambda browser: "search")
 
 
 def _other_hint(browser: Browser) -> object:
-    return browser.step.question and any(each.asked for each in browser.workspace.answerers.values()) and "ask other"
+    has_server = any(answerers.asked or answerers.told for answerers in browser.workspace.answerers.values())
+    return browser.step.question and has_server and "ask other"
 
 
-@command("A", "ask the other way: language server or by name", _other_hint)
+@command("A", "ask the other way: language server, once trusted, or by name", _other_hint)
 def other_answer(browser: Browser) -> None:
     step, checkout = browser.step, browser.step.session.checkout
-    if isinstance(step.feed, HierarchyFeed):
-        step.feed.by_server = step.feed.by_server is False
-        reloading.begin(browser)
-        return
     if not (step.feed and step.question):
         raise XreftuiError("this is a listing, not an answer, so there is no other way to ask")
     if remote := browser.workspace.remote:
         raise XreftuiError(f"only {remote.spec.name} is asked; start without --remote to ask the checkout")
+    if checkout and (withheld := browser.workspace.answerers_of(checkout).withheld(step.question)):
+        from xreftui.browse.trusting import offer_trust
+
+        offer_trust(browser, withheld, then=partial(_ask_newly_trusted, browser))
+        return
+    if isinstance(step.feed, HierarchyFeed):
+        step.feed.by_server = step.feed.by_server is False
+        reloading.begin(browser)
+        return
     answerers = browser.workspace.answerers_of(checkout).choose(step.question, by_server=True) if checkout else []
     if not checkout or len(answerers) < 2:
         raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
     was_server = step.session.runs[step.feed].answered == answerers[0].label
     feed = CheckoutFeed(step.question, browser.workspace.index_of(checkout), answerers[was_server:])
     browser.replace_step(answer(browser, feed, checkout))
+
+
+def _ask_newly_trusted(browser: Browser) -> None:
+    if isinstance(browser.step.feed, HierarchyFeed):
+        browser.step.feed.by_server = False  # syntax has answered, whoever was meant to
+    other_answer(browser)
 
 
 @command("ctrl+o backspace", "back", lambda browser: len(browser.steps) > 1 and "back")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Question
 from xreftui.navigate.lsp.programs import ServerSpec
+from xreftui.navigate.lsp.trust import is_trusted
 from xreftui.navigate.lsp.waiting import CancelledError, Waiter
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ class ServerAnswerer:
     """Safe to share among threads. `timeout` is the seconds of silence after which the server counts as hung."""
 
     def __init__(self, by_syntax: "ByMeaning", spec: ServerSpec, timeout: float = TIMEOUT_SECONDS) -> None:
-        self.label = f"by {spec.name}"
+        self.name, self.label = spec.name, f"by {spec.name}"
         self._by_syntax, self._checkout = by_syntax, by_syntax.index.checkout
         self._spec = spec
         self._timeout = timeout
@@ -79,6 +80,9 @@ class ServerAnswerer:
         from xreftui.navigate.lsp.clangd import added_flags, refused_flags
 
         with waiter.holding(self._starting):
+            if not is_trusted(self._checkout.root):  # trust may have been taken back since this server was chosen
+                self._stop()
+                raise XreftuiError(f"{self.name} is not asked, as this checkout is not trusted")
             if (session := self._session) and session.connection.usable:
                 return session
             flags = added_flags(self._spec.command, self._checkout.root)

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.question import Relation
 from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.connection import Json
@@ -56,7 +57,9 @@ class ClangdRelations(Relations):
         self.subjects.append(subject)
         for uri, complaint in list(self.session.missing_headers.items()):
             if complaint and self.positions.path_of(uri) == subject.spot.path:
-                self.warnings.append(f"{self.session.name} may miss uses in {subject.spot.path}: {complaint}")
+                self.blind_spots.add(
+                    BlindSpot(subject.spot.path, f"does not compile for {self.session.name}: {complaint}")
+                )
         return self._find(subject, relation)
 
     def find_all(self, subjects: Sequence[Subject], relation: Relation) -> Found:

@@ -9,6 +9,9 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import language_of
 from xreftui.model.reference import decode
 from xreftui.navigate.lsp.connection import Connection, Json
+from xreftui.navigate.lsp.line_ends import LONE_CR
+from xreftui.navigate.lsp.positions import UnaskableError
+from xreftui.navigate.lsp.trust import untrusted_clone
 from xreftui.navigate.lsp.waiting import Waiter
 from xreftui.runtime.files import Stamp, stamp
 
@@ -24,11 +27,17 @@ class Documents:
         self._started = time.time_ns()
         self._open: list[str] = []  # least recently used first
         self._told: dict[str, Stamp] = {}
+        self.replaces_lone_cr = False  # by a newline, in the text that the server is sent
+
+    def may_open(self, path: str) -> bool:
+        return untrusted_clone(self._checkout, path) is None
 
     def open(self, path: str) -> Json:
         """Have the server hold `path`, and give its identifier."""
         if path in self._open:
             self._open.remove(path)
+        elif not self.may_open(path):
+            raise UnaskableError(f"{path} is in another repository, which is not trusted")
         else:
             now, data = stamp(self._checkout.root / path), self._checkout.read(path)
             if now is None or data is None:
@@ -52,7 +61,7 @@ class Documents:
     def changed(self, paths: Iterable[str]) -> list[str]:
         """Those of `paths`, and of the files ever opened, that the server knows in an older form."""
         stamps = {path: stamp(self._checkout.root / path) for path in {*paths, *self._told}}
-        return sorted(path for path, now in stamps.items() if now and self._is_news(path, now))
+        return sorted(path for path, now in stamps.items() if now and self._is_news(path, now) and self.may_open(path))
 
     def close_all(self) -> None:
         """Drop every parse, since any of them may include a file that changed."""
@@ -66,6 +75,8 @@ class Documents:
             self._connection.notify("textDocument/didClose", {"textDocument": self._identifier(self._open.pop(0))})
 
     def _send(self, path: str, text: str) -> None:
+        if self.replaces_lone_cr:
+            text = LONE_CR.sub("\n", text)
         extension = path.rpartition(".")[2].lower()
         document = {"languageId": language_of(path).name or extension, "version": 1, "text": text}
         self._connection.notify("textDocument/didOpen", {"textDocument": self._identifier(path) | document})

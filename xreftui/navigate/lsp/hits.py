@@ -1,11 +1,16 @@
-"""A server's places as hits. It says where a symbol stands, and the file's facts say what holds it."""
+"""A server's places as hits. It says where a symbol stands, and the file's facts say what holds it.
+
+A place is believed only if the name stands there. Any other is shown as `possible`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from xreftui.checkout.syntax.source import Source, most_telling
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.question import Hit, Question, Relation
-from xreftui.model.reference import CERTAIN, Detail, Function, Kind, Symbol
+from xreftui.model.reference import CERTAIN, POSSIBLE, Detail, Function, Kind, Symbol
 from xreftui.navigate.lsp.positions import Spot, occurrences
 from xreftui.navigate.lsp.relations import Found, Relations, Subject
 from xreftui.navigate.lsp.waiting import Waiter
@@ -21,28 +26,36 @@ class Hits:
     ) -> None:
         self._relations, self._question, self._names, self._waiter = relations, question, names, waiter
         self._known = {(hit.path, hit.line): hit for hit in known}
+        self.doubted: set[tuple[str, int]] = set()  # lines where the name does not stand as the server says
 
     def of_lines(self, found: Found) -> list[Hit]:
-        kinds: dict[tuple[str, int], list[Kind]] = defaultdict(list)
+        """One hit for each line. Where the name stands at any of a line's spots, the others add nothing."""
+        kinds: dict[Spot, list[Kind]] = defaultdict(list)
         for spot, kind in found:
-            kinds[spot.path, spot.line].append(kind)
-        hits: dict[tuple[str, int], Hit] = {}
-        for spot, source in self._readable([spot for spot, _ in found]):
-            line, kind = spot[:2], most_telling(kinds[spot.path, spot.line])
+            kinds[spot].append(kind)
+        hits = []
+        for line, readable in groupby(self._readable(list(kinds)), lambda pair: pair[0][:2]):
+            sources = dict(readable)
+            believed = [spot for spot in sources if self._is_believed(spot, kinds[spot])]
+            spots = believed or list(sources)
+            kind = most_telling(kind for spot in spots for kind in kinds[spot])
             if self._question.relation is Relation.FAMILY and line in self._known:
                 kind = self._known[line].kind
-            hits.setdefault(line, self._hit(spot, source, kind))
-        return list(hits.values())
+            hit = self._hit(spots[0], sources[spots[0]], kind)
+            hits.append(hit if believed else self._doubted(hit))
+        return hits
 
     def of_callers(self, found: Found) -> list[Hit]:
         hits = []
         for spot, source in self._readable([spot for spot, _ in found]):
             hit, known = self._hit(spot, source, Kind.REFERENCE), self._known.get(spot[:2])
             caller = known.leads_to if known else _symbol(source, hit.function or source.holder_at(spot.line))
-            hits.append(hit._replace(leads_to=caller))
+            hit = hit._replace(leads_to=caller)
+            hits.append(hit if self._is_believed(spot) else self._doubted(hit))
         return hits
 
     def of_callees(self, calls: list[tuple[Spot, Subject]]) -> list[Hit]:
+        positions = self._relations.positions
         hits, sources = [], dict(self._readable([site for site, _ in calls]))
         for site, (name, target) in dict.fromkeys(call for call in calls if call[0] in sources):
             callee = Symbol(name)
@@ -52,23 +65,32 @@ class Hits:
                 callee = Symbol(prefix + name, *target[:3])
             path, line = callee.path or None, callee.line or None
             detail = Detail(symbol=callee.name, symbol_path=path, symbol_line=line, certainty=CERTAIN)
-            hits.append(self._hit(site, sources[site], Kind.CALL)._replace(detail=detail, leads_to=callee))
+            hit = self._hit(site, sources[site], Kind.CALL)._replace(detail=detail, leads_to=callee)
+            is_believed = positions.holds(site, name) and (positions.holds(target, name) or not target.inside)
+            hits.append(hit if is_believed else self._doubted(hit))
         return hits
 
+    def _is_believed(self, spot: Spot, kinds: Sequence[Kind] = ()) -> bool:
+        if Kind.DERIVED in kinds and self._relations.defines_a_name(spot):
+            return True
+        return any(self._relations.positions.holds(spot, name) for name in self._names)
+
+    def _doubted(self, hit: Hit) -> Hit:
+        """The server may be right, as about an alias or a macro, or may have counted in another text."""
+        self.doubted.add((hit.path, hit.line))
+        return hit._replace(detail=hit.detail._replace(certainty=POSSIBLE))
+
     def _readable(self, spots: list[Spot]) -> Iterator[tuple[Spot, Source]]:
-        """In order. Warns of the others."""
-        relations, gone = self._relations, set()
+        """In order. The others are blind spots."""
+        relations, server = self._relations, self._relations.session.name
         if outside := len({spot[:2] for spot in spots if not spot.inside}):
-            relations.warnings.append(f"left out: {plural(outside, 'line')} outside the checkout")
+            relations.blind_spots.add(BlindSpot(None, f"{server} gave {plural(outside, 'line')} outside the checkout"))
         for spot in sorted({spot for spot in spots if spot.inside}):
             self._waiter.tick()
             if relations.positions.text(spot.path, spot.line) is not None and (source := relations.source(spot.path)):
                 yield spot, source
             else:
-                gone.add(spot[:2])
-        if gone:
-            named = f"{plural(len(gone), 'line')} that {relations.session.name} named"
-            relations.warnings.append(f"left out: {named} but that cannot be read")
+                relations.blind_spots.add(BlindSpot(spot.path, f"cannot be read at a line that {server} gave"))
 
     def _hit(self, spot: Spot, source: Source, kind: Kind) -> Hit:
         path, line, column, _ = spot

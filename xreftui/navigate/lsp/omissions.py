@@ -5,9 +5,10 @@ Syntax finds them. It also finds namesakes, so the server is asked what each one
 
 from collections.abc import Callable, Sequence
 
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation
 from xreftui.model.reference import CERTAIN, POSSIBLE, Kind, decode
-from xreftui.navigate.lsp.positions import Spot, occurrences
+from xreftui.navigate.lsp.positions import Spot, UnaskableError, occurrences
 from xreftui.navigate.lsp.relations import Relations, Subject
 from xreftui.runtime.printable import plural
 
@@ -45,7 +46,10 @@ def omitted(
     doubtful = [hit for hit in missing if serves(hit.path) and not _stands(hit, question.relation, names)]
     if server.is_clangd and len({hit.path for hit in doubtful}) > _MOST_PARSES:
         dropped = set(doubtful)  # its index has no limit, so nearly all of them are namesakes
-        relations.warnings.append(f"left out: {plural(len(dropped), 'line')} with that name, taken for namesakes")
+        unchecked = (
+            f"{plural(len(dropped), 'line')} with that name that {server.name} did not give are left out unchecked"
+        )
+        relations.blind_spots.add(BlindSpot(None, unchecked))
     else:
         is_of_others = question.place and question.relation in (Relation.OVERRIDES, Relation.DERIVED)
         dropped = _namesakes(relations, [] if is_of_others else relations.subjects, doubtful[:_MOST_CHECKS], names)
@@ -71,6 +75,9 @@ def _namesakes(relations: Relations, subjects: list[Subject], hits: list[Hit], n
     def is_another(hit: Hit) -> bool:
         mentions = [(name, column) for name in names for column in occurrences(decode(hit.text), name)]
         identities = (relations.identity(Subject(name, Spot(hit.path, hit.line, at))) for name, at in mentions)
-        return all(identity and meant.isdisjoint(identity) for identity in identities)
+        try:
+            return all(identity and meant.isdisjoint(identity) for identity in identities)
+        except UnaskableError:
+            return False
 
     return set(filter(is_another, hits))

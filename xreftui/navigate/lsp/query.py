@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Place, Question, Relation
 from xreftui.navigate.by_meaning import ByMeaning
@@ -12,7 +13,7 @@ from xreftui.navigate.lsp.clangd import ClangdRelations
 from xreftui.navigate.lsp.connection import RefusedError
 from xreftui.navigate.lsp.hits import Hits
 from xreftui.navigate.lsp.omissions import in_code, omitted
-from xreftui.navigate.lsp.positions import Positions, Spot, nearest, occurrences
+from xreftui.navigate.lsp.positions import Spot, nearest, occurrences
 from xreftui.navigate.lsp.relations import Found, Relations, Subject, UnknownSymbolError
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
@@ -43,13 +44,14 @@ class Query:
 
     def run(self, was_running: bool, last: bool) -> bool:
         """Ask. False means that things changed meanwhile, and a new query should ask again; never so if `last`."""
-        session, waiter, warnings = self._session, self._waiter, self._relations.warnings
+        session, waiter, blind_spots = self._session, self._waiter, self._relations.blind_spots
         subject = self._subject_at(self._question.place) if self._question.place else None
         suspects = self._files_with_names() if was_running else []
         with waiter.holding(session.turn):
             self._catch_up(suspects)
             # Parsed while the index is awaited. Some servers have no project until a file is open.
-            if path := subject.spot.path if subject else next(iter(suspects or self._files_with_names()), None):
+            candidates = [subject.spot.path] if subject else suspects or self._files_with_names()
+            if path := next(filter(session.documents.may_open, candidates), None):
                 session.documents.open(path)
         known = in_code(self._by_syntax, self._question, self._serves, self._inquiry)
         lack = session.await_index(waiter)
@@ -64,14 +66,18 @@ class Query:
         if not last and (is_stale or (began_late and waiter.inquiry.patient)):
             return False
         if is_stale:
-            warnings.append(f"files changed while {session.name} answered, so lines may be off")
+            blind_spots.add(BlindSpot(None, f"files changed while {session.name} answered"))
         if lack or began_late:
-            warnings.insert(0, f"{lack or f'{session.name} is still indexing'}, so this answer may be partial")
+            blind_spots.add(BlindSpot(None, lack or f"{session.name} is still indexing"))
+        for spot in self._relations.positions.ambiguous:
+            blind_spots.add(BlindSpot(spot.path, "has line ends that servers count in different ways"))
         return True
 
     def hits(self) -> Iterator[list[Hit]]:
         for warning in dict.fromkeys(self._relations.warnings):
             self._waiter.inquiry.warn(warning)
+        for blind_spot in self._relations.blind_spots:
+            self._waiter.inquiry.report_blind_spot(blind_spot)
         files: dict[str, list[Hit]] = {}
         for hit in sorted(self._hits, key=lambda hit: (hit.path, hit.line, hit.column)):
             files.setdefault(hit.path, []).append(hit)
@@ -81,16 +87,21 @@ class Query:
         relations, relation = self._relations, self._question.relation
         hits = Hits(relations, self._question, self._names, known, self._waiter)
         if subject and relation is Relation.CALLEES:
-            return hits.of_callees(relations.callees(subject))
-        found = relations.find(subject, relation) if subject else self._by_name()
-        return hits.of_callers(found) if relation is Relation.CALLERS else hits.of_lines(found)
+            given = hits.of_callees(relations.callees(subject))
+        else:
+            found = relations.find(subject, relation) if subject else self._by_name()
+            given = hits.of_callers(found) if relation is Relation.CALLERS else hits.of_lines(found)
+        if hits.doubted:
+            lines = plural(len(hits.doubted), "line")
+            relations.warnings.append(f"{lines} where the name is not as {self._session.name} says, shown as possible")
+        return given
 
     def _subject_at(self, place: Place) -> Subject:
         """The symbol at `place`, by the start of its name."""
         path = self._session.checkout.resolve(place.path)
         if path is None:
             raise XreftuiError(f"{place.path} is not a file of the checkout")
-        text = Positions(self._session.checkout, self._session.encoding).text(path, place.line) or ""
+        text = self._relations.positions.text(path, place.line) or ""
         if not self._names:
             self._names = [word[0] for word in re.finditer(r"\w+", text) if word.start() < place.column <= word.end()]
         for name in self._names:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from xreftui.checkout.syntax.source import Mention, Source
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Relation
 from xreftui.model.reference import Kind
 from xreftui.navigate.lsp.connection import Json, RefusedError
-from xreftui.navigate.lsp.positions import Positions, Spot, occurrences
+from xreftui.navigate.lsp.positions import Positions, Spot, UnaskableError, locations_in
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
 from xreftui.navigate.places import character
@@ -30,13 +31,14 @@ class UnknownSymbolError(XreftuiError):
 
 
 class Relations:
-    """Serves one question, and gathers its `warnings`."""
+    """Serves one question, and gathers its `warnings` and `blind_spots`."""
 
     def __init__(self, session: Session, waiter: Waiter, source: Callable[[str], Source | None]) -> None:
         self.session, self.source = session, source
         self.subjects: list[Subject] = []  # the symbols that the answer is about
-        self.positions = Positions(session.checkout, session.encoding)
+        self.positions = Positions(session.checkout, session.encoding, session.line_ends)
         self.warnings: list[str] = []
+        self.blind_spots: set[BlindSpot] = set()
         self._waiter = waiter
         self._replies: dict[tuple[object, ...], Json] = {}
 
@@ -56,6 +58,8 @@ class Relations:
                 found += self.find(subject, relation)
             except UnknownSymbolError as error:
                 self.warnings.append(str(error))
+            except UnaskableError as error:
+                self.blind_spots.add(BlindSpot(None, str(error)))
         return found
 
     def named(self, name: str) -> list[Subject]:
@@ -72,6 +76,14 @@ class Relations:
         with suppress(RefusedError):
             return set(self._locations("definition", subject))
         return set()
+
+    def defines_a_name(self, spot: Spot) -> bool:
+        """Whether a definition's name stands at `spot`. It is the check for a subtype, whose name is not known."""
+        word = self.positions.word_at(spot)
+        source = self.source(spot.path) if word else None
+        if source is None or not self.positions.holds(spot, word):
+            return False
+        return not source.has_grammar or any(mention.definition for mention in self._syntax_at(spot, word))
 
     def callees(self, subject: Subject) -> list[tuple[Spot, Subject]]:
         """Each call in a function's body, with what it calls: by the call hierarchy, or else call by call."""
@@ -131,10 +143,15 @@ class Relations:
     def _callers(self, subject: Subject) -> set[Spot]:
         """By the call hierarchy, or else the references that read as calls."""
         if (calls := self._calls("incoming", subject)) is None:
-            uses = self._uses(subject)
-            return {spot for spot in uses if Kind.CALL in {one.role for one in self._syntax_at(spot, subject.name)}}
+            return {spot for spot in self._uses(subject) if self._may_be_call(spot, subject.name)}
         sites = [{"uri": call["from"]["uri"], "range": span} for call in calls for span in call["fromRanges"]]
         return {self.positions.name_within(site, subject.name) for site in sites}
+
+    def _may_be_call(self, spot: Spot, name: str) -> bool:
+        """Syntax can rule out only a place where the name stands."""
+        if spot.inside and not self.positions.holds(spot, name):
+            return True
+        return any(mention.role is Kind.CALL for mention in self._syntax_at(spot, name))
 
     def _calls(self, direction: str, subject: Subject) -> list[Json] | None:
         """None if the server has no such hierarchy, or none for this symbol."""
@@ -157,9 +174,9 @@ class Relations:
             own = self._own(member)
             seen |= {spot, *(place for place, _ in own)}
             uses = self._references(member, declarations=True)
-            kin = {other for other in self._implementations(member) if self._is_named(other, member)}
+            kin = self._implementing_methods(member)
             kin |= {use for use in uses if any(one.definition for one in self._syntax_at(use, member.name))}
-            pending += sorted(kin)
+            pending += sorted(other for other in kin if self.positions.holds(other, member.name))
             found += own + labelled(uses | kin, Kind.REFERENCE)
         return found
 
@@ -214,13 +231,16 @@ class Relations:
         return {self.positions.spot(sub, sub["name"]) for item in types for sub in self._subtypes(item)}
 
     def _overrides(self, subject: Subject) -> set[Spot]:
-        # A type's implementations have names of their own, and a method's have the method's.
-        spots = {spot for spot in self._implementations(subject) if self._is_named(spot, subject)}
-        return spots - self._derived(subject) - self._definitions(subject)
+        subtypes = self._derived(subject) if self.session.offers("typeHierarchy") else set()
+        return self._implementing_methods(subject) - subtypes - self._definitions(subject)
+
+    def _implementing_methods(self, subject: Subject) -> set[Spot]:
+        """A type's implementations have names of their own, and a method's the method's. One with neither stays."""
+        spots = self._implementations(subject)
+        return {spot for spot in spots if self._is_named(spot, subject) or not self.defines_a_name(spot)}
 
     def _is_named(self, spot: Spot, subject: Subject) -> bool:
-        text = self.positions.text(spot.path, spot.line) if spot.inside else None
-        return spot.column in occurrences(text or "", subject.name) or self._syntax_defines(spot, subject.name)
+        return self.positions.holds(spot, subject.name) or self._syntax_defines(spot, subject.name)
 
     def _types(self, subject: Subject) -> list[Json]:
         with suppress(RefusedError):  # which is how gopls says that this is no type
@@ -243,7 +263,10 @@ class Relations:
 
     def _locations(self, feature: str, subject: Subject) -> list[Spot]:
         self._require(feature, "overrides or derived types" if feature == "implementation" else f"{feature}s")
-        return self.positions.spots(self._ask(feature, subject), subject.name)
+        reply = self._ask(feature, subject)
+        if feature == "implementation":  # a subtype's range may have the subject's name in it, among its bases
+            return [self.positions.spot(location, subject.name) for location in locations_in(reply)]
+        return self.positions.spots(reply, subject.name)
 
     def _symbols(self, name: str) -> list[Json]:
         """The symbols of that bare name; the server's own search is fuzzy."""

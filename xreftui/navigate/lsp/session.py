@@ -12,6 +12,7 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.navigate.lsp.connection import Connection, Json, one_line
 from xreftui.navigate.lsp.documents import Documents
+from xreftui.navigate.lsp.line_ends import PROTOCOL, line_ends_of
 from xreftui.navigate.lsp.process import ServerProcess
 from xreftui.navigate.lsp.programs import initial_options
 from xreftui.navigate.lsp.waiting import Waiter
@@ -43,6 +44,7 @@ class Session:
         self.turn = threading.Lock()  # held by the question that is using `documents`
         self.is_clangd = False
         self.encoding = "utf-16"
+        self.line_ends = line_ends_of(command)
         self.missing_headers: dict[str, str] = {}  # clangd's first such complaint, by the URI of an open file
         self._capabilities: Json = {}
         self._tasks: dict[str | int, str] = {}  # replaced, never changed: other threads read it
@@ -79,6 +81,8 @@ class Session:
         self.is_clangd = (reply.get("serverInfo") or {}).get("name") == "clangd"
         self.connection.notify("initialized", {})
         if self.is_clangd:
+            # It counts a lone CR as a line end in the positions that it gives, but not in those that it is given.
+            self.line_ends, self.documents.replaces_lone_cr = (PROTOCOL,), True
             self.documents.wake(waiter)
         self._quiet_since = time.monotonic()
 

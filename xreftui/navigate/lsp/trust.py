@@ -6,16 +6,35 @@ or below, so nothing that is cloned or unpacked inside a trusted checkout comes 
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
+from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.runtime.files import is_within, replacing
 from xreftui.runtime.folders import user_path
+from xreftui.runtime.programs import repositories_around
+
+_SUBMODULE_PATH = re.compile(rb"^\s*path\s*=\s*(.*?)\s*$", re.MULTILINE)
 
 
 def is_trusted(root: Path) -> bool:
     record = _record_of(root)
     return os.path.isfile(record) and not _could_forge(root, record)
+
+
+def untrusted_clone(checkout: Checkout, path: str) -> Path | None:
+    """The repository inside `checkout` that holds `path`, if it is neither trusted by itself nor a submodule.
+
+    A server that is shown a file reads the settings beside it, such as a `.clangd`.
+    """
+    owner = checkout.root
+    for repository in reversed(repositories_around((checkout.root / path).parent)):
+        if repository != owner and repository.is_relative_to(owner):
+            if not (is_trusted(repository) or _is_submodule(repository, owner)):
+                return repository
+            owner = repository
+    return None
 
 
 def trust(root: Path) -> str:
@@ -42,6 +61,12 @@ def distrust(root: Path) -> str:
     except OSError as error:
         raise XreftuiError(f"{root} is still trusted: cannot remove {record}: {reason(error)}") from error
     return f"{root} is no longer trusted: no language server starts there"
+
+
+def _is_submodule(repository: Path, owner: Path) -> bool:
+    """By the word of `owner` alone, since what lies in `repository` may be a stranger's."""
+    declared = _SUBMODULE_PATH.findall(Checkout(owner).read(".gitmodules") or b"")
+    return os.fsencode(repository.relative_to(owner)) in declared
 
 
 def _record_of(root: Path) -> Path:
