@@ -1,41 +1,122 @@
-"""What marks ask of git: who the user is, and where a file went. Without git, each has a plain answer."""
+"""What marks ask of git: who the user is, and where a file went. Without git, each has a plain answer.
+
+Renames are asked of plumbing commands, which ignore the settings that shape `git log` and `git diff`. They also start
+no hook, filter, diff driver or signature check, so the repository may be a stranger's, or belong to another user.
+"""
 
 import getpass
 import os
 import subprocess
-from collections.abc import Collection
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
+from xreftui.model.errors import XreftuiError, reason
 from xreftui.runtime.programs import optional_program, program_environment
 
 SECONDS = 20
 MOST_PATHS = 1000  # on one command line
-_RENAMES = ("--find-renames", "--diff-filter=R", "--name-status", "-z")
+
+_PLUMBING_OPTIONS = (
+    *("--git-dir=.git", "--work-tree=."),  # git looks for no repository, so it does not mind who owns this one
+    *("-c", "core.fsmonitor="),  # the one program that reading the index may start
+    *("--literal-pathspecs", "--no-optional-locks", "--no-replace-objects", "--no-pager"),
+)
+_PLUMBING_ENVIRONMENT = {
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    # A partial clone would fetch what it lacks, by a command that its config names. An older git knows only the second.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+}
+_EVERY_ENTRY = ("-r", "--ignore-submodules=none")
+_RENAMES = (*_EVERY_ENTRY, "--find-renames", "-l0", "--diff-filter=R", "--name-status", "-z")
 
 
 def user_name(folder: Path) -> str:
+    with suppress(XreftuiError):
+        if name := _run(folder, ["config", "user.name"], program_environment(folder)).strip():
+            return name
     try:
-        return _git(folder, "config", "user.name").strip() or getpass.getuser()
+        return getpass.getuser()
     except (KeyError, OSError):  # as in a container, where the user has a number only
         return str(os.getuid())
 
 
-def renamed(top: Path, gone: Collection[str]) -> dict[str, str]:
-    """Today's path of each of the `gone` paths that was renamed, in commits or in the staging area."""
-    steps = _steps(_git(top, "diff", "--cached", *_RENAMES))
-    asked: set[str] = set()
-    while paths := sorted(path for path in {*gone, *steps.values()} - asked if not os.path.lexists(top / path)):
-        asked.update(paths := paths[:MOST_PATHS])
-        log = ("log", "--full-history", "--full-diff", "--format=", "--no-show-signature", *_RENAMES, "--", *paths)
-        steps = {old: new for old, new in _steps(_git(top, *log)).items() if old in paths} | steps
-    found = {}
-    for path in gone:
-        seen = [path]
-        while (new := steps.get(seen[-1])) and new not in seen and not os.path.lexists(top / seen[-1]):
-            seen.append(new)
-        if os.path.lexists(top / seen[-1]):
-            found[path] = seen[-1]
-    return found
+class Renames:
+    """What was renamed in the repository at `top` and in those inside it, by commits or in the staging area."""
+
+    def __init__(self, top: Path) -> None:
+        self._top = top
+        self.failures: list[str] = []  # why some may not be known
+
+    def follow(self, gone: Collection[str]) -> dict[str, str]:
+        """Today's path of each of the `gone` paths that has one."""
+        if not optional_program("git", self._top):
+            return {}
+        trails = {path: [path] for path in gone}  # each name that the file has had
+        today: dict[str, str] = {}
+        while trails:
+            next_names = self._next_names({trail[-1] for trail in trails.values()})
+            unfinished = {}
+            for path, trail in trails.items():
+                name = next_names.get(trail[-1])
+                if name and os.path.lexists(self._top / name):
+                    today[path] = name
+                elif name and name not in trail:
+                    unfinished[path] = [*trail, name]
+            trails = unfinished
+        return today
+
+    def _next_names(self, paths: set[str]) -> dict[str, str]:
+        """One step for each path, from the history of the innermost repository that holds it."""
+        by_repository: dict[PurePosixPath, list[str]] = {}
+        for path in sorted(paths):
+            holders = (up for up in PurePosixPath(path).parents if os.path.exists(self._top / up / ".git"))
+            if (holder := next(holders, None)) is not None:
+                by_repository.setdefault(holder, []).append(str(PurePosixPath(path).relative_to(holder)))
+        next_names = {}
+        for holder, inner_paths in by_repository.items():
+            try:
+                renamed = _renamed_in(self._top / holder, inner_paths)
+            except XreftuiError as error:
+                self.failures.append(f"marks cannot follow files that were renamed in {self._top / holder}: {error}")
+                continue
+            next_names |= {str(holder / old): str(holder / new) for old, new in renamed.items()}
+        return next_names
+
+
+def _renamed_in(repository: Path, paths: list[str]) -> dict[str, str]:
+    """The name that each of `paths` was last given. A file in a submodule that was moved goes with it."""
+    carriers = {path: [path, *_possible_submodules(repository, path)] for path in paths}
+    steps = _last_renames(repository, sorted({name for names in carriers.values() for name in names}))
+    renamed = {}
+    for path, names in carriers.items():
+        if moved := next((name for name in names if name in steps), None):
+            renamed[path] = steps[moved] + path.removeprefix(moved)
+    return renamed
+
+
+def _possible_submodules(repository: Path, path: str) -> list[str]:
+    """The folders around `path` that are gone too."""
+    if not os.path.exists(repository / ".gitmodules"):
+        return []
+    return [str(folder) for folder in PurePosixPath(path).parents if not os.path.lexists(repository / folder)]
+
+
+def _last_renames(repository: Path, paths: list[str]) -> dict[str, str]:
+    if not _plumbing(repository, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--"):  # no commit yet
+        return {}
+    steps: dict[str, str] = {}
+    for start in range(0, len(paths), MOST_PATHS):
+        pathspecs = ("--", *(asked := paths[start : start + MOST_PATHS]))
+        touching = _plumbing(repository, "rev-list", "--full-history", "--date-order", "HEAD", *pathspecs)
+        # Finding renames is costly, and only a commit that removes a path can have renamed it.
+        removal = (*_EVERY_ENTRY, "--diff-filter=D", "--no-patch")
+        removing = _plumbing(repository, "diff-tree", "--stdin", *removal, *pathspecs, given=touching)
+        committed = _steps(_plumbing(repository, "diff-tree", "--stdin", "--no-commit-id", *_RENAMES, given=removing))
+        steps |= {path: committed[path] for path in asked if path in committed}
+    return steps | _steps(_plumbing(repository, "diff-index", "--cached", *_RENAMES, "HEAD", "--"))
 
 
 def _steps(output: str) -> dict[str, str]:
@@ -44,13 +125,26 @@ def _steps(output: str) -> dict[str, str]:
     return dict(reversed(list(zip(fields[1::3], fields[2::3], strict=False))))
 
 
-def _git(folder: Path, *arguments: str) -> str:
+def _plumbing(repository: Path, *arguments: str, given: str = "") -> str:
+    # The user's variables may hold settings, and under a hook they name another repository or index.
+    inherited = {name: value for name, value in program_environment(repository).items() if not name.startswith("GIT_")}
+    return _run(repository, [*_PLUMBING_OPTIONS, *arguments], inherited | _PLUMBING_ENVIRONMENT, given)
+
+
+def _run(folder: Path, arguments: Sequence[str], environment: dict[str, str], given: str = "") -> str:
     if not (git := optional_program("git", folder)):
-        return ""
-    command = [git, "--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=", *arguments]
-    environment = program_environment(folder) | {"GIT_NO_LAZY_FETCH": "1"}
+        raise XreftuiError("git is not on PATH")
     try:
-        done = subprocess.run(command, cwd=folder, env=environment, input=b"", capture_output=True, timeout=SECONDS)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return ""
+        done = subprocess.run(
+            [git, *arguments], cwd=folder, env=environment, input=given.encode(), capture_output=True, timeout=SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise XreftuiError(f"git took more than {SECONDS} s") from error
+    except OSError as error:
+        raise XreftuiError(f"git cannot be run: {reason(error)}") from error
+    except ValueError as error:
+        raise XreftuiError("a marked path cannot be the name of a file") from error
+    if done.returncode:
+        last_words = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
+        raise XreftuiError(f"git says: {last_words}" if last_words else f"git ended with status {done.returncode}")
     return os.fsdecode(done.stdout)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import plain_text
-from xreftui.review import git
 from xreftui.review.entry import Identity, Place
+from xreftui.review.git import Renames
 from xreftui.review.rows import squeeze
 
 
@@ -19,6 +19,11 @@ class Moves:
         self._origins: dict[Place, str | None] = {}
         self._now: dict[str, str | None] = {}
         self._functions: dict[str, set[str] | None] = {}  # None where they cannot be told
+        self._renames = Renames(self._top)
+
+    @property
+    def problems(self) -> list[str]:
+        return list(dict.fromkeys(self._renames.failures))
 
     def stored(self, place: Place, found: str | None) -> Place:
         """How to name a loaded file in an entry. `found` is its path in the checkout, if it has been placed."""
@@ -38,7 +43,7 @@ class Moves:
         self._origins |= origins
         new = {path for path in origins.values() if path and path not in self._now}
         gone = {path for path in new if not os.path.lexists(self._top / path)}
-        renamed = git.renamed(self._top, gone) if gone and self._checkout.in_repository else {}
+        renamed = self._renames.follow(gone) if gone else {}
         self._now |= {path: renamed.get(path) if path in gone else path for path in new}
 
     def today(self, place: Place) -> str | None:
@@ -66,8 +71,8 @@ class Moves:
         )
 
     def _origin(self, place: Place, folders: list[str]) -> str | None:
-        """The path that a place had. Version 1 did not say which folder its paths start from."""
-        if not place.path or place.path.startswith("/") or ".." in place.path.split("/"):
+        """The path that a place had. One that was marked with no repository around does not say where it starts."""
+        if not place.path or place.path.startswith("/") or "\0" in place.path or ".." in place.path.split("/"):
             return None
         if place.from_top:
             return place.path

@@ -202,6 +202,7 @@ class Review:
             marks.refresh()
             binder.update()
         self.problems = [problem for marks in self._binders for problem in marks.problems]
+        self.problems += self._moves[checkout].problems if checkout else []
 
     def _by_file(self, refs: Ints) -> tuple[dict[int, list[int]], dict[int, Binder]]:
         """With the binder of each file that takes marks."""
