@@ -1,4 +1,7 @@
-"""A review as a SARIF 2.1.0 log. Each reference is a result, and a finding's notes are its related locations."""
+"""A review as a SARIF 2.1.0 log. Each reference is a result, and a finding's notes are its related locations.
+
+GitHub refuses a whole log if one result has no file or no message, so each has both.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -8,16 +11,18 @@ from urllib.parse import quote
 
 from xreftui import __version__
 from xreftui.model.reference import Change, Reference
+from xreftui.model.sarif_names import NO_FILE, OWN_NAME
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _BASELINE = {Change.NEW: "new", Change.REMAINING: "unchanged", Change.FIXED: "absent"}
 _ROOT = "SRCROOT"
+_NO_TEXT = "(no text)"
 
 
 def write_sarif(references: Iterable[tuple[Reference, str | None]], root: Path | None, out: TextIO) -> None:
     """Each reference comes with its line in the checkout. Results are written as they are made, one a line."""
     run = {
-        "tool": {"driver": {"name": "xreftui", "version": __version__}},
+        "tool": {"driver": {"name": OWN_NAME, "version": __version__}},
         "columnKind": "unicodeCodePoints",
         "originalUriBaseIds": {_ROOT: {"uri": root.as_uri().rstrip("/") + "/"}} if root else {},
         "results": [],
@@ -35,7 +40,7 @@ def _results(references: Iterable[tuple[Reference, str | None]]) -> Iterator[dic
         location = _location(reference, source)
         if reference.detail.is_note and result.get("kind") == "fail":
             related = result.setdefault("relatedLocations", [])
-            note = {"id": len(related), "message": {"text": reference.text}, "properties": _review(reference)}
+            note = {"id": len(related), "message": _message(reference), "properties": _review(reference)}
             related.append(location | note)
             continue
         if result:
@@ -51,8 +56,8 @@ def _result(reference: Reference, location: dict[str, Any]) -> dict[str, Any]:
         ruleId=detail.rule,
         kind="fail" if detail.is_message else "review",
         level=detail.severity if detail.is_message else "none",
-        message={"text": reference.text},
-        locations=[location] if location else [],
+        message=_message(reference),
+        locations=[location],
         baselineState=_BASELINE.get(reference.change),
         properties=_review(reference),
     )
@@ -63,23 +68,46 @@ def _review(reference: Reference) -> dict[str, Any]:
     return _known(mark=reference.mark.label, note=reference.note, status=status, trace=detail.trace, depth=detail.depth)
 
 
+def _message(reference: Reference) -> dict[str, str]:
+    """A single brace would start a placeholder."""
+    escaped = reference.text.replace("{", "{{").replace("}", "}}")
+    return {"text": escaped if escaped.strip() else _NO_TEXT}
+
+
 def _location(reference: Reference, source: str | None) -> dict[str, Any]:
     function = _known(name=reference.function, fullyQualifiedName=reference.qualified_function, kind="function")
-    logical = [function] if reference.function else None
-    if not (path := reference.best_path):
-        return _known(logicalLocations=logical)
+    if path := reference.best_path:
+        physical = {"artifactLocation": _artifact(path, reference)} | _regions(reference, source)
+    else:
+        first_line = _known(startLine=1, snippet=_quotation(reference))
+        physical = {"artifactLocation": {"uri": NO_FILE}, "region": first_line}
+    return _known(physicalLocation=physical, logicalLocations=[function] if reference.function else None)
+
+
+def _artifact(path: str, reference: Reference) -> dict[str, str]:
+    if reference.current_path:
+        return {"uri": quote(path, errors="surrogateescape"), "uriBaseId": _ROOT}
+    uri = quote(path.replace("\\", "/"), errors="surrogateescape")
     is_absolute = path.startswith("/") or path[1:3] in (":\\", ":/")
-    uri = quote(path.replace("\\", "/") if not reference.current_path else path, errors="surrogateescape")
-    line, quoted = reference.best_line, None if reference.detail.is_message else {"text": reference.text}
-    physical = _known(
-        artifactLocation=_known(
-            uri=f"file:///{uri.lstrip('/')}" if is_absolute else uri,
-            uriBaseId=_ROOT if reference.current_path else None,
-        ),
-        region=_known(startLine=line, startColumn=reference.column, snippet=quoted) if line else None,
-        contextRegion={"startLine": line, "snippet": {"text": source}} if source is not None else None,
-    )
-    return _known(physicalLocation=physical, logicalLocations=logical)
+    return {"uri": f"file:///{uri.lstrip('/')}" if is_absolute else uri}
+
+
+def _regions(reference: Reference, source: str | None) -> dict[str, Any]:
+    """A region runs from its column to the end of its line, and its context must be larger than that."""
+    if not (line := reference.best_line):
+        return {}
+    region = _known(startLine=line, startColumn=reference.column, snippet=_quotation(reference))
+    if source is None:
+        return {"region": region}
+    if (reference.column or 1) > 1:
+        return {"region": region, "contextRegion": {"startLine": line, "snippet": {"text": source}}}
+    return {"region": {"snippet": {"text": source}} | region}
+
+
+def _quotation(reference: Reference) -> dict[str, str] | None:
+    """The source text that a reference has. A finding has only words about it, and a bare place has nothing."""
+    is_bare_place = reference.detail.borrows_text and not reference.text
+    return None if reference.detail.is_message or is_bare_place else {"text": reference.text}
 
 
 def _known(**fields: object) -> dict[str, Any]:

@@ -9,14 +9,26 @@ import msgspec
 
 from xreftui.listing.formats.json_values import positive
 from xreftui.listing.formats.messages import as_note, finding
-from xreftui.listing.formats.sarif_schema import ArtifactLocation, Location, Log, Message, Result, Rule, Run, Step
+from xreftui.listing.formats.sarif_schema import (
+    ArtifactLocation,
+    Location,
+    Log,
+    Message,
+    PhysicalLocation,
+    Result,
+    Rule,
+    Run,
+    Step,
+)
 from xreftui.listing.formats.signatures import bare_name
 from xreftui.listing.shapes import path_in_uri, path_of, pattern
 from xreftui.listing.sink import Sink
-from xreftui.model.reference import NO_DETAIL, Row, decode
+from xreftui.model.reference import NO_DETAIL, NO_TEXT, Row, decode
+from xreftui.model.sarif_names import NO_FILE, OWN_NAME
 from xreftui.runtime.printable import plural
 
 _PLACEHOLDER = pattern(rb"\{(\d{1,9})\}|\{(\{)|\}(\})")
+_DOUBLED_BRACE = pattern(rb"([{}])\1")
 _BASES_FOLLOWED = 8
 _NO_RULE = Rule()
 T = TypeVar("T")
@@ -59,6 +71,7 @@ class _RunReader:
         self._run = run
         self._rules = {rule.id: rule for part in (*run.tool.extensions, run.tool.driver) for rule in part.rules or ()}
         self._path = cache(self._path_of)
+        self._is_own = run.tool.driver.name == OWN_NAME
 
     def read(self, result: Result, sink: Sink) -> None:
         tool, pointer = self._run.tool, result.rule
@@ -75,12 +88,20 @@ class _RunReader:
             sink.unplaced(message)
             return
         region = place.physical_location.region
-        if result.kind != "fail" and region and region.snippet.text == result.message.text:  # a plain reference
-            found = found._replace(text=message.partition(b"\n")[0].rstrip(), detail=NO_DETAIL)
+        quoted = region.snippet.text.encode() if region and region.snippet else None
+        if result.kind != "fail" and (self._is_own or quoted == message):
+            found = self._as_reference(found, quoted, result)
         sink.add(found)
         for step in self._steps(result):
             if step and (note := self._row(step, _words(step.message) or b"related place")):
                 sink.add(as_note(note))
+
+    def _as_reference(self, row: Row, quoted: bytes | None, result: Result) -> Row:
+        """`row`, which is no finding, with its source text in place of its message."""
+        detail = NO_TEXT if quoted is None else NO_DETAIL
+        if self._is_own and (own := result.properties) and isinstance(own.trace, str):
+            detail = detail._replace(trace=own.trace, depth=positive(own.depth) or None)
+        return row._replace(text=(quoted or b"").partition(b"\n")[0].rstrip(), detail=detail)
 
     def _steps(self, result: Result) -> Iterator[Location | None]:
         yield from result.related_locations or ()
@@ -90,18 +111,17 @@ class _RunReader:
 
     def _row(self, place: Location, message: bytes, rule: str = "", level: str = "") -> Row | None:
         physical = place.physical_location
-        region, around = physical.region, physical.context_region
+        region = physical.region
         line = positive(region.start_line) if region else 1  # with no region, it is about the whole file
         if not line or not (path := self._path(physical.artifact_location)):
             return None
         names = (logical.name for logical in place.logical_locations if logical.kind == "function")
         function = bare_name(next(names, "").encode()) if place.logical_locations else None
+        if path == NO_FILE:
+            return finding(None, 0, 0, message, rule, level, function)
         found = finding(path, line, positive(region and region.start_column), message, rule, level, function)
-        # Unlike the region's own snippet, that of its context is whole lines.
-        if around and around.start_line and not around.start_column and (skipped := line - around.start_line) >= 0:
-            source = "".join(around.snippet.text.split("\n")[skipped : skipped + 1]).encode().rstrip()
-            return found._replace(detail=found.detail._replace(source=source or None))
-        return found
+        source = _source_line(physical, line)
+        return found._replace(detail=found.detail._replace(source=source)) if source else found
 
     def _path_of(self, location: ArtifactLocation) -> str:
         if not location.uri and (artifact := _item(self._run.artifacts, location.index)):
@@ -114,6 +134,23 @@ class _RunReader:
         return path_of(path)
 
 
+def _source_line(physical: PhysicalLocation, line: int) -> bytes:
+    """From the snippet of a region that holds the whole line. Empty if there is none."""
+    for region in (physical.context_region, physical.region):
+        if region and region.snippet and region.start_line and region.start_line <= line:
+            ends_in_line = region.end_column is not None and (region.end_line or region.start_line) <= line
+            if (region.start_column or 1) == 1 and not ends_in_line:
+                skipped = line - region.start_line
+                return "".join(region.snippet.text.split("\n")[skipped : skipped + 1]).encode().rstrip()
+    return b""
+
+
+def _unescaped(text: bytes) -> bytes:
+    """SARIF doubles every brace of a message. Many tools do not, and a single brace shows that this is one of them."""
+    unpaired = _DOUBLED_BRACE.sub(b"", text)
+    return text if b"{" in unpaired or b"}" in unpaired else _DOUBLED_BRACE.sub(rb"\1", text)
+
+
 def _item(items: Sequence[T] | None, index: int) -> T | None:
     return items[index] if items and 0 <= index < len(items) else None
 
@@ -121,7 +158,7 @@ def _item(items: Sequence[T] | None, index: int) -> T | None:
 def _words(message: Message, *tables: dict[str, Message]) -> bytes:
     """A message's text, or the one that its id names in one of `tables`, with its arguments put in."""
     if message.text and not message.arguments:
-        return message.text.encode()  # tools do not double the braces of a plain message
+        return _unescaped(message.text.encode())
     text = message.text or next((table[message.id].text for table in tables if message.id in table), message.id)
     arguments = {b"%d" % at: str(word).encode() for at, word in enumerate(message.arguments)}
     return _PLACEHOLDER.sub(lambda mark: mark[2] or mark[3] or arguments.get(mark[1], mark[0]), text.encode())

@@ -1,5 +1,7 @@
 """As much of SARIF 2.1.0 as is read. The rest of a log is never built, so a large one takes little memory."""
 
+from typing import Any
+
 from msgspec import Struct, field
 
 
@@ -30,7 +32,9 @@ class Artifact(_Part):
 class Region(_Part):
     start_line: int | None = None
     start_column: int | None = None
-    snippet: Message = Message()
+    end_line: int | None = None
+    end_column: int | None = None
+    snippet: Message | None = None
 
 
 class PhysicalLocation(_Default, frozen=True):
@@ -73,6 +77,13 @@ class Suppression(_Part):
     status: str | None = None
 
 
+class Properties(_Part):
+    """Those of a frame in xreftui's own logs. Another tool may put anything under these names."""
+
+    trace: Any = None
+    depth: Any = None
+
+
 class Result(_Part):
     message: Message = Message()
     rule_id: str | None = None
@@ -85,6 +96,7 @@ class Result(_Part):
     locations: tuple[Location, ...] | None = None
     related_locations: tuple[Location, ...] | None = None
     code_flows: tuple[CodeFlow, ...] | None = None
+    properties: Properties | None = None
 
 
 class Configuration(_Default, frozen=True):
