@@ -2,24 +2,27 @@
 
 import os
 import re
-import sys
 from contextlib import suppress
 from pathlib import Path
 
-from inotify_simple import INotify, flags  # type: ignore[import-untyped]
-
 # Others, such as NFS, can be changed by another machine with no event here.
 _LOCAL = re.compile(r"ext[234]|xfs|btrfs|bcachefs|f2fs|zfs|tmpfs|overlay")
-_ENTERING = flags.CREATE | flags.MOVED_TO
-_CHANGING = flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVE_SELF
 
 
 class Watch:
     """Its methods raise OSError where the system cannot watch, or will watch no more."""
 
     def __init__(self, root: Path) -> None:
-        if sys.platform != "linux" or not _is_local(root):
+        try:
+            from inotify_simple import INotify, flags  # type: ignore[import-untyped]
+        except ImportError as error:  # it is installed on Linux alone
+            raise OSError("this system has no inotify") from error
+        if not _is_local(root):
             raise OSError("changes to this file system cannot be watched")
+        self._entering = flags.CREATE | flags.MOVED_TO
+        changing = flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.DELETE | flags.MOVED_FROM | flags.MOVE_SELF
+        self._watched = self._entering | changing
+        self._of_folder = flags.ISDIR
         self._root = root
         self._events = INotify()
         self._folders: dict[int, str] = {}
@@ -30,16 +33,16 @@ class Watch:
     def add(self, folder: str) -> None:
         """`folder` is the prefix of its files' paths."""
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):  # its parent tells of those
-            self._folders[self._events.add_watch(f"{self._root}/{folder}", _ENTERING | _CHANGING)] = folder
+            self._folders[self._events.add_watch(f"{self._root}/{folder}", self._watched)] = folder
 
     def changes(self) -> dict[str, bool] | None:
         """The files that changed since the last call, and whether each may be new. None if that is not all."""
         changed: dict[str, bool] = {}
         is_all = True
         for event in self._events.read(timeout=0):
-            if event.name and not event.mask & flags.ISDIR and event.wd in self._folders:
+            if event.name and not event.mask & self._of_folder and event.wd in self._folders:
                 path = self._folders[event.wd] + event.name
-                changed[path] = changed.get(path, False) or bool(event.mask & _ENTERING)
+                changed[path] = changed.get(path, False) or bool(event.mask & self._entering)
             else:
                 is_all = False
         return changed if is_all else None
