@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.rewrite.projects import git, read, rewriter, write
+from xreftui.model.errors import XreftuiError
 from xreftui.rewrite.diff import diffs
 from xreftui.rewrite.rows_as_text import MisplacedRowError
 
@@ -57,7 +58,11 @@ def test_only_the_symbol_changes_and_undo_gives_every_byte_back(lines, encoding,
             words = ["grow" if "theirs" in pieces or "new" in pieces else "expand" for pieces, _ in lines]
             before, after = (encoded(lines, each, encoding, newline) for each in (["grow"] * len(lines), words))
             write(root, {"a b.txt": before})
-            if diff := b"".join(diffs(plan)):
+            if any("theirs" in pieces and any("%" in piece for piece in pieces) for pieces, _ in lines):
+                with pytest.raises(XreftuiError, match="the line has changed since it was shown"):
+                    user.apply(plan)
+                assert read(root) == {"a b.txt": before}
+            if diff := b"".join(diffs(plan)):  # which leaves out the lines that have changed
                 git(root, "apply", stdin=diff)
             assert read(root) == {"a b.txt": after}
             write(root, {"a b.txt": before})
@@ -75,8 +80,9 @@ def test_a_line_that_slid_under_a_change_is_not_taken_for_it(tmp_path):
         plan = user.replacing("grow", "expand")
         plan.edits[0].taken = False
         write(tmp_path, {"a.c": b"new;\na;\ngrow();\ngrow();\n"})
-        assert user.apply(plan).written == []
-    assert "lines have moved" in str(plan.edits[1])
+        with pytest.raises(XreftuiError, match="lines have moved"):
+            user.apply(plan)
+    assert read(tmp_path) == {"a.c": b"new;\na;\ngrow();\ngrow();\n"}
 
 
 def test_permissions_and_links_stay_and_nothing_outside_the_root_is_written(tmp_path):
@@ -93,6 +99,9 @@ def test_permissions_and_links_stay_and_nothing_outside_the_root_is_written(tmp_
         plan = user.replacing("grow", "expand")
         (root / "swapped").rename(root / "kept")
         (root / "swapped").symlink_to(outside)
+        with pytest.raises(XreftuiError, match=r"swapped/a\.c: the file is not in the checkout"):
+            user.apply(plan)
+        next(edit for edit in plan.edits if edit.path == "swapped/a.c").taken = False
         user.apply(plan)
     assert {path for path, data in read(tmp_path).items() if data == b"expand\n"} == {
         "root/run.sh",
@@ -103,7 +112,7 @@ def test_permissions_and_links_stay_and_nothing_outside_the_root_is_written(tmp_
     assert stat.S_IMODE((root / "run.sh").stat().st_mode) == 0o751 and (root / "link.c").is_symlink()
     left = {edit.path: edit.why_left for edit in plan.left}
     assert "read-only" in left["locked.c"] and "hard links" in left["twice.c"]
-    assert "not in the checkout" in left["away.c"] and "not in the checkout" in left["swapped/a.c"]
+    assert "not in the checkout" in left["away.c"]
 
 
 def test_a_letter_is_not_written_in_an_encoding_that_is_only_guessed(tmp_path):

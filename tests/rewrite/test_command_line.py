@@ -8,18 +8,21 @@ from tests.rewrite.projects import FILLED, POOL, git, read, write
 
 CALLS = ("-s", "grow", "-q", "kind:call", "--replace", "expand")
 # The real command, which stops dead, or finds the disk full, as its third file is about to be replaced.
+# An early kill comes while that file's draft is written.
 INTERRUPTED = """
 import errno, os, signal, sys
 from xreftui.cli import run
-fault, count, fchmod = sys.argv.pop(1), 0, os.fchmod
+fault, count = sys.argv.pop(1), 0
+step = "fchmod" if fault == "kill early" else "replace"
+real = getattr(os, step)
 def third(*arguments):
     global count
     if (count := count + 1) == 3:
         if fault == "full":
             raise OSError(errno.ENOSPC, "No space left on device")
         os.kill(os.getpid(), signal.SIGKILL)
-    fchmod(*arguments)
-os.fchmod = third
+    real(*arguments)
+setattr(os, step, third)
 run()
 """
 
@@ -83,10 +86,17 @@ def test_undo_refuses_a_file_that_has_changed_since_and_can_be_tried_again(root)
     assert xreftui("--undo", cwd=root).returncode == 0 and set(read(root).values()) == {POOL}
 
 
-@pytest.mark.parametrize(("fault", "status"), [("kill", -9), ("full", 2)])
-def test_after_a_kill_or_a_full_disk_the_next_start_says_what_was_applied_and_can_undo_it(tmp_path, fault, status):
+@pytest.mark.parametrize(("fault", "status"), [("kill early", -9), ("full", 2)])
+def test_an_early_kill_or_a_full_disk_leaves_nothing_to_undo(tmp_path, fault, status):
     files = {f"{name}.c": POOL for name in "abcde"}
     assert interrupted(fault, *CALLS, "--write", cwd=write(tmp_path, files)).returncode == status
+    assert "cut short" not in xreftui("-s", "grow", "--print", "json", cwd=tmp_path).stderr
+    assert read(tmp_path) == files and xreftui("--undo", cwd=tmp_path).returncode == 1
+
+
+def test_after_a_kill_the_next_start_says_what_was_applied_and_can_undo_it(tmp_path):
+    files = {f"{name}.c": POOL for name in "abcde"}
+    assert interrupted("kill", *CALLS, "--write", cwd=write(tmp_path, files)).returncode == -9
     told = xreftui("-s", "expand", "--print", "json", cwd=tmp_path).stderr
     assert "cut short: grow → expand is applied to 2 of 5 files (a.c, b.c)" in told
     assert read(tmp_path) == files | {"a.c": FILLED, "b.c": FILLED}

@@ -1,4 +1,4 @@
-"""What a later run makes of a rewrite that was killed, or ran out of room."""
+"""What a later run makes of a rewrite or an undo that was killed, or ran out of room."""
 
 import shlex
 from contextlib import suppress
@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.rewrite.journal import Journal
+from xreftui.rewrite.journal import Journal, Record, State
+from xreftui.rewrite.lock import sole_writer
 from xreftui.rewrite.text import SourceFile
 from xreftui.runtime.files import clear_draft
 from xreftui.runtime.pace import paced
@@ -31,21 +32,29 @@ class CutShort(NamedTuple):
 
 def cut_short(checkout: Checkout) -> list[CutShort]:
     """Drafts that they left are cleared. One that no file holds any of is forgotten."""
-    found = []
-    for journal in Journal.of(checkout, partial=True):
-        with suppress(XreftuiError, OSError), journal.locked():  # or else another run is still at work on it
-            if applied := _applied(journal):
-                found.append(CutShort(journal, applied))
+    unfinished = []
+    for journal in Journal.of(checkout, [State.PARTIAL]):
+        # If another run has the lock, it may be at work on this very journal.
+        with suppress(XreftuiError, OSError), sole_writer(Checkout(journal.root), wait=False):
+            if journal.state is not State.PARTIAL:
+                continue
+            contents = journal.read()
+            applied = _applied(journal, contents.records)
+            if applied or contents.damaged:
+                unfinished.append(CutShort(journal, applied))
             else:
                 journal.remove()
-    return found
+    return unfinished
 
 
-def _applied(journal: Journal) -> list[str]:
+def _applied(journal: Journal, records: list[Record]) -> list[str]:
+    """The files that hold the change, or may: one that cannot be read today may come back."""
     find, applied = Checkout(journal.root).finder(), []
-    for record in paced(journal.read()[0]):
+    for record in paced(records):
         with suppress(XreftuiError):
             file = SourceFile(find(record.path))
             clear_draft(file.real)
-            applied += [record.path] * any(file[line] != old for line, old, _ in record.lines)
+            if all(file[line] == old for line, old, _ in record.lines):
+                continue
+        applied.append(record.path)
     return applied

@@ -12,7 +12,8 @@ import numpy as np
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.rewrite import writer
-from xreftui.rewrite.journal import Journal
+from xreftui.rewrite.journal import UNDOABLE, Journal, State
+from xreftui.rewrite.lock import sole_writer
 from xreftui.rewrite.plan import Plan
 from xreftui.runtime.pace import building
 from xreftui.runtime.printable import plural
@@ -37,53 +38,93 @@ def checkout_of(session: Session) -> Checkout:
 
 @building()
 def apply(session: Session, plan: Plan, review: "Review") -> Report:
+    """Change every file of the plan, or raise XreftuiError."""
     files = len(plan.by_file())
-    journal = Journal.begin(plan.checkout.root, plan.title, files)
 
     def progress(count: int) -> None:
         session.marking.activity = f"rewriting {count:,}/{files:,}"
         session.on_change()
 
-    with journal.locked(new=True):
-        try:
-            outcome = writer.apply(plan, journal, progress)
-            if not outcome.written:
-                journal.remove()
-                return Report("nothing was changed", outcome.failures, journal, [])
-            if not outcome.is_cut_short:
-                journal.set_whole(True)
-                for earlier in Journal.of(plan.checkout, partial=True):
-                    with suppress(XreftuiError), earlier.locked():
-                        earlier.set_whole(True)  # the user has moved on from it
-            follow(session, journal.root, outcome.written)
-            done = {ref for edit in plan.edits if edit.taken for ref in edit.refs}
-            done -= {ref for edit in plan.left for ref in edit.refs}
+    with sole_writer(plan.checkout):
+        journal = Journal.begin(plan.checkout.root, plan.title, files)
+        if not files:
+            return Report("nothing was changed", [], journal, [])
+        _check_answer_is_current(session, plan.checkout)
+        with journal.writing():
             try:
-                journal.add_marks(review.finish(np.array(sorted(done), int), journal.name))
-            except (XreftuiError, OSError) as error:
-                why = reason(error) if isinstance(error, OSError) else error
-                outcome.failures.append(f"the rewrite's marks were not all saved: {why}")
-        finally:
-            session.marking.activity = ""
-    return Report(f"{plan.title}: changed {plan.size}", outcome.failures, journal, outcome.written)
+                written = writer.apply(plan, journal, progress)
+                # This one is whole, and the user has moved on from any other.
+                for unfinished in Journal.of(plan.checkout, [State.PARTIAL]):
+                    with suppress(OSError):  # a partial one can be undone too
+                        unfinished.set_state(State.WHOLE)
+                follow(session, journal.root, written)
+                failures = _mark_done(plan, journal, review)
+            finally:
+                session.marking.activity = ""
+    return Report(f"{plan.title}: changed {plan.size}", failures, journal, written)
+
+
+def _check_answer_is_current(session: Session, checkout: Checkout) -> None:
+    """An answer that overlapped another run's rewrite may lack rows, though every row that it has still stands."""
+    if not any(feed.question for feed in session.runs):
+        return
+    if other := Journal.changed_elsewhere(checkout, session._began):
+        raise XreftuiError(
+            f"nothing was changed: another xreftui has changed files since these rows were listed ({other.title}); "
+            "list them again"
+        )
+
+
+def _mark_done(plan: Plan, journal: Journal, review: "Review") -> list[str]:
+    """Returns what went wrong."""
+    done = {ref for edit in plan.edits if edit.taken for ref in edit.refs}
+    done -= {ref for edit in plan.left for ref in edit.refs}
+    try:
+        journal.add_marks(review.finish(np.array(sorted(done), int), journal.name))
+    except (XreftuiError, OSError) as error:
+        why = reason(error) if isinstance(error, OSError) else error
+        return [f"the rewrite's marks were not all saved: {why}"]
+    return []
 
 
 def undo(session: Session, journal: Journal, review: "Review") -> Report:
-    """The journal is kept for as long as a file is refused, so that it can be tried again."""
+    """A file that is refused can be tried again. A try that restores no more sets the journal aside, and raises."""
     checkout = Checkout(journal.root)
-    with journal.locked():
-        records, receipt = journal.read()
-        journal.set_whole(False)
-        outcome = writer.undo(checkout, records)
-        journal.set_whole(not outcome.is_cut_short) if outcome.failures else journal.remove()
-    paths = {prefix + path for path in outcome.restored for prefix in ("", checkout.prefix)}
+    with sole_writer(checkout):
+        state = journal.state
+        if state not in UNDOABLE:
+            raise XreftuiError(f"nothing was changed: another xreftui has just undone {journal.title}")
+        records, receipt, damaged = journal.read()
+        journal.set_state(State.PARTIAL)
+        undone = writer.undo(checkout, records)
+        failures = undone.failures + [f"line {line} of the journal {journal.name} is damaged" for line in damaged]
+        state = _state_after(undone, failures, was_stuck=state is State.STUCK)
+        journal.set_state(state)
+    paths = {prefix + path for path in undone.restored for prefix in ("", checkout.prefix)}
     try:  # first, while the rows still have the texts that were marked: lost marks are sought in every file
         review.take_back(journal.name, receipt or [], paths)
     finally:
-        follow(session, journal.root, outcome.written)
+        follow(session, journal.root, undone.written)
     review.attach()
-    summary = f"{journal.title}: undone in {plural(len(outcome.written), 'file')}"
-    return Report(summary, outcome.failures, journal, outcome.written)
+    if state is State.ASIDE:
+        raise XreftuiError(
+            f"{writer.listed(failures)}; so {journal.title} is set aside, and the next undo goes past it; "
+            f"its old and new lines are kept in {journal.path}"
+        )
+    summary = f"{journal.title}: undone in {plural(len(undone.written), 'file')}"
+    if state is State.STUCK:
+        summary += "; if the next undo restores no more, it sets this rewrite aside"
+    return Report(summary, failures, journal, undone.written)
+
+
+def _state_after(undone: writer.Undone, failures: list[str], was_stuck: bool) -> State:
+    if not failures:
+        return State.UNDONE
+    if undone.lacked_room:
+        return State.PARTIAL  # every start says so, and it is never given up
+    if was_stuck and not undone.written:
+        return State.ASIDE
+    return State.STUCK
 
 
 def undo_last(session: Session, review: "Review") -> Report:
