@@ -12,6 +12,7 @@ from hashlib import blake2b
 from json.encoder import encode_basestring as _string
 from typing import Any, NamedTuple
 
+from xreftui.model.marks_header import HEADER_KEY
 from xreftui.model.reference import Mark, Signature, Verdict
 
 _MARK_WORDS = {Mark.NONE: "todo", Mark.DONE: "done", Mark.FLAGGED: "flagged", Mark.RECHECK: "recheck"}
@@ -139,6 +140,22 @@ def _source_fields(place: Place, function: str | None, verified: bool, partial: 
         + ', "verified": true' * verified
         + ', "partial": true' * partial
     )
+
+
+def parse_record(line: str) -> Entry | dict[str, Any] | int | None:
+    """An entry, a search, or a header's version. None if the line is none of these."""
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    match fields:
+        case {"search": dict(search)} if len(fields) == 1:
+            return search
+        case dict() if type(version := fields.get(HEADER_KEY)) is int and version > 0:
+            return version
+        case dict():
+            return parse_entry(line, fields)
+    return None
 
 
 def parse_entry(line: str, fields: dict[str, Any]) -> Entry | None:

@@ -18,7 +18,8 @@ from typing import Any
 
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.marks_header import HEADER_KEY, saved_text
-from xreftui.review.entry import Entry, Identity, Place, parse_entry, sorting_key
+from xreftui.review.entry import Entry, Place, parse_record, sorting_key
+from xreftui.review.migration import current_lines
 from xreftui.runtime.files import Stamp, replacing, stamp
 from xreftui.runtime.pace import building, paced
 
@@ -40,8 +41,8 @@ class MarksFile:
         self.searches: dict[str, dict[str, Any]] = {}  # by their lines
         self.fault: str | None = None  # why the file must not be written
         self._to_record = [json.dumps({"search": search}, ensure_ascii=False) for search in searches]
-        self._older: dict[str, Entry] = {}  # of other files, which are never written
-        self._older_problems: list[str] = []
+        self._included: dict[str, Entry] = {}  # of other files, which are never written
+        self._included_problems: list[str] = []
         self._made: set[str] = set()  # the ids of the entries that this run wrote
         self._cut: list[str] = []  # the lines that were cut short
         self._opening = HEADER + "\n"  # what must precede the next line
@@ -55,7 +56,7 @@ class MarksFile:
     @property
     def problems(self) -> list[str]:
         cut = [f"{self.path} has a line that is cut short; mend it or delete it: {line[:100]}" for line in self._cut]
-        return [self.fault or ""] * bool(self.fault) + cut + self._older_problems
+        return [self.fault or ""] * bool(self.fault) + cut + self._included_problems
 
     @property
     def folders(self) -> list[str]:
@@ -65,8 +66,8 @@ class MarksFile:
 
     def include(self, entries: Iterable[Entry], problems: list[str]) -> None:
         """Show another file's `entries` as this one's, until lines here replace them."""
-        self._older_problems += problems
-        self._older.update((entry.id, entry) for entry in entries)
+        self._included_problems += problems
+        self._included.update((entry.id, entry) for entry in entries)
         self.refresh(anew=True)
 
     def refresh(self, anew: bool = False) -> None:
@@ -172,7 +173,8 @@ class MarksFile:
                     (sorting_key(identity), line)
                     for place in places
                     for identity, verdict, replaces, id, line in self.places[place].values()
-                    if (verdict.mark or verdict.note or not self._made.issuperset(replaces)) and id not in self._older
+                    if (verdict.mark or verdict.note or not self._made.issuperset(replaces))
+                    and id not in self._included
                 ]
                 write([line for _, line in sorted(kept)])
             write([line + _SET_ASIDE for line in self._cut])
@@ -202,15 +204,16 @@ class MarksFile:
             os.close(fd)
 
     def _read(self, data: bytes) -> None:
-        known = {entry.line: entry for entry in self.entries if entry.id not in self._older}
+        known = {entry.line: entry for entry in self.entries if entry.id not in self._included}
         self.fault, self.searches, self._cut, self._wide = None, {}, [], b"\0" in data[:4]
         lines = saved_text(data).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        version, entries, latest = 0, list(self._older.values()), dict[Identity, Entry]()
+        version, entries = 0, list(self._included.values())
         self._opening = "\n" * bool(lines[-1])
+        lines = current_lines([line.strip().lstrip("\ufeff") for line in paced(lines)])
         for number, line in enumerate(paced(lines), 1):
-            if not (line := line.strip().lstrip("\ufeff")):
+            if not line:
                 continue
-            record = known.get(line) or _record(line)
+            record = known.get(line) or parse_record(line)
             if isinstance(record, int):
                 if (version := record) > VERSION:
                     self.fault = f"{self.path} holds marks of version {version}: it needs a newer xreftui"
@@ -225,10 +228,6 @@ class MarksFile:
                 break
             elif isinstance(record, dict):
                 self.searches[line] = record
-            elif record and version == 1 and not (record.verdict.marked or record.verdict.noted or record.replaces):
-                if (earlier := latest.get(record.identity)) and _written_apart(earlier, record):
-                    entries.append(earlier)
-                latest[record.identity] = record
             elif record:
                 entries.append(record)
             elif line.endswith(_SET_ASIDE) or (number == len(lines) and line[0] == "{" and line[-1] != "}"):
@@ -237,7 +236,7 @@ class MarksFile:
             else:
                 self.fault = self.fault or f"{self.path} is damaged: line {number} is not a mark"
         self._opening += f"{HEADER}\n" * (version != VERSION)
-        self._hold(entries + [entry for entry in latest.values() if not entry.blank])
+        self._hold(entries)
 
     def _hold(self, entries: list[Entry]) -> None:
         replaced = {id for entry in entries for id in entry.replaces}
@@ -251,25 +250,3 @@ class MarksFile:
 
 def _path_of(place: Place) -> str:
     return place.path or ""
-
-
-def _written_apart(earlier: Entry, later: Entry) -> bool:
-    """In version 1 a later line replaces an earlier one. But no edit changed both mark and note: that is a merge."""
-    old, new = earlier.verdict, later.verdict
-    return old.mark != new.mark and old.note != new.note and not (earlier.blank or later.blank)
-
-
-def _record(line: str) -> Entry | dict[str, Any] | int | None:
-    """An entry, a search, or a header's version. None if the line is none of these."""
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    match fields:
-        case {"search": dict(search)} if len(fields) == 1:
-            return search
-        case dict() if type(version := fields.get(HEADER_KEY)) is int and version > 0:
-            return version
-        case dict():
-            return parse_entry(line, fields)
-    return None

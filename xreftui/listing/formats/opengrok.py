@@ -47,7 +47,7 @@ _ONE_LINE_PAGE = pattern(
 )
 _XREF_IN_TOP = pattern(rb"(?:Cross Reference|xref): ?(/.*?)(?: \(revision .*| %s\Z| *+\Z)" % _MENU_WORDS)
 _FOOTER_AFTER_HITS = pattern(rb" (?:served by \{?OpenGrok|Last Index Update:|Indexes created )")
-_ONE_LINE_SEARCH = pattern(rb".{0,2000}?\(Results\s[^)]{1,40}\).{0,400}? /\S*.{0,400}?\bD\s")
+_ONE_LINE_SEARCH = pattern(rb"(?>.{0,2000}?\(Results\s[^)]{1,40}\).{0,400}? /).{0,1024}?\sD\s")
 _SLIDER = pattern(rb"[\d\s<>.]++\Z")
 _LINK_NUMBERS = pattern(rb"\[\d++\](?:/\S*/\Z|H \[\d|Home\Z)")
 _UNSAFE = "this OpenGrok page was dumped by {}; save it as HTML, or use lynx -dump -nolist -width=1000"
