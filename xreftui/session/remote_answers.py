@@ -1,7 +1,6 @@
 """Feeds that put a question to a code-search server. Their rows are placed afterwards, as a listing's are."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from xreftui.listing.batch import Batch
 from xreftui.model.calls import CallTree
@@ -52,7 +51,7 @@ class RemoteWalkFeed(WalkFeed):
             self._walk(run, tree, inquiry)
 
     def _level(self, run: FeedRun, question: Question, inquiry: Inquiry) -> list[Hit]:
-        return calls.level(self._remote, question, replace(inquiry, warn=run.listings[0].report.incomplete.append))
+        return calls.level(self._remote, question, inquiry)
 
     def _add(self, run: FeedRun, hits: list[Hit]) -> None:
         with run.store.lock:
@@ -71,8 +70,7 @@ class RemoteFeed(QuestionFeed):
     def run(self, run: FeedRun) -> None:
         self._prepare(run)
         run.answered, run.activity = self._answerer.label, f"asking {self._spec.name}"
-        inquiry = replace(run.inquiry(), warn=run.listings[0].report.incomplete.append)
-        for hits in self._answerer.answer(self.question, inquiry):
+        for hits in self._answerer.answer(self.question, run.inquiry()):
             for listing in run.listings:
                 if rows := [self._row(hit) for hit in hits if self._listing(run, hit.kind) is listing]:
                     run.store.append(listing, Batch.from_rows(rows))

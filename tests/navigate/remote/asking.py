@@ -11,14 +11,15 @@ class Answer:
     """All that one question gave, up to its failure if it had one."""
 
     def __init__(self, server, name="grow", relation=Relation.REFERENCES, patient=True, **spec):
-        self.hits, self.warnings, self.error = [], [], None
-        inquiry = Inquiry(warn=self.warnings.append, patient=patient)
+        self.hits, self.error, unseen = [], None, set()
+        inquiry = Inquiry(report_blind_spot=unseen.add, patient=patient)
         try:
             with closing(Remote(RemoteSpec("code", getattr(server, "url", server), **spec))) as remote:
                 for hits in RemoteAnswerer(remote).answer(Question((name,), relation), inquiry):
                     self.hits += hits
         except XreftuiError as error:
             self.error = str(error)
+        self.blind_spots = sorted(map(str, unseen))
         self.places = sorted((hit.path.rpartition("/")[2], hit.line) for hit in self.hits)
 
 

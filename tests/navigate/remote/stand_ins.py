@@ -108,14 +108,14 @@ class OpenGrok(StandIn):
 
     def _search(self, request):
         query = request.query
-        field = next(field for field in ("symbol", "def", "full") if field in query)
+        field = next(field for field in ("symbol", "def", "full", "path") if field in query)
         term = query[field][0]
         bare = re.sub(r"\\.", "", term[1:-1] if term.startswith('"') else term)
         if term in ("AND", "OR", "NOT") or re.search(r'[-+&|!(){}\[\]^"~*?\\]', bare):
             return request.reply(400, b"<html>Bad request</html>", "text/html")
         word = re.sub(r"\\(.)", r"\1", term[1:-1] if term.startswith('"') else term)
         known = {path.partition("/")[0] for path in self.files}
-        projects = known.intersection(query.get("projects", ())) or known
+        projects = query.get("projects", known) if self.has_projects else known  # an unknown one finds nothing
         paths = [path for path in self._matching(field, word) if path.partition("/")[0] in projects]
         paths = paths[:125] if self.is_old and not self.has_projects else paths
         start, size = int(query.get("start", [0])[0]), int(query.get("maxresults", [1000 if self.is_old else 125])[0])
@@ -126,6 +126,8 @@ class OpenGrok(StandIn):
 
     @cache  # noqa: B019
     def _matching(self, field, word):
+        if field == "path":
+            return sorted(path for path in self.files if word.lower() in path.lower().split("/"))
         pattern, needle = _pattern(field, word), word.lower().encode()
         texts = ((path, data.decode("utf-8", "replace")) for path, data in self.files.items() if needle in data.lower())
         return sorted(
@@ -162,7 +164,7 @@ class OldOpenGrok(OpenGrok):
 class Zoekt(StandIn):
     """Built without ctags. Each repository's name has a slash."""
 
-    most_files = None
+    most_files, largest_file = None, 2 << 20
 
     def serve(self, request):
         if request.route != "/api/search":
@@ -175,8 +177,13 @@ class Zoekt(StandIn):
             tests = {name: re.compile(atoms.get(name, "").encode(), flags) for name in ("repo", "file", "content")}
         except (ValueError, re.error) as error:
             return request.reply(400, {"Error": str(error)})
-        files = []
+        files, options, matches = [], request.body["Opts"], 0
         for path, data in self.files.items() if "sym" not in atoms else ():
+            if matches > options.get("TotalMaxMatchCount", 1_000_000):
+                break  # as if each file were a shard: no counter tells of those that were not begun
+            data = self._indexed(data)
+            if "-content" in atoms and re.search(atoms["-content"].encode(), data):
+                continue
             project, _, name = path.partition("/")
             file = {"Repository": f"team/{project}", "FileName": name, "LineMatches": None}
             if tests["repo"].search(file["Repository"].encode()) and tests["file"].search(name.encode()):
@@ -184,16 +191,28 @@ class Zoekt(StandIn):
                     files.append(file | {"Content": base64.b64encode(data).decode()})
                 elif lines := self._lines(data, tests["content"]):
                     files.append(file | {"LineMatches": lines})
+                    matches += len(lines)
         shown = files[::-1][: self.most_files] or None
-        counts = {"Crashes": 0, "FileCount": len(files), "FilesSkipped": 0, "ShardsSkipped": 0}
+        counts = {"Crashes": 0, "FileCount": len(files), "MatchCount": matches, "FilesSkipped": 0, "ShardsSkipped": 0}
         return request.reply(200, {"Result": counts | {"Files": shown}})
+
+    def _indexed(self, data):
+        if len(data) > self.largest_file:
+            return b"NOT-INDEXED: exceeds the maximum size limit"
+        if b"\0" in data:
+            return b"NOT-INDEXED: contains binary content"
+        return b"NOT-INDEXED: contains too few trigrams" if 0 < len(data) < 3 else data
 
     @cache  # noqa: B019
     def _lines(self, data, pattern):
         if not re.search(pattern.pattern.replace(rb"\b", b""), data, pattern.flags):
             return []
         found = [(number, line) for number, line in enumerate(data.split(b"\n"), 1) if pattern.search(line)]
-        return [{"Line": base64.b64encode(line).decode(), "LineNumber": number} for number, line in found[::-1]]
+        return [
+            {"Line": base64.b64encode(line).decode(), "LineNumber": number, "LineFragments": fragments}
+            for number, line in found[::-1]
+            for fragments in [[{"LineOffset": match.start()} for match in pattern.finditer(line)]]
+        ]
 
 
 KINDS = {"old": OldOpenGrok, "new": OpenGrok, "zoekt": Zoekt}

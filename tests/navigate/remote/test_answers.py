@@ -11,7 +11,7 @@ from tests.navigate.remote.asking import Answer, many_files
 from tests.navigate.remote.conftest import SMALL
 from tests.navigate.remote.stand_ins import KINDS
 from xreftui.model.question import Relation
-from xreftui.navigate.remote import opengrok
+from xreftui.navigate.remote import opengrok, zoekt
 from xreftui.navigate.remote.client import CONNECTIONS
 
 each_kind = pytest.mark.parametrize("kind", KINDS)
@@ -54,7 +54,7 @@ def test_the_rows_are_those_of_rg_with_the_functions_of_a_checkout(kind, serve, 
 def test_a_screen_gets_an_old_servers_ten_rows_at_once_and_the_rest_later(serve):
     server = serve("old", many_files(101) | AWKWARD)
     answer = Answer(server, patient=False)
-    assert answer.places == Answer(server).places and not answer.warnings
+    assert answer.places == Answer(server).places and not answer.blind_spots
     lines = [hit.line if hit.path.endswith("busy.c") else None for hit in answer.hits]
     assert [line for line in lines if line] == list(range(3, 28)) and lines.index(13) > lines.index(12) + 1
 
@@ -75,22 +75,35 @@ def test_other_relations_are_judged_from_the_text(kind, serve):
 @pytest.mark.parametrize("name", ["AND", "operator[]", "a.*b+", "two words", 'say"(', "$price", "größe", "x\\y", "a/b"])
 def test_a_name_stays_text(kind, name, serve):
     answer = Answer(serve(kind, {"garden/a.txt": f"aab\n {name} \n".encode()}), name)
-    assert (answer.places, answer.error, answer.warnings) == ([("a.txt", 2)], None, [])
+    assert (answer.places, answer.error, answer.blind_spots) == ([("a.txt", 2)], None, [])
 
 
 @pytest.mark.parametrize(("kind", "project"), [("old", "shed"), ("new", "shed"), ("zoekt", "team/shed")])
-def test_a_project_narrows_the_answer_and_an_unknown_one_does_not_widen_it(kind, project, serve):
+def test_a_project_narrows_the_answer_and_a_mistyped_one_is_an_error(kind, project, serve):
     server = serve(kind)
     assert Answer(server, projects=(project,)).places == [("tools.c", 3)]
-    done = xreftui("--remote", server.url, "--project", "she", "-s", "grow", "--print", "json")
-    assert (done.stdout, done.stderr.count("\n")) == ("", 1) and done.stderr.endswith(" she\n")
+    nothing = Answer(server, "fill", projects=(project,))
+    assert (nothing.hits, nothing.error) == ([], None)
+    for relation in (Relation.REFERENCES, Relation.DEFINITIONS):
+        assert Answer(server, "grow", relation, projects=(project, "src")).error == "code has no project named src"
+    for relation in ("references", "callers"):
+        done = xreftui("--remote", server.url, "--project", "she", "-s", "grow", "--relation", relation, "--print=json")
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+        assert done.stderr.endswith("has no project named she\n")
+
+
+@pytest.mark.parametrize("name", ["grow", "absent"])
+def test_an_opengrok_with_no_projects_has_none_of_any_name(name, serve):
+    server = serve()
+    server.has_projects = False
+    assert Answer(server, name, projects=("src",)).error == "code has no project named src"
 
 
 def test_an_old_opengrok_with_no_projects_is_known_to_stop(serve):
     server = serve("old", many_files(130))
     server.has_projects = False
     answer = Answer(server)
-    assert len(answer.hits) == 125 and "just 125 files" in answer.warnings[0]
+    assert len(answer.hits) == 125 and "just 125 files" in answer.blind_spots[0]
 
 
 def test_a_search_that_fails_quietly_part_way_says_how_far_it_got(serve, monkeypatch):
@@ -98,7 +111,7 @@ def test_a_search_that_fails_quietly_part_way_says_how_far_it_got(serve, monkeyp
     server = serve("new", many_files(12))
     server.fault = lambda request: request.query["start"] != ["0"] and request.reply(200, EMPTY)
     answer = Answer(server)
-    assert (len(answer.hits), answer.warnings) == (5, ["code gave 5 of the 12 files that match, and then no more"])
+    assert (len(answer.hits), answer.blind_spots) == (5, ["code gave 5 of the 12 files that match, and then no more"])
 
 
 def test_pages_without_end_are_bounded(serve, monkeypatch):
@@ -108,7 +121,7 @@ def test_pages_without_end_are_bounded(serve, monkeypatch):
         200, {"resultCount": 10**9, "results": {f"/p/{request.query['start']}": rows}}
     )
     answer = Answer(server)
-    assert len(answer.hits) == 33 and "--project narrows it" in answer.warnings[0]
+    assert len(answer.hits) == 33 and "--project narrows it" in answer.blind_spots[0]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +135,60 @@ def test_pages_without_end_are_bounded(serve, monkeypatch):
 def test_zoekts_counters_say_how_an_answer_is_cut(counts, said, serve):
     server = serve("zoekt")
     server.fault = lambda request: request.body and request.reply(200, {"Result": counts})
-    assert Answer(server).warnings == [said]
+    assert Answer(server).blind_spots == [said]
+
+
+def test_zoekt_is_sent_a_limit_and_reaching_it_is_said(serve, monkeypatch):
+    monkeypatch.setattr(zoekt, "MOST_MATCHES", 10)
+    said = ["code stopped at the limit of 10 matches, so narrow the search with --project"]
+    assert Answer(serve("zoekt", many_files(9))).blind_spots == []
+    cut = Answer(serve("zoekt", many_files(30)))
+    assert (len(cut.hits), cut.blind_spots) == (11, said)
+    assert Answer(serve("zoekt", {"garden/a.c": b"grow(grow(0));\n" * 5})).blind_spots == said
+
+
+SKIPPED = {
+    "garden/big.c": b"int size;\n" * 20,
+    "garden/big.json": b'{"size": 1}\n' * 20,
+    "garden/wide.C": "int size;\n".encode("utf-16"),
+    "garden/logo.png": b"\0\1\2\3",
+    "garden/__init__.py": b"\n",
+    "garden/a.c": b"int size, binary, NOT, trigrams;\n",
+    "shed/big.c": b"int size;\n" * 20,
+}
+
+
+@pytest.mark.parametrize("name", ["size", "binary", "NOT", "trigrams"])
+def test_a_file_that_zoekt_skipped_is_no_row_but_a_blind_spot(name, serve):
+    server = serve("zoekt", SKIPPED)
+    server.largest_file = 100
+    big, data, wide = (
+        "team/garden/big.c is not indexed by code (exceeds the maximum size limit)",
+        "team/garden/big.json is not indexed by code (exceeds the maximum size limit)",
+        "team/garden/wide.C is not indexed by code (contains binary content)",
+    )
+    mentions = Answer(server, name, projects=("team/garden",))
+    assert (mentions.places, mentions.blind_spots) == ([("a.c", 1)], [big, data, wide])
+    definitions = Answer(server, name, Relation.DEFINITIONS, projects=("team/garden",))
+    assert (definitions.places, definitions.blind_spots) == ([("a.c", 1)], [big, wide])
+
+
+def test_finding_nothing_beside_such_a_file_says_so(serve):
+    server = serve("zoekt", {"garden/big.c": b"int grow;\n" * 20})
+    server.largest_file = 100
+    done = xreftui("--remote", server.url, "-s", "grow", "--print", "json")
+    assert not done.stdout and "may be incomplete: team/garden/big.c is not indexed" in done.stderr
+    done = xreftui("--remote", server.url, "--at", "team/garden/big.c:1:5", "--print", "json")
+    assert done.returncode == 2 and "has not indexed it" in done.stderr
+
+
+@each_kind
+def test_a_byte_order_mark_is_no_part_of_the_first_line(kind, serve, tmp_path):
+    files = {"garden/a.c": b"\xef\xbb\xbfint grow(void);\r\n"}
+    server, root = serve(kind, files), write(tmp_path, files) / "garden"
+    for where in ((), ("--root", root)):
+        (row,) = printed("--remote", server.url, *where, "-s", "grow")
+        assert (row["text"], row["kind"], row["status"]) == ("int grow(void);", "declaration", "exact")
 
 
 @pytest.mark.parametrize("relation", [Relation.REFERENCES, Relation.RELATED])
@@ -131,7 +197,7 @@ def test_files_that_cannot_be_fetched_keep_the_rows_of_the_page(relation, serve)
     server.fault = lambda request: request.is_fetch and request.reply(200, b"<form>Sign in</form>", "text/html")
     answer = Answer(server, relation=relation)
     assert len(answer.hits) == 150 and sum(request.is_fetch for request in server.requests) < 20
-    (warning,) = answer.warnings
+    (warning,) = answer.blind_spots
     assert warning.startswith("150 files could not be fetched, so rows may be cut or missing") and "log in" in warning
 
 
@@ -186,4 +252,4 @@ def test_at_takes_a_file_of_the_server_or_of_the_checkout(serve, tmp_path):
 def test_a_name_that_is_common_in_another_case_is_not_sought_in_comments(serve, monkeypatch):
     monkeypatch.setattr(opengrok, "_MOST_OTHER_CASES", 5)
     answer = Answer(serve("new", SMALL | many_files(20)), "Grow")
-    assert answer.places == [("pool.c", 9)] and "too many to search for it in comments" in answer.warnings[0]
+    assert answer.places == [("pool.c", 9)] and "too many to search for it in comments" in answer.blind_spots[0]

@@ -77,7 +77,7 @@ def test_a_fault_is_one_line_and_the_rows_so_far_are_kept(name, pages, serve, mo
     server.fault = lambda request: len(server.requests) > pages and fault(request)
     answer = Answer(server, timeout=2 if "2 s" in said else 60)
     assert said in answer.error and answer.error.startswith("code ") and "\n" not in answer.error
-    assert (len(answer.hits), answer.warnings) == (5 * pages, []) and len(server.requests) <= 6
+    assert (len(answer.hits), answer.blind_spots) == (5 * pages, []) and len(server.requests) <= 6
 
 
 def test_a_script_gets_the_rows_so_far_and_status_2(serve):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from xreftui.checkout.paths.words import Words
 from xreftui.checkout.syntax.source import Source
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Question, Relation
 from xreftui.model.reference import Kind
@@ -122,7 +123,7 @@ class Search:
         if self._failure:
             raise self._failure
         if self._unfetched:
-            self.inquiry.warn(self._unfetched.summary("rows may be cut or missing"))
+            self.inquiry.report_blind_spot(BlindSpot(None, self._unfetched.summary("rows may be cut or missing")))
 
     def _pages(self, words: Sequence[str], sought: Sought) -> Iterator[list[Found]]:
         try:

@@ -31,7 +31,10 @@ class Found(NamedTuple):
 
 class Engine(Protocol):
     def search(self, word: str, sought: Sought, inquiry: Inquiry) -> Iterator[list[Found]]:
-        """A page at a time, and at least one. Warns of what the server has left out."""
+        """A page at a time, and at least one. Reports what the server has left out as blind spots."""
+
+    def has_project(self, name: str, inquiry: Inquiry) -> bool:
+        """Whether any file of it is indexed. A search in a project that the server lacks just finds nothing."""
 
     def read(self, path: str, inquiry: Inquiry) -> bytes: ...
 

@@ -1,13 +1,14 @@
 """OpenGrok's REST search and `/raw/`. Its rows may be cut or missing with no sign, so each file says if they can be."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 from urllib.parse import quote, urlencode
 
 import msgspec
 
 from xreftui.listing.formats.opengrok_page import unescape
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.question import Inquiry
 from xreftui.navigate.remote.client import Client
 from xreftui.navigate.remote.engine import MOST_FILES, Found, Sought, decoded
@@ -36,6 +37,7 @@ class OpenGrok:
     def __init__(self, client: Client) -> None:
         self._client, self._name, self._projects = client, client.spec.name, client.spec.projects
         self._is_uncapped = False  # it has given more than an old version would
+        self._seen_projects: set[str] = set()  # those of the files that it has named
 
     def search(self, word: str, sought: Sought, inquiry: Inquiry) -> Iterator[list[Found]]:
         """`symbol` is exact but misses files that have the word only in comments; `full` ignores case."""
@@ -46,7 +48,13 @@ class OpenGrok:
                 yield [found for found in page if found.path not in seen]
                 seen.update(found.path for found in page)
         for lack in list(lacks)[:1]:
-            inquiry.warn(lack)
+            inquiry.report_blind_spot(BlindSpot(None, lack))
+
+    def has_project(self, name: str, inquiry: Inquiry) -> bool:
+        """Listing the projects needs a token, but each file of one has the project's name in its path."""
+        if name not in self._seen_projects:
+            self._ask({"path": _escaped(name, "path"), "maxresults": 1, "projects": [name]}, inquiry)
+        return name in self._seen_projects
 
     def read(self, path: str, inquiry: Inquiry) -> bytes:
         reply = self._client.request(f"/raw/{_quoted(path)}", inquiry)
@@ -86,12 +94,21 @@ class OpenGrok:
 
     def _page(self, field: str, word: str, start: int, inquiry: Inquiry) -> _Page:
         query = {field: _escaped(word, field), "start": start, "maxresults": PAGE, "sort": "fullpath"}
-        target = urlencode(query | {"projects": self._projects}, doseq=True, errors="replace")
-        page = decoded(self._client, self._client.request(f"/api/v1/search?{target}", inquiry), _Page)
-        # It drops the names that it does not know, and with none left it searches everything.
-        if self._projects and not all(path.lstrip("/").partition("/")[0] in self._projects for path in page.results):
+        page = self._ask(query | {"projects": self._projects}, inquiry)
+        # A server that is set up with no projects searches everything, whichever are named.
+        if self._projects and not all(_project_of(path) in self._projects for path in page.results):
             raise self._client.error(f"has no project named {' or '.join(self._projects)}")
         return page
+
+    def _ask(self, query: Mapping[str, object], inquiry: Inquiry) -> _Page:
+        target = urlencode(query, doseq=True, errors="replace")
+        page = decoded(self._client, self._client.request(f"/api/v1/search?{target}", inquiry), _Page)
+        self._seen_projects.update(map(_project_of, page.results))
+        return page
+
+
+def _project_of(path: str) -> str:
+    return path.lstrip("/").partition("/")[0]
 
 
 def _found(path: str, rows: list[_Row], is_whole: bool) -> Found:

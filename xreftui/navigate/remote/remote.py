@@ -69,6 +69,8 @@ class Remote:
                     raise
                 refusals.append(error)
             else:
+                if unknown := [name for name in self.spec.projects if not engine.has_project(name, inquiry)]:
+                    raise self._client.error(f"has no project named {' or '.join(unknown)}")
                 self._engine = engine
                 return chain([first], pages)
         if refusals[0].status == 200:  # a login page says more than whatever a POST to it gets
