@@ -2,10 +2,11 @@
 
 import os
 import shlex
+import subprocess
 
 import pytest
 
-from tests.building import printed
+from tests.building import printed, xreftui
 from tests.checkout.trees import tree
 from tests.conftest import require
 from tests.e2e.terminal import PROGRAM, Terminal
@@ -43,6 +44,40 @@ def test_nor_is_the_editor_or_the_clipboard_taken_from_it(root, tmp_path):
         terminal.expect("1 ref")
         terminal.send("ye")
         terminal.expect(lambda: (tmp_path / "edited").exists() or (tmp_path / "ran").exists())
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_folders_name_is_no_option_for_ripgrep(root):
+    require("rg")
+    tree(root, {"--pre=./helper/b.c": "lock();\n"})
+    assert len(printed("-s", "lock", cwd=root)) == 2 and not (root.parent / "ran").exists()
+
+
+def test_nothing_that_its_git_config_names_is_run(tmp_path):
+    """An archive, unlike a clone, may bring a `.git` folder. A search and marks that follow a rename both ask git."""
+    root = tree(tmp_path / "root", {"a.c": "lock();\n", ".gitattributes": "* diff=x filter=x\n"}).root
+    helper = tmp_path / "helper"
+    script(helper, f": >{tmp_path}/ran")
+
+    def git(*arguments):
+        subprocess.run([require("git"), "-c", "user.name=A", "-c", "user.email=a@b", *arguments], cwd=root, check=True)
+
+    for step in (("init", "-q"), ("add", "."), ("commit", "-qm", "One")):
+        git(*step)
+    assert xreftui("-s", "lock", "--mark", "done", cwd=root).returncode == 0
+    tree(root, {".gitignore": "gen/\n", "gen/c.c": "lock(1);\n"})
+    for step in (("mv", "a.c", "b.c"), ("add", "-f", "gen"), ("commit", "-qm", "Two")):
+        git(*step)
+    programs = "core.fsmonitor core.pager core.sshCommand diff.external diff.x.command diff.x.textconv gpg.program"
+    for setting in (*programs.split(), "filter.x.clean", "filter.x.smudge", "filter.x.process"):
+        git("config", setting, str(helper))
+    for hook in ("post-index-change", "reference-transaction"):
+        script(root / ".git/hooks" / hook, str(helper))
+    (root / "b.c").touch()
+    assert [(row["path"], row["mark"]) for row in printed("-s", "lock", cwd=root)] == [
+        ("b.c", "done"),
+        ("gen/c.c", None),
+    ]
     assert not (tmp_path / "ran").exists()
 
 

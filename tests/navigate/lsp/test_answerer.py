@@ -113,6 +113,13 @@ def test_implementations_are_derived_types_or_overrides(fake):
     assert answer.lines == ["a.py:2 definition", "a.py:4 override", "a.py:5 call"]
 
 
+def test_a_use_in_a_file_that_the_server_is_not_given_is_possible(fake):
+    write(fake.root, {"b.pyw": "def go(x):\n    x.run()\n"})
+    fake.script({"textDocument/references": [fake.location(5, 17)]})
+    hits = Answer(fake.answerer(), "run", Relation.REFERENCES, CALL).hits
+    assert [(hit.line, hit.detail.certainty) for hit in hits if hit.path == "b.pyw"] == [(2, "possible")]
+
+
 def test_what_cannot_be_shown_is_counted(fake):
     write(fake.root.parent, {"outside.py": "run\n"})
     (fake.root / "link.py").symlink_to("../outside.py")

@@ -339,3 +339,12 @@ def test_the_functions_stored_in_a_member_come_from_syntax(tmp_path):
         assert Answer(answerer, "put", Relation.OVERRIDES, place_of(tmp_path, "a.c", "put", "put")).lines == [
             "a.c:2 override"
         ]
+
+
+def test_lines_in_too_many_files_to_check_are_a_blind_spot(tmp_path):
+    add_compile_commands(write(tmp_path, {"a.cpp": "struct A { void run() {} };\n"}))
+    write(tmp_path, {f"unbuilt{n}.cpp": f"void go{n}() {{ make().run(); }}\n" for n in range(9)})
+    with clangd(tmp_path) as answerer:
+        answer = Answer(answerer, "run", Relation.REFERENCES, Place("a.cpp", 1, 17))
+    assert answer.lines == ["a.cpp:1 definition"]
+    assert answer.blind_spots == ["9 lines with that name that clangd did not give are left out unchecked"]

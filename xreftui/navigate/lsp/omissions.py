@@ -6,6 +6,7 @@ Syntax finds them. It also finds namesakes, so the server is asked what each one
 from collections.abc import Callable, Sequence
 
 from xreftui.model.blind_spots import BlindSpot
+from xreftui.model.languages import language_of
 from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation
 from xreftui.model.reference import CERTAIN, POSSIBLE, Kind, decode
 from xreftui.navigate.lsp.positions import Spot, UnaskableError, occurrences
@@ -21,11 +22,13 @@ def in_code(by_syntax: Answerer, question: Question, serves: Callable[[str], boo
     """The answer in code. A symbol at a place is sought only in its own language, and its definition not at all."""
     if question.place and (not question.names or question.relation in (Relation.DEFINITIONS, Relation.DECLARATIONS)):
         return []
+    hits = [hit for hits in by_syntax.answer(question, inquiry) for hit in hits if hit.kind not in _NOT_CODE]
+    if not question.place:
+        return hits
+    language = language_of(question.place.path)
+    # The config may give a server only some of a language's extensions.
     return [
-        hit
-        for hits in by_syntax.answer(question, inquiry)
-        for hit in hits
-        if hit.kind not in _NOT_CODE and (serves(hit.path) or not question.place)
+        hit for hit in hits if serves(hit.path) or language_of(hit.path) == language or hit.detail.certainty == CERTAIN
     ]
 
 
