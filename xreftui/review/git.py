@@ -75,7 +75,7 @@ class Renames:
             holders = (up for up in PurePosixPath(path).parents if os.path.exists(self._top / up / ".git"))
             if (holder := next(holders, None)) is not None:
                 by_repository.setdefault(holder, []).append(str(PurePosixPath(path).relative_to(holder)))
-        next_names = {}
+        next_names: dict[str, str] = {}
         for holder, inner_paths in by_repository.items():
             try:
                 renamed = _renamed_in(self._top / holder, inner_paths)
