@@ -1,0 +1,203 @@
+"""The two interfaces on which the parts of this package, and the languages, call one another."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, Protocol
+
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.memo import Stack
+from xreftui.semantics.program import Program
+from xreftui.semantics.resolution import Resolution, outside
+from xreftui.semantics.values import UNKNOWN, Foreign, Function, Instance, Module, Value
+from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Sort, Use, Want
+
+
+class Fit(IntEnum):
+    """How well an argument fits a parameter."""
+
+    NO = 0
+    MAYBE = 1
+    CONVERTED = 2  # by a conversion that the language tries only if no overload does without
+    SUBTYPE = 3
+    EXACT = 4
+
+
+class Semantics(Protocol):
+    """The queries that depend on one another in cycles. `resolver.Resolver` gives them all."""
+
+    program: Program
+    stack: Stack
+    searches: dict[object, Any]  # results that rest on all the uses of a name, and so go with any edit
+
+    def rules(self, file: File) -> "Rules": ...
+
+    def resolve(self, file: File, use: int) -> Resolution:
+        """What a use means."""
+
+    def value_of(self, file: File, term: Term) -> Value: ...
+
+    def type_of(self, file: File, term: Term) -> Value:
+        """An object of the type that a term names."""
+
+    def result_of(self, function: Entity) -> Value:
+        """What it returns, in terms of its own type parameters."""
+
+
+class Rules:
+    """What a language does in its own way. A method that may return None does so to have the general rule applied.
+
+    One is made of each subclass, and lasts until any file's outline or any manifest changes, so it may keep what it has
+    worked out from those. What rests on the body of a function belongs in a `memo.query`.
+    """
+
+    def __init__(self, semantics: Semantics, family: str) -> None:
+        self.semantics, self.program, self.family = semantics, semantics.program, family
+
+    # Modules and names
+
+    def module(self, file: File, term: terms.ModuleNamed) -> Value:
+        """A `Module` or `Package`; `Foreign` if it certainly lies outside; `Unknown` if it cannot be told."""
+        return UNKNOWN
+
+    def submodule(self, module: Module, name: str) -> Resolution | None:
+        """A member of a module that the module's own body lacks."""
+        return None
+
+    def names_of_module(self, file: File) -> Sequence[str]:
+        """The names by which uses may mean a file itself."""
+        return [file.path.rpartition("/")[2].partition(".")[0]]
+
+    def package_of(self, file: File, scope: int) -> str | None:
+        """The package that the definitions of a scope belong to, if they are shared with other files."""
+        return file.scopes[scope].package
+
+    def may_be_in_package(self, path: str, package: str) -> bool:
+        """False where a file's path alone rules it out, which spares loading the file."""
+        return True
+
+    def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
+        """Whether a definition in the body of a module is one of its members."""
+        return True
+
+    def choose(self, file: File, namesakes: list[Entity]) -> Resolution | None:
+        """Which is meant in `file`, where several files put one name into one package."""
+        return None
+
+    def resolve(self, file: File, use: int) -> Resolution | None:
+        """What a use means, in place of the general look-up. An overload is still chosen afterwards."""
+        return None
+
+    def unbound(self, file: File, use: Use) -> Resolution:
+        """A name that none of the scopes around it has: a built-in one, or a global."""
+        return outside(Foreign(use.name))
+
+    def qualifiers_of(self, entity: Entity) -> list[str]:
+        """The names that a user may put before its own, from the outermost: its package's, and its classes'."""
+        file, scope = entity.file, entity.definition.scope
+        packages = (self.package_of(file, at) for at, _ in file.scopes_around(scope))
+        package = next((name for name in packages if name is not None), None)
+        owners = (o for o in file.owners_around(scope) if o.name and (package is None or o.sort is not Sort.NAMESPACE))
+        return [*re.findall(r"\w+", package or ""), *reversed([owner.name for owner in owners])]
+
+    def reach(self, entity: Entity) -> Sequence[str] | None:
+        """The only files that can name a definition, if it is not for all."""
+        return None
+
+    def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
+        """All the definitions and declarations that are one symbol with it, itself among them."""
+        return None
+
+    # Classes
+
+    def builtin(self, name: str) -> Entity | None:
+        """The type in the prelude that `terms.Builtin` means."""
+        types = self.program.prelude_definitions(name, self.family)
+        return next((entity for entity in types if entity.sort in (Sort.TYPE, Sort.ALIAS)), None)
+
+    def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
+        """A class and all above it, in the order in which members are sought. Each base has such a list."""
+        return None
+
+    def type_parameters(self, entity: Entity) -> Sequence[Entity]:
+        return [entity.file.entity(at) for at in entity.definition.type_parameters]
+
+    def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        """A member of a value, in place of the general look-up."""
+        return None
+
+    def missing_member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        """A member that no class of the receiver has, as one that is reached through a smart pointer."""
+        return None
+
+    def overrides(self, method: Entity, base: Entity) -> bool | None:
+        """Whether a call of `base` may run `method`, which has the same name."""
+        return None
+
+    # Types and calls
+
+    def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
+        return UNKNOWN
+
+    def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
+        """An object of a type of the prelude that is no ordinary class, such as one that stands for a union."""
+        return None
+
+    def result(self, function: Entity, returned: Value) -> Value:
+        """What a call gives, where the function's body or signature says `returned`."""
+        return returned
+
+    def call(self, file: File, callee: Value, arguments: Sequence[Term]) -> Value | None:
+        """The result of a call, in place of what the callee's signature says."""
+        return None
+
+    def signature(self, value: Value) -> Function | None:
+        """How an object is called, or which lambdas can stand for it."""
+        return None
+
+    def variadic(self, parameter: Entity, each: Value) -> Value:
+        """What a variadic parameter holds, whose arguments are of the type `each`."""
+        return UNKNOWN
+
+    def are_one_overload(self, functions: Sequence[Entity]) -> bool:
+        """Whether they are definitions and declarations of one function."""
+        return len(functions) == 1
+
+    def fit(self, argument: Value, parameter: Value) -> Fit | None:
+        return None
+
+    # Functions as values
+
+    def stored_in(self, file: File, use: int) -> Resolution | None:
+        """The field or variable that the value of a use is put into, where the use's `flow` does not tell."""
+        return None
+
+    def stored_by_position(self, field: Entity) -> Sequence[tuple[File, int]]:
+        """The uses whose values tables put into a field without naming it."""
+        return ()
+
+    def may_name_function(self, file: File, use: int) -> bool:
+        """False where a stored value plainly is no function, which spares resolving it."""
+        return True
+
+    def has_bare_uses(self, field: Entity) -> bool:
+        """Whether a field may be named with no object before it."""
+        return field.file.dialect.implicit_self
+
+    def may_run_unasked(self, file: File, use: int) -> bool:
+        """False where a use with no arguments plainly runs nothing, which spares resolving it."""
+        return True
+
+    def runs(self, file: File, use: int, code: Entity) -> bool | None:
+        """Whether a use with no arguments runs the function or macro that it names."""
+        return None
+
+    def can_be_called(self, code: Entity) -> bool:
+        """False for a function or macro that only says that another of its name exists."""
+        return True
+
+    def only_exports(self, file: File, use: int) -> bool:
+        """Whether a use merely makes a function known to other programs."""
+        return file.uses[use].is_import

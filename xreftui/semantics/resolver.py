@@ -1,0 +1,174 @@
+"""Says what each use means. Every relation, and renaming, reads this one answer.
+
+A use is resolved in two steps. First its name is found: a bare name in the scopes around it (`scopes.py`), and a member
+in whatever its receiver is (`members.py`). Then, if it is a call, an overload is chosen (`overloads.py`). The type
+of a receiver or an argument comes from `evaluation.py`, which resolves the names in it in turn.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from xreftui.semantics import evaluation
+from xreftui.semantics.classes import ancestry, own_type
+from xreftui.semantics.contracts import Rules, Semantics
+from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.members import constructors, first_among, member
+from xreftui.semantics.memo import Stack, query, remembered
+from xreftui.semantics.overloads import best_overloads
+from xreftui.semantics.program import Program
+from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
+from xreftui.semantics.scopes import look_up
+from xreftui.semantics.values import NULL, UNKNOWN, Function, Instance, Static, Union, Unknown, Value
+from xreftui.semantics.variables import inferred
+from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
+
+_CIRCULAR = Resolution(value=UNKNOWN)  # for a use whose meaning depends on itself: it leads to no definition that way
+
+
+class Resolver:
+    """Keeps what it has worked out, until `take_edits` says that it no longer holds. For one thread at a time."""
+
+    def __init__(self, program: Program, rules_of: Callable[[Dialect], type[Rules]]) -> None:
+        self.program, self.stack = program, Stack()
+        self.searches: dict[object, Any] = {}
+        self._rules_of = rules_of
+        self._rules: dict[Dialect, Rules] = {}
+
+    def rules(self, file: File) -> Rules:
+        dialect = file.dialect
+        if dialect not in self._rules:
+            kind = self._rules_of(dialect)
+            shared = (rules for rules in self._rules.values() if type(rules) is kind)
+            self._rules[dialect] = next(shared, None) or kind(self, dialect.family)
+        return self._rules[dialect]
+
+    def resolve(self, file: File, use: int) -> Resolution:
+        return _resolve(self, file, use)
+
+    def value_of(self, file: File, term: Term) -> Value:
+        return evaluation.value_of(self, file, term)
+
+    def type_of(self, file: File, term: Term) -> Value:
+        return evaluation.type_of(self, file, term)
+
+    def result_of(self, function: Entity) -> Value:
+        return evaluation.result_of(self, function)
+
+    def take_edits(self, paths: Iterable[str]) -> bool:
+        """Take in the new texts of some files. False if others may now mean something else, so that it is spent.
+
+        Other files depend on a file's outline, and on the types that were inferred from its bodies.
+        """
+        self.searches.clear()
+        inferences: list[tuple[Entity, Value]] = []
+        for path in paths:
+            if file := self.program.files.get(path):
+                inferences += [pair for pair in remembered(file.results, inferred) if not pair[0].is_local]
+            if not self.program.take_edit(path):
+                return False
+        current = [(entity, before) for entity, before in inferences if entity.file.holds(entity)]
+        return all(inferred(self, entity) == before for entity, before in current)
+
+
+@query(in_cycle=_CIRCULAR)
+def _resolve(semantics: Semantics, file: File, at: int) -> Resolution:
+    use = file.uses[at]
+    found = semantics.rules(file).resolve(file, at) or _find(semantics, file, use)
+    if found.unknown and not found.because:
+        found = replace(found, because=_what_is_unknown(file, use))
+    return choose_overload(semantics, file, use, found)
+
+
+def _find(semantics: Semantics, file: File, use: Use) -> Resolution:
+    if use.link is Link.NONE:
+        return look_up(semantics, file, use)
+    if use.link is Link.LABEL:
+        return _labelled_parameter(semantics, file, use)
+    if use.link is Link.CONSTRUCTOR:
+        return outside(Static(semantics.type_of(file, use.receiver)))
+    if isinstance(use.receiver, terms.Parent):
+        return _member_of_parent(semantics, file, use, use.receiver.scope)
+    found = member(semantics, file, semantics.value_of(file, use.receiver), use.name, use.want)
+    return replace(found, dispatches=False) if use.link is Link.SCOPE else found
+
+
+def _member_of_parent(semantics: Semantics, file: File, use: Use, scope: int) -> Resolution:
+    """`super.name` is sought in the classes that follow the enclosing one, and runs no override."""
+    own = own_type(semantics, file, scope)
+    if not isinstance(own, Instance):
+        return unknown(use.name, "the class around `super`")
+    ancestors = ancestry(semantics, own)
+    above = ancestors[ancestors.index(own) + 1 :] if own in ancestors else ancestors[1:]
+    is_static = any(owner.is_function and owner.has(Trait.STATIC) for owner in file.owners_around(scope))
+    if found := first_among(semantics, above, use.name, use.want, is_static):
+        return found.through(own, dispatches=False)
+    hidden = [ancestor for ancestor in above if isinstance(ancestor, Unknown)]
+    return unknown(use.name, hidden[0].because) if hidden else outside()
+
+
+def _labelled_parameter(semantics: Semantics, file: File, use: Use) -> Resolution:
+    """The `size` of `make(size=1)` is a parameter of what is called, or a field of a class with no constructor."""
+    if not isinstance(use.receiver, int):
+        return unknown(use.name, "what is called")
+    callee = semantics.resolve(file, use.receiver)
+    if callee.is_outside and callee.value is not None and not isinstance(callee.value, Static):
+        return outside()
+    named = evaluation.named_by(semantics, file, use.receiver)
+    options = named.options if isinstance(named, Union) and named != NULL else (named,)
+    ways = [_parameter_of(semantics, file, option, use) for option in options]
+    return either(ways, f"which `{file.uses[use.receiver].name}` is called")
+
+
+def _parameter_of(semantics: Semantics, file: File, callee: Value, label: Use) -> Resolution:
+    assert isinstance(label.receiver, int)
+    call = file.uses[label.receiver]
+    if isinstance(callee, Static) and isinstance(callee.instance, Instance):
+        functions = [e for e in constructors(semantics, callee.instance.cls) if not e.file.is_prelude]
+        if not functions:
+            return member(semantics, file, callee.instance, label.name, Want.DATA)
+        functions = list(choose_overload(semantics, file, call, one_symbol(functions)).entities)
+    elif isinstance(callee, Function):
+        functions = list(callee.entities)
+    else:
+        is_known = isinstance(callee, Static) and not isinstance(callee.instance, Unknown)
+        return outside() if is_known else unknown(label.name, f"what `{call.name}` is")
+    parameters = [p for function in functions for p in function.parameters if p.name == label.name]
+    if not parameters:
+        is_passed_on = any(p.has(Trait.VARIADIC) and not p.file.is_prelude for f in functions for p in f.parameters)
+        return unknown(label.name, f"where `{call.name}` passes it on") if is_passed_on else outside()
+    if len(functions) > 1 and file.dialect.overloads:
+        return one_symbol(parameters).doubted(f"which overload of `{call.name}` is meant")
+    return one_symbol(parameters)
+
+
+def choose_overload(semantics: Semantics, file: File, use: Use, found: Resolution) -> Resolution:
+    """An import takes all the overloads of a name. Any other use means just one."""
+    entities = found.certain or found.candidates
+    if not file.dialect.overloads or len(entities) < 2 or use.is_import or found.are_overloads:
+        return found
+    if not all(entity.sort is Sort.FUNCTION for entity in entities):
+        return found
+    if use.arguments is not None:
+        entities = tuple(best_overloads(semantics, file, entities, use.arguments, found.receiver))
+    if not found.certain:
+        return replace(found, candidates=entities)
+    if semantics.rules(file).are_one_overload(entities):
+        return replace(found, certain=entities)
+    because = _unknown_argument(semantics, file, use) or f"which overload of `{use.name}` is meant"
+    return replace(found, certain=(), candidates=entities + found.candidates, because=because, are_overloads=True)
+
+
+def _unknown_argument(semantics: Semantics, file: File, use: Use) -> str:
+    values = (semantics.value_of(file, argument) for argument in use.arguments or ())
+    return next((value.because for value in values if isinstance(value, Unknown)), "")
+
+
+def _what_is_unknown(file: File, use: Use) -> str:
+    if isinstance(use.receiver, int):
+        receiver = file.uses[use.receiver]
+        return f"the type of `{receiver.name}`" if receiver.arguments is None else f"what `{receiver.name}` returns"
+    return f"what `{use.name}` is a member of" if use.link is not Link.NONE else f"where `{use.name}` is defined"
