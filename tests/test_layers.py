@@ -11,7 +11,8 @@ from tests.conftest import DEMO, PROJECT
 
 # A layer may import those before it.
 LAYERS = [
-    *("", "model", "runtime", "listing", "checkout", "index", "navigate", "store", "review", "rewrite", "query"),
+    *("", "model", "runtime", "listing", "checkout", "syntax", "semantics", "languages", "index"),
+    *("navigate", "analysis", "store", "review", "rewrite", "query"),
     *("outline", "export", "session", "browse", "ui", "manuals", "arguments", "cli", "__main__"),
 ]
 

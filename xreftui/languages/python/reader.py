@@ -1,0 +1,426 @@
+"""Reads Python's statements: definitions, assignments, imports and the flow of control."""
+
+import re
+from functools import cached_property
+
+from tree_sitter import Node
+
+from xreftui.languages.python.expressions import ExpressionReader, element_of
+from xreftui.model.reference import Kind
+from xreftui.syntax import terms
+from xreftui.syntax.reader import child_of_type, children, field, fields, nth, required
+from xreftui.syntax.terms import Either, Special, Term, invoke
+from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
+
+HAS_ALL = Trait.SPARE  # of a module: its `__all__` is written out, so that the names which it lists are EXPORTED
+
+_PROPERTY = re.compile(r"\w*property|[sg]etter|deleter|reify", re.IGNORECASE)
+_TYPE_VARIABLE = re.compile(r"(?:\w+\.)?(?:TypeVar|ParamSpec|TypeVarTuple)\(")
+_PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
+_LEAVING = ("return_statement", "raise_statement", "continue_statement", "break_statement")
+
+
+class PythonReader(ExpressionReader):
+    branches = "else_clause"
+    loops = "while_statement"
+
+    @cached_property
+    def _outer_names(self) -> set[tuple[int, str]]:
+        """Those that `global` or `nonlocal` has named, each with its scope."""
+        return set()
+
+    @cached_property
+    def _selves(self) -> dict[int, str]:
+        """The name of each method's first parameter."""
+        return {}
+
+    def read_file(self, root: Node) -> None:
+        self._listed_in_all: list[str] = []
+        super().read_file(root)
+        if self._listed_in_all and self.data.count(b"__all__") == 1:
+            self.definitions[0].traits |= HAS_ALL
+        listed = set(self._listed_in_all)
+        for definition in self.definitions:
+            if definition.scope == 0 and definition.name in listed:
+                definition.traits |= Trait.EXPORTED
+
+    def on_expression_statement(self, node: Node) -> Term:
+        if node.child_count == 1 and node.children[0].type == "string":
+            return self.string(node.children[0], Kind.COMMENT)
+        return self.read_children(node)
+
+    # Functions and classes
+
+    def on_decorated_definition(self, node: Node) -> Term:
+        definition = required(node, "definition")
+        decorators = [nth(child, 0) for child in children(node) if child.type == "decorator"]
+        read = self._function if definition.type == "function_definition" else self._class
+        return read(definition, node, decorators)
+
+    def on_function_definition(self, node: Node) -> Term:
+        return self._function(node, node, [])
+
+    def on_class_definition(self, node: Node) -> Term:
+        return self._class(node, node, [])
+
+    def _function(self, node: Node, whole: Node, decorators: list[Node]) -> Term:
+        name, outer = required(node, "name"), self.scope
+        words = [self.text(decorator).partition("(")[0].rpartition(".")[2] for decorator in decorators]
+        at = self.define(name, Sort.FUNCTION, whole, traits=Trait.ASYNC if child_of_type(node, "async") else 0)
+        with self.inside(at) as function:
+            is_method = bool(function.traits & Trait.METHOD)
+            function.traits |= _method_traits(function.name, words) if is_method else 0
+            function.traits |= Trait.DECLARATION if "overload" in words else 0
+            self._decorate(at, decorators, outer)
+            # A signature is evaluated around its function, whose parameters so do not hide the names in it.
+            self._signature_scope = self.scope if self._read_type_parameters(node) else outer
+            with self.in_scope(self._signature_scope):
+                function.type = self.read_type(field(node, "return_type"))
+            self.read_parameters(field(node, "parameters"), has_self=is_method and "staticmethod" not in words)
+            self.read_body(field(node, "body"))
+        return None
+
+    def _decorate(self, at: int, decorators: list[Node], outer: int) -> None:
+        with self.in_scope(outer):
+            self.definitions[at].annotations = tuple(self.read(decorator) for decorator in decorators)
+        for decorator in self.definitions[at].annotations:
+            if isinstance(decorator, int):
+                self.uses[decorator].is_annotation = True
+
+    def _read_type_parameters(self, node: Node) -> bool:
+        listed = children(field(node, "type_parameters"))
+        for written in (nth(parameter, 0) for parameter in listed):
+            is_bounded = written.type == "constrained_type"
+            name = written if written.type == "identifier" else nth(written, 0)
+            at = self.type_parameter(name if name.type == "identifier" else nth(name, 0))
+            self.definitions[at].bases = (self.read_type(nth(written, 1)),) if is_bounded else ()
+        return bool(listed)
+
+    def read_parameters(self, parameters: Node | None, *, has_self: bool) -> None:
+        is_lambda = parameters is not None and parameters.type == "lambda_parameters"
+        outer, by_label = self.scopes[self.scope].parent if is_lambda else self._signature_scope, 0
+        for node in children(parameters) if parameters else ():
+            named = field(node, "name") or (nth(node, 0) if node.type == "typed_parameter" else node)
+            with self.in_scope(outer):
+                type_ = self.read_type(field(node, "type"))
+                self.read(field(node, "value"))
+            traits = by_label | (Trait.OPTIONAL if field(node, "value") else 0)
+            if named.type in ("list_splat_pattern", "dictionary_splat_pattern", "keyword_separator"):
+                traits |= Trait.VARIADIC | (Trait.LABEL_ONLY if named.type == "dictionary_splat_pattern" else 0)
+                named, by_label, has_self = next(iter(children(named)), named), Trait.LABEL_ONLY, False
+            if named.type == "identifier" and has_self:
+                self._define_self(named)
+            elif named.type == "identifier":
+                self.parameter(named, type=type_, traits=traits)
+            has_self = False
+
+    def _define_self(self, name: Node) -> None:
+        own: Term = terms.Own(self.scope)
+        if self.definitions[self.function].traits & Trait.STATIC:
+            own = Special("class", (own,))
+        else:
+            self._selves[self.function] = self.text(name)
+        self.define(name, Sort.PARAMETER, value=own)
+
+    def _class(self, node: Node, whole: Node, decorators: list[Node]) -> Term:
+        outer, at = self.scope, self.define(required(node, "name"), Sort.TYPE, whole)
+        with self.inside(at) as cls:
+            self._decorate(at, decorators, outer)
+            self._read_type_parameters(node)
+            for base in children(field(node, "superclasses")):
+                if base.type == "keyword_argument":
+                    self.read(field(base, "value"))
+                    continue
+                self.derive(at, [self.read_type(base)])
+                if re.match(r"(?:\w+\.)?Protocol\b", self.text(base)):
+                    cls.traits |= Trait.INTERFACE
+            self.read(field(node, "body"))
+        return None
+
+    def on_type_alias_statement(self, node: Node) -> Term:
+        head = nth(required(node, "left"), 0)
+        at = self.define(head if head.type == "identifier" else nth(head, 0), Sort.ALIAS, node)
+        with self.inside(at) as alias:
+            for parameter in children(child_of_type(head, "type_parameter")):
+                name = nth(parameter, 0)
+                self.type_parameter(name) if name.type == "identifier" else self.read_type(name)
+            alias.type = self.read_type(field(node, "right"))
+        return None
+
+    def on_return_statement(self, node: Node) -> Term:
+        returned = children(node)
+        value = self.first_child(node) if returned else terms.Null()
+        is_self = returned and self.text(returned[0]) == self._selves.get(self.function)
+        self.returns(terms.Own(self.scope) if is_self else value)
+        return None
+
+    # Assignments
+
+    def on_assignment(self, node: Node) -> Term:
+        target, right, annotation = required(node, "left"), field(node, "right"), field(node, "type")
+        if target.type == "identifier" and right and self._define_by_value(target, right, node):
+            return None
+        type_ = self.read_type(annotation)
+        is_bare = annotation is not None and self.text(annotation).rpartition(".")[2] in ("Final", "ClassVar")
+        if target.type == "identifier" and self._is_new(target, is_declared=annotation is not None):
+            at = self._define_variable(target, node, None if is_bare else type_)
+            with self.holding(at):
+                self.initialise(at, value := self.read(right))
+            return value
+        value = self.read(right)
+        if target.type == "attribute":
+            self._bind_attribute(target, value, node, None if is_bare else type_)
+        else:
+            self.bind(target, value, node)
+        return value
+
+    def _define_by_value(self, name: Node, right: Node, whole: Node) -> bool:
+        """Some assignments define what is no variable."""
+        text, annotation = (
+            self.data[right.start_byte : right.start_byte + 40].decode(errors="replace"),
+            field(whole, "type"),
+        )
+        if right.type == "lambda" and self._is_new(name, is_declared=False) and not annotation:
+            self.read_lambda(self.define(name, Sort.FUNCTION, whole), right)
+        elif annotation and self.text(annotation).endswith("TypeAlias"):
+            self.read_type(annotation)
+            self.define(name, Sort.ALIAS, whole, type=self.read_type(right))
+        elif right.type == "call" and _TYPE_VARIABLE.match(text):
+            at = self.define(name, Sort.TYPE_PARAMETER, whole)
+            self.read(field(right, "function"))
+            for argument in children(field(right, "arguments")):
+                if argument.type == "keyword_argument" and self.text(argument).startswith("bound"):
+                    self.definitions[at].bases = (self.read_type(field(argument, "value")),)
+                else:
+                    self.read(field(argument, "value") if argument.type == "keyword_argument" else argument)
+        elif self.text(name) == "__all__" and self.scope == 0 and right.type in ("list", "tuple"):
+            self.define(name, Sort.VARIABLE, whole)
+            self._read_all(right)
+        else:
+            return False
+        return True
+
+    def _read_all(self, listed: Node) -> None:
+        """Each string in `__all__` names a definition of the module."""
+        for item in children(listed):
+            content = child_of_type(item, "string_content") if item.type == "string" else None
+            if content and self.text(content).isidentifier():
+                self.mark_import(self.member(terms.Defined(0), content, Want.ANY))
+                self._listed_in_all.append(self.text(content))
+            else:
+                self.read(item)
+
+    def on_augmented_assignment(self, node: Node) -> Term:
+        target, right = required(node, "left"), required(node, "right")
+        written = self.read(target)
+        self.update(written)
+        self.fill(written)
+        is_all = self.text(target) == "__all__" and right.type in ("list", "tuple")
+        self._read_all(right) if is_all else self.read(right)
+        return None
+
+    def on_named_expression(self, node: Node) -> Term:
+        name, value = required(node, "name"), self.read(field(node, "value"))
+        scope = self.scope
+        while self.scopes[scope].owner == NOWHERE:  # it binds outside any comprehension
+            scope = self.scopes[scope].parent
+        with self.in_scope(scope):
+            self.bind(name, value, node)
+        return value
+
+    def on_global_statement(self, node: Node) -> Term:
+        for name in children(node):
+            self._outer_names.add((self.scope, self.text(name)))
+            self.use(name)
+        return None
+
+    on_nonlocal_statement = on_global_statement
+
+    def on_delete_statement(self, node: Node) -> Term:
+        for target in children(node):
+            self.update(self.read(target))
+        return None
+
+    def _is_new(self, name: Node, *, is_declared: bool) -> bool:
+        """The first assignment in a scope defines a variable, and so does any with an annotation."""
+        text = self.text(name)
+        earlier = self.bound(text)
+        is_first = earlier is None or bool(self.definitions[earlier].traits & Trait.IMPLIED)
+        return (self.scope, text) not in self._outer_names and (is_first or is_declared)
+
+    def _define_variable(self, name: Node, whole: Node, type_: Term = None) -> int:
+        owner = self.scopes[self.scope].owner
+        if owner != NOWHERE and self.definitions[owner].sort is Sort.TYPE:
+            return self.define(name, Sort.FIELD, whole, type=type_, traits=Trait.VIRTUAL)
+        return self.define(name, Sort.VARIABLE, whole, type=type_)
+
+    def bind(self, target: Node, value: Term, whole: Node) -> None:
+        if target.type == "identifier" and self._is_new(target, is_declared=False):
+            self.initialise(self._define_variable(target, target), value)
+        elif target.type == "identifier":
+            self.assign(self.use(target), value, whole)
+        elif target.type == "attribute":
+            self._bind_attribute(target, value, whole, None)
+        elif target.type in _PATTERNS:
+            self._unpack(children(target), value, whole)
+        elif target.type in ("parenthesized_expression", "as_pattern_target"):
+            self.bind(nth(target, 0), value, whole)
+        elif target.type == "subscript":
+            self.fill(container := self.read(field(target, "value")))
+            self.update(container)
+            for index in fields(target, "subscript"):
+                self.read(index)
+        else:
+            self.read(target)
+
+    def _unpack(self, targets: list[Node], value: Term, whole: Node) -> None:
+        shift = 0
+        for position, target in enumerate(targets):
+            if target.type in ("list_splat_pattern", "list_splat"):
+                self.bind(nth(target, 0), terms.Builtin("list"), whole)
+                shift = len(targets)
+            else:
+                self.bind(target, terms.Item(value, position - shift, element_of(value)), whole)
+
+    def _bind_attribute(self, target: Node, value: Term, whole: Node, type_: Term) -> None:
+        """The first assignment to `self.name` defines a field too."""
+        name, written = required(target, "attribute"), self.on_attribute(target)
+        self.assign(written, value, whole)
+        if self.text(required(target, "object")) == self._selves.get(self.function):
+            scope = self.definitions[self.function].scope
+            if self.bound(self.text(name), scope) is None or type_ is not None:
+                traits = Trait.IMPLIED | Trait.VIRTUAL
+                self.define(name, Sort.FIELD, whole, traits=traits, type=type_, value=terms.Null(), scope=scope)
+
+    # The flow of control
+
+    def on_if_statement(self, node: Node) -> Term:
+        test, body = required(node, "condition"), required(node, "consequence")
+        self.read(test)
+        self.narrow_by(test, True, body.start_byte, body.end_byte)
+        alternatives, statements = fields(node, "alternative"), children(body)
+        leaves = statements and statements[-1].type in _LEAVING and node.type == "if_statement"
+        self.narrow_by(test, False, body.end_byte, node.parent.end_byte if leaves and node.parent else node.end_byte)
+        for part in (body, *alternatives):
+            with self.branch(part):
+                self.read(part)
+        return None
+
+    on_elif_clause = on_if_statement
+
+    def on_assert_statement(self, node: Node) -> Term:
+        self.read_children(node)
+        self.narrow_by(nth(node, 0), True, node.end_byte, node.parent.end_byte if node.parent else node.end_byte)
+        return None
+
+    def on_for_statement(self, node: Node) -> Term:
+        target, iterable = required(node, "left"), required(node, "right")
+        items = self.read(iterable)
+        is_async = child_of_type(node, "async")
+        element = (
+            Special("await", (invoke(invoke(items, "__aiter__"), "__anext__"),)) if is_async else element_of(items)
+        )
+        with self.branch(node, is_loop=True):
+            self.bind(target, element, iterable)
+            self.read(field(node, "body"))
+        return self.read(field(node, "alternative"))
+
+    def on_try_statement(self, node: Node) -> Term:
+        for part in children(node):
+            with self.branch(part):
+                self.read(part)
+        return None
+
+    def on_as_pattern(self, node: Node) -> Term:
+        """In `with`, `except` and `case`."""
+        parts, around = children(node), node.parent.type if node.parent else ""
+        value = self.read(nth(node, 0))
+        if around.startswith("except"):
+            value = terms.New(Either(value.items) if isinstance(value, terms.Items) else value)
+        elif around != "case_pattern":
+            value = Special("enter", (value,))
+        self.bind(parts[-1], value, node)
+        return None
+
+    def on_case_clause(self, node: Node) -> Term:
+        return self.in_branch(node)
+
+    def on_case_pattern(self, node: Node) -> Term:
+        return self.first_child(node)
+
+    def on_class_pattern(self, node: Node) -> Term:
+        cls = self._dotted(nth(node, 0))
+        for pattern in children(node)[1:]:
+            keyword = child_of_type(pattern, "keyword_pattern")
+            if keyword:
+                self.member(terms.New(cls), nth(keyword, 0))
+            for part in children(keyword)[1:] if keyword else [pattern]:
+                self.read(part)
+        return terms.New(cls)
+
+    def on_dotted_name(self, node: Node) -> Term:
+        """In a pattern, a plain name captures."""
+        if node.named_child_count > 1:
+            return self._dotted(node)
+        self.bind(nth(node, 0), None, node)
+        return None
+
+    def on_splat_pattern(self, node: Node) -> Term:
+        for name in children(node):
+            self.bind(name, None, node)
+        return None
+
+    def _dotted(self, node: Node) -> Term:
+        chain = self.read(nth(node, 0))
+        for name in children(node)[1:]:
+            chain = self.member(chain, name)
+        return chain
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> Term:
+        for imported in fields(node, "name"):
+            alias = field(imported, "alias")
+            dotted = required(imported, "name") if alias else imported
+            parts = self._module_path("", dotted)
+            self.imports(alias or nth(dotted, 0), parts[-1] if alias else parts[0])
+        return None
+
+    def on_import_from_statement(self, node: Node) -> Term:
+        source = required(node, "module_name")
+        dots = child_of_type(source, "import_prefix")
+        dotted = child_of_type(source, "dotted_name") if dots else source
+        self._module_path(self.text(dots) if dots else "", dotted)
+        module = terms.ModuleNamed("".join(self.text(source).replace("\\", "").split()), self.scope)
+        for imported in fields(node, "name"):
+            alias = field(imported, "alias")
+            name = nth(required(imported, "name") if alias else imported, 0)
+            self.imports(alias or name, self.member(module, name, Want.ANY))
+        if child_of_type(node, "wildcard_import"):
+            self.star(module, exported=True)
+        return None
+
+    def on_future_import_statement(self, node: Node) -> Term:
+        return None
+
+    def _module_path(self, dots: str, dotted: Node | None) -> list[int]:
+        """A use for each part, whose receiver is the module that the path names up to there."""
+        names, uses = children(dotted), []
+        for count, name in enumerate(names, 1):
+            module = terms.ModuleNamed(dots + ".".join(map(self.text, names[:count])), self.scope)
+            uses.append(self.member(module, name, Want.TYPE, link=Link.SCOPE))
+            self.mark_import(uses[-1])
+        return uses
+
+
+def _method_traits(name: str, decorators: list[str]) -> int:
+    traits: int = Trait.CONSTRUCTOR if name == "__init__" else Trait.VIRTUAL
+    is_of_class = name in ("__new__", "__init_subclass__", "__class_getitem__")
+    if is_of_class or "staticmethod" in decorators or "classmethod" in decorators:
+        traits |= Trait.STATIC
+    if any(_PROPERTY.fullmatch(decorator) for decorator in decorators):
+        traits |= Trait.PROPERTY
+    return traits | (Trait.OVERRIDES if "override" in decorators else 0)
+
+
+READERS = {"python": PythonReader}

@@ -1,0 +1,267 @@
+"""What Python does in its own way."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from xreftui.languages.python.modules import Modules
+from xreftui.languages.python.reader import HAS_ALL
+from xreftui.semantics import evaluation
+from xreftui.semantics.calls import call_result
+from xreftui.semantics.classes import ancestry, as_ancestor, class_of
+from xreftui.semantics.contracts import Rules, Semantics
+from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.members import inherited, member
+from xreftui.semantics.memo import query
+from xreftui.semantics.modules import module_member
+from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
+from xreftui.semantics.values import (
+    NULL,
+    UNKNOWN,
+    Foreign,
+    Instance,
+    Module,
+    Product,
+    Static,
+    Union,
+    Unknown,
+    Value,
+    union,
+)
+from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Sort, Trait, Use, Want
+
+_OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "%": "__mod__", "|": "__or__"}
+_TRANSPARENT = ("ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar")
+
+
+class PythonRules(Rules):
+    def __init__(self, semantics: Semantics, family: str) -> None:
+        super().__init__(semantics, family)
+        self._modules = Modules(self.program)
+
+    # Modules and names
+
+    def module(self, file: File, term: terms.ModuleNamed) -> Value:
+        return self._modules.find(file, term.spelling)
+
+    def resolve(self, file: File, use: int) -> Resolution | None:
+        """The parts of a path in an import are modules, whatever else their packages have by those names."""
+        record = file.uses[use]
+        if record.want is not Want.TYPE or not isinstance(record.receiver, terms.ModuleNamed):
+            return None
+        module = self.module(file, record.receiver)
+        return unknown(record.name, module.because) if isinstance(module, Unknown) else _as_resolution(module)
+
+    def submodule(self, module: Module, name: str) -> Resolution | None:
+        entity = module.entity
+        if entity and entity.file.is_prelude:
+            inner = self._modules.outside(f"{entity.file.path.removesuffix('.pyi')}.{name}")
+            return _as_resolution(inner) if isinstance(inner, Module) else None
+        if entity and not module.folders and entity.file.path.rpartition("/")[2].startswith("__init__."):
+            module = Module(entity, (entity.file.folder,))
+        found = self._modules.within(module, name)
+        return _as_resolution(found) if found else None
+
+    def names_of_module(self, file: File) -> Sequence[str]:
+        stem = posixpath.splitext(file.path)[0].removesuffix("/__init__")
+        return [posixpath.basename(stem)]
+
+    def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
+        if not by_star or entity.has(Trait.EXPORTED):
+            return True
+        return not (entity.file.entity(0).has(HAS_ALL) or entity.name.startswith("_"))
+
+    def unbound(self, file: File, use: Use) -> Resolution:
+        builtins = self._modules.outside("builtins")
+        assert isinstance(builtins, Module)
+        return module_member(self.semantics, file, builtins, use.name, use.want)
+
+    # Classes
+
+    def builtin(self, name: str) -> Entity | None:
+        for path in ("builtins.pyi", "typing.pyi"):
+            file = self.program.prelude("python", path)
+            if file and (classes := [entity for entity in file.bound(0, name) if entity.sort is Sort.TYPE]):
+                return classes[0]
+        return None
+
+    def _builtin(self, name: str, *arguments: Value) -> Value:
+        cls = self.builtin(name)
+        return Instance(cls, arguments) if cls else UNKNOWN
+
+    def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
+        """C3: the next class is the first head of a list that stands in the tail of none."""
+        if len(bases) < 2:
+            return None
+        lists = [order[::-1] for order in (*ancestries, bases)]  # with their heads last
+        in_tails = Counter(_identity(ancestor) for order in lists for ancestor in order[:-1])
+        merged: list[Value] = [own]
+        while lists := [order for order in lists if order]:
+            head = next((order[-1] for order in lists if not in_tails[_identity(order[-1])]), None)
+            if head is None:
+                return None
+            merged.append(head)
+            for order in (order for order in lists if _identity(order[-1]) == _identity(head)):
+                order.pop()
+                in_tails.subtract(map(_identity, order[-1:]))
+        return merged
+
+    def type_parameters(self, entity: Entity) -> Sequence[Entity]:
+        if entity.definition.type_parameters or entity.sort not in (Sort.TYPE, Sort.FUNCTION) or not entity.name:
+            return super().type_parameters(entity)
+        return _type_variables(self.semantics, entity)
+
+    def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        if isinstance(receiver, Product):
+            return member(self.semantics, file, self._builtin("tuple", union(receiver.items)), name, want)
+        if name == "__class__" and isinstance(receiver, Instance):
+            return outside(Static(receiver))
+        if isinstance(receiver, Static) and self._is_enum(receiver.instance):
+            found = inherited(self.semantics, receiver, name, want)
+            if found and all(entity.is_data and not entity.file.is_prelude for entity in found.entities):
+                return replace(found, value=receiver.instance)
+        return None
+
+    def _is_enum(self, instance: Value) -> bool:
+        classes = filter(None, map(class_of, ancestry(self.semantics, instance)))
+        return any(cls.file.is_prelude and cls.name == "Enum" for cls in classes)
+
+    def missing_member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        """An object may get it from `__getattr__`, and a class from its metaclass."""
+        forwarder = inherited(self.semantics, receiver, "__getattr__", Want.FUNCTION)
+        return unknown(name, "what `__getattr__` gives") if forwarder else None
+
+    # Types and calls
+
+    def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
+        if entity.name in ("Optional", "Union", *_TRANSPARENT):
+            return union(arguments) if arguments else UNKNOWN
+        if entity.name == "type":
+            return Static(arguments[0]) if arguments else UNKNOWN
+        return UNKNOWN if entity.name in ("Any", "Callable") else None
+
+    def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
+        value = self._special(file, term)
+        return evaluation.as_type(value) if as_type else value
+
+    def _special(self, file: File, term: terms.Special) -> Value:
+        first, *others = term.operands
+        if term.name == "subscript" and self._names_class(file, first):
+            return Static(self.semantics.type_of(file, terms.Applied(first, tuple(others))))
+        operand = self.semantics.value_of(file, first)
+        if term.name == "class":
+            return Static(operand)
+        if term.name == "subscript":
+            return self._invoke(file, operand, "__getitem__", others)
+        if term.name == "await":
+            return self._awaited(operand)
+        if term.name == "enter":
+            is_async = not inherited(self.semantics, operand, "__enter__", Want.FUNCTION)
+            entered = self._invoke(file, operand, "__aenter__" if is_async else "__enter__", ())
+            return self._awaited(entered) if is_async else entered
+        if term.name == "|" and isinstance(operand, Static | Foreign):
+            return Static(self.semantics.type_of(file, terms.Either(term.operands)))
+        return self._operated(file, operand, term) if term.name in _OPERATORS else UNKNOWN
+
+    def _operated(self, file: File, left: Value, term: terms.Special) -> Value:
+        """A built-in type leaves an operand that it does not know to that operand's reflected method."""
+        cls, right = class_of(left), class_of(self.semantics.value_of(file, term.operands[1]))
+        is_text = cls is not None and cls.name in ("str", "bytes") and term.name != "/"
+        if cls and cls.file.is_prelude and not is_text and not (right and right.file.is_prelude):
+            return UNKNOWN
+        if cls and cls.file.is_prelude and right and not right.file.is_prelude and term.name != "%":
+            return UNKNOWN
+        return self._invoke(file, left, _OPERATORS[term.name], term.operands[1:])
+
+    def _names_class(self, file: File, term: Term) -> bool:
+        is_name = isinstance(term, int) and file.uses[term].arguments is None
+        return isinstance(term, int) and is_name and any(e.is_type for e in self.semantics.resolve(file, term).certain)
+
+    def _invoke(self, file: File, receiver: Value, name: str, arguments: Sequence[Term]) -> Value:
+        method = evaluation.value_of_resolution(
+            self.semantics, member(self.semantics, file, receiver, name, Want.VALUE)
+        )
+        return call_result(self.semantics, file, method, arguments)
+
+    def _awaited(self, value: Value) -> Value:
+        if isinstance(value, Union):
+            return union(map(self._awaited, value.options))
+        cls = self.builtin("Awaitable")
+        awaitable = as_ancestor(self.semantics, value, cls) if cls else None
+        return awaitable.arguments[0] if awaitable and awaitable.arguments else UNKNOWN
+
+    def result(self, function: Entity, returned: Value) -> Value:
+        if function.has(Trait.GENERATOR) and function.definition.type is None:
+            element = UNKNOWN if returned == NULL else returned
+            returned = self._builtin("AsyncIterator" if function.has(Trait.ASYNC) else "Iterator", element)
+        elif function.has(Trait.ASYNC) and not function.has(Trait.GENERATOR):
+            return self._builtin("Awaitable", returned)
+        file = function.file
+        decorators = {file.uses[term].name for term in function.definition.annotations if isinstance(term, int)}
+        if decorators & {"contextmanager", "asynccontextmanager"}:
+            yielded = returned.arguments[0] if isinstance(returned, Instance) and returned.arguments else UNKNOWN
+            return self._builtin("ContextManager", yielded)
+        return returned
+
+    def variadic(self, parameter: Entity, each: Value) -> Value:
+        if parameter.has(Trait.LABEL_ONLY):
+            return self._builtin("dict", self._builtin("str"), each)
+        return self._builtin("tuple", each)
+
+
+def _as_resolution(module: Value) -> Resolution:
+    if isinstance(module, Module) and module.entity:
+        return replace(one_symbol([module.entity]), value=module)
+    return outside(module)
+
+
+def _identity(ancestor: Value) -> object:
+    return class_of(ancestor) or ancestor
+
+
+@query(in_cycle=())
+def _type_variables(semantics: Semantics, entity: Entity) -> tuple[Entity, ...]:
+    """The `TypeVar`s that make a class or a function generic: those in its bases, or in its signature."""
+    file, definition = entity.file, entity.definition
+    if entity.sort is Sort.TYPE:
+        applied = [base for base in definition.bases if isinstance(base, terms.Applied)]
+        listing = [b for b in applied if isinstance(b.type, int) and file.uses[b.type].name in ("Generic", "Protocol")]
+        return tuple(dict.fromkeys(_variables_in(semantics, file, listing or applied)))
+    written = [*(parameter.definition.type for parameter in entity.parameters), definition.type]
+    rules, around = semantics.rules(file), file.owners_around(definition.scope)
+    taken = {variable for owner in around for variable in rules.type_parameters(owner)}
+    return tuple(
+        variable for variable in dict.fromkeys(_variables_in(semantics, file, written)) if variable not in taken
+    )
+
+
+def _variables_in(semantics: Semantics, file: File, written: Iterable[Term]) -> Iterator[Entity]:
+    for term in written:
+        match term:
+            case int():
+                yield from (e for e in semantics.resolve(file, term).certain if e.sort is Sort.TYPE_PARAMETER)
+            case terms.Applied(arguments=parts) | terms.Either(parts) | terms.Items(parts):
+                yield from _variables_in(semantics, file, parts)
+            case terms.Defined(at):
+                function = file.entity(at)
+                types = [*(parameter.definition.type for parameter in function.parameters), function.definition.type]
+                yield from _variables_in(semantics, file, types)
+
+
+DIALECTS = {
+    "python": Dialect(
+        "python",
+        class_body_is_scope=True,
+        inherits_constructors=True,
+        structural=True,
+        dynamic=True,
+        root_class="object",
+        call_method="__call__",
+        constructing_words=("__class__",),
+    )
+}
+RULES = {"python": PythonRules}
