@@ -46,9 +46,12 @@ def reachable_path(reference: Reference, root: Path | None) -> str | None:
         return reference.best_path
     whole = os.path.join(root, reference.current_path)
     try:
-        return whole.removeprefix(os.path.join(os.getcwd(), ""))
+        here = os.path.join(os.getcwd(), "")
     except OSError:
         return whole
+    if whole.startswith(here):
+        return whole.removeprefix(here)
+    return os.path.relpath(whole, here) if here.startswith(os.path.join(root, "")) else whole
 
 
 def values_of(reference: Reference, source: str | None) -> tuple[_Value, ...]:
@@ -157,7 +160,16 @@ def _quickfix(outline: Outline, root: Path | None, out: TextIO) -> None:
         if '"' in text:
             text = _VIM_DECOY.sub("\t", text)
         doubt = f"[{reference.status.label}] " if reference.status in UNSURE else ""
-        out.write(f"{printable_path(reachable_path(reference, root) or '')}:{reference.best_line}:1:{doubt}{text}\n")
+        path = printable_path(reachable_path(reference, root) or "")
+        out.write(f"{path}:{reference.best_line}:{_byte_column(reference)}:{doubt}{text}\n")
+
+
+def _byte_column(reference: Reference) -> int:
+    """Vim counts a column in bytes, as `rg --vimgrep` does. It is 1 where none is known, or the line has changed."""
+    if not reference.column or reference.status in UNSURE:
+        return 1
+    before = reference.code[: reference.column - 1]
+    return reference.column + len(before.encode("utf-8", "replace")) - len(before)
 
 
 def _csv(outline: Outline, root: Path | None, out: TextIO) -> None:

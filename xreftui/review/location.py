@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.root import Checkout, prefix_of
 from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import ENDING
 from xreftui.model.reference import Signature
@@ -22,6 +22,18 @@ from xreftui.runtime.folders import user_path
 from xreftui.store.listing import Listing
 
 LONGEST_NAME = 50  # characters; even at four bytes each, the file's name stays under the usual 255
+
+
+class _MarksInUse(MarksFile):
+    """Older marks may have paths that start at the folder of this run, which is recorded only with its first mark."""
+
+    def __init__(self, path: Path, searches: Sequence[dict[str, Any]]) -> None:
+        super().__init__(path, searches)
+        self._own_folders = {search["folder"] for search in searches if "folder" in search}
+
+    @property
+    def folders(self) -> list[str]:
+        return sorted(self._own_folders.union(super().folders))
 
 
 class MarksFiles:
@@ -49,7 +61,7 @@ class MarksFiles:
     def open(self, path: Path) -> MarksFile:
         if (real := os.path.realpath(path)) not in self._open:
             own = [search for listing, search in self._searches if self.path_for(listing) == path]
-            self._open[real] = MarksFile(path, own)
+            self._open[real] = _MarksInUse(path, own)
         return self._open[real]
 
     def is_shared(self, marks: MarksFile) -> bool:
@@ -65,13 +77,15 @@ class MarksFiles:
             marks.tidy()
 
     def include_version1(self, marks: MarksFile, listing: Listing, checkout: Checkout | None) -> None:
-        """Version 1 kept a file for each folder and set of symbols. They are read where they lie.
+        """Show the marks that were kept for a subfolder as part of the checkout's. They are read where they lie.
 
-        A search that has such marks is recorded at once, so that they are part of the review, from any folder.
+        Version 1 kept a file for each folder and set of symbols. Outside a repository, a subfolder also has a file of
+        its own from before the folder around it was the root. A search that has such marks is recorded at once, so that
+        they are part of the review, from any folder.
         """
         if listing.file or (self._named and not self.is_shared(marks)):
             return
-        here = checkout.root if checkout else current_directory() or self._top
+        here = checkout.root / checkout.here if checkout else current_directory() or self._top
         words = sorted({*listing.symbols, *listing.shared_words})
         if (marks, here, *words) in self._included:
             return
@@ -79,12 +93,15 @@ class MarksFiles:
         marks.refresh()
         above = (up for up in here.parents if up.is_relative_to(self._top))
         for folder in dict.fromkeys([here, *above, *(self._top / folder for folder in marks.folders)]):
-            for path, symbols in _version1_files(folder, [sorted(set(listing.symbols)), *([word] for word in words)]):
-                own = not set(symbols).isdisjoint(words)
-                if (marks, path) not in self._included and (own or self.is_shared(marks)):
+            files = list(_version1_files(folder, [sorted(set(listing.symbols)), *([word] for word in words)]))
+            if folder != self._top and self.is_shared(marks) and (own_file := _shared_file(folder)).exists():
+                files.append((own_file, []))
+            for path, symbols in files:
+                is_for_listing = not symbols or not set(symbols).isdisjoint(words)
+                if (marks, path) not in self._included and (is_for_listing or self.is_shared(marks)):
                     self._included.add((marks, path))
-                    marks.include(*_version1_entries(path, Checkout(folder), symbols))
-                if own and self.is_shared(marks):
+                    marks.include(*_entries_from_top(path, Checkout(folder), self._top, symbols))
+                if is_for_listing and self.is_shared(marks):
                     with suppress(XreftuiError), marks.locked() as fd:
                         marks.append(fd, [])
 
@@ -92,7 +109,7 @@ class MarksFiles:
     def _shared(self) -> Path:
         if self._server:
             return _named(self._server.partition("://")[2], [self._server, ""])
-        return _named(self._top.name, [str(self._top), ""])
+        return _shared_file(self._top)
 
     @cached_property
     def _user(self) -> str:
@@ -112,6 +129,10 @@ def _named(label: str, identity: Sequence[str]) -> Path:
     return user_path("state", f"marks/{_readable(label) or 'listing'}-{digest}{ENDING}")
 
 
+def _shared_file(top: Path) -> Path:
+    return _named(top.name, [str(top), ""])
+
+
 def _version1_files(folder: Path, guesses: list[list[str]]) -> Iterator[tuple[Path, list[str]]]:
     """A file's name spells its symbols unless they are many, and its digest tells whether a guess is right."""
     with suppress(OSError):
@@ -122,14 +143,18 @@ def _version1_files(folder: Path, guesses: list[list[str]]) -> Iterator[tuple[Pa
                 yield path, symbols
 
 
-def _version1_entries(path: Path, checkout: Checkout, symbols: list[str]) -> tuple[list[Entry], list[str]]:
+def _entries_from_top(path: Path, folder: Checkout, top: Path, symbols: list[str]) -> tuple[list[Entry], list[str]]:
+    """The entries and problems of a file whose paths start at `folder`. Version 1 has its `symbols` in its name."""
     older, entries = MarksFile(path), []
     older.refresh()
+    prefix = folder.prefix or prefix_of(folder.root, top)
+    words = [symbol.rpartition("::")[2] for symbol in symbols]
     for entry in older.entries:
-        place, text = entry.identity.place, entry.identity.text
-        if place.path and checkout.in_repository and (entry.identity.verified or checkout.absolute(place.path)):
-            place = Place(checkout.prefix + place.path, place.listed or (place.path if checkout.prefix else None), True)
-        words = [symbol.rpartition("::")[2] for symbol in symbols]
-        identity = entry.identity._replace(place=place, symbols=tuple([w for w in words if w in text] or words))
+        identity, place = entry.identity, entry.identity.place
+        if place.path and not place.from_top and (identity.verified or folder.absolute(place.path)):
+            listed = place.listed or (place.path if prefix else None)
+            identity = identity._replace(place=Place(prefix + place.path, listed, folder.in_repository))
+        if words:
+            identity = identity._replace(symbols=tuple([word for word in words if word in identity.text] or words))
         entries.append(entry._replace(identity=identity, id=digest(path.name + entry.line)))
     return entries, older.problems

@@ -7,33 +7,57 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.ignore import is_left_out
+from xreftui.checkout.paths.root import prefix_of
 from xreftui.listing.parser import Parser
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import language_of
 from xreftui.runtime.files import current_directory, is_within
+from xreftui.session.roots import indexed_folder_around, repository_of, root_for
 
 GLANCE_FILES, GLANCE_BYTES = 5000, 1 << 16
 
 
-def checkout_to_list(arguments: Namespace) -> str | None:
-    """The root, for no source at a terminal in a repository, or for a folder that holds source and no listing."""
+class FunctionsToList(NamedTuple):
+    root: Path
+    folder: Path
+
+
+def functions_to_list(arguments: Namespace) -> FunctionsToList | None:
+    """For no source at a terminal in a checkout, or for a folder that holds source and no listing."""
     if arguments.searches or arguments.command or arguments.demo or arguments.no_root or arguments.format:
         return None
     if arguments.remote:
         return None
     match arguments.listings:
         case [] if not arguments.headless and sys.stdin and os.isatty(0):
-            here = Checkout(Path(arguments.root or current_directory() or "/"))
-            top = here.root if arguments.root else here.top
-            is_home = is_within(os.path.expanduser("~"), top)
-            return str(top) if (arguments.root or (here.in_repository and not is_home)) and _has_source(top) else None
-        case [str(folder)] if os.path.isdir(folder) and not (arguments.root or arguments.follow or arguments.since):
-            with suppress(OSError):
-                others = (file for file in Path(folder).iterdir() if not language_of(file.name).grammar)
-                return folder if _has_source(Path(folder)) and not any(map(_begins_as_listing, others)) else None
+            root = Path(arguments.root).resolve() if arguments.root else _checkout_around_here()
+            return FunctionsToList(root, root) if root and _has_source(root) else None
+        case [str(name)] if os.path.isdir(name) and not (arguments.root or arguments.follow or arguments.since):
+            folder = Path(name).resolve()
+            if _holds_source_and_no_listing(folder):
+                root = root_for(folder)
+                return FunctionsToList(folder if is_left_out(root, prefix_of(folder, root)) else root, folder)
     return None
+
+
+def _checkout_around_here() -> Path | None:
+    """None for a plain folder, and for a home folder with no index: nobody has asked for all of that to be read."""
+    if (here := current_directory()) is None:
+        return None
+    top = repository_of(here)
+    if top and not is_within(os.path.expanduser("~"), top):
+        return top
+    return indexed_folder_around(here)
+
+
+def _holds_source_and_no_listing(folder: Path) -> bool:
+    with suppress(OSError):
+        others = (file for file in folder.iterdir() if not language_of(file.name).grammar)
+        return _has_source(folder) and not any(map(_begins_as_listing, others))
+    return False
 
 
 def _has_source(folder: Path) -> bool:

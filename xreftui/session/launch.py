@@ -15,15 +15,17 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import holds_marks
 from xreftui.model.question import Place, Question, Relation
 from xreftui.runtime.files import current_directory
-from xreftui.session.bare_start import checkout_to_list
+from xreftui.session.bare_start import functions_to_list
 from xreftui.session.feeds import Feed, ListingFeed
+from xreftui.session.roots import path_in, root_for_here, why_here_is_not_searched
 from xreftui.session.session import Options, Session
 from xreftui.session.workspace import Workspace
 
 
 def open_session(arguments: Namespace, workspace: Workspace) -> Session:
-    if (listed := checkout_to_list(arguments)) is not None:
-        arguments = Namespace(**vars(arguments) | {"root": listed, "listings": [], "functions": "", "searches": 1})
+    if listed := functions_to_list(arguments):
+        implied = {"root": listed.root, "functions": str(listed.folder), "listings": [], "searches": 1}
+        arguments = Namespace(**vars(arguments) | implied)
     if arguments.remote:
         workspace.use_remote(arguments.remote, arguments.project)
     names, root, marks = list(arguments.listings), arguments.root, arguments.marks
@@ -56,7 +58,7 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
         raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
     sources += [CommandSource(arguments.command)] if arguments.command else []
     feeds: list[Feed] = [ListingFeed(source, arguments.format, arguments.highlight) for source in sources]
-    checkout = _checkout(arguments, root or ("." if searching and not workspace.remote else None))
+    checkout = _checkout(arguments, root or (root_for_here() if searching and not workspace.remote else None))
     commands: tuple[str, ...] = ()
     if named and reviews:
         from xreftui.session.reopening import reopen
@@ -78,26 +80,31 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     options = Options(
         checkout=checkout,
         find_root=not arguments.no_root,
-        file=_inside(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file,
+        file=path_in(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file,
         marks=named,
         commands=tuple(command for command in commands if command != arguments.command),
         since=tuple(ListingFeed(source, arguments.format, arguments.highlight) for source in earlier),
         patient=arguments.headless,
     )
-    return Session(workspace, feeds, options)
+    session = Session(workspace, feeds, options)
+    if searches and checkout and root is None and (warning := why_here_is_not_searched(checkout)):
+        session.runs[searches[0]].warnings.append(warning)
+    return session
 
 
 def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str], object]) -> str:
     """For --index: build or refresh it, and give its figures."""
     from xreftui.session.indexing import build_index
 
-    checkout = _checkout(arguments, _copy_demo(workspace) / "src" if arguments.demo else arguments.root or ".")
+    checkout = _checkout(
+        arguments, _copy_demo(workspace) / "src" if arguments.demo else arguments.root or root_for_here()
+    )
     assert checkout
     return build_index(workspace.index_of(checkout), warn)
 
 
 def open_checkout(arguments: Namespace, workspace: Workspace) -> Session:
-    """For --undo: a session with no rows."""
+    """For --undo: a session with no rows. From any folder it finds the rewrites of the whole checkout."""
     return Session(workspace, [], Options(_checkout(arguments, arguments.root or ".")))
 
 
@@ -115,6 +122,8 @@ def _searches(
             yield None, common | {"command": command}
         elif common:
             yield None, common
+    if searches and here.here:  # paths in older marks may start there
+        yield None, common | {"folder": prefix + here.here}
     for question in filter(None, (search.question for search in searches)):
         from xreftui.session.searches import Walk
 
@@ -126,7 +135,10 @@ def _searches(
     if searches and not searches[0].question:
         flag = "functions" if arguments.unreferenced is None else "unreferenced"
         excepted = {"except": arguments.excepted} if arguments.excepted else {}
-        yield None, common | excepted | {flag: prefix + _inside(here, getattr(arguments, flag) or "", "", folder=True)}
+        yield (
+            None,
+            common | excepted | {flag: prefix + path_in(here, getattr(arguments, flag) or "", "", may_be_folder=True)},
+        )
 
 
 def _copy_demo(workspace: Workspace) -> Path:
@@ -156,9 +168,9 @@ def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> l
 
     index = workspace.index_of(checkout)
     if arguments.functions is not None:
-        return [FunctionsFeed(index, _inside(checkout, arguments.functions, "--functions", folder=True))]
+        return [FunctionsFeed(index, path_in(checkout, arguments.functions, "--functions", may_be_folder=True))]
     if arguments.unreferenced is not None:
-        under = _inside(checkout, arguments.unreferenced, "--unreferenced", folder=True)
+        under = path_in(checkout, arguments.unreferenced, "--unreferenced", may_be_folder=True)
         return [UnreferencedFeed(index, under, arguments.excepted)]
     name, place = _symbol_at(workspace, checkout, arguments.at) if arguments.at is not None else ("", None)
     names, walk = (
@@ -177,14 +189,6 @@ def _holds_marks(name: str) -> bool:
     return False
 
 
-def _inside(checkout: Checkout, path: str, flag: str, folder: bool = False) -> str:
-    """`path`, given from the root or from the current directory, relative to the root."""
-    for whole in (Path(os.path.realpath(checkout.root / path)), Path(os.path.realpath(path))):
-        if whole.is_relative_to(checkout.root) and (os.path.isfile(whole) or (folder and os.path.isdir(whole))):
-            return "" if whole == checkout.root else whole.relative_to(checkout.root).as_posix()
-    raise XreftuiError(f"{flag}: no such {'file or folder' if folder else 'file'} in {checkout.root}: {path}")
-
-
 def _symbol_at(workspace: Workspace, checkout: Checkout, spec: str) -> tuple[str, Place | None]:
     """A code-search server is told a place only in one of its own files."""
     from xreftui.checkout.lines import source_lines, text_lines
@@ -197,7 +201,7 @@ def _symbol_at(workspace: Workspace, checkout: Checkout, spec: str) -> tuple[str
     if remote and not is_here:
         lines = text_lines(path, remote.read(path))
     else:
-        lines = source_lines(checkout, path := _inside(checkout, path, "--at"))
+        lines = source_lines(checkout, path := path_in(checkout, path, "--at"))
     if line > len(lines):
         raise XreftuiError(f"--at: {path} has only {len(lines)} lines")
     for word in IDENTIFIER.finditer(lines[line]):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import msgspec
 
 from xreftui.checkout.anchor.quotes import SourceLines
-from xreftui.checkout.paths.root import Checkout, default_root
+from xreftui.checkout.paths.root import Checkout, default_root, prefix_of
 from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch
 from xreftui.listing.sources import FileSource
@@ -37,7 +37,7 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One source of a review's rows. Paths start at the top of the checkout."""
 
     root: str | None = None  # that top, unless the marks file lies in it
-    folder: str = ""  # where it was run
+    folder: str = ""  # the root that it had, or for a record of nothing else, the folder that it was run in
     symbol: str | None = None
     relation: Relation = Relation.REFERENCES
     at: Place | None = None
@@ -72,6 +72,7 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
     here = current_directory()
     around = (*repositories_around(path.resolve().parent), *(repositories_around(here) if here else ()))
     recorded = [Path(search.root) for search in searches if search.root and os.path.isdir(search.root)]
+    recorded = [top for top in recorded if not any(other in top.parents for other in recorded)]
     # Someone else's file may name their own copy of the checkout, so the user's comes first.
     own = own or path.resolve().is_relative_to(marks_folder().resolve())
     roots = [*(top for top in recorded if own or (here and here.is_relative_to(top))), *around, *recorded]
@@ -80,7 +81,7 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
     if searches and all(search.remote and not search.root for search in searches):
         find_root = False  # a checkout is then looked for as for a listing
     root = root or (next(iter(roots), here) if find_root else None)
-    searches = [_in_todays_folder(search, root, marked) for search in searches] if root else searches
+    searches = [_in_todays_folder(_from_root(search, root), root, marked) for search in searches] if root else searches
     checkout = Checkout(root, [search.folder for search in searches]) if root else None
     feeds: list[Feed] = []
     questions: dict[tuple[Relation, Place | None, Walk, str], list[str]] = {}
@@ -121,12 +122,30 @@ def _understood(fields: dict[str, Any], marked: "MarkedFeed") -> _Search | None:
         return None
 
 
+def _from_root(search: _Search, root: Path) -> _Search:
+    """Outside a repository, a search may have been made in a subfolder before the folder around it was a root."""
+    if not search.root or not (prefix := prefix_of(Path(search.root), root)) or repositories_around(root):
+        return search
+
+    def rebased(path: str | None) -> str | None:
+        return None if path is None else os.path.join(prefix, path).removesuffix("/")
+
+    return msgspec.structs.replace(
+        search,
+        folder=prefix + search.folder,
+        at=search.at and search.at._replace(path=prefix + search.at.path),
+        unreferenced=rebased(search.unreferenced),
+        functions=rebased(search.functions),
+        listing=rebased(search.listing),
+    )
+
+
 def _in_todays_folder(search: _Search, root: Path, marked: "MarkedFeed") -> _Search:
     """A folder that has gone may have been renamed, so the one around it is searched: its rows must not seem done."""
     folder = search.folder
     while folder and not os.path.isdir(root / folder):
         folder = folder[: folder.rfind("/", 0, -1) + 1]
-    if folder != search.folder:
+    if folder != search.folder and (search.symbol or search.listing or search.command):
         marked.warnings.append(f"{search.folder} is no longer there, so {folder or 'the whole checkout'} is searched")
     return msgspec.structs.replace(search, folder=folder)
 

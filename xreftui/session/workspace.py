@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from xreftui.checkout.paths.root import Checkout
 from xreftui.runtime.files import current_directory
 from xreftui.session.config import Config, load_config
+from xreftui.session.roots import repository_of
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
@@ -92,8 +93,9 @@ class Workspace(ExitStack):
         return is_new
 
     def whole(self, checkout: Checkout) -> Checkout:
-        """What following a symbol searches: the whole repository, unless the user has named a root."""
-        return Checkout(checkout.top) if checkout.prefix and not self.root_is_named else checkout
+        """What following a symbol searches. A listing's root is where its paths start, which may be a subfolder."""
+        is_subfolder = checkout.prefix and not self.root_is_named and repository_of(checkout.root)
+        return Checkout(checkout.top) if is_subfolder else checkout
 
     @property
     def activity(self) -> str:

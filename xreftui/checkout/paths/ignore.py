@@ -92,6 +92,11 @@ def walk(root: Path, under: str = "") -> Iterator[str]:
     return Walk(root, under).files()
 
 
+def is_left_out(root: Path, folder: str) -> bool:
+    """Whether a search of `root` passes over that folder of it."""
+    return rules_above(root, folder) is None
+
+
 def why_no_files(root: Path, under: str = "") -> str | None:
     """None if a search of `under` covers any file."""
     if (root / under).is_file() or next(walk(root, under), None):

@@ -12,7 +12,7 @@ from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from xreftui.checkout.paths.ignore import Walk, walk
-from xreftui.checkout.paths.prefixes import Parts, Prefixes, Rewrite, split
+from xreftui.checkout.paths.prefixes import Prefixes, Rewrite, split
 from xreftui.model.blind_spots import BlindSpot
 from xreftui.runtime.files import current_directory
 from xreftui.runtime.programs import repositories_around
@@ -29,9 +29,10 @@ class Checkout:
         self._prefix = os.path.join(self.root, "")
         # Remembered only for resolving: a read always looks afresh at where its path leads.
         self._real_folder = cache(os.path.realpath)
-        self._prefixes = Prefixes(
-            self.root, list(dict.fromkeys([*_bases(self.root), *map(split, starts)])), self._relative
-        )
+        here = current_directory()
+        self.here = prefix_of(here, self.root) if here else ""  # the current folder, if it is below the root
+        bases = dict.fromkeys([(), Path(self.here).parts, *map(split, starts)])
+        self._prefixes = Prefixes(self.root, list(bases), self._relative)
         self._rewrites: tuple[Rewrite, ...] | None = None
         self._learning = threading.Lock()
 
@@ -47,7 +48,7 @@ class Checkout:
     @cached_property
     def prefix(self) -> str:
         """What a path from the root lacks to be one from the top."""
-        return "".join(f"{part}/" for part in self.root.relative_to(self.top).parts)
+        return prefix_of(self.root, self.top)
 
     def absolute(self, relative: str) -> Path | None:
         """The path of a regular file inside the root, else None."""
@@ -142,7 +143,6 @@ def default_root(paths: Sequence[str], listing_folder: Path | None) -> Path | No
     return best
 
 
-def _bases(root: Path) -> list[Parts]:
-    """The folders that relative paths may start from: the root, and the current directory if it is below it."""
-    here = current_directory()
-    return [(), here.relative_to(root).parts] if here and here != root and here.is_relative_to(root) else [()]
+def prefix_of(folder: Path, top: Path) -> str:
+    """What a path from `folder` lacks to be one from `top`. Empty unless `folder` is below `top`."""
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts) if folder.is_relative_to(top) else ""
