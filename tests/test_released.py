@@ -1,6 +1,7 @@
 """A program written against the release keeps working: both versions run the same commands, and must agree.
 
-Fields may be added to JSON, and columns to the end of CSV. Messages on standard error are free to change.
+Fields may be added to JSON, and columns to the end of CSV. A quickfix row may have its real column in place of 1.
+Messages on standard error are free to change.
 """
 
 import csv
@@ -16,9 +17,13 @@ import tarfile
 
 import pytest
 
+from tests.building import printed, xreftui
+from tests.checkout.trees import tree
 from tests.conftest import PROJECT
+from tests.review.project import SOURCES, Project
 
-RELEASE = "9f7e6c7"
+RELEASE = "5a15394"
+FIRST_RELEASE = "9f7e6c7"  # which wrote version 1 of the marks format
 
 # Each is a shell script, run in a copy of the release's demo. `x` is the version under test.
 SCRIPTS = [
@@ -42,6 +47,10 @@ SCRIPTS = [
     "x run.kythe.txt --marks m --mark done && x run.kythe.txt --marks m -q path:job --mark todo --print markdown",
     "printf 'a.c:1:=1+1\\033[2J\\n' | x --print csv",
     "echo 'a.c:3:7: warning: unused variable x' | x --print json",
+    *(f"cd src; x -s grow --relation callers --depth 2 --print {form}" for form in ("json", "tree", "dot", "quickfix")),
+    "cd src; x --functions pool.cpp --print json",
+    "git init -q; cd src; x --root . -s grow --print json",
+    "git init -q; cd src; grep -nw grow *.cpp | x --print json",
 ]
 FAILURES = [
     ("x --print json </dev/null", 1),
@@ -56,16 +65,24 @@ FAILURES = [
 ]
 
 
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    command = ["git", "-C", PROJECT, "archive", RELEASE, "xreftui", "demo_data"]
+def unpacked(commit, folder):
+    command = ["git", "-C", PROJECT, "archive", commit, "xreftui", "demo_data"]
     if not shutil.which("git") or (archive := subprocess.run(command, capture_output=True)).returncode:
         pytest.skip("the release is not in this copy's git history")
-    folder = tmp_path_factory.mktemp("release")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extraction_filter = getattr(tarfile, "data_filter", None)
         files.extractall(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    return unpacked(RELEASE, tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    return unpacked(FIRST_RELEASE, tmp_path_factory.mktemp("first-release"))
 
 
 @pytest.fixture
@@ -98,6 +115,8 @@ def assert_compatible(script, then, now):
     elif script.endswith("csv"):
         old, new = (list(csv.reader(io.StringIO(text))) for text in (then, now))
         assert [row[: len(old[0])] for row in new] == old
+    elif script.endswith("quickfix"):
+        assert re.sub(r"(?m)^([^:]*:\d+):\d+:", r"\1:1:", now) == then
     else:
         assert now == then
 
@@ -132,3 +151,28 @@ def test_every_released_option_and_value_is_still_offered(both):
 def test_the_two_versions_are_not_the_same_code(both, release):
     (_, then), (_, now) = both(f"{shlex.quote(sys.executable)} -Pc 'import xreftui; print(xreftui.__file__)'")
     assert then.startswith(str(release)) and now.startswith(str(PROJECT))
+
+
+@pytest.mark.parametrize("marks", [[], ["--marks", "../audit.marks"]], ids=["default place", "named"])
+@pytest.mark.parametrize("in_repository", [True, False], ids=["repository", "indexed tree"])
+@pytest.mark.parametrize("version", ["first_release", "release"])
+def test_marks_that_a_release_stored_from_a_subfolder_open_whole(request, tmp_path, version, in_repository, marks):
+    if in_repository:
+        Project(tmp_path)
+    tree(tmp_path, SOURCES | {"lib/pool.c": SOURCES["src/pool.c"]})
+    search, folder = ["-s", "take", *marks], tmp_path / "src"
+    environment = os.environ | {"PYTHONPATH": str(request.getfixturevalue(version))}
+    for query, state in (("shrink", "done"), ("push", "flagged")):
+        command = [sys.executable, "-P", "-m", "xreftui", *search, "-q", query, "--mark", state]
+        subprocess.run(command, cwd=folder, env=environment, check=True)
+    assert xreftui("--index", cwd=tmp_path).returncode == 0
+
+    def marked(*arguments, cwd):
+        return [(row["path"], row["line"], row["mark"]) for row in printed(*arguments, cwd=cwd) if row["mark"]]
+
+    done = [("src/pool.c", 12, "done"), ("src/pool.c", 14, "done")]
+    assert marked(*search, cwd=folder) == [*done, ("src/queue.c", 3, "flagged"), ("src/queue.c", 4, "flagged")]
+    assert xreftui(*search, "-q", "push", "--mark", "todo", cwd=folder).returncode == 0
+    assert marked(*search, cwd=tmp_path / "lib") == done
+    if marks:
+        assert marked("audit.marks", cwd=tmp_path) == done

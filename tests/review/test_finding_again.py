@@ -72,7 +72,7 @@ def test_a_mark_whose_reference_is_gone_is_counted_and_can_be_seen(project):
 def test_the_default_file_holds_when_a_symbol_is_added_or_the_folder_changes(project):
     project.mark("done", "shrink", ["-s", "take"], folder="src")
     assert project.marked("-s", "take") == project.marked("-s", "give", "-s", "take", folder="src") == SHRINK
-    assert {row["path"] for row in project.rows("-s", "take", folder="src")} == {"pool.c", "queue.c"}
+    assert {row["path"] for row in project.rows("-s", "take", "--root", ".", folder="src")} == {"pool.c", "queue.c"}
 
 
 def test_a_line_that_is_done_for_one_symbol_is_still_to_do_for_another(project):
@@ -83,7 +83,7 @@ def test_a_line_that_is_done_for_one_symbol_is_still_to_do_for_another(project):
 def test_a_namesake_file_in_another_folder_takes_no_mark(project):
     shutil.copy(project.top / "src/pool.c", project.top / "lib")
     project.mark("done", "shrink", ["-s", "take"], folder="src")
-    assert project.marked("-s", "take", folder="lib") == {}
+    assert project.marked("-s", "take", "--root", ".", folder="lib") == {}
 
 
 def test_an_onward_step_searches_the_repository_and_its_marks_are_part_of_the_review(project):
@@ -206,7 +206,7 @@ def test_a_version_1_file_in_its_default_place_opens_whole_and_is_left_as_it_is(
 
 
 def test_a_review_whose_folder_was_renamed_still_has_its_rows_to_do(project):
-    project.mark("done", "shrink", ["-s", "take", "--marks", "../audit.marks"], folder="src")
+    project.mark("done", "shrink", ["-s", "take", "--root", ".", "--marks", "../audit.marks"], folder="src")
     project.git("mv", "src", "core")
     done = xreftui("audit.marks", "-q", "is:todo path:core", "--print", "json", cwd=project.top)
     assert len(done.stdout.splitlines()) == 4 and "src/ is no longer there" in done.stderr

@@ -50,13 +50,15 @@ def export(browser: Browser) -> None:
         browser.say(f"writing {name}…")
         browser.workspace.enter_context(ThreadPoolExecutor(1)).submit(write, form, name)
 
+    bodies = browser.step.session.viewer.bodies
+
     def write(form: str, name: str) -> None:
         try:
             outline = view.outline
             is_plain = view.criteria.grouping is Grouping.FUNCTION and outline.groups.findings is None
             if form in ("functions", "markdown") and not is_plain:
                 criteria = view.criteria._replace(grouping=Grouping.FUNCTION, by_finding=False)
-                outline = Viewer(outline.store).view(criteria).outline
+                outline = Viewer(outline.store, bodies).view(criteria).outline
             write_file(form, outline, root, Path(os.path.expanduser(name)))
             browser.soon(lambda: browser.say(f"wrote {plural(outline.total, 'reference')} to {name}"))
         except Exception as error:

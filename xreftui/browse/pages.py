@@ -17,7 +17,7 @@ _QUERY = [
     ("path:fs/ text:NULL", "by file, and by the text of the line"),
     ("path:*.h re:^#\\s*if", "the same by a glob, and by a regular expression"),
     ("kind:call", "or definition, declaration, override, comment…"),
-    ("has:lock !has:unlock", "whole functions, by the words in their rows"),
+    ("has:lock !has:unlock", "whole functions, by the words in them"),
     ("uses:lock", "the same, leaving out comments and strings"),
     ("is:todo", "or done, flagged, moved, gone, new, test…"),
     ('a b   a | b   !a  "a b"', "and, or, not, a term with spaces"),

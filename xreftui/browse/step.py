@@ -28,6 +28,7 @@ from xreftui.session.feeds import Feed
 from xreftui.session.hierarchy import WalkFeed
 from xreftui.session.indexing import FunctionsFeed
 from xreftui.session.session import Session
+from xreftui.session.viewing import connect_viewer
 from xreftui.store.listing import Listing
 
 if TYPE_CHECKING:
@@ -81,6 +82,7 @@ class Step:
         self.ref: int | None = None  # under the pane's cursor, or last there
         self.is_grouped = criteria is not None  # by the user's choice, or as the first rows suggested
         self.suggest_grouping()
+        connect_viewer(session)
         self.view = session.viewer.view(self.criteria, session.functions_pending)
         self.tree = self._tree()
         self.excerpt: Excerpt | None = None

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import POSSIBLE, Change, Mark, Status
 from xreftui.outline.groups import Grouping, Groups
 from xreftui.outline.outline import Order, Outline
+from xreftui.query.bodies import Bodies
 from xreftui.query.evaluation import Evaluation, Searches, twins
 from xreftui.query.language import FINDING_TESTS, Query
 from xreftui.store.snapshot import Snapshot
@@ -59,8 +61,10 @@ class View(NamedTuple):
 class Viewer:
     """Makes views of one store, reusing what it can of the last. Not for two threads at once."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, bodies: Bodies | None = None) -> None:
         self._store = store
+        self.bodies = bodies or Bodies()
+        self.raises_refusals = False  # otherwise a filter that cannot be judged keeps nothing, and a remark says why
         self._searches = Searches(store)
         self._groups: Groups | None = None
         self._twins: dict[int, list[int]] = {}
@@ -79,9 +83,12 @@ class Viewer:
         key = groups, criteria, functions_pending
         if not self._last or self._last[0] != key:
             evaluation = Evaluation(groups.snapshot, self._searches, criteria.near_misses, functions_pending, check)
+            evaluation.bodies = self.bodies
             if groups.calls:
                 evaluation.labels = groups.leaf_of, [groups.leaf_label(leaf) for leaf in range(len(groups.leaf_branch))]
             selection = evaluation.select(criteria.query)
+            if selection.refusal and self.raises_refusals:
+                raise XreftuiError(selection.refusal)
             snapshot = groups.snapshot
             if groups.findings is not None and selection.refs is not None and criteria.query.wanted(*FINDING_TESTS):
                 selection.refs = selection.refs | selection.refs[groups.findings]

@@ -6,7 +6,7 @@ there are several times fewer of those.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache, reduce
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import CERTAIN, POSSIBLE, Change, Kind, Mark, decode
 from xreftui.model.test_paths import is_test
 from xreftui.query.alignment import align
+from xreftui.query.bodies import Bodies
 from xreftui.query.language import CHANGES, KINDS, NAME_TESTS, STATUSES, Query, Term, Test
 from xreftui.query.names import Matches, Names, holds
 from xreftui.query.text import Needle, TextSearch
@@ -41,11 +42,14 @@ class Selection:
     no_functions: bool = False  # has: was asked where no function is known
     no_certainty: bool = False  # is:certain or is:possible was asked of rows that are neither
     kindless: tuple[str, ...] = ()  # kind: was asked, and these files have references of no known kind
+    unjudged: list[str] = field(default_factory=list)  # what has: and uses: could not tell, for want of source
+    refusal: str | None = None  # one of them could tell nothing at all
 
     @property
     def remarks(self) -> list[str]:
         """How the query was read, where that is not as written."""
-        near = ["no name matches, so these are near misses"] * self.near
+        near = [self.refusal] if self.refusal else [*self.unjudged]
+        near += ["no name matches, so these are near misses"] * self.near
         near += ["no functions are known, so has: keeps nothing; a checkout (--root) gives them"] * self.no_functions
         near += [
             "these rows were found by name alone; a qualified name, --at or callers tell what each means"
@@ -95,10 +99,11 @@ class Evaluation:
     labels: tuple[Ints, list[str]] | None = (
         None  # each reference's label, if names are to match those and not functions
     )
+    bodies: Bodies = field(default_factory=Bodies)
 
     def select(self, query: Query) -> Selection:
         selection = Selection()
-        for clause in query.clauses:
+        for clause in sorted(query.clauses, key=_may_read_source):  # last, when there is least to read
             parts = [self._term(term, selection) for term in clause]
             if self.near_misses and not any(part.mask.any() for part in parts):
                 parts = [self._near(term) or part for term, part in zip(clause, parts, strict=True)]
@@ -129,9 +134,8 @@ class Evaluation:
     def _term(self, term: Term, selection: Selection) -> _Kept:
         snapshot = self.snapshot
         if term.test in (Test.HAS, Test.USES):
-            having = self._having(term)
             selection.no_functions = not (self.functions_pending or snapshot.has_functions.any())
-            return _Kept((~having if term.negated else having) & snapshot.is_function)
+            return _Kept(self._by_words_in_function(term, selection))
         if term.test in NAME_TESTS:
             kept = self._named(term, selection)
         elif term.test is Test.PATH:
@@ -228,6 +232,29 @@ class Evaluation:
             return to_do(snapshot.mark, snapshot.change)
         return np.asarray(snapshot.mark == Mark[state.upper()])
 
+    def _by_words_in_function(self, term: Term, selection: Selection) -> Bools:
+        """Per function. Rows show that it has a word, but that it lacks one only if the word's uses are listed."""
+        snapshot = self.snapshot
+        having = self._having(term)
+        unknown = np.zeros_like(having)
+        if not self._is_listed(term):
+            still_kept = np.zeros_like(having)
+            still_kept[snapshot.function[selection.mask(snapshot)]] = True
+            undecided = still_kept & snapshot.is_function & ~having
+            in_source, unknown = self.bodies.search(snapshot, term, np.flatnonzero(undecided), self.check)
+            is_in_some_row = bool(self._holding(Needle(term.value, term.ignores_case, whole_word=True)).any())
+            if unknown.any() and not self.functions_pending:
+                _remark_on_unknown(selection, term, unknown, undecided, is_in_some_row)
+            if is_in_some_row:  # as in a listing of `grep -E 'lock|unlock'`, which does not say what it sought
+                unknown = np.zeros_like(having)
+            having |= in_source
+        return (~having & ~unknown if term.negated else having) & snapshot.is_function
+
+    def _is_listed(self, term: Term) -> bool:
+        """Whether the word was searched for. A listing's inferred symbol may be only a word that its rows share."""
+        listings = [listing for listing in self.snapshot.listings if not (listing.inferred or listing.calls)]
+        return any(term.value in listing.symbols for listing in listings)
+
     def _having(self, term: Term) -> Bools:
         """Per function: whether it, or the same function in another listing, has a reference with the word."""
         snapshot = self.snapshot
@@ -240,6 +267,23 @@ class Evaluation:
             for namesakes in twins(snapshot):
                 having[namesakes] = having[namesakes].any()
         return having
+
+
+def _may_read_source(clause: tuple[Term, ...]) -> bool:
+    return any(term.test in (Test.HAS, Test.USES) for term in clause)
+
+
+def _remark_on_unknown(selection: Selection, term: Term, unknown: Bools, asked: Bools, by_rows: bool) -> None:
+    spelt, functions = f"{'!' * term.negated}{term.test.value}:{term.value}", plural(int(unknown.sum()), "function")
+    if by_rows:
+        selection.unjudged.append(f"{spelt} goes by the listed rows for {functions} whose source is not at hand")
+    elif term.negated and np.array_equal(unknown, asked):
+        selection.refusal = (
+            f"{spelt} cannot be judged: no row has {term.value}, and the functions' source is not at hand; "
+            f"give --root, or list the uses of {term.value} too"
+        )
+    else:
+        selection.unjudged.append(f"{spelt} leaves out {functions} whose source is not at hand")
 
 
 def _fits(term: Term, name: str) -> bool:

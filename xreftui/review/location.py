@@ -33,7 +33,7 @@ class _MarksInUse(MarksFile):
 
     @property
     def folders(self) -> list[str]:
-        return sorted(self._own_folders.union(super().folders))
+        return super().folders or sorted(self._own_folders)
 
 
 class MarksFiles:

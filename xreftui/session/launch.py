@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from xreftui.checkout.paths.root import Checkout, default_root
-from xreftui.listing.sources import CommandSource, Source, open_sources
+from xreftui.listing.sources import CommandSource, Source, is_named_file, open_sources
 from xreftui.model.errors import XreftuiError
 from xreftui.model.marks_header import holds_marks
 from xreftui.model.question import Place, Question, Relation
@@ -19,6 +19,7 @@ from xreftui.session.bare_start import functions_to_list
 from xreftui.session.feeds import Feed, ListingFeed
 from xreftui.session.roots import path_in, root_for_here, why_here_is_not_searched
 from xreftui.session.session import Options, Session
+from xreftui.session.viewing import connect_viewer
 from xreftui.session.workspace import Workspace
 
 
@@ -87,6 +88,7 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
         patient=arguments.headless,
     )
     session = Session(workspace, feeds, options)
+    connect_viewer(session)
     if searches and checkout and root is None and (warning := why_here_is_not_searched(checkout)):
         session.runs[searches[0]].warnings.append(warning)
     return session
@@ -96,16 +98,17 @@ def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str],
     """For --index: build or refresh it, and give its figures."""
     from xreftui.session.indexing import build_index
 
-    checkout = _checkout(
-        arguments, _copy_demo(workspace) / "src" if arguments.demo else arguments.root or root_for_here()
-    )
+    root = _copy_demo(workspace) / "src" if arguments.demo else arguments.root or root_for_here()
+    checkout = _checkout(arguments, root)
     assert checkout
     return build_index(workspace.index_of(checkout), warn)
 
 
 def open_checkout(arguments: Namespace, workspace: Workspace) -> Session:
-    """For --undo: a session with no rows. From any folder it finds the rewrites of the whole checkout."""
-    return Session(workspace, [], Options(_checkout(arguments, arguments.root or ".")))
+    """For --undo, --trust and --distrust: a session with no rows."""
+    # From any folder, --undo finds the rewrites of the whole checkout, and also those that had that folder for a root.
+    root = arguments.root or ("." if arguments.undo else root_for_here())
+    return Session(workspace, [], Options(_checkout(arguments, root)))
 
 
 def _searches(
@@ -135,10 +138,8 @@ def _searches(
     if searches and not searches[0].question:
         flag = "functions" if arguments.unreferenced is None else "unreferenced"
         excepted = {"except": arguments.excepted} if arguments.excepted else {}
-        yield (
-            None,
-            common | excepted | {flag: prefix + path_in(here, getattr(arguments, flag) or "", "", may_be_folder=True)},
-        )
+        under = path_in(here, getattr(arguments, flag) or "", f"--{flag}", may_be_folder=True)
+        yield None, common | excepted | {flag: prefix + under}
 
 
 def _copy_demo(workspace: Workspace) -> Path:
@@ -183,7 +184,7 @@ def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> l
 
 def _holds_marks(name: str) -> bool:
     with suppress(OSError):
-        if os.path.isfile(name) and not name.startswith("/dev/"):
+        if is_named_file(name):
             with open(name, "rb") as file:
                 return holds_marks(file.read(256))
     return False

@@ -21,14 +21,15 @@ def search(checkout: Checkout, words: Sequence[str], cancelled: threading.Event)
     """Each file that holds one of the literal `words`, with the number and text of each such line."""
     wanted = Words(words)
     for path, data in _likely_files(checkout, wanted, cancelled):
-        if data and (hits := wanted.lines(data)):
+        if data and (hits := wanted.lines(data, path)):
             yield path, hits
 
 
 def files_with(checkout: Checkout, words: Sequence[str], cancelled: threading.Event) -> Iterator[str]:
     """The files that `search` would give, and those that cannot be read, since they may hold a word too."""
     wanted = Words(words)
-    return (path for path, data in _likely_files(checkout, wanted, cancelled) if data is None or wanted.occur_in(data))
+    likely_files = _likely_files(checkout, wanted, cancelled)
+    return (path for path, data in likely_files if data is None or wanted.occur_in(data, path))
 
 
 def _likely_files(checkout: Checkout, wanted: Words, cancelled: threading.Event) -> Iterator[tuple[str, bytes | None]]:
