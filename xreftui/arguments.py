@@ -13,7 +13,8 @@ from xreftui.model.errors import XreftuiError
 
 RELATIONS = ("references", "definitions", "declarations", "derived", "overrides", "callers", "callees", "family")
 
-DOUBTS = ("possible", "changed", "ambiguous", "linked")
+DOUBTS = ("possible", "changed", "ambiguous", "linked", "unlisted")
+PROSE = ("comments", "strings")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -95,9 +96,11 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("changing the source").add_argument
     add("--replace", metavar="TEXT", help="print a diff that replaces the symbol on the rows that the query keeps")
-    add("--write", action="store_true", help="with --replace: apply it, and mark those rows done")
-    about = f"with --replace: also change rows that are {', '.join(DOUBTS)}; repeatable"
-    add("--include", metavar="DOUBT", action="append", default=[], choices=DOUBTS, help=about)
+    add("--write", action="store_true", help="with --replace: apply all of it, or refuse and change nothing")
+    about = f"with --replace: also change rows that are {', '.join(DOUBTS + PROSE)}; repeatable"
+    add("--include", metavar="DOUBT", action="append", default=[], choices=DOUBTS + PROSE, help=about)
+    about = "with --replace: leave these doubtful rows, and change the rest; repeatable"
+    add("--exclude", metavar="DOUBT", action="append", default=[], choices=DOUBTS + PROSE, help=about)
     add("--undo", action="store_true", help="take back the checkout's last rewrite, and exit")
 
     add = parser.add_argument_group("the program").add_argument
@@ -142,6 +145,8 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         ),
         (arguments.sets_trust and arguments.root == "", "--root needs a folder"),
         ((arguments.write or arguments.include) and not replaces, "--write and --include need --replace"),
+        (arguments.exclude and not replaces, "--exclude needs --replace"),
+        (set(arguments.include) & set(arguments.exclude), "--include and --exclude name the same rows"),
         (replaces and (arguments.print or arguments.mark), "--replace cannot go with --print or --mark"),
         (replaces and (arguments.pick or arguments.follow), "--replace cannot go with --pick or --follow"),
         (arguments.relation and not (arguments.symbol or arguments.at), "--relation needs -s or --at"),

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from argparse import Namespace
 
     from xreftui.query.language import Query
+    from xreftui.rewrite.plan import Plan
     from xreftui.runtime.spans import Ints
     from xreftui.session.session import Session
 
@@ -168,18 +169,48 @@ def _replace(arguments: "Namespace", session: "Session", refs: "Ints", query: "Q
         _say(f"replacing {word}, which is inferred from the rows; --highlight names another symbol")
     plan = replacing.plan_replacement(session, refs, query, word, arguments.replace)
     plan.take_in(arguments.include)
-    said, failures = list(plan.remarks), list[str]()
-    if arguments.write:
-        summary, failures, _, written = session.marking.submit(partial(rewriting.apply, session, plan)).result()
-        said += [*failures, summary + "; `xreftui --undo` takes it back" * bool(written)]
-    else:
+    plan.leave_out(arguments.exclude)
+    outcome, has_failed = list[str](), False
+    if not arguments.write:
         with _writing(), open(1, "wb", closefd=False) as out:
             for diff in diffs(plan):
                 out.write(printable_lines(diff) if out.isatty() else diff)
-    doubts = dict.fromkeys(doubt for edit in plan.left if not edit.fault for doubt in edit.doubts)
-    advice = [f"{' '.join(f'--include {doubt}' for doubt in doubts)} takes in the doubtful rows"] * bool(doubts)
-    told = all(map(_say, [*(f"left {edit}" for edit in plan.left), *advice, *said]))
-    return ERROR if failures or not told else FOUND if plan.by_file() else NOTHING
+        outcome = _refusal(plan, "--write would refuse")
+    elif plan.refusals:
+        outcome, has_failed = _refusal(plan, "nothing was changed"), True
+    else:
+        report = session.marking.submit(partial(rewriting.apply, session, plan)).result()
+        outcome = [*report.failures, report.summary + "; `xreftui --undo` takes it back" * bool(report.written)]
+        has_failed = bool(report.failures)
+    told = all(map(_say, [*_what_is_left(plan), *outcome]))
+    return ERROR if has_failed or not told else FOUND if plan.by_file() else NOTHING
+
+
+def _what_is_left(plan: "Plan") -> Iterator[str]:
+    if not plan.objections:  # or else they would bury the cause
+        yield from (f"left {edit}" for edit in plan.left)
+    yield from plan.remarks
+    if plan.prose_left:
+        flags = " ".join(f"--include {prose}" for prose in sorted({edit.prose for edit in plan.prose}))
+        yield f"left {plan.prose_left}; {flags} changes them too"
+
+
+def _refusal(plan: "Plan", opening: str) -> list[str]:
+    """The causes, and how to settle them. Empty if the plan may be applied."""
+    from shlex import quote
+
+    if not (refusals := plan.refusals):
+        return []
+    if plan.objections:
+        choices = [f"  --at {quote(f'{path}:{line}:{column}')}  {name}" for name, path, line, column in plan.choices]
+        return [*(f"{opening}: {objection}" for objection in plan.objections), *choices]
+    lines = [f"{opening}: {'; '.join(refusals)}"]
+    if doubts := dict.fromkeys(doubt for edit in plan.open if not edit.fault for doubt in edit.doubts):
+        include, exclude = (" ".join(f"{flag} {doubt}" for doubt in doubts) for flag in ("--include", "--exclude"))
+        lines.append(f"{include} changes the doubtful rows, {exclude} leaves them, and -q narrows the rows")
+    if any(edit.fault for edit in plan.open):
+        lines.append("-q '!path:PATH' leaves out a file that cannot be changed")
+    return lines
 
 
 def _undo(session: "Session") -> int:

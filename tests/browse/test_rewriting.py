@@ -72,7 +72,7 @@ async def test_it_acts_on_the_trees_row_once_the_user_has_moved_and_tab_widens_t
         await user.press("G", "%")
         assert user.browser.prompt.label == "replace grow on 3 rows (tab: all 5) with:"
         await preview(user, "tab", "x", "enter")
-        assert "5 lines" in user.browser.dialog.title
+        assert "4 lines" in user.browser.dialog.title
 
 
 async def test_a_doubtful_row_is_left_until_it_is_taken_in(root):
@@ -80,7 +80,7 @@ async def test_a_doubtful_row_is_left_until_it_is_taken_in(root):
     async with using(root.parent / "old.txt", "--root", root, "--highlight", "grow") as user:
         assert await preview(user, *"%x", "enter") == [
             "pool.c 0 of 1",
-            "· 8 - return grow(0);",
+            "? 8 - return grow(0);",
             "+ return x(0);changed",
         ]
         await user.press("enter")
@@ -151,10 +151,3 @@ async def test_a_rewrite_made_in_a_later_step_shows_in_the_list_and_can_be_undon
         assert rows(user)[-1] == ("return expand(0);", "done")
         await user.press("u")
         assert (read(root), rows(user)[-1]) == ({"pool.c": POOL}, ("return grow(0);", None))
-
-
-async def test_replacing_a_bare_name_says_when_it_covers_several_symbols(tmp_path):
-    root = write(tmp_path / "project", {"a.cpp": b"void A::run() {}\nvoid B::run() {}\n"})
-    async with using("-s", "run", "--root", root) as user:
-        await preview(user, *"%go", "enter")
-        assert user.browser.dialog.footnote == "2 symbols have this name, and all are changed · a.cpp"

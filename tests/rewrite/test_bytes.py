@@ -52,6 +52,7 @@ def test_only_the_symbol_changes_and_undo_gives_every_byte_back(lines, encoding,
                 plan = rows.plan(re.sub(rb"\bgrow\b", b"expand", rows.text))
             else:
                 plan = user.replacing("grow", "expand")
+                plan.take_in(["comments"])
             # Someone else changes some lines, and adds one, while the diff is on the screen.
             lines = [([*pieces, "theirs"] if at in touched else pieces, end) for at, (pieces, end) in enumerate(lines)]
             lines += [(["%", "new"], "\n")] * grew

@@ -43,7 +43,6 @@ def test_the_diff_changes_only_the_calls_and_git_takes_it_from_any_folder(root):
     write(root, {'src/"é\t.c': b"void f(void) { grow(1); }"})
     done = xreftui(*CALLS, cwd=root / "src")
     assert (done.returncode, read(root)["src/pool.c"]) == (0, POOL)
-    assert "2 other mentions" in done.stderr
     git(root / "src", "apply", stdin=done.stdout.encode())
     assert read(root) == {"src/pool.c": FILLED, 'src/"é\t.c': b"void f(void) { expand(1); }"}
 

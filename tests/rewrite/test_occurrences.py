@@ -12,11 +12,11 @@ from tests.rewrite.projects import read, rewriter, write
     [
         ("a.c", 'void f(void) { %(%(1), grow_by, regrow, "grow"); } // grow', ""),
         ("a.c", "void f(void) { %(grow); }", "kind:call"),
-        ("a.c", "// % and %", ""),
+        ("a.c", "// % and %", "kind:comment"),
         ("a.js", "%($grow, grow$)", ""),
         ("a.py", 'def f():\n    return f"grow {%()}" + égrow', ""),
         ("a.py", "def f(pool, grow):\n    return pool.%(grow)", "text:return"),
-        ("notes.txt", "% and %", ""),
+        ("notes.txt", "grow and grow", ""),
     ],
 )
 def test_only_those_that_mean_it_are_replaced(tmp_path, path, marked, query):
@@ -28,7 +28,7 @@ def test_only_those_that_mean_it_are_replaced(tmp_path, path, marked, query):
 
 
 CPP = """
-// heap.? or pool.?
+// heap.grow or pool.grow
 struct Pool { int %(int n); };
 struct Heap { int grow(int n); };
 int Pool::%(int n) { return n ? %(n - 1) : 0; }
@@ -41,7 +41,7 @@ class Pool:
     def %(self):
         return self.%()
 class Heap:
-    "Like other.?()"
+    "Like other.grow()"
     def grow(self):
         return self.grow()
 def both(pool: Pool, heap: Heap):

@@ -7,9 +7,15 @@ from typing import Any
 
 from xreftui.browse.dialog import ASIDE, Dialog, Text
 from xreftui.model.reference import decode
-from xreftui.rewrite.plan import Edit, Plan
+from xreftui.rewrite.plan import PROSE, Edit, Plan
 
 LEAD = 24  # characters that are shown before a change that is far along its line
+
+
+def _sign(edit: Edit) -> tuple[str, str]:
+    if edit.is_open:
+        return ("✗", "error") if edit.fault else ("?", "warning")
+    return ("✓", "good") if edit.taken else ("·", "muted")
 
 
 class _Rows(Sequence[Text]):
@@ -47,10 +53,9 @@ class _Rows(Sequence[Text]):
             taken = sum(edit.taken for edit in edits)
             count = f"{taken} of {len(edits)}" if taken < len(edits) else taken
             return [(edit.path, "heading" if taken else "muted"), (f"  {count}", "muted")]
-        sign = ("✓", "good") if edit.taken else ("✗", "error") if edit.fault else ("·", "muted")
         number = f" {edit.line:>{self._digits}} "
         if row == self.stops[stop]:
-            return [sign, (number, "muted"), *self._line(edit, new=False)]
+            return [_sign(edit), (number, "muted"), *self._line(edit, new=False)]
         margin = (" " * (len(number) + 1), "text")
         if edit.fault:
             return [margin, (f"  {edit.fault}", "warning")]
@@ -73,19 +78,19 @@ class _Rows(Sequence[Text]):
 
 
 class DiffView(Dialog):
+    """It opens on the first change that the user must settle."""
+
     def __init__(self, plan: Plan, width: int, accept: Callable[[], object]) -> None:
-        self._plan, self._rows = plan, _Rows(plan.edits, width - 24)
-        self._doubtful = [edit for edit in plan.edits if edit.doubts and not edit.fault]
+        self._plan, self._width = plan, width - 24
+        self._rows = _Rows(plan.edits, self._width)
+        self._taken_together: list[Edit] = []  # the doubtful changes that one key took in, and may leave out again
         super().__init__(plan.title, self._rows, lambda row: accept(), covers_panes=True)
-        self.keys = {"enter": ("apply", None), "done": ("leave out or take in", self._toggle)}
-        if self._doubtful:
-            self.keys["flag"] = ("all doubtful", lambda: self._switch(self._doubtful))
-        self.keys |= {
-            "next_todo": ("next left out", lambda: self._to_left(1)),
-            "previous_todo": ("", lambda: self._to_left(-1)),
-        }
         self._go(1)
+        self.go_to_open()
         self._count()
+
+    def go_to_open(self) -> None:
+        self._seek(lambda edit: edit.is_open, steps=range(len(self._rows.stops)))
 
     def move(self, rows: int) -> None:
         stops, row = self._rows.stops, self.cursor.row + rows
@@ -101,28 +106,84 @@ class DiffView(Dialog):
 
     def _toggle(self) -> None:
         """On a file's heading, the doubtful changes are not taken in with the rest."""
-        edits = self._rows.edits[stop := self._rows.stop_at(self.cursor.row)]
-        self._switch([edit for edit in edits if edit.taken or not edit.doubts] or edits)
-        self._go(stop + 1 + len(edits) * (not self._rows.is_edit(stop)))
+        edits = self._rows.edits[self._stop]
+        edits = [edit for edit in edits if edit.taken or not (edit.doubts or edit.fault)] or edits
+        self._settle(edits, take=not any(edit.taken or edit.fault for edit in edits))
 
-    def _switch(self, edits: list[Edit]) -> None:
-        taken = not any(edit.taken for edit in edits)
+    def _decline(self) -> None:
+        self._settle(self._rows.edits[self._stop], take=False)
+
+    def _settle(self, edits: list[Edit], take: bool) -> None:
+        """The cursor goes on: from a change that was open to the next such, and otherwise to the next row."""
+        stop, was_open = self._stop, any(edit.is_open for edit in edits)
         for edit in edits:
-            edit.taken = taken and not edit.fault
+            edit.settle(take)
+        self._taken_together = [edit for edit in self._taken_together if all(edit is not other for other in edits)]
+        self._go(stop + 1 + len(self._rows.edits[stop]) * (not self._rows.is_edit(stop)))
+        if was_open:
+            self.go_to_open()
+        self._count()
+
+    def _settle_doubts(self) -> None:
+        """Take in all that are still in doubt; or, when there are none, turn that choice round."""
+        self._taken_together = [edit for edit in self._plan.open if not edit.fault] or self._taken_together
+        take = not any(edit.taken for edit in self._taken_together)
+        for edit in self._taken_together:
+            edit.settle(take)
+        self._count()
+
+    def _take_prose(self) -> None:
+        self._plan.take_in(PROSE)
+        self.rows = self._rows = _Rows(self._plan.edits, self._width)
+        self._go(1)
         self._count()
 
     def _to_left(self, by: int) -> None:
-        here, every = self._rows.stop_at(self.cursor.row), self._rows.edits
-        stops = ((here + by * step) % len(every) for step in range(1, len(every) + 1))
-        self._go(next((at for at in stops if self._rows.is_edit(at) and not every[at][0].taken), here))
+        """Among the open changes, for as long as there are any."""
+        has_open, count = bool(self._plan.open), len(self._rows.stops)
+        self._seek(lambda edit: edit.is_open if has_open else not edit.taken, range(by, by * (count + 1), by))
+
+    def _seek(self, is_wanted: Callable[[Edit], bool], steps: range) -> None:
+        here, every = self._stop, self._rows.edits
+        stops = ((here + step) % len(every) for step in steps)
+        self._go(next((stop for stop in stops if self._rows.is_edit(stop) and is_wanted(every[stop][0])), here))
+
+    @property
+    def _stop(self) -> int:
+        return self._rows.stop_at(self.cursor.row)
 
     def _count(self) -> None:
-        left = len(self._plan.left)
-        self.title = f"{self._plan.title}: {self._plan.size}" + f", {left:,} left out" * bool(left)
+        plan = self._plan
+        unsettled, declined = len(plan.open), len(plan.left) - len(plan.open)
+        self.title = f"{plan.title}: {plan.size}"
+        self.title += f", {unsettled:,} to settle" * bool(unsettled) + f", {declined:,} left out" * bool(declined)
         self.version += 1
+        self._offer_keys()
         self._explain()
 
+    def _offer_keys(self) -> None:
+        """The footer drops hints from the end, so the most needed come first."""
+        unsettled = self._plan.open
+        if any(not edit.fault for edit in unsettled):
+            for_all = "take all"
+        elif self._taken_together:
+            for_all = "leave doubts" if self._taken_together[0].taken else "take doubts"
+        else:
+            for_all = ""
+        self.keys |= {
+            "enter": ("apply", None),
+            "done": ("take in" if unsettled else "in or out", self._toggle),
+            "exits": ("leave out" * bool(unsettled), self._decline),
+            "flag": (for_all, self._settle_doubts),
+            "note": ("comments" * bool(self._plan.prose), self._take_prose),
+            "next_todo": ("next" * bool(self._plan.left), lambda: self._to_left(1)),
+            "previous_todo": ("", lambda: self._to_left(-1)),
+        }
+
     def _explain(self) -> None:
-        edit = self._rows.edits[stop := self._rows.stop_at(self.cursor.row)][0]
-        doubt = edit.doubts and not edit.fault and self._rows.is_edit(stop)
-        self.footnote = str(edit) if doubt else " · ".join([*self._plan.remarks, edit.path])
+        plan, edit = self._plan, self._rows.edits[self._stop][0]
+        if edit.doubts and not edit.fault and self._rows.is_edit(self._stop):
+            self.footnote = edit.why_left
+        else:
+            prose = [f"left {plan.prose_left}"] if plan.prose_left else []
+            self.footnote = " · ".join([*plan.remarks, *prose, edit.path])

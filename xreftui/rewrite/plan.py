@@ -1,6 +1,6 @@
 """What a rewrite would do to each row, and which lines the rows stand for today. Nothing here writes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -10,20 +10,22 @@ import numpy as np
 from xreftui.checkout.anchor.quotes import SourceLines
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.model.reference import POSSIBLE, Change, Detail, Status
+from xreftui.model.reference import POSSIBLE, Change, Status, Symbol
 from xreftui.rewrite.text import SourceFile
 from xreftui.runtime.pace import paced
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
 from xreftui.store.store import Store
 
-# Why a change is left out until the user takes it in.
+# Why a change waits for the user to take it in or leave it out.
 DOUBTS = {
     "changed": "the line has changed since it was listed",
     "ambiguous": "several lines fit the row",
     "possible": "it may mean a namesake",
     "linked": "the file has other hard links, which would keep the old text",
+    "unlisted": "it uses what is being renamed, and is not among the rows",
 }
+PROSE = ("comments", "strings")  # left unless the user asks for them; documents count as comments
 _STALE = {Status.CHANGED.value: ("changed",), Status.AMBIGUOUS.value: ("ambiguous",)}
 _REPOSITORY_FOLDERS = {".git", ".hg", ".svn", ".jj"}
 
@@ -47,13 +49,27 @@ class Edit:
     doubts: tuple[str, ...] = ()
     splices: list[Splice] = field(default_factory=list)
     taken: bool = False
+    is_declined: bool = False  # the user has chosen to leave it out
+    cause: str = ""  # of the doubt `possible`, where more is known
+    prose: str = ""  # one of PROSE, if it changes no code
+    defines: bool = False  # it renames a definition
     fault: str = ""  # why it cannot be made at all
     is_typed: bool = False  # the user wrote its new text by hand
     layout: tuple[int, int] = (0, 0)  # the line's offset and the file's number of lines, as they were read
 
     @property
+    def is_open(self) -> bool:
+        """Whether it is neither to be made nor left out by the user's choice, and so holds the whole plan back."""
+        return not (self.taken or self.is_declined)
+
+    @property
     def why_left(self) -> str:
-        return self.fault or "; ".join(DOUBTS[doubt] for doubt in self.doubts) or "left out"
+        causes = ((doubt == "possible" and self.cause) or DOUBTS[doubt] for doubt in self.doubts)
+        return self.fault or "; ".join(causes) or "left out"
+
+    def settle(self, take: bool) -> None:
+        """One with a fault can only be left out."""
+        self.taken, self.is_declined = take and not self.fault, not take
 
     def leave(self, fault: str) -> None:
         self.taken, self.fault = False, fault
@@ -80,14 +96,54 @@ class Plan:
     title: str
     edits: list[Edit]  # a file's are together, in order of line
     remarks: list[str] = field(default_factory=list)
+    prose: list[Edit] = field(default_factory=list)  # set aside, until they are taken in
+    objections: list[str] = field(default_factory=list)  # why it must not be applied, whichever edits are taken
+    choices: list[Symbol] = field(default_factory=list)  # the symbols that its name means, if they are several
 
     def __post_init__(self) -> None:
-        self.take_in(())
-
-    def take_in(self, doubts: Iterable[str]) -> None:
-        accepted = set(doubts)
         for edit in self.edits:
-            edit.taken = not edit.fault and accepted.issuperset(edit.doubts)
+            edit.taken = not (edit.fault or edit.doubts)
+
+    def take_in(self, accepted: Iterable[str]) -> None:
+        """Take the open edits that have no doubt but these, which are among DOUBTS and PROSE."""
+        accepted = set(accepted)
+        if wanted := [edit for edit in self.prose if edit.prose in accepted]:
+            self.prose = [edit for edit in self.prose if edit.prose not in accepted]
+            self.edits = in_order([*self.edits, *wanted])
+        for edit in self.edits:
+            doubts = set(edit.doubts) - accepted - ({"possible"} if edit.prose in accepted else set())
+            if edit.is_open and not doubts:
+                edit.settle(take=True)
+
+    def leave_out(self, doubts: Collection[str]) -> None:
+        for edit in self.edits:
+            if any(doubt in doubts for doubt in edit.doubts):
+                edit.settle(take=False)
+
+    @property
+    def open(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.is_open]
+
+    @property
+    def refusals(self) -> list[str]:
+        """Why it must not be applied as it stands. A plan is applied whole or not at all."""
+        refusals, faults = list(self.objections), sum(bool(edit.fault) for edit in self.open)
+        if doubts := len(self.open) - faults:
+            refusals.append(f"{plural(doubts, 'row')} {'is' if doubts == 1 else 'are'} in doubt")
+        if faults:
+            refusals.append(f"{plural(faults, 'row')} cannot be changed")
+        renamed = [edit for edit in self.edits if edit.taken and not edit.prose]
+        declined = [edit for edit in self.edits if edit.defines and edit.doubts and edit.is_declined]
+        if renamed and declined and not any(edit.defines for edit in renamed):
+            place = f"{declined[0].path}:{declined[0].line}"
+            refusals.append(f"the definition at {place} is left out, so its uses cannot be renamed")
+        return refusals
+
+    @property
+    def prose_left(self) -> str:
+        """How much is set aside; empty if nothing is."""
+        lines = {(edit.path, edit.line) for edit in self.prose}
+        return f"{plural(len(lines), 'line')} of comments, strings and prose" if lines else ""
 
     def by_file(self) -> dict[str, list[Edit]]:
         """The edits that are taken."""
@@ -101,6 +157,12 @@ class Plan:
     def size(self) -> str:
         lines = {(edit.path, edit.line) for edit in self.edits if edit.taken}
         return f"{plural(len(lines), 'line')} in {plural(len({path for path, _ in lines}), 'file')}"
+
+
+def in_order(edits: list[Edit]) -> list[Edit]:
+    """Each file's together, in order of line. The files stay in the order in which they first come."""
+    ranks = {path: rank for rank, path in enumerate(dict.fromkeys(edit.path for edit in edits))}
+    return sorted(edits, key=lambda edit: (ranks[edit.path], edit.line))
 
 
 def listed_lines(store: Store, checkout: Checkout, refs: Ints) -> Iterator[tuple[SourceFile | None, list[Edit]]]:
@@ -138,13 +200,9 @@ def listed_lines(store: Store, checkout: Checkout, refs: Ints) -> Iterator[tuple
         yield file, edits
 
 
-def with_detail(store: Store, refs: Ints, test: Callable[[Detail], object]) -> set[int]:
-    passes = np.array([bool(test(detail)) for detail in list(store.details)])
-    return set(refs[passes[store.detail[refs]]].tolist())
-
-
 def possible_among(store: Store, refs: Ints) -> set[int]:
-    return with_detail(store, refs, lambda detail: detail.certainty == POSSIBLE)
+    is_possible = np.array([detail.certainty == POSSIBLE for detail in list(store.details)])
+    return set(refs[is_possible[store.detail[refs]]].tolist())
 
 
 def _code(store: Store, refs: Ints) -> list[bytes]:

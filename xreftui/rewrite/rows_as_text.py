@@ -51,7 +51,7 @@ class RowsAsText:
         file: tuple[str, SourceFile] | None = None
         for line in self._lines:
             if line.fault:
-                edits.append(line)
+                edits.append(replace(line, is_declined=True))  # it was never offered
             elif (new := typed.get(place := _place(line))) is not None and new != self._shown[place]:
                 try:
                     file = file if file and file[0] == line.path else (line.path, SourceFile(find(line.path)))
@@ -65,11 +65,12 @@ class RowsAsText:
         for number, data in enumerate(edited.removeprefix("\ufeff".encode()).split(b"\n"), 1):
             if not data.strip():
                 continue
-            if b"\0" in data:
-                raise MisplacedRowError(number, "has a NUL byte; save it as UTF-8")
             row = decode(data)
             places = (row[: found.end()] for found in _END_OF_PLACE.finditer(row, 0, 5000))
-            if (place := next((place for place in places if place in self._shown), None)) is None:
+            place = next((place for place in places if place in self._shown), None)
+            if "\0" in row and "\0" not in self._shown.get(place or "", ""):
+                raise MisplacedRowError(number, "has a NUL byte; save it as UTF-8")
+            if place is None:
                 raise MisplacedRowError(number, f"does not begin with a listed path:line: {row[:60]}")
             if place in typed:
                 raise MisplacedRowError(number, f"is a second row for {place[:-1]}")

@@ -1,137 +1,137 @@
-"""Planning to replace a symbol at the occurrences that mean it."""
+"""Turns the occurrences of a symbol on listed lines into edits, and judges the name that it is to get."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
 
-import numpy as np
-
-from xreftui.checkout.paths.words import occurrences, plain_text
-from xreftui.checkout.syntax.source import Source
-from xreftui.index.index import Index
+from xreftui.checkout.paths.words import occurrences
 from xreftui.model.errors import XreftuiError
-from xreftui.model.languages import language_of
+from xreftui.model.languages import is_prose
 from xreftui.model.reference import Kind, decode
-from xreftui.rewrite.plan import Edit, Plan, Splice, listed_lines, possible_among, with_detail
+from xreftui.rewrite.identifiers import spelling_of, why_case_matters, why_no_name
+from xreftui.rewrite.meanings.door import Meanings
+from xreftui.rewrite.occurrence import Certainty, Occurrence
+from xreftui.rewrite.plan import Edit, Splice
 from xreftui.rewrite.text import SourceFile
-from xreftui.runtime.printable import plural
-from xreftui.runtime.spans import Ints
-from xreftui.store.store import Store
-
-_PROSE = (Kind.COMMENT, Kind.STRING)
-_DOLLAR_IS_A_LETTER = ("java", "javascript", "typescript", "tsx")
-
-# For an edit, the offsets in its line that mean the symbol or may, each with whether that is certain.
-Meaning = Callable[[Edit], Mapping[int, bool]]
 
 
-@dataclass
 class Replacement:
-    store: Store
-    index: Index
-    word: str
-    text: str
-    admits: Callable[[Kind], bool]  # whether the filter keeps that kind
-    meaning: Meaning | None  # where the rows answer a question about one particular symbol
-    is_about_all: bool  # they answer one about all that bear the name
-    check: Callable[[], None]  # raises to abandon the work
+    def __init__(
+        self,
+        meanings: Meanings,
+        word: str,
+        text: str,
+        admits: Callable[[Kind], bool],
+        vouched: Mapping[int, int],
+        check: Callable[[], None],
+    ) -> None:
+        """`admits` says whether the filter keeps a kind. `vouched` has the column, or 0, of each row that a compiler
+        has resolved. `check` raises to abandon the work."""
+        self.meanings, self.check, self.occurrences = meanings, check, cache(meanings.occurrences)
+        self.namesakes = 0  # that have been left on the lines so far
+        self._word, self._text, self._admits, self._vouched = word, text, admits, vouched
+        self._planned: set[tuple[str, int]] = set()  # by real path, since a link lists a file twice
 
-    def plan(self, refs: Ints) -> Plan:
-        if "\n" in self.text or "\r" in self.text or "\0" in self.text:
-            raise XreftuiError("the new text must be one line")
-        if self.text == self.word:
-            raise XreftuiError(f"the new text is {self.word} again, so nothing would change")
-        self._spared, self._possible = 0, possible_among(self.store, refs)
-        if self.meaning:  # a comment, or a file in an unknown language, has only the word to go by
-            self._possible |= with_detail(self.store, refs, lambda one: not one.certainty and one.answered_by)
-        self._foreign = self._about_other_words(refs)
+    def edits(self, files: Iterable[tuple[SourceFile | None, list[Edit]]]) -> list[Edit]:
+        """`files` is what `listed_lines` gives."""
         edits: list[Edit] = []
-        for file, lines in listed_lines(self.store, self.index.checkout, refs[self.store.kind[refs] != Kind.EXIT]):
+        for file, lines in files:
             self.check()
-            self._source: Source | None = None
+            by_line: dict[int, list[Occurrence]] = defaultdict(list)
+            for occurrence in self.occurrences(lines[0].path):
+                by_line[occurrence.line].append(occurrence)
             for line in lines:
-                try:
-                    edits += self._edits(file, line) if file and not line.fault else [line]
-                except XreftuiError as error:
-                    edits.append(replace(line, fault=str(error)))
-        spared = f"left as a namesake, comment or string: {plural(self._spared, 'other mention')} on these lines"
-        title = f"{self.word} → {self.text}"
-        return Plan(self.index.checkout, title, edits, [*self._scope(refs), *[spared] * bool(self._spared)])
+                if file is None or line.fault:
+                    edits += self._unchangeable(line, by_line[line.line])
+                elif (file.real, line.line) not in self._planned:
+                    self._planned.add((file.real, line.line))
+                    edits += self._edits_of_line(file, line, by_line[line.line])
+        return edits
 
-    def _scope(self, refs: Ints) -> Iterator[str]:
-        """A search by a bare name may cover more than its user thinks."""
-        store = self.store
-        defined = store.references(refs[store.kind[refs] == Kind.DEFINITION])
-        if self.is_about_all and len(names := {one.qualified_function for one in defined} - {None}) > 1:
-            yield f"{len(names):,} symbols have this name, and all are changed"
+    def objections_to_name(self, edits: list[Edit], checks_collision: bool) -> list[str]:
+        """Any text may replace a use, so there are none unless one of `edits` renames a definition."""
+        definitions = [edit for edit in edits if edit.defines]
+        if not definitions:
+            return []
+        code = [edit for edit in edits if not edit.prose]
+        certain = [edit for edit in code if not edit.doubts]
+        for spelling in dict.fromkeys(spelling_of(edit.path) for edit in [*definitions, *certain]):
+            why = why_no_name(self._text, spelling)
+            if why := why or why_case_matters(self._word, self._text, spelling, [edit.path for edit in code]):
+                return [why]
+        lines: dict[str, set[int]] = defaultdict(set)
+        for edit in code:
+            lines[edit.path].add(edit.line)
+        if checks_collision and (place := self.meanings.collision(self._text, lines)):
+            return [f"`{self._text}` would collide with the `{self._text}` at {place.path}:{place.line}:{place.column}"]
+        return []
 
-    def _about_other_words(self, refs: Ints) -> set[int]:
-        """Rows that tell nothing of the word, as the deeper ones of a hierarchy do."""
-        store, word = self.store, self.word.lstrip("~")
-        is_other = np.array([self.word not in listing.symbols for listing in store.listings])
-        listed = refs[is_other[store.file_listing[store.files_of(refs)]]]
-        named = with_detail(store, refs, lambda one: one.symbol and word not in re.findall(r"[\w$]+", one.symbol)[-1:])
-        return named.union(listed.tolist())
+    def _unchangeable(self, line: Edit, known: list[Occurrence]) -> Iterator[Edit]:
+        """A line that cannot be changed is in the way only if it would have been."""
+        wanted = [occurrence for occurrence in known if self._is_wanted(occurrence)]
+        if known and not wanted:
+            return
+        is_code = any(occurrence.certainty is not Certainty.PROSE for occurrence in wanted)
+        if is_code or not (known or is_prose(line.path)):
+            yield replace(line, defines=any(occurrence.defines for occurrence in wanted))
+        else:
+            yield replace(line, prose=_prose_of(wanted[0]) if wanted else "comments")
 
-    def _edits(self, file: SourceFile, edit: Edit) -> Iterator[Edit]:
-        """One for what is certain on the line, and one for what is only possible."""
-        old, word, text = edit.old, file.spelling(self.word), file.spelling(self.text)
-        starts = list(occurrences(word, old))
-        if b"$" in old and language_of(edit.path).grammar in _DOLLAR_IS_A_LETTER:
-            starts = [at for at in starts if b"$" not in (old[at - 1 : at], old[at + len(word) :][:1])]
-        if not starts:
-            raise XreftuiError(f"{self.word} is not a word of the line")
-        meant = self._meant(file, edit, starts)
-        if not meant:
-            raise XreftuiError(f"no {self.word} on the line is one that the list is about")
-        self._spared += len(starts) - len(meant)
-        edit.splices = [Splice(at, at + len(word), text) for at, is_certain in meant.items() if is_certain]
-        if edit.splices:
+    def _edits_of_line(self, file: SourceFile, line: Edit, known: list[Occurrence]) -> Iterator[Edit]:
+        """One for what is certain, one for what is possible, and one each for its comments and its strings."""
+        try:
+            word = file.spelling(self._word)
+        except XreftuiError as error:
+            yield replace(line, fault=str(error))
+            return
+        on_line = self._on_line(line, word, known)
+        if not on_line and line.doubts and line.doubts != ("linked",):
+            yield replace(line, fault=f"{self._word} is no longer on the line")
+        self.namesakes += sum(occurrence.certainty is Certainty.NAMESAKE for occurrence in on_line)
+        alike: dict[tuple[Certainty, str], list[Occurrence]] = defaultdict(list)
+        for occurrence in filter(self._is_wanted, on_line):
+            alike[occurrence.certainty, _prose_of(occurrence)].append(occurrence)
+        for (certainty, prose), some in alike.items():
+            edit = replace(line, prose=prose, cause=some[0].cause, defines=any(o.defines for o in some))
+            edit.doubts += ("possible",) if certainty is Certainty.POSSIBLE else ()
+            try:
+                edit.splices = [self._splice(file, occurrence, len(word)) for occurrence in some]
+            except XreftuiError as error:
+                edit.fault = str(error)
             yield edit
-        if len(edit.splices) < len(meant):
-            possible = [Splice(at, at + len(word), text) for at, is_certain in meant.items() if not is_certain]
-            yield replace(edit, splices=possible, doubts=(*edit.doubts, "possible"))
 
-    def _meant(self, file: SourceFile, edit: Edit, starts: list[int]) -> dict[int, bool]:
-        """Each with whether it is certain. A row vouches for the only one on its line; among several, syntax tells."""
-        is_foreign = self._foreign.issuperset(edit.refs)
-        if len(starts) == 1 and not is_foreign:
-            return {starts[0]: self._is_certain(edit, starts[0])}
-        if self._source is None:
-            known, data = self.index.source(edit.path), plain_text(file.raw)
-            self._source = known if known and known.data == data else Source(edit.path, data)
-        mentions = {mention.column: mention for mention in self._source.mentions(self.word).get(edit.line, ())}
-        if not all(at in mentions and mentions[at].kind for at in starts):
-            return self._by_rows(edit, starts, are_code=self.admits(Kind.UNKNOWN) and not self._source.has_grammar)
-        code = [at for at in starts if mentions[at].kind not in _PROSE]
-        if all(self.store.kind[ref] in _PROSE for ref in edit.refs) or not (code or is_foreign):
-            return {at: not self.meaning for at in starts if at not in code and self.admits(mentions[at].kind)}
-        meant = self._by_rows(
-            edit, code if self.meaning else [at for at in code if not mentions[at].is_local] or code, are_code=True
-        )
-        if self.meaning:
-            vouched = {at: True for at, is_certain in meant.items() if is_certain and not is_foreign}
-            meant = {at: is_certain for at, is_certain in self.meaning(edit).items() if at in code} | vouched
-        return {at: meant[at] for at in code if at in meant and self.admits(mentions[at].kind)}
+    def _on_line(self, line: Edit, word: bytes, known: list[Occurrence]) -> list[Occurrence]:
+        """Each place where the line, as it is to be written, has the word."""
+        starts = list(occurrences(word, line.old))
+        if spelling_of(line.path).dollar_is_a_letter:
+            starts = [at for at in starts if b"$" not in (line.old[at - 1 : at], line.old[at + len(word) :][:1])]
+        unknown = Occurrence(line.line, 0, Kind.UNKNOWN, Certainty.POSSIBLE, "the line could not be classified")
+        if is_prose(line.path):
+            unknown = unknown._replace(certainty=Certainty.PROSE, cause="")
+        by_column = {occurrence.column: occurrence for occurrence in known}
+        on_line = [by_column.get(start) or unknown._replace(column=start) for start in starts]
+        return [self._with_compilers_word(line, occurrence, len(on_line) == 1) for occurrence in on_line]
 
-    def _by_rows(self, edit: Edit, starts: list[int], are_code: bool) -> dict[int, bool]:
-        """As far as the rows tell. Those about one symbol vouch for their own column, or for as many as they count."""
-        store = self.store
-        if self._foreign.issuperset(edit.refs) and not self.meaning:
-            return dict.fromkeys(starts, are_code)
-        if not any(map(self._is_particular, edit.refs)):
-            return {at: are_code and self._is_certain(edit, at) for at in starts}
-        certain = [ref for ref in edit.refs if ref not in self._possible]
-        is_each_listed = are_code and any(store.repeats[ref] + 1 >= len(starts) for ref in certain)
-        columns = {store.column[ref] for ref in certain}
-        return {at: is_each_listed or len(decode(edit.old[:at])) + 1 in columns for at in starts}
+    def _with_compilers_word(self, line: Edit, occurrence: Occurrence, is_alone: bool) -> Occurrence:
+        """A compiler settles what a use means. Where it contradicts the syntax, the user does."""
+        columns = [self._vouched[ref] for ref in line.refs if ref in self._vouched]
+        if not (columns and (is_alone or len(decode(line.old[: occurrence.column])) + 1 in columns)):
+            return occurrence
+        if occurrence.certainty is Certainty.NAMESAKE:
+            return occurrence._replace(certainty=Certainty.POSSIBLE, cause="by syntax it means a namesake")
+        is_plain_use = not (occurrence.defines or _prose_of(occurrence)) and occurrence.form == "{new}"
+        return occurrence._replace(certainty=Certainty.CERTAIN, cause="") if is_plain_use else occurrence
 
-    def _is_certain(self, edit: Edit, at: int) -> bool:
-        """Where all that bear the name are replaced, it does not matter which is meant, unless none of them may be."""
-        if not self._possible.issuperset(edit.refs):
-            return True
-        return self.is_about_all and not edit.old[:at].rstrip().endswith((b".", b"->"))
+    def _is_wanted(self, occurrence: Occurrence) -> bool:
+        return occurrence.certainty is not Certainty.NAMESAKE and self._admits(occurrence.kind)
 
-    def _is_particular(self, ref: int) -> bool:
-        listing, detail = self.store.listing_of(self.store.file_of(ref)), self.store.detail_of(ref)
-        return not self.is_about_all and bool(self.meaning or detail.certainty or "kythe" in listing.report.formats)
+    def _splice(self, file: SourceFile, occurrence: Occurrence, length: int) -> Splice:
+        text = occurrence.form.format(old=self._word, new=self._text)
+        return Splice(occurrence.column, occurrence.column + length, file.spelling(text))
+
+
+def _prose_of(occurrence: Occurrence) -> str:
+    if occurrence.kind is Kind.STRING:
+        return "strings"
+    return "comments" if occurrence.certainty is Certainty.PROSE else ""

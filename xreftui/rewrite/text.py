@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from xreftui.checkout.lines import LARGEST_FILE
+from xreftui.checkout.paths.words import is_binary
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.runtime.spans import as_array
 
@@ -15,14 +16,14 @@ _WIDE = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 class FileText:
     """Lines count from 1 and end at `\\n`, so a `\\r` is part of its line. Those of UTF-16 are given as UTF-8."""
 
-    def __init__(self, raw: bytes) -> None:
+    def __init__(self, raw: bytes, path: str = "") -> None:
         """Raises XreftuiError unless `raw` is text that can be written back exactly."""
         self.raw, self.wide = raw, _WIDE.get(raw[:2])
         try:
             self.data = raw.decode(self.wide, "surrogatepass").encode("utf-8", "surrogatepass") if self.wide else raw
         except UnicodeError as error:
             raise XreftuiError("its UTF-16 is damaged") from error
-        if b"\0" in self.data:
+        if is_binary(self.data, path):
             raise XreftuiError("it is a binary file")
         self._ends = (as_array(self.data) == ord("\n")).nonzero()[0]
 
@@ -78,6 +79,6 @@ class SourceFile(FileText):
                 self.real, self.status = real, os.fstat(file.fileno())
                 if self.status.st_size > LARGEST_FILE:
                     raise XreftuiError(f"the file is over {LARGEST_FILE >> 20} MB")
-                super().__init__(file.readall())
+                super().__init__(file.readall(), real)
         except OSError as error:
             raise XreftuiError(reason(error)) from error

@@ -21,6 +21,7 @@ from xreftui.runtime.spans import Ints
 
 if TYPE_CHECKING:
     from xreftui.browse.draft import Draft
+    from xreftui.model.reference import Symbol
     from xreftui.rewrite.journal import Journal
     from xreftui.rewrite.plan import Plan
     from xreftui.rewrite.recovery import CutShort
@@ -78,10 +79,20 @@ def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
         scopes.reverse()
         prompt.label = label()
 
-    async def accept(text: str) -> None:
+    async def accept(text: str, chosen: "Symbol | None" = None) -> None:
         if text:
-            work = partial(plan_replacement, session, scopes[0], query, word, text)
-            await _prepare(browser, work, lambda plan: _show(browser, plan))
+            work = partial(plan_replacement, session, scopes[0], query, word, text, chosen=chosen)
+            await _prepare(browser, work, lambda plan: show(plan, text))
+
+    def show(plan: "Plan", text: str) -> None:
+        if plan.choices:
+            rows: list[Text] = [[(name, "text"), (f"  {path}:{line}", "muted")] for name, path, line, _ in plan.choices]
+            title = f"{word} means {len(rows):,} symbols. Replace which?"
+            browser.dialog = Dialog(title, rows, lambda row: accept(text, plan.choices[row]))
+        elif plan.objections:
+            raise XreftuiError(f"nothing is changed: {'; '.join(plan.objections)}")
+        else:
+            _show(browser, plan)
 
     prompt = browser.prompt = Prompt(label(), "", accept, switch=switch)
 
@@ -175,11 +186,19 @@ async def _prepare(
 
 def _show(browser: Browser, plan: "Plan", applied: Callable[[], None] = lambda: None) -> Dialog:
     from xreftui.browse.diff_view import DiffView
+    from xreftui.rewrite.plan import PROSE
     from xreftui.session.rewriting import apply
 
     session = browser.step.session
 
     def accept() -> None:
+        if refusals := plan.refusals:
+            browser.dialog = view
+            view.go_to_open()
+            take, leave = browser.keymap.first("done"), browser.keymap.first("exits")
+            raise XreftuiError(
+                f"nothing is changed: {'; '.join(refusals)}; {take} takes a row in, {leave} leaves it out"
+            )
         if not plan.by_file():
             browser.dialog = view
             raise XreftuiError("every change is left out, so there is nothing to apply")
@@ -192,6 +211,8 @@ def _show(browser: Browser, plan: "Plan", applied: Callable[[], None] = lambda: 
         _tell(browser, report, left + undoing, unforeseen, stands=bool(report.written))
         applied()
 
+    if not plan.edits:  # there is no code to change, so the comments are what is offered
+        plan.take_in(PROSE)
     if not plan.edits:
         raise XreftuiError("none of these rows can be changed")
     faulty = {id(edit) for edit in plan.edits if edit.fault}

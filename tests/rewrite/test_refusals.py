@@ -1,0 +1,327 @@
+"""`--write` changes all that it must, or refuses and changes nothing."""
+
+import re
+
+import pytest
+
+from tests.rewrite.projects import read, write
+from xreftui.cli import main
+from xreftui.model.languages import LANGUAGES
+from xreftui.rewrite.identifiers import SPELLINGS
+
+
+class Project:
+    """In its files `@` is the symbol, `^` is the occurrence of it that `--at` is given, and `¿` is one in doubt."""
+
+    def __init__(self, root, capfd):
+        self.root, self._capfd = root, capfd
+
+    def of(self, files, word="grow"):
+        self.files, self.word = files, word
+        write(self.root, self.with_name(word))
+        return self
+
+    def with_name(self, certain, doubtful=None):
+        names = {"@": certain, "^": certain, "¿": doubtful or self.word}
+        pattern = re.compile(r"[@^¿](?![A-Za-z])")
+        return {path: pattern.sub(lambda mark: names[mark[0]], text).encode() for path, text in self.files.items()}
+
+    @property
+    def asking(self):
+        for path, text in self.files.items():
+            if "^" in text:
+                lines = re.sub(r"[@¿](?![A-Za-z])", self.word, text.partition("^")[0]).split("\n")
+                return "--at", f"{path}:{len(lines)}:{len(lines[-1]) + 1}"
+        return "-s", self.word
+
+    def run(self, *arguments, asking=None):
+        status = main(["--root", str(self.root), *(asking or self.asking), *arguments])
+        self.diff, self.said = self._capfd.readouterr()
+        return status
+
+    def refuses(self, cause, *arguments, to="expand", asking=None):
+        before = read(self.root)
+        assert self.run("--replace", to, "--write", *arguments, asking=asking) == 2, self.said
+        assert cause in self.said and "nothing was changed" in self.said
+        assert read(self.root) == before
+
+    def renames(self, *arguments, to="expand", doubtful=None, asking=None):
+        assert self.run("--replace", to, "--write", *arguments, asking=asking) == 0, self.said
+        assert read(self.root) == self.with_name(to, doubtful)
+
+
+@pytest.fixture
+def project(tmp_path, capfd):
+    return Project(tmp_path / "project", capfd).of
+
+
+FUNCTIONS = {
+    "a.c": ("int ^(void) { return @(); }", "restrict"),
+    "a.cpp": ("int ^() { return @(); }", "template"),
+    "a.cs": ("class A { int ^() { return @(); } }", "foreach"),
+    "a.go": ("package a\nfunc ^() { @() }", "defer"),
+    "A.java": ("class A { void ^() { @(); } }", "synchronized"),
+    "a.js": ("function ^() { @() }", "typeof"),
+    "a.kt": ("fun ^() { @() }", "when"),
+    "a.lua": ("local function ^() @() end", "elseif"),
+    "a.php": ("<?php function ^() { @(); }", "ECHO"),
+    "a.py": ("def ^():\n    @()", "class"),
+    "a.rb": ("class A\n  def ^\n    @()\n  end\nend", "unless"),
+    "a.rs": ("fn ^() { @() }", "impl"),
+    "a.sh": ("^() {\n  @\n}", "esac"),
+    "a.ts": ("function ^(): void { @() }", "enum"),
+}
+
+
+@pytest.mark.parametrize("path", FUNCTIONS)
+def test_a_keyword_of_the_files_language_is_no_name(project, path):
+    source, keyword = FUNCTIONS[path]
+    user = project({path: source})
+    user.refuses(f"`{keyword}` is a keyword", to=keyword)
+    user.renames(to="fi" if path != "a.sh" else "class")  # a keyword of another language
+
+
+def test_every_language_has_its_keywords():
+    assert set(SPELLINGS) == {language.grammar for language in LANGUAGES} - {""}
+
+
+@pytest.mark.parametrize("name", ["", "1x", "a b", "a.b", "a$", "f()"])
+def test_a_definition_gets_only_an_identifier(project, name):
+    project({"a.py": "def @():\n    @()"}).refuses("is not an identifier" if name else "is empty", to=name)
+
+
+def test_uses_alone_may_get_any_text_and_a_name_that_exists(project):
+    files = {"a.c": "int grow(void);\nint expand(void);\nint f(void) { return @(); }"}
+    project(files).renames("-q", "kind:call", to="pool->grow_by")
+    project(files).renames("-q", "kind:call", to="expand")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "a.go": "package a\nfunc ^() {}",
+            "go.mod": "module x.io/m",
+            "b/b.go": 'package b\nimport a "x.io/m"\nvar _ = a.@',
+        },
+        {"a.rb": "class ^\nend"},
+    ],
+)
+def test_a_first_letter_whose_case_matters_keeps_it(project, files):
+    project(files, "Grow").refuses("`expand`", "--include", "possible")
+
+
+@pytest.mark.parametrize(
+    ("files", "place"),
+    [
+        ({"a.py": "def f(items):\n    ^ = 0\n    for item in items:\n        @ += item\n"}, "a.py:3:9"),
+        ({"a.py": "item = 1\ndef f(^):\n    return @ + item\n"}, "a.py:3:19"),
+        ({"a.py": "def ^(): pass\ndef item(): pass\n"}, "a.py:2:5"),
+        ({"a.py": "def ^(): pass\ndef f(item):\n    @()\n"}, "a.py:2:7"),
+        ({"a.py": "def ^(): pass\n", "b.py": "from a import @\nfrom c import item\n"}, "b.py:2:15"),
+        ({"a.py": "class A:\n    def ^(self): pass\nclass B(A):\n    def item(self): pass\n"}, "a.py:4:9"),
+        ({"a.py": "class A:\n    def item(self): pass\nclass B(A):\n    def ^(self): pass\n"}, "a.py:2:9"),
+        ({"A.java": "class A { int ^;\nvoid f(int item) { @ = item; } }"}, "A.java:2:12"),
+        ({"a.c": "int ^(void) { return 0; }", "b.c": "int item(void) { return 0; }"}, "b.c:1:5"),
+        ({"a.c": "struct s { int ^;\nint item; };"}, "a.c:2:5"),
+        ({"a.go": "package a\nfunc ^() {}", "b.go": "package a\nfunc item() {}"}, "b.go:2:6"),
+    ],
+)
+def test_a_name_that_is_taken_is_refused_with_its_place(project, files, place):
+    project(files).refuses(f"collide with the `item` at {place}", to="item")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": "def f(^):\n    return @.item\ndef g(item):\n    return item\n"},
+        {"a.py": "class A:\n    def ^(self, item): pass\nclass B:\n    def item(self): pass\n"},
+        {"a.py": "def ^(): pass\n", "b.py": "def item(): pass\n"},
+        {"a.c": "static int ^(void) { return 0; }", "b.c": "static int item(void) { return 0; }"},
+    ],
+)
+def test_the_same_name_in_another_scope_is_no_collision(project, files):
+    project(files).renames(to="item")
+
+
+def test_a_bare_name_of_several_symbols_lists_the_argument_for_each(project):
+    user = project({"a b.py": "class A:\n    def @(self):\n        self.@()\n", "c.py": "def grow(): pass\n"})
+    user.refuses("grow means 2 symbols")
+    assert "--at 'a b.py:2:9'  A.grow\n" in user.said and "--at c.py:1:5  grow\n" in user.said
+    user.renames(asking=("--at", "a b.py:2:9"))
+
+
+def test_a_query_can_choose_among_the_symbols(project):
+    project({"a.py": "def @(): @()\n", "b.py": "def grow(): grow()\n"}).renames("-q", "path:a.py")
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+@pytest.mark.parametrize("count", [100, 101])
+def test_no_guard_depends_on_the_number_of_files_or_on_an_index(project, count, is_indexed):
+    files = {f"m{number}.py": "def f(d):\n    d.¿(1)\n    return 'get'\n" for number in range(count - 1)}
+    user = project(files | {"a.py": "class A:\n    def @(self): pass\n"}, "get")
+    if is_indexed:
+        assert main(["--root", str(user.root), "--index"]) == 0
+    user.refuses(f"{count - 1} rows are in doubt", to="fetch")
+    user.renames("--exclude", "possible", to="fetch")
+
+
+def test_a_checkout_too_large_to_read_whole_is_judged_alike(project):
+    files = {f"data/{number}.txt": "" for number in range(1001)}
+    files |= {"a.py": "class A:\n    def ^(self): pass\n", "b.py": "from a import A\nclass B(A): pass\n"}
+    project(files | {"c.py": "from b import B\nclass C(B):\n    def @(self): pass\n"}).renames()
+
+
+RIGHT = {
+    "a dict's method": {"a.py": "class A:\n    def @(self): pass\ndef f(d: dict, a: A):\n    d.grow(1), a.@()\n"},
+    "a family": {
+        "a.py": "class A:\n    def @(self): pass\nclass B(A):\n    def ^(self): pass\n",
+        "c.py": "from a import A\nclass C(A):\n    def @(self): super().@()\ndef f(c: C): c.@()\n",
+        "d.py": "class D:\n    def grow(self): self.grow()\n",
+    },
+    "a family through an interface": {
+        "A.java": "interface I { void @(); }\nclass A implements I { public void ^() {} }\n"
+        "class B implements I { public void @() {} }\nclass C { void grow() {} void f(B b) { b.@(); grow(); } }"
+    },
+    "a method beside a field": {"A.java": "class A { int grow; int ^() { return grow; } void f() { grow++; @(); } }"},
+    "a field beside a method": {"A.java": "class A { int ^; int grow() { return @; } void f() { @++; grow(); } }"},
+    "a class's constructor": {"A.java": "class ^ { @(int n) {} static @ make() { return new @(1); } }"},
+    "a class's destructor": {"a.cpp": "struct ^ { @(); ~@(); };\n@::@() {}\n@::~@() {}\n"},
+    "a variable in a closure": {"a.py": "def f(^):\n    def g(): return @\n    def h(grow): return grow\n"},
+    "an import under another name": {"a.py": "def ^(): pass\n", "b.py": "from a import @ as g\ndef grow(): g()\n"},
+    "a field that a subclass sets": {
+        "a.py": "class A:\n    ^ = 1\nclass B(A):\n    def __init__(self):\n        self.@ = 2\n"
+    },
+    "a parameter that is a field": {"a.ts": "class A { constructor(private ^: number) { f(@, this.@) } }"},
+    "code with a NUL": {"a.c": "int ^(void) { return 0; }", "b.c": "/* \0 */ int @(void);\nint f(void) { @(); }"},
+}
+
+
+@pytest.mark.parametrize("case", RIGHT)
+def test_all_that_is_the_symbol_is_renamed_and_nothing_else(project, case):
+    project(RIGHT[case]).renames()
+
+
+DOUBTFUL = {
+    "the type of `d` is not known": {"a.py": "class A:\n    def ^(self): pass\nd = {}\nd.¿(1)\n"},
+    "keyword argument, which may be for": {"a.py": "def wrap(^=''): return @\n", "b.py": "wrap(¿=' ')\n"},
+    "keyword argument, which may set": {"a.py": "@dataclass\nclass A:\n    ^: int\nA(¿=1)\n"},
+    "macro GROWS": {"a.c": "struct s { int ^; };\n#define GROWS(p) ((p)->¿)\n"},
+    "name of a member": {"a.c": "struct s { int ^; };\nint f(int grow) { return offsetof(struct s, ¿); }\n"},
+    "B.java:1": {"p/S.java": "package p; class S { static void ^() {} }", "B.java": "import static p.S.¿;"},
+    "list of names": {"a.py": "__all__ = [\n    '¿',\n]\ndef ^(): pass\n"},
+    "looked up as a name": {"a.py": "def ^(): pass\ngetattr(m, '¿')\n"},
+    "part of a type": {"a.py": "class ^: pass\ndef f(a: 'list[¿]'): pass\n"},
+    "format string": {"a.rs": 'fn f(^: i32) { println!("{¿}"); }'},
+    "could not be classified": {"a.c": "int ^(void) { return 0; }", "entry.S": "call ¿"},
+    "stand in for the other": {"a.ts": "interface I { ^: number }\nclass A { ¿ = 1 }\n"},
+    "inherits both": {
+        "A.java": "class A { public void ^() {} }\ninterface I { void ¿(); }\nclass B extends A implements I {}"
+    },
+}
+
+
+@pytest.mark.parametrize("cause", DOUBTFUL)
+def test_a_doubt_is_refused_with_its_cause_until_it_is_settled(project, cause):
+    project(DOUBTFUL[cause]).refuses(cause)
+    project(DOUBTFUL[cause]).renames("--include", "possible", doubtful="expand")
+    project(DOUBTFUL[cause]).renames("--exclude", "possible")
+
+
+def test_a_keyword_argument_is_told_from_its_value(project):
+    user = project({"a.py": "def outer(^): return inner(¿=@)\n"})
+    user.refuses("keyword argument")
+    user.renames("--exclude", "possible")
+
+
+def test_a_shorthand_property_keeps_its_key(project):
+    user = project({"a.ts": "function f(id) { const ^ = 1; return {id, ¿} }"})
+    user.refuses("shorthand property")
+    user.renames("--include", "possible", doubtful="grow: expand")
+
+
+@pytest.mark.parametrize(
+    ("cause", "word", "files"),
+    [
+        ("its file must be renamed", "Pool", {"Pool.java": "public class ^ { @ next; }"}),
+        ("overrides a method outside", "run", {"A.java": "class A extends B { @Override void ^() { @(); } }"}),
+        ("member of Thread", "run", {"a.py": "class A(Thread):\n    def ^(self): self.@()\n"}),
+        ("calls it by this name", "__len__", {"a.py": "class A:\n    def ^(self): self.@()\n"}),
+        ("decorator may register", "db", {"a.py": "@pytest.fixture\ndef ^(): @()\n"}),
+    ],
+)
+def test_a_name_that_something_else_depends_on_is_in_doubt_and_its_uses_cannot_go_alone(project, cause, word, files):
+    user = project(files, word)
+    user.refuses(cause)
+    user.refuses("is left out, so its uses cannot be renamed", "--exclude", "possible")
+    user.renames("--include", "possible")
+
+
+PROSE = {"a.py": "def @():  # grow\n    return 'grow'\n", "CHANGES.md": "grow\n" * 30}
+
+
+def test_comments_strings_and_prose_are_left_and_counted_in_one_line(project):
+    user = project(PROSE)
+    user.renames()
+    left = "left 32 lines of comments, strings and prose; --include comments --include strings changes them too"
+    assert user.said.splitlines()[:-1] == [f"xreftui: {left}"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "changed"),
+    [
+        (("--include", "comments"), {"a.py": "def @():  # @\n    return 'grow'\n", "CHANGES.md": "@\n" * 30}),
+        (("--include", "strings"), {"a.py": "def @():  # grow\n    return '@'\n"}),
+        (("-q", "kind:definition | kind:string"), {"a.py": "def @():  # grow\n    return '@'\n"}),
+        (("-q", "!kind:comment"), {}),
+    ],
+)
+def test_they_are_changed_when_asked_for(project, arguments, changed):
+    project(PROSE | changed).renames(*arguments)
+
+
+def test_a_query_narrows_a_family_and_is_told_what_it_leaves(project):
+    files = {"a.py": "class A:\n    def @(self): pass\nclass B(A):\n    def ^(self): pass\n"}
+    user = project(files | {"c.py": "from a import A\nclass C(A):\n    def grow(self): pass\n"})
+    user.renames("-q", "!path:c.py")
+    assert "the query leaves the old name on 1 line of code" in user.said
+
+
+def test_a_listing_that_lacks_uses_of_what_it_renames_is_refused(project, tmp_path):
+    user = project({"a.py": "def @(): pass\n", "b.py": "from a import @\n"})
+    (tmp_path / "rows").write_text("a.py:1:def grow(): pass\n")
+    listing = str(tmp_path / "rows"), "--highlight", "grow"
+    user.refuses("b.py:1: it uses what is being renamed", asking=listing)
+    user.renames("--include", "unlisted", asking=listing)
+
+
+def test_a_stale_row_holds_the_others_back(project, tmp_path):
+    user = project({"a.c": "void f(void) {\n\t@(1);\n\treturn ¿(0);\n}\n"})
+    (tmp_path / "rows").write_text("a.c:2:\tgrow(1);\na.c:3:\treturn grow(10);\n")
+    listing = str(tmp_path / "rows"), "--highlight", "grow"
+    user.refuses("a.c:3: the line has changed", asking=listing)
+    user.renames("--exclude", "changed", asking=listing)
+
+
+def test_a_file_that_cannot_be_written_holds_the_others_back_if_it_has_code(project):
+    user = project({"a.py": "def @(): pass\n", "b.py": "from a import grow\n", "c.py": "# grow\n"})
+    for path in ("b.py", "c.py"):
+        (user.root / path).chmod(0o444)
+    user.refuses("b.py:1: the file is read-only")
+    user.renames("-q", "!path:b.py")
+
+
+def test_a_file_that_was_not_read_whole_holds_the_rename_back(project, monkeypatch):
+    monkeypatch.setattr("xreftui.checkout.syntax.source.MAX_PARSED_BYTES", 100)
+    user = project({"a.py": "def @(): pass\n", "big.py": "from a import grow\n" + "x = 1\n" * 100})
+    user.refuses("some uses may be unseen: big.py", "--include", "possible")
+    user.renames("-q", "!path:big.py")
+
+
+def test_without_write_the_diff_is_printed_with_what_write_would_refuse(project):
+    user = project({"a.py": "class A:\n    def @(self): pass\nx.¿()\n"})
+    assert user.run("--replace", "expand") == 0
+    assert "+    def expand(self)" in user.diff and "--write would refuse: 1 row is in doubt" in user.said
+    assert user.run("--replace", "class") == 0
+    assert "+    def class(self)" in user.diff and "--write would refuse: `class` is a keyword" in user.said
+    assert read(user.root) == user.with_name("grow")
