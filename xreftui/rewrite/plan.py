@@ -9,9 +9,10 @@ import numpy as np
 
 from xreftui.checkout.anchor.quotes import SourceLines
 from xreftui.checkout.paths.root import Checkout
-from xreftui.model.errors import XreftuiError
+from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import POSSIBLE, Change, Status, Symbol
 from xreftui.rewrite.text import SourceFile
+from xreftui.runtime.access import check_writable
 from xreftui.runtime.pace import paced
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
@@ -215,8 +216,10 @@ def _code(store: Store, refs: Ints) -> list[bytes]:
 
 
 def _writable(file: SourceFile, root: str) -> SourceFile:
-    if not _REPOSITORY_FOLDERS.isdisjoint(file.real[len(root) :].split("/")):
+    if not _REPOSITORY_FOLDERS.isdisjoint(file.real[len(root) :].lower().split("/")):  # as macOS ignores case
         raise XreftuiError("the file is one of the repository's own")
-    if not file.status.st_mode & 0o222:  # a rename would replace it all the same
-        raise XreftuiError("the file is read-only")
+    try:
+        check_writable(file.real, file.status)
+    except OSError as error:
+        raise XreftuiError(reason(error)) from error
     return file

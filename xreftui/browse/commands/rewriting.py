@@ -205,32 +205,29 @@ def _show(browser: Browser, plan: "Plan", applied: Callable[[], None] = lambda: 
         browser.when_done(session.marking.submit(partial(apply, session, plan)), tell)
 
     def tell(report: "Report") -> None:
-        unforeseen = [str(edit) for edit in plan.left if edit.fault and id(edit) not in faulty]
         left = f", {len(plan.left):,} left out" * bool(plan.left)
         undoing = f"; {browser.keymap.first('undo')} undoes" * bool(report.written)
-        _tell(browser, report, left + undoing, unforeseen, stands=bool(report.written))
+        _tell(browser, report, left + undoing, stands=bool(report.written))
         applied()
 
     if not plan.edits:  # there is no code to change, so the comments are what is offered
         plan.take_in(PROSE)
     if not plan.edits:
         raise XreftuiError("none of these rows can be changed")
-    faulty = {id(edit) for edit in plan.edits if edit.fault}
     view = browser.dialog = DiffView(plan, browser.width, accept)
     return view
 
 
-def _tell(browser: Browser, report: "Report", more: str, unforeseen: list[str], stands: bool) -> None:
+def _tell(browser: Browser, report: "Report", more: str, stands: bool) -> None:
     """The steps that the user will go back to hear of it too."""
     from xreftui.session.rewriting import follow
 
     for step in browser.steps[:-1]:
         follow(step.session, report.journal.root, report.written)
         step.session.marking.submit(lambda review: review.note_rewrite(report.journal.name, stands))
-    troubles = report.failures + unforeseen
-    browser.say(report.summary + more, error=bool(troubles))
-    if troubles:
-        browser.dialog = Dialog("Left as it was", [[(trouble, "text")] for trouble in troubles])
+    browser.say(report.summary + more, error=bool(report.failures))
+    if report.failures:
+        browser.dialog = Dialog("Left as it was", [[(failure, "text")] for failure in report.failures])
 
 
 @command("U", "undo the checkout's last rewrite, from any run")
@@ -255,7 +252,7 @@ def _take_back(browser: Browser, journal: "Journal") -> None:
 def tell_undone(browser: Browser, report: "Report") -> None:
     again = f"; {browser.keymap.first('undo_rewrite')} tries the rest again" * bool(report.failures)
     stale = f"; {browser.keymap.first('reload')} lists its rows again" * browser.step.reloaded
-    _tell(browser, report, again or stale, [], stands=False)
+    _tell(browser, report, again or stale, stands=False)
 
 
 def offer_recovery(browser: Browser, rewrite: "CutShort") -> None:
