@@ -117,9 +117,8 @@ def facts_of(
     literals: Iterable[tuple[int, int, Kind]],
     imports: Iterable[Import],
     broken: Sequence[Span],
-    reached: int,
 ) -> Facts:
-    """`names` are the uses, in order. Nothing is known from the offset `reached` on."""
+    """`names` are the uses, in order."""
     starts = np.concatenate(([0], np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1))
 
     def places(offsets: Sequence[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -141,9 +140,7 @@ def facts_of(
             drafts, *places([one.name_start for one in drafts]), lines_of(spans), strict=True
         )
     ]
-    unread = int(places([reached])[0][0]) if reached < len(data) else 0
-    gaps = [*broken, (reached, len(data) + 1)] if unread else broken
-    facts = Facts.of(definitions, literals, imports, lines_of(gaps), unread)
+    facts = Facts.of(definitions, literals, imports, lines_of(broken))
 
     words = {word: at for at, word in enumerate(facts.words.decode().split("\n")[1:-1])}
     uses, offsets = _columns(names, words), [name.start for name in names]

@@ -13,22 +13,24 @@ from xreftui.checkout.syntax import rules
 from xreftui.checkout.syntax.definitions import DefinitionReader
 from xreftui.checkout.syntax.drafts import facts_of, link_locals
 from xreftui.checkout.syntax.expressions import Table, regex
-from xreftui.checkout.syntax.facts import MANY, Access, Facts, Import, Link, Sort, Span
+from xreftui.checkout.syntax.facts import MANY, Access, Facts, Import, Link, Sort
 from xreftui.checkout.syntax.grammars import GRAMMARS
 from xreftui.checkout.syntax.prepare import prepared
-from xreftui.checkout.syntax.reader import FIND, Parser, load
+from xreftui.checkout.syntax.reader import FIND, SECONDS_A_BYTE, OutOfTimeError, Parser, load
 from xreftui.checkout.syntax.spelling import imports_in
 from xreftui.model.reference import Kind, decode
 
-WALK_SECONDS = 20.0  # of processor time for one file, after its parse
+WALK_SECONDS = 20.0  # of processor time for one file, after its parse; more is added as the walk gets on
 Method = Callable[["TableReader", Node, Any], object]
-_ERROR = 0xFFFF  # the number of that node type
 _TOKEN_LINKS = {".": Link.MEMBER, "::": Link.SCOPE}
 
 
 def read_by_table(grammar: str, data: bytes, only: re.Pattern[bytes] | None = None) -> Facts:
     """With `only`, which is quicker, nothing is told of what is inside the functions in which that has no match."""
-    return TableReader(grammar, data, only).read()
+    try:
+        return TableReader(grammar, data, only).read()
+    except OutOfTimeError:
+        return Facts.of(broken=[(1, data.count(b"\n") + 1)], unread=1)
 
 
 @cache
@@ -49,11 +51,10 @@ class TableReader(DefinitionReader):
         self._literals: list[tuple[int, int, Kind]] = []
         self._docstrings: set[int] = set()
         self._imports: list[Import] = []
-        self._broken: list[Span] = []
 
     def read(self) -> Facts:
-        root, reached = self._parser.parse(0, len(self.data))
-        reached = min(reached, self._walk(root))
+        root, unread = self._parser.parse_file()
+        self._walk(root)
         names = [name for _, name in sorted(self.names.items()) if name.is_use and name.text and "\n" not in name.text]
         imported = {one.alias for one in self._imports}  # `a = require("a")` makes no variable of the function's own
         link_locals(
@@ -65,18 +66,17 @@ class TableReader(DefinitionReader):
             for name in names:
                 if name.kind is Kind.REFERENCE and name.may_be_local and not name.local and name.access is Access.READ:
                     name.kind, name.access = Kind.CALL, Access.NONE
-        return facts_of(self._saved, self.drafts, names, self._literals, self._imports, self._broken, reached)
+        return facts_of(self._saved, self.drafts, names, self._literals, self._imports, unread)
 
-    def _walk(self, root: Node) -> int:
-        """The offset that was reached: the end, unless time ran out."""
+    def _walk(self, root: Node) -> None:
         steps, stack = _steps(self.grammar).get, [root]
         deadline = time.thread_time() + WALK_SECONDS
         for visited in count():
             if not stack:
                 break
             node = stack.pop()
-            if not visited & 0xFF and time.thread_time() > deadline:
-                return node.start_byte
+            if not visited & 0xFF and time.thread_time() > deadline + 2 * SECONDS_A_BYTE * node.start_byte:
+                raise OutOfTimeError
             children = None
             for apply, rule in steps(node.kind_id, ()):
                 children = apply(self, node, rule)
@@ -84,13 +84,9 @@ class TableReader(DefinitionReader):
                 stack += reversed(node.named_children)
             elif type(children) is list:  # and not the name that a word is
                 stack += reversed(children)
-        return len(self.data)
 
     def skip(self, node: Node, _rule: object) -> list[Node] | None:
         return [] if self._only and not self._only.search(self.data, node.start_byte, node.end_byte) else None
-
-    def error(self, node: Node, _rule: None) -> None:
-        self._broken.append((node.start_byte, node.end_byte))
 
     def when(self, node: Node, rule: rules.When) -> object:
         applies = regex(rule.pattern).match(self.data, node.start_byte, node.end_byte)
@@ -116,8 +112,8 @@ class TableReader(DefinitionReader):
     def tokens(self, node: Node, rule: rules.Tokens) -> list[Node] | None:
         tokens = node.children
         if not set(rule.items.split()).isdisjoint(token.type for token in tokens):
-            root, reached = self._parser.parse(node.start_byte + 1, node.end_byte - 1)
-            if not root.has_error and reached == node.end_byte - 1:
+            root = self._parser.parse_part(node.start_byte + 1, node.end_byte - 1)
+            if not root.has_error:
                 return [root]
         for first, link, token in zip_longest(tokens, tokens[1:], tokens[2:]):
             if first.type in self.table.words and self.data.startswith((b"(", b"!("), first.end_byte):
@@ -147,4 +143,4 @@ def _steps(grammar: rules.Grammar) -> dict[int, list[tuple[Method, object]]]:
     for found in steps.values():
         if any(isinstance(rule, rules.Lambda) or getattr(rule, "sort", None) is Sort.FUNCTION for _, rule in found):
             found.append((TableReader.skip, ()))
-    return {**steps, _ERROR: [(TableReader.error, None)]}  # type: ignore[dict-item]
+    return steps

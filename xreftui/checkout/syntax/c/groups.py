@@ -35,6 +35,7 @@ class Groups:
         self.tokens = tokens
         self.unclosed: list[int] = []  # the offsets of braces in code that have no partner
         self.unopened: list[int] = []
+        self.unpaired: list[int] = []  # the offset of each file whose code has any bracket with no partner
         self._repair()
         letter = tokens.letter
         contextual = (letter == ord("o")).nonzero()[0]
@@ -113,7 +114,8 @@ class Groups:
                 surplus -= len(braces) - 1 - depth
                 lone += [*braces[depth + 1 :], *(other for level in others[depth + 1 :] for other in level)]
                 del braces[depth:], others[depth + 1 :]
-        if low < self.tokens.code_end:
+        if low < self.tokens.code_end and (lone or braces or any(others)):
+            self.unpaired.append(int(start[low]))
             self.unclosed += [int(start[low + at]) for at in braces]
             self.unopened += [int(start[low + at]) for at in lone if letters[at] == ord("}")]
         for at in [*lone, *braces, *(other for level in others for other in level)]:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from xreftui.checkout.syntax.c.brackets import with_paired_brackets
 from xreftui.checkout.syntax.c.declarations import FIRST, KIND, LAST, NAME, PARAMETERS, SORT, TRAITS, TYPE, Declarations
 from xreftui.checkout.syntax.c.groups import Groups
 from xreftui.checkout.syntax.c.shapes import BY_MACRO, FRIEND, Declared
@@ -27,6 +29,7 @@ from xreftui.checkout.syntax.facts import (
 )
 from xreftui.checkout.syntax.hashing import among
 from xreftui.checkout.syntax.prepare import prepared
+from xreftui.checkout.syntax.recovery import lines_of
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.spans import Ints, as_array
 
@@ -42,8 +45,21 @@ def read_c(texts: Sequence[bytes], *, cpp: bool | None) -> list[Facts]:
     for end, text in enumerate(texts, 1):
         size += len(text)
         if size >= BYTES_AT_ONCE or end == len(texts):
-            found += _Reader(texts[len(found) : end], cpp).facts()
+            found += _read_together(texts[len(found) : end], cpp)
             size = 0
+    return found
+
+
+def _read_together(texts: Sequence[bytes], cpp: bool | None) -> list[Facts]:
+    """A file whose brackets do not pair up is read again, mended, unless that would lose it functions."""
+    shown = [prepared(text, "c") for text in texts]
+    reader = _Reader(texts, shown, cpp)
+    found = list(reader.facts())
+    for file in reader.unpaired_files():
+        mended = with_paired_brackets(shown[file])
+        (facts,) = _Reader([texts[file]], [mended.text], cpp).facts()
+        best = max(facts, found[file], key=lambda facts: len(facts.functions))
+        found[file] = replace(best, broken=[*best.broken, *lines_of(texts[file], mended.blanked + mended.doubtful)])
     return found
 
 
@@ -58,8 +74,9 @@ class _Scope(NamedTuple):
 class _Reader:
     """A text has the number of its word, or if it is no single word, one that counts down from -1 in each file."""
 
-    def __init__(self, texts: Sequence[bytes], cpp: bool | None) -> None:
-        self._tokens = tokens = Tokens([prepared(text, "c") for text in texts], cpp=cpp)
+    def __init__(self, texts: Sequence[bytes], shown: Sequence[bytes], cpp: bool | None) -> None:
+        """`shown` are read, and lines are counted in `texts`, which have the same offsets."""
+        self._tokens = tokens = Tokens(shown, cpp=cpp)
         self._groups = groups = Groups(tokens)
         self._declarations = declarations = Declarations(groups)
         self._letters = groups.letter.tobytes()
@@ -108,6 +125,9 @@ class _Reader:
             joined = b"\n\n" + tokens.words[slice(*words)] + b"\n".join([*self._texts[file], b""])[1:]
             tables = definitions[slice(*defined)], uses[slice(*used)], literals[slice(*literal)]
             yield Facts(joined, *tables, imports[file], broken[file])
+
+    def unpaired_files(self) -> list[int]:
+        return list(self._file_of(np.array(self._groups.unpaired, np.intp)).tolist())
 
     def _file_of(self, offsets: Ints) -> Ints:
         return self._tokens.file_starts.searchsorted(offsets, "right") - 1

@@ -61,7 +61,7 @@ _CPP = {
 _PAIRS = {"->": ".", "::": "j", "&&": "w", "||": "|", "++": "+", "--": "+", "..": "_"}
 _PAIRS |= dict.fromkeys(("==", "!=", "<=", ">=", "<<", "##"), "-") | {f"{sign}=": "%" for sign in "+-*/%&|^"}
 _WORD_BYTES = bytes(byte for byte in range(256) if byte > 127 or re.match(rb"[\w$]", bytes([byte])))
-_LITERAL = re.compile(
+LITERAL_PATTERN = re.compile(
     rb"""/(?:/(?:[^\n\\]++|\\\r?\n?)*+|\*(?:[^*]++|\*(?!/))*+(?:\*/)?)
     |"(?:(?<=R")(?<![^\WLuU8]R")([^\s()\\"]{0,16})\((?s:.*?)(?:\)\1"|\Z)|(?:[^"\\\n]++|\\\r?(?s:.))*+"?)
     |'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\.){1,10}+'""",
@@ -132,7 +132,7 @@ class Tokens:
 
     def _split(self) -> None:
         bounds = self.file_starts.tolist()
-        matches = (_LITERAL.finditer(self.text, low, high - len(GAP)) for low, high in pairwise(bounds))
+        matches = (LITERAL_PATTERN.finditer(self.text, low, high - len(GAP)) for low, high in pairwise(bounds))
         spans = np.fromiter(chain.from_iterable(map(re.Match.span, chain.from_iterable(matches))), np.intp)
         self.literal_starts, self.literal_ends = spans[::2], spans[1::2]
         data = as_array(self.text)
