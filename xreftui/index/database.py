@@ -16,7 +16,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from xreftui.index.segment import BUCKETS, SLOTS, TOO_LARGE, Segment, compress, word_keys
+from xreftui.index.segment import BUCKETS, SLOTS, Segment, compress, word_keys
 from xreftui.runtime.spans import Ints
 
 FAILURES = (sqlite3.Error, zstandard.ZstdError, UnicodeDecodeError)  # the last, from a damaged schema
@@ -70,7 +70,8 @@ class Database:
         self._outdated: list[int] = []
         self._seen = None
         self._buckets: dict[int, tuple[NDArray[np.uint32], Ints]] = {}
-        self._buckets_as_of, self._too_large = -1, (-1, list[str]())
+        self._buckets_as_of = -1
+        self._marked: dict[bytes, tuple[int, frozenset[str]]] = {}  # as of so many changes
         try:
             if not self._connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'notes'").fetchall():
                 self._connection.executescript(_SCHEMA)
@@ -147,14 +148,12 @@ class Database:
                         found[bucket << 24 | key >> 8].append(paths[slot])
         return found
 
-    def too_large(self) -> list[str]:
-        """The files whose words are not known."""
-        if self._too_large[0] != self.changes:
-            paths = [
-                path for some in self.postings(word_keys([TOO_LARGE])[0], defining=False).values() for path in some
-            ]
-            self._too_large = self.changes, paths
-        return self._too_large[1]
+    def marked(self, mark: bytes) -> frozenset[str]:
+        """The files that have one of a segment's made-up words. Every question asks, so they are kept."""
+        if mark not in self._marked or self._marked[mark][0] != self.changes:
+            found = self.postings(word_keys([mark])[0], defining=False)
+            self._marked[mark] = self.changes, frozenset(path for paths in found.values() for path in paths)
+        return self._marked[mark][1]
 
     def _bucket(self, sql: sqlite3.Connection, numbers: Ints, bucket: int) -> tuple[NDArray[np.uint32], Ints]:
         """Its keys in all segments, and where each segment's begin. A walk asks for hundreds, so they are kept."""

@@ -7,7 +7,7 @@ import os
 import re
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -19,13 +19,15 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.search import files_with
 from xreftui.checkout.syntax.facts import Facts
 from xreftui.checkout.syntax.source import Source
+from xreftui.checkout.syntax.unread import hiding_functions
 from xreftui.index.database import Database
 from xreftui.index.functions import FunctionRows, stored_functions
-from xreftui.index.segment import word_keys
+from xreftui.index.segment import ANY_WORD, PARTLY_READ, word_keys
 from xreftui.index.sources import Only, Sources, as_it_is
 from xreftui.index.storage import Storage
 from xreftui.index.updating import FEW, Updater
 from xreftui.model.errors import XreftuiError
+from xreftui.model.languages import is_code
 from xreftui.model.question import Inquiry
 from xreftui.runtime.files import is_within
 from xreftui.runtime.threads import start_thread
@@ -51,6 +53,7 @@ class Index:
         self._closed = threading.Event()
         self._background: threading.Thread | None = None
         self._sources = Sources(checkout, self._storage)
+        self._surveyed_for: Inquiry | None = None  # the last for which the files were listed
         self.map = self._sources.map
 
     @property
@@ -95,7 +98,7 @@ class Index:
         """For one question. What has changed is taken in first, unless an impatient asker would have to wait."""
         is_ready = False
         if self._storage.is_whole():
-            stale = self._updater.stale()
+            stale = self._stale(inquiry)
             if inquiry.patient or len(stale) <= FEW:
                 deque(self._updating(stale, inquiry), 0)
                 is_ready = not inquiry.cancelled.is_set() and self._storage.is_whole()
@@ -147,8 +150,26 @@ class Index:
         if not counts.all() or not self._storage.is_whole():
             return None
         parts = [part.tolist() for part in np.split(keys, counts.cumsum()[:-1]) if words]
-        unread = self._storage.use(Database.too_large)
+        unread = self._storage.use(lambda database: database.marked(ANY_WORD))
         return [set.intersection(*(set(found.get(key, ())) for key in part)).union(unread) for part in parts]
+
+    def report_missing_parts(self, inquiry: Inquiry) -> None:
+        """What no question can see, such as the rest of a sparse checkout. It is quickest after the answer."""
+        if not inquiry.cancelled.is_set():
+            is_surveyed = self._surveyed_for is inquiry
+            for spot in self._updater.survey.blind_spots if is_surveyed else self.checkout.blind_spots():
+                inquiry.report_blind_spot(spot)
+
+    def report_hidden_words(self, paths: Iterable[str], words: Collection[str], inquiry: Inquiry) -> None:
+        """Those of `paths` that have one of `words`, or may have, where they were not read. It must be whole."""
+        if suspects := sorted(filter(is_code, self._partly_read().intersection(paths))):
+            deque(self.sources(suspects, inquiry, words), 0)
+
+    def report_hidden_functions(self, under: str, inquiry: Inquiry) -> None:
+        """The files at or below `under` in which a function may have been missed. It must be whole."""
+        suspects = sorted(path for path in self._partly_read() if is_code(path) and _is_under(path, under))
+        for spot in filter(None, self.map(hiding_functions, suspects, inquiry, None)):
+            inquiry.report_blind_spot(spot)
 
     def has(self, path: str) -> bool:
         return self._storage.use(lambda database: path in database.numbers)
@@ -186,12 +207,21 @@ class Index:
         """What its files defined when they were read, a line each. `tables` are those of generated macros."""
         return self._storage.use(lambda database: database.listed(segment, "table_names" if tables else "names")) or b""
 
+    def _stale(self, inquiry: Inquiry) -> list[str]:
+        stale = self._updater.stale()
+        self._surveyed_for = inquiry
+        return stale
+
+    def _partly_read(self) -> frozenset[str]:
+        """As stored: the files of which some or all was not read."""
+        return self._storage.use(lambda database: database.marked(PARTLY_READ) | database.marked(ANY_WORD))
+
     def _building(self, inquiry: Inquiry, first: str = "") -> Generator[None, None, None]:
         """Yields after the survey, and then now and then."""
         storage, was_new = self._storage, True
         while was_new and not inquiry.cancelled.is_set():
             database = storage.use(lambda database: database)
-            stale = self._updater.stale()
+            stale = self._stale(inquiry)
             yield
             yield from self._updating(stale or self._updater.scattered(), inquiry, first)
             was_new = storage.use(partial(_finish, database, not inquiry.cancelled.is_set()))
@@ -240,6 +270,13 @@ class Finder:
     def map(self, work: Callable[[Source], Result], words: Sequence[str], *, defining: bool) -> Iterator[Result]:
         """`work` of each of `sources`, done on all cores."""
         return self.index.map(work, self.paths(words, defining=defining), self.inquiry, words)
+
+    def report_blind_spots(self, words: Sequence[str]) -> None:
+        """For an answer that goes through neither `sources` nor `map`, which report them on their way."""
+        if self.is_ready:
+            self.index.report_hidden_words(self.paths(words), words, self.inquiry)
+        else:
+            deque(self.sources(words), 0)
 
     def definers(self, words: Sequence[str], likely: re.Pattern[bytes]) -> Iterator[Source]:
         """The files that may define one of `words`, and in which `likely` is found."""

@@ -17,8 +17,10 @@ from numpy.typing import NDArray
 from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, Trait, has_body
 from xreftui.checkout.syntax.hashing import PADDING, among, hashes, runs
-from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, read_facts
+from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, Source, read_facts
+from xreftui.checkout.syntax.unread import is_partly_read
 from xreftui.index.roles import roles_in
+from xreftui.model.languages import is_code
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
@@ -26,7 +28,8 @@ from xreftui.runtime.spans import Ints, as_array, joined_spans, offsets
 
 SLOTS = 128
 BUCKETS = 256
-TOO_LARGE = b"_too_large_to_index"  # stands for all the words of a file over MAX_BYTES
+ANY_WORD = b"_words_not_known"  # stands for all the words of a file that is over MAX_BYTES, or cannot be read
+PARTLY_READ = b"_partly_read"  # is among the words of a file whose facts are not whole
 LONGEST_TEXT = 2000  # of a function's line; a minified file has all its functions on one
 MANY_MACROS = 1000  # in one file, they are a generated table
 _WORD_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or byte == ord("_"))
@@ -85,14 +88,14 @@ def read_segment(job: Job) -> Segment:
     reuse_memory()
     stamps, texts = zip(*(_read(os.path.join(job.root, path)) for path in job.paths), strict=True)
     files = [
-        (path if text is not TOO_LARGE and job.parse else "", text) for path, text in zip(job.paths, texts, strict=True)
+        (path if text is not ANY_WORD and job.parse else "", text) for path, text in zip(job.paths, texts, strict=True)
     ]
     facts = parse(files)
     defined = _Defined([one or NO_FACTS for one in facts])
     names, table_names = defined.qualified_names()
-    # In a file with no facts, any word may be a definition.
-    defining = [defined.bare_names(slot) if one else texts[slot] for slot, one in enumerate(facts)]
-    used = [text + roles_in(one) if one else b"" for text, one in zip(texts, facts, strict=True)]
+    sources = [Source(*file, has_grammar=file[2] is not None) for file in zip(job.paths, texts, facts, strict=True)]
+    defining = [defined.bare_names(slot) + _unread_text(source) for slot, source in enumerate(sources)]
+    used = list(map(_used_words, sources))
     return Segment(
         job.paths,
         list(stamps),
@@ -102,8 +105,21 @@ def read_segment(job: Job) -> Segment:
     )
 
 
+def _unread_text(source: Source) -> bytes:
+    """Any word of it may be a definition."""
+    if not source.has_grammar or source.facts.unread:
+        return source.data
+    lines = {line for first, last in source.facts.broken for line in range(first, last + 1)}
+    return b"\n".join(map(source.text_at, lines))
+
+
+def _used_words(source: Source) -> bytes:
+    words = source.data + roles_in(source.facts) if source.has_grammar else b""
+    return words + b" " + PARTLY_READ if is_partly_read(source) else words
+
+
 def _read(path: str) -> tuple[int, bytes]:
-    """The stamp of a file, and a text that is no older. It is empty if the file is binary or cannot be read."""
+    """The stamp of a file, and a text that is no older. It is empty if the file is binary."""
     stamp = 0
     try:
         stamp = stamp_of(status := os.lstat(path))
@@ -114,8 +130,8 @@ def _read(path: str) -> tuple[int, bytes]:
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0) as file:
             text = plain_text(file.read(8192 if status.st_size > MAX_BYTES else -1) or b"")
     except OSError:
-        return stamp, b""
-    return stamp, b"" if not is_source(text, path) else TOO_LARGE if status.st_size > MAX_BYTES else text
+        return stamp, ANY_WORD if is_code(path) else b""
+    return stamp, b"" if not is_source(text, path) else ANY_WORD if status.st_size > MAX_BYTES else text
 
 
 def _postings(texts: Sequence[bytes], defining: Sequence[bytes]) -> list[bytes]:

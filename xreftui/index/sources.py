@@ -10,17 +10,26 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.checkout.syntax.facts import Facts
 from xreftui.checkout.syntax.source import Source
+from xreftui.checkout.syntax.unread import hiding_words
 from xreftui.index.database import Database
 from xreftui.index.segment import SLOTS, parse, stamp_of
 from xreftui.index.storage import Storage
 from xreftui.index.updating import FEW, JOB_BYTES, size_of
+from xreftui.model.blind_spots import BlindSpot
+from xreftui.model.errors import reason
+from xreftui.model.languages import is_code
 from xreftui.model.question import Inquiry
 from xreftui.runtime.failures import naming_log
 from xreftui.runtime.workers import imap
 
 Result = TypeVar("Result")
 Only = Collection[str] | None  # as in `read_facts`
-_Done = tuple[list[Any], list[str]]  # the results of a job, and what went wrong
+
+
+class _Done(NamedTuple):
+    results: list[Any]
+    notices: list[str]
+    blind_spots: list[BlindSpot]
 
 
 class _Job(NamedTuple):
@@ -51,20 +60,29 @@ class Sources:
     def map(
         self, work: Callable[[Source], Result], paths: Iterable[str], inquiry: Inquiry, only: Only
     ) -> Iterator[Result]:
-        """`work` of each text file among `paths`, in order. It must pickle, as workers may be given it."""
+        """`work` of each text file among `paths`, in order. It must pickle, as workers may be given it.
+
+        It reports the code that it cannot read, and the files that have one of `only` where they were not parsed.
+        """
         storage, jobs = self._storage, (_Job(self._checkout.root, lot, only, work) for lot in self._lots(paths))
 
         def retry(job: _Job) -> _Done:
             """After a crash: each file by itself, and the one that crashes again without a parse."""
             singles = [job._replace(paths=[path]) for path in job.paths]
             done = list(imap(_do, singles, inquiry.cancelled, lambda single: self._do(single, may_parse=False)))
-            return [one for results, _ in done for one in results], [one for _, notices in done for one in notices]
+            return _Done(
+                [result for single in done for result in single.results],
+                [notice for single in done for notice in single.notices],
+                [spot for single in done for spot in single.blind_spots],
+            )
 
         is_little = work is as_it_is or (isinstance(paths, Sized) and len(paths) <= FEW)
         is_quicker_here = storage.is_whole() and (is_little or storage.in_memory)
-        for results, notices in map(self._do, jobs) if is_quicker_here else imap(_do, jobs, inquiry.cancelled, retry):
-            storage.notices += notices
-            for result in results:
+        for done in map(self._do, jobs) if is_quicker_here else imap(_do, jobs, inquiry.cancelled, retry):
+            storage.notices += done.notices
+            for spot in done.blind_spots:
+                inquiry.report_blind_spot(spot)
+            for result in done.results:
                 if inquiry.cancelled.is_set():
                     return
                 yield result
@@ -85,12 +103,29 @@ class Sources:
     def _do(self, job: _Job, may_parse: bool = True) -> _Done:
         if exists := self._storage.exists():
             self._storage.use(Database.catch_up)
-        texts = [one for path in job.paths if (one := self.read(path, exists)) and is_source(one.data, path)]
+        read = {path: self.read(path, exists) for path in job.paths}
+        blind_spots = [self._why_unreadable(path) for path, source in read.items() if not source and is_code(path)]
+        texts = [source for source in read.values() if source and is_source(source.data, source.path)]
         sources = list(filter(None, _parsed(texts, job.only))) if may_parse else [_with(one, None) for one in texts]
-        failed = [one.path for one, after in zip(texts, sources, strict=True) if one.has_grammar > after.has_grammar]
-        notices = [naming_log(f"{path} could not be parsed") for path in failed]
+        for text, source in zip(texts, sources, strict=True):
+            if text.has_grammar and not source.has_grammar:
+                blind_spots.append(BlindSpot(source.path, naming_log("could not be parsed")))
+            elif job.only:
+                blind_spots.append(hiding_words(source, job.only))
+        notices: list[str] = []
         self._storage.tell(notices.append)
-        return list(map(job.work, sources)), notices
+        return _Done(list(map(job.work, sources)), notices, list(filter(None, blind_spots)))
+
+    def _why_unreadable(self, path: str) -> BlindSpot | None:
+        """None for a file that has gone."""
+        try:
+            with open(os.open(self._checkout.root / path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+                file.read()
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            return None
+        except OSError as error:
+            return BlindSpot(path, f"cannot be read ({reason(error)})")
+        return None
 
     def read(self, path: str, exists: bool) -> Source | None:
         try:

@@ -1,6 +1,7 @@
 """What an answer could not see, and the one line that says so."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 MOST_NAMED = 3  # in the one line; the rest are counted
@@ -17,8 +18,9 @@ class BlindSpot(NamedTuple):
 
 
 def in_order(blind_spots: Iterable[BlindSpot]) -> list[BlindSpot]:
-    """Each once: those of the whole checkout, and then those of files, by path."""
-    return sorted(set(blind_spots), key=lambda spot: (spot.path or "", spot.cause))
+    """Each once: those of the whole checkout, and then one for each file, by path."""
+    spots = sorted(set(blind_spots), key=lambda spot: (spot.path or "", spot.cause))
+    return [next(same) for _, same in groupby(spots, lambda spot: spot.path or spot)]
 
 
 def describe(blind_spots: Iterable[BlindSpot]) -> str:

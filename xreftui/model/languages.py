@@ -13,6 +13,7 @@ class Language(NamedTuple):
     tagged: bool = False  # cscope, global or ctags commonly index it
     cscope: bool = False  # cscope reads it, and leaves its comments out of a listing
     clangd: bool = False
+    calls: str = ""  # of one with no grammar: the grammars whose functions it can call
 
 
 LANGUAGES = (
@@ -37,7 +38,12 @@ LANGUAGES = (
     Language("csharp", "cs", "csharp", "java"),
     Language("kotlin", "kt kts", "kotlin", "java"),
     Language("php", "php", "php", "java", tagged=True, cscope=True),
-    Language("", "scala swift", "", "java"),
+    Language("", "scala groovy", "", "java", calls="java kotlin"),
+    Language("", "swift", "", "java", calls="c cpp"),
+    Language("", "vue svelte astro", calls="javascript typescript tsx"),
+    Language("", "pyx ipynb", calls="python"),
+    Language("", "razor cshtml", calls="csharp"),
+    Language("", "erb haml slim", calls="ruby"),
     Language("ruby", "rb rake gemspec", "ruby", "python"),
     Language("shellscript", "sh bash", "shell", "python"),
     Language("lua", "lua", "lua"),

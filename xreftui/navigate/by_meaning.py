@@ -72,6 +72,8 @@ class ByMeaning:
             occurrences = Occurrences(self.index, question, inquiry, linker)
             if question.place and question.relation is Relation.DEFINITIONS and occurrences.targets:
                 yield from _grouped(_definitions(linker, occurrences), finder)
+                if linker.program.is_whole:  # any other was made from `finder.sources`
+                    finder.report_blind_spots([Name.parse(text).word for text in question.names])
                 return
             stored: list[Hit] = []
             if question.relation in (Relation.OVERRIDES, Relation.RELATED):

@@ -9,7 +9,7 @@ from xreftui.checkout.paths.words import Words
 from xreftui.checkout.syntax.facts import Access, Definition, Sort, Trait
 from xreftui.checkout.syntax.source import Mention, Source, most_telling
 from xreftui.index.index import Finder, Index
-from xreftui.model.languages import is_prose
+from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.model.reference import Detail, Kind, decode
 from xreftui.navigate.files import Files
@@ -73,7 +73,7 @@ def judged(question: Question, finder: Files) -> Generator[list[Hit], None, int]
         if not lines:
             continue
         matched += 1
-        if lines[0][1][0].role is Kind.UNKNOWN:
+        if not language_of(lines[0][0].path).grammar:
             unclassified.append(lines[0][0].path)
         if waiting := judge.learn(lines):
             held.append(lines)
@@ -112,7 +112,7 @@ def local_definition(source: Source | None, name: Name, place: Place) -> Hit | N
 def unclassified_warning(paths: Sequence[str], what: str) -> str:
     files = f"1 {what} file" if len(paths) == 1 else f"{len(paths):,} {what} files"
     listed = ", ".join(paths[:3]) + (", …" if len(paths) > 3 else "")
-    return f"{files} could not be classified (no grammar, or too large): {listed}"
+    return f"{files} could not be classified (no grammar): {listed}"
 
 
 def _lines(words: Words, source: Source) -> list[_Line]:

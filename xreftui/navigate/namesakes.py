@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from xreftui.checkout.syntax.facts import Sort, Trait
+from xreftui.checkout.syntax.unread import hiding_words
 from xreftui.model.languages import is_prose
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.entities import Entity, File
@@ -30,7 +31,7 @@ def _is_meant_anywhere(linker: Linker, function: Entity) -> bool:
     """Doubt counts as a use: a string names it, and so do a macro and a file with no grammar."""
     word, is_private = function.name, function.file.is_c and linker.scopes.includes.is_private(function)
     for file in map(linker.program.file, (path for path in linker.program.paths(word) if not is_prose(path))):
-        if _is_meant(linker, file, function):
+        if _is_meant(linker, file, function) or hiding_words(file.source, [word]):
             return True
         if file is function.file or not is_private:
             roles = {mention.role for mention in chain(*file.source.mentions(word).values())}

@@ -13,7 +13,6 @@ _CALL = re.compile(r"\b(\w++)\s*+\((?=((?:[^()]++|\([^()]*+\))*+)\))")
 _SPECIFIERS = re.compile(r"(?:\w+ )*")
 _PASTE = re.compile(r"\b\w++(?:[\s\\]*+##[\s\\]*+\w++)++")
 _WORD = re.compile(r"\w+")
-_DEPTH = 4  # of macros that use macros; each level costs a search
 
 _Macros = dict[str, set[tuple[str, str]]]  # name -> the parameters and body of each of its definitions
 _Call = tuple[str, frozenset[str]]  # a macro, and the words that its parameters may stand for
@@ -34,8 +33,11 @@ def pasted(finder: Finder, names: Mapping[str, set[str]]) -> set[str]:
     left = {path: set(some) for path, some in names.items()}
     # Macros at file level explain most names, which spares the costly search for the common ones in expressions.
     for calls in (declaring, others):
-        for _ in range(_DEPTH):
-            calls = {path: {call for call in some if _is_relevant(call[1], left[path])} for path, some in calls.items()}
+        followed: dict[str, set[_Call]] = defaultdict(set)
+        while any(calls.values()):
+            for path, some in calls.items():
+                calls[path] = {call for call in some - followed[path] if _is_relevant(call[1], left[path])}
+                followed[path] |= calls[path]
             _look_up({macro for some in calls.values() for macro, _ in some} - macros.keys(), macros, finder)
             calls = {path: _expand(some, macros, left[path]) for path, some in calls.items()}
     return {name for path, some in names.items() for name in some - left[path]}

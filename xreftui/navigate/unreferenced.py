@@ -1,6 +1,7 @@
 """Functions that nothing in the checkout names. They are candidates: a library's callers may live elsewhere.
 
-Doubt counts as a use. A string names a function, and so does a file with no grammar, unless it is prose.
+Doubt counts as a use. A string names a function, and so do a line that could not be parsed, and a file with no
+grammar, unless it is prose.
 """
 
 import re
@@ -17,6 +18,7 @@ from xreftui.checkout.paths.words import Words
 from xreftui.checkout.syntax.facts import Sort, Trait
 from xreftui.checkout.syntax.grammars import GRAMMARS
 from xreftui.checkout.syntax.source import C_GRAMMARS, Source
+from xreftui.checkout.syntax.unread import hiding_words, is_partly_read
 from xreftui.index.index import Finder, Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose, language_of
@@ -58,6 +60,7 @@ def unreferenced(index: Index, under: str, inquiry: Inquiry, excepted: Sequence[
         candidates = [(name, hit) for name, hit in candidates if name in unused]
         candidates += _with_namesakes(linkers, finder, paths, unused)
         built = _built_by_macros(finder, candidates)
+        index.report_hidden_functions(under, inquiry)
     finally:
         inquiry.progress("")
     order = {path: at for at, path in enumerate(paths)}
@@ -98,24 +101,20 @@ def _called_by_name(source: Source) -> list[Function]:
 def _candidates(finder: Finder, paths: list[str]) -> list[tuple[str, Hit]]:
     """The functions that their own file does not use. That rules out most, before the costly search."""
     known = [path for path in paths if language_of(path).grammar]
-    candidates, unread = [], dict.fromkeys(known)
-    for done, (path, found) in enumerate(finder.index.map(_unused_in_own_file, known, finder.inquiry, None), 1):
+    candidates = []
+    for done, found in enumerate(finder.index.map(_unused_in_own_file, known, finder.inquiry, None), 1):
         finder.inquiry.progress(f"reading functions: {done:,} of {len(known):,} files")
-        if found is not None:
-            del unread[path]
-            candidates += found
-    if (unread or not known) and not finder.inquiry.cancelled.is_set():
-        finder.inquiry.warn(unclassified_warning(list(unread) or paths, "searched"))
+        candidates += found
+    if not known:
+        finder.inquiry.warn(unclassified_warning(paths, "searched"))
     return candidates
 
 
-def _unused_in_own_file(source: Source) -> tuple[str, list[tuple[str, Hit]] | None]:
-    if not source.has_grammar:
-        return source.path, None
+def _unused_in_own_file(source: Source) -> list[tuple[str, Hit]]:
     used = _plainly_used(source)
     functions = [one for one in _called_by_name(source) if one.name not in used]
     _examine(source, {function.name for function in functions}, evidence := _Evidence())
-    return source.path, [(one.name, _hit(source, one)) for one in functions if one.name not in evidence.used]
+    return [(one.name, _hit(source, one)) for one in functions if one.name not in evidence.used]
 
 
 def _plainly_used(source: Source) -> set[str]:
@@ -137,7 +136,12 @@ def _unused(finder: Finder, names: set[str]) -> set[str]:
     total, words = _Evidence(), Words(names)
     paths = (path for path in finder.paths(sorted(names)) if not is_prose(path))
     for source in finder.index.sources(paths, finder.inquiry):
-        if present := {word.decode() for word in words.among(source.data)} - total.used:
+        present = {word.decode() for word in words.among(source.data)}
+        for name in present if is_partly_read(source) else ():
+            if spot := hiding_words(source, [name]):
+                finder.inquiry.report_blind_spot(spot)
+                total.used.add(name)
+        if present := present - total.used:
             total.used |= present & _plainly_used(source)
             _examine(source, present - total.used, total)
     # What looks like recursion may be one overload or override calling another.

@@ -90,6 +90,7 @@ class CheckoutFeed(QuestionFeed):
         run.activity = "searching"
         with showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
             self._ask(run, inquiry)
+        self._index.report_missing_parts(inquiry)
         if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
             self._find_near_misses()
 
@@ -156,6 +157,7 @@ class UnreferencedFeed(Feed):
         with showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
             for hits in _in_lots(unreferenced(self._index, self._under, inquiry, self._excepted), run):
                 run.store.append_hits(run.listings[0], hits, hits[0].answered_by)
+        self._index.report_missing_parts(inquiry)
 
 
 class LoadedFeed(QuestionFeed):

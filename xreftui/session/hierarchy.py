@@ -118,11 +118,12 @@ class HierarchyFeed(CheckoutFeed, WalkFeed):
                 found = by_meaning.chains(self.question, tree, inquiry, self.longest, self.leaves_out, thorough)
                 self._why_none = found.why_none
                 self._add(run, found.roots * (not run.patient) + found.calls)
-                return
-            self._plant(run, tree, self._roots(inquiry))
-            if not tree.nodes and not inquiry.cancelled.is_set():
-                self._find_near_misses()
-            self._walk(run, tree, inquiry)
+            else:
+                self._plant(run, tree, self._roots(inquiry))
+                if not tree.nodes and not inquiry.cancelled.is_set():
+                    self._find_near_misses()
+                self._walk(run, tree, inquiry)
+        self._index.report_missing_parts(inquiry)
 
     def _roots(self, inquiry: Inquiry) -> list[Hit]:
         """Where the place leaves a doubt, a language server may settle it."""

@@ -39,6 +39,8 @@ class FunctionsFeed(Feed):
                 run.changed()
                 let_screen_finish()
                 run.released.wait()
+        self._index.report_missing_parts(inquiry)
+        self._index.report_hidden_functions(self.under, inquiry)
 
 
 def build_index(index: "Index", warn: Callable[[str], object]) -> str:

@@ -200,14 +200,14 @@ class DefinitionReader(ExpressionReader):
         return any(one.sort is Sort.FUNCTION and one.qualifies for one in self._scopes)
 
     def _wrapped(self, value: Node) -> Node | None:
-        """The lambda in `debounce(() => {})` or `memo(forward(() => {}))`."""
+        """The lambda in `debounce(200, () => {})` or `memo(forward(() => {}))`."""
         while (call := self.table.calls.get(value.type)) and value.type not in self.table.builds:
             callees, arguments = FIND[call.callee](value), FIND[call.arguments](value)
             if not callees or not arguments or not self.is_all(self.grammar.wrappers, callees[0]):
                 break
+            if function := next(filter(self._is_anonymous, arguments), None):
+                return function
             value = arguments[0]
-            if self._is_anonymous(value):
-                return value
         return None
 
     def _bind(self, node: Node, target: Node, value: Node) -> bool:

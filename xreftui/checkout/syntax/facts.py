@@ -160,8 +160,8 @@ class Facts:
     uses: Table  # in order of place
     literals: Table  # the comments and strings, by offsets, in order
     imports: Sequence[Import] = ()
-    broken: Sequence[Span] = ()  # first and last lines of the stretches in which a function may have been missed
-    unread: int = 0  # the line from which nothing is known, if time ran out
+    broken: Sequence[Span] = ()  # first and last lines of the stretches that were not read, or perhaps misread
+    unread: bool = False  # time ran out, so nothing is known
 
     @classmethod
     def of(
@@ -170,7 +170,7 @@ class Facts:
         literals: Iterable[tuple[int, int, Kind]] = (),
         imports: Iterable[Import] = (),
         broken: Iterable[Span] = (),
-        unread: int = 0,
+        unread: bool = False,
     ) -> "Facts":
         """With no uses."""
         words = {"": 0}

@@ -1,4 +1,4 @@
-"""What tree-sitter is asked: to parse past errors and within a time limit, and for the nodes on a path (see rules.py)."""
+"""What tree-sitter is asked: to parse past errors and within a time limit, and for the nodes on a path."""
 
 import importlib
 import re

@@ -16,7 +16,6 @@ from xreftui.runtime.spans import Ints, as_array
 
 MAX_BYTES = 32 << 20
 MAX_PARSED_BYTES = 12 << 20  # for tree-sitter, whose trees are many times the size of the text
-MAX_MENTIONS_A_LINE = 50  # a minified file is one line
 C_GRAMMARS = ("c", "cpp")
 _MOST_TELLING_FIRST = (
     *(Kind.OVERRIDE, Kind.DEFINITION, Kind.DERIVED, Kind.DECLARATION, Kind.CALL, Kind.REFERENCE),
@@ -111,8 +110,10 @@ class Source:
 
     def scoped_at(self, line: int) -> bool:
         """Whether `function_at(line)` is known, be it None."""
-        is_broken = any(first <= line <= last for first, last in self.facts.broken)
-        return self.has_grammar and (not is_broken or self.function_at(line) is not None)
+        return self.has_grammar and (not self.is_broken_at(line) or self.function_at(line) is not None)
+
+    def is_broken_at(self, line: int) -> bool:
+        return any(first <= line <= last for first, last in self.facts.broken)
 
     def mentions(self, name: str) -> dict[int, list[Mention]]:
         """By line, in order. Where there is no grammar their role is UNKNOWN."""
@@ -141,10 +142,8 @@ class Source:
             if passed := self.data.count(b"\n", reached, start):
                 line, line_start = line + passed, self.data.rfind(b"\n", reached, start) + 1
             reached, column, self._line_starts[line] = start, start - line_start, line_start
-            if len(mentions := found.setdefault(line, [])) < MAX_MENTIONS_A_LINE:
-                mentions.append(
-                    known.get((line, column)) or Mention(name, self._role(line, start, start + len(word)), column)
-                )
+            mention = known.get((line, column)) or Mention(name, self._role(line, start, start + len(word)), column)
+            found.setdefault(line, []).append(mention)
         return found
 
     def in_code(self, name: str) -> dict[tuple[int, int], Mention]:
@@ -169,10 +168,12 @@ class Source:
 
     def _role(self, line: int, start: int, end: int) -> Kind:
         """Of a word that is neither defined nor used there: one in a literal, a keyword, or a part of a name."""
-        if not self.has_grammar or 0 < self.facts.unread <= line:
+        if not self.has_grammar:
             return Kind.UNKNOWN
         if kind := self.literal_at(start):
             return kind
+        if self.is_broken_at(line):
+            return Kind.UNKNOWN
         is_call = language_of(self.path).grammar in C_GRAMMARS and _CALLED.match(self.data, end)
         return Kind.CALL if is_call else Kind.REFERENCE
 

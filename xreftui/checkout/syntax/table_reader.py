@@ -30,7 +30,7 @@ def read_by_table(grammar: str, data: bytes, only: re.Pattern[bytes] | None = No
     try:
         return TableReader(grammar, data, only).read()
     except OutOfTimeError:
-        return Facts.of(broken=[(1, data.count(b"\n") + 1)], unread=1)
+        return Facts.of(broken=[(1, data.count(b"\n") + 1)], unread=True)
 
 
 @cache

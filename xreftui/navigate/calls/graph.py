@@ -1,12 +1,15 @@
 """The calls into a function, and those out of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xreftui.checkout.syntax.facts import Flow, Link, Sort, Trait
+from xreftui.checkout.syntax.unread import hiding_lines
+from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Kind
+from xreftui.navigate.calls.unread_languages import unread_callers
 from xreftui.navigate.meaning.dialects import EXPORTING
 from xreftui.navigate.meaning.entities import Entity, File, Sureness
 from xreftui.navigate.meaning.linker import Linker, Tie
@@ -66,7 +69,11 @@ class Graph:
         return [call for function in stored for call in half.calling(function)]
 
     def callers(self, target: Entity) -> Iterator[Call]:
+        paths = self._program.paths(target.name)
+        for spot in unread_callers(self._program.index, paths, language_of(target.file.path).grammar):
+            self._inquiry.report_blind_spot(spot)
         if target.is_data:
+            self._report_hidden(target.name, paths)
             through = self._linker.pointers.calls_through(Pointer.of(target))
             yield from (
                 Call(file, at, target, self._linker.tie(file, at, target) or Tie(False)) for file, at in through
@@ -100,21 +107,30 @@ class Graph:
             heirs = linker.kinship.heirs(owner, target)
             words += ["new"] if own.dialect.family == "ruby" else [one.name for one in heirs]
         for word in filter(_NAME.fullmatch, dict.fromkeys(words)):
-            paths = (path for path in program.paths(word.lstrip("#")) if self.may_name(path, target))
+            paths = [path for path in program.paths(word.lstrip("#")) if self.may_name(path, target)]
+            self._report_hidden(word.lstrip("#"), paths)
             yield from ((file, word) for file in program.of_family(paths, own.dialect.family))
         if not own.is_c and not linker.scopes.is_member(named := owner or target):
             yield from linker.scopes.modules.other_names(named)
+
+    def _report_hidden(self, word: str, paths: list[str]) -> None:
+        self._program.index.report_hidden_words(paths, [word], self._inquiry)
 
     def may_name(self, path: str, target: Entity) -> bool:
         """False where the path alone rules it out."""
         includes = self._linker.scopes.includes
         return not (target.file.is_c and includes.is_private(target)) or includes.may_share_unit(path, target.file.path)
 
-    def calls_of_undefined(self, word: str) -> Iterator[Call]:
-        """Of a function from outside the checkout, or of one that a macro makes."""
-        for file in map(self._program.file, self._program.paths(word)):
-            calls = (at for at in file.using(word) if file.use(at).kind is Kind.CALL and not file.use(at).local)
-            yield from (Call(file, at, None, Tie(not self._linker.resolver.meaning(file, at).is_open)) for at in calls)
+    def calls_of_undefined(self, word: str, namesakes: Sequence[Entity] = ()) -> Iterator[Call]:
+        """Of a function from outside the checkout, or of one that a macro makes. The checkout has `namesakes`."""
+        for file in self._program.of_family(self._program.paths(word), ""):
+            rivals = [namesake for namesake in namesakes if namesake.file.dialect.family == file.dialect.family]
+            for at in file.using(word):
+                if (use := file.use(at)).kind is not Kind.CALL or use.local:
+                    continue
+                meaning = self._linker.resolver.meaning(file, at)
+                if not rivals or (use.link is Link.NONE and not meaning.is_open and not meaning.candidates):
+                    yield Call(file, at, None, Tie(not meaning.is_open))
 
     def _runs(self, file: File, at: int, target: Entity) -> bool:
         """Whether a use with no parentheses runs it: a decorator, a property, or a macro that renames it."""
@@ -152,6 +168,8 @@ class Graph:
 
     def callees(self, caller: Entity) -> Iterator[Call]:
         file, linker = caller.file, self._linker
+        if spot := hiding_lines(file.source, caller.first_line, caller.last_line):
+            self._inquiry.report_blind_spot(spot)
         uses = [at for at in file.held_by(caller) if not file.use(at).local]
         calls = [at for at in uses if is_called(file, at)]
         self._program.look_up({file.use(at).name for at in calls}, defining=True)
@@ -177,6 +195,8 @@ class Graph:
             return
         if not self._guesses and meaning.sureness is not Sureness.ONE:
             return
+        if meaning.sureness is not Sureness.ONE or not meaning.candidates:  # its definition may have been missed
+            self._report_hidden(use.name, self._program.paths(use.name, defining=True))
         is_common = meaning.is_open and len(self._program.paths(use.name, defining=True)) > _MOST_FILES_GUESSED_FROM
         found = [] if is_common else linker.candidates(file, at, called=True)
         direct = [one for one in found if not one.is_data]

@@ -23,6 +23,9 @@ _CALL_INSTRUCTION = re.compile(rb"\s*(?:\w+:\s*)?(?:call\w*|j\w{1,4}|b[a-z.]{0,4
 def functions_of(linker: Linker, question: Question, inquiry: Inquiry) -> list[Entity]:
     """What can be called among that which a question is about. A class stands for its constructors."""
     sought = linker.sought(question, inquiry)
+    if not (sought and question.place):  # a definition may have been missed
+        for word in (Name.parse(text).word for text in question.names):
+            linker.program.index.report_hidden_words(linker.program.paths(word), [word], inquiry)
     made = (each for one in sought for each in linker.kinship.constructors(one) or [one])
     found = list(dict.fromkeys(each for one in made for each in linker.kinship.definitions(one)))
     code = [one for one in found if one.is_code and not linker.scopes.is_marker(one)]
@@ -31,22 +34,26 @@ def functions_of(linker: Linker, question: Question, inquiry: Inquiry) -> list[E
 
 def roots(linker: Linker, question: Question, inquiry: Inquiry) -> list[Hit]:
     """What has callers but no definition has a hit with no line."""
-    if found := functions_of(linker, question, inquiry):
-        return list(map(definition_hit, found))
-    words = _undefined(question) if question.relation is Relation.CALLERS else []
-    called = (word for word in words if any(Graph(linker, inquiry).calls_of_undefined(word)))
-    return [Hit("", 0, b"", Kind.UNKNOWN, None, leads_to=Symbol(word)) for word in called]
+    functions = functions_of(linker, question, inquiry)
+    called = dict.fromkeys(call.file.use(call.at).name for call in _outside_calls(linker, question, inquiry, functions))
+    undefined = [Hit("", 0, b"", Kind.UNKNOWN, None, leads_to=Symbol(word)) for word in called]
+    return [*map(definition_hit, functions), *undefined]
 
 
-def _undefined(question: Question) -> list[str]:
-    return [name.word for name in map(Name.parse, question.names) if not name.qualifier]
+def _outside_calls(linker: Linker, question: Question, inquiry: Inquiry, functions: list[Entity]) -> Iterator[Call]:
+    """The calls of a bare name that mean none of `functions`, as C's `free(p)` means no method named `free`."""
+    if question.relation is not Relation.CALLERS or (question.place and functions):
+        return
+    for name in map(Name.parse, question.names):
+        if not (name.qualifier or (functions and name.is_particular)):
+            yield from Graph(linker, inquiry).calls_of_undefined(name.word, linker.called(name, inquiry))
 
 
 def level(linker: Linker, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
-    graph, hits = Graph(linker, inquiry), list[Hit]()
-    if not (functions := functions_of(linker, question, inquiry)) and question.relation is Relation.CALLERS:
-        calls = (call for word in _undefined(question) for call in graph.calls_of_undefined(word))
-        hits += [call_hit(call, question.relation) for call in calls]
+    """A question with no place is about a function that has no definition in the checkout, if any such is called."""
+    graph, functions = Graph(linker, inquiry), functions_of(linker, question, inquiry)
+    if hits := [call_hit(call, question.relation) for call in _outside_calls(linker, question, inquiry, functions)]:
+        return by_file(hits)
     for one in functions:
         if question.relation is Relation.CALLERS:
             hits += [call_hit(call, question.relation) for call in graph.callers(one)]
@@ -134,6 +141,8 @@ def call_hit(call: Call, relation: Relation) -> Hit:
             caller.symbol if caller and caller.is_code else Symbol(caller.qualified if caller else TOP_LEVEL, file.path)
         )
     hit = _hit(file, use.line, use.column, Kind.CALL if call.is_call else Kind.REFERENCE, detail)
+    if caller and caller.is_function and hit.function:  # several may share a line, as where lines end in CR
+        hit = hit._replace(function=file.source.facts.function(caller.at))
     return hit._replace(leads_to=leads_to, overloads=tuple(one.symbol for one in call.tie.overloads))
 
 

@@ -13,7 +13,7 @@ _ENDING = re.compile(r"\.(?:[cm]?[jt]sx?|sh|bash|rb|lua|php)$")
 _DEFAULT_EXPORT = re.compile(
     rb"(?:export default|module\.exports =)\s*(?:(?:async|function\*?|abstract|class)\s+)*([\w$]+)"
 )
-_RE_EXPORTS = 4  # that are followed, one after another
+_RE_EXPORTS = 100  # that are followed, one after another; only a cycle has more
 
 
 class Modules:

@@ -14,8 +14,6 @@ from xreftui.navigate.meaning.modules import Modules
 from xreftui.navigate.meaning.program import Program
 from xreftui.navigate.names import may_be_same
 
-_MOST_ANCESTORS = 64
-
 
 class Scopes:
     def __init__(self, program: Program) -> None:
@@ -67,10 +65,11 @@ class Scopes:
 
     def around(self, entity: Entity | None) -> Iterator[Entity]:
         """It, its parent, and so on."""
-        for _ in range(_MOST_ANCESTORS):
-            if entity:
-                yield entity
-                entity = self.parent(entity)
+        seen = set()
+        while entity and entity not in seen:
+            seen.add(entity)
+            yield entity
+            entity = self.parent(entity)
 
     def own_class(self, entity: Entity | None) -> Entity | None:
         """The class of `self` within it."""
@@ -92,10 +91,11 @@ class Scopes:
 
     def _lineage(self, entity: Entity) -> list[Entity]:
         """It and the classes above it, each before its own bases."""
-        found = [entity]
+        found, seen = [entity], {entity}
         for one in found:
             for base in (base for type_ in self.bases(one) if type_ for base in type_.classes):
-                if base not in found and len(found) < _MOST_ANCESTORS:
+                if base not in seen:
+                    seen.add(base)
                     found.append(base)
         return found
 

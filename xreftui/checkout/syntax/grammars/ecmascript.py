@@ -27,7 +27,10 @@ _FROM = r"""\bfrom\s*["'](?P<module>[^"']*)"""
 _REQUIRE = r"""\s*=\s*(?:await\s+import|require)\(\s*["'](?P<module>[^"']*)["']\s*\)"""
 _TESTS = r"[fx]?(describe|context|suite|it|test|specify|bench|(before|after)(Each|All)?)(\.\w+)*\s*[(`]"
 # These take a function and return something else.
-_NO_WRAPPERS = r"(flatM|m)ap|filter|reduce\w*|find\w*|some|every|sort\w*|forEach|from|then|catch|finally|set[A-Z]\w+"
+_NO_WRAPPERS = (
+    r"(flatM|m)ap|filter|reduce\w*|find\w*|some|every|sort\w*|forEach|from|then|catch|finally|set[A-Z]\w+"
+    r"|replace\w*|listen|on"
+)
 _FUNCTION = Define(Sort.FUNCTION, type="return_type", parameters="parameters/*", body="body")
 _CLAUSES = ":class_heritage/:extends_clause/value :class_heritage/:implements_clause/* :extends_type_clause/type"
 _BASES = f"{_CLAUSES} | :class_heritage/*"
