@@ -11,8 +11,8 @@ from tests.conftest import DEMO, PROJECT
 
 # A layer may import those before it.
 LAYERS = [
-    *("", "model", "runtime", "listing", "checkout", "syntax", "semantics", "languages", "index"),
-    *("navigate", "analysis", "store", "review", "rewrite", "query"),
+    *("", "model", "runtime", "checkout", "listing", "syntax", "semantics", "languages", "source", "anchor"),
+    *("index", "navigate", "analysis", "store", "review", "rewrite", "query"),
     *("outline", "export", "session", "browse", "ui", "manuals", "arguments", "cli", "__main__"),
 ]
 
@@ -109,7 +109,7 @@ def test_heavy_imports_stay_off_paths_that_do_not_need_them(arguments, unwanted)
 
 
 FOR_OTHER_WORK = {
-    *(f"xreftui.{name}" for name in ("index", "rewrite", "checkout.syntax", "navigate.answerers")),
+    *(f"xreftui.{name}" for name in ("index", "rewrite", "syntax", "source", "navigate.answerers")),
     *("sqlite3", "zstandard", "tree_sitter", "pygls", "re2", "urllib3", "msgspec", "selectolax", "rapidfuzz", "shtab"),
 }
 

@@ -11,7 +11,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from xreftui.checkout.syntax.source import Source
+from xreftui.source.source import Source
 
 CASES = ("linux:mutex_lock", "llvm:getReg")
 MACRO_NAME = re.compile(r"_*[A-Z][A-Z0-9_]+")

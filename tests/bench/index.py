@@ -19,12 +19,12 @@ from pathlib import Path
 import psutil
 
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.syntax.source import C_GRAMMARS
 from xreftui.index.index import Index
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry, Place, Question, Relation
 from xreftui.navigate.by_meaning import ByMeaning
 from xreftui.navigate.completion import Completer
+from xreftui.source.source import C_GRAMMARS
 from xreftui.store.store import Store
 
 XREFTUI = [sys.executable, "-P", "-m", "xreftui"]

@@ -10,9 +10,9 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from xreftui.checkout.syntax.facts import Sort
-from xreftui.checkout.syntax.source import read_facts
 from xreftui.model.languages import language_of
+from xreftui.source.source import read_facts
+from xreftui.syntax.tree import Sort
 
 # Grammar -> ctags' language, and its kinds of function.
 CTAGS = {

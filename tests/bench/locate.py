@@ -20,7 +20,7 @@ from tests.bench.anchor import c_files, functions
 from tests.checkout.trees import place
 from tests.conftest import PROJECT
 from tests.listing.reading import rows_of
-from xreftui.checkout.anchor.locate import locate
+from xreftui.anchor.locate import locate
 from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.parser import Parser
 from xreftui.model.reference import Row

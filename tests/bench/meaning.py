@@ -17,7 +17,6 @@ from pathlib import Path
 
 from tests.bench import compilers
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.syntax.facts import Sort, Trait
 from xreftui.index.index import Index
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Kind
@@ -25,6 +24,7 @@ from xreftui.navigate.calls.graph import Graph
 from xreftui.navigate.meaning.entities import Sureness
 from xreftui.navigate.meaning.linker import Linker
 from xreftui.navigate.meaning.program import Program
+from xreftui.syntax.tree import Sort, Trait
 
 BUILT = re.compile(r"(?!arch/(?!x86)|arch/x86/(boot|um)|tools/|scripts/|samples/).*\.c")  # into an x86 kernel
 KINDS = {

@@ -14,10 +14,10 @@ from pathlib import Path
 from tests.bench.functions import MACRO_NAME, ctags
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.search import search
-from xreftui.checkout.syntax.source import C_GRAMMARS
 from xreftui.index.index import Index
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
+from xreftui.source.source import C_GRAMMARS
 
 SHOWN = 40
 

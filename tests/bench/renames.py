@@ -18,17 +18,17 @@ from pathlib import Path
 
 from tests.building import xreftui
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.syntax.facts import Access, Trait
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.reference import Kind
 from xreftui.navigate.places import character
+from xreftui.source.source import Source
+from xreftui.syntax.tree import Access, Trait
 
 
 def definitions(source):
     """Each with its kind of symbol, its name, its line and its column in bytes."""
     facts = source.facts
     for definition in map(facts.definition, range(len(facts.definitions))):
-        kind = "method" if Trait.METHOD in definition.traits else definition.sort.name.lower()
+        kind = "method" if bool(definition.traits & Trait.METHOD) else definition.sort.name.lower()
         yield kind, definition.name, definition.line, definition.column
     for use in map(facts.use, range(len(facts.uses))):
         if use.local and use.kind in (Kind.DEFINITION, Kind.DECLARATION):

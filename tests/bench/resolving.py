@@ -13,8 +13,8 @@ from pathlib import Path
 
 from tests.bench.callers import texts_of
 from tests.meaning.asking import resolver_of
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.reference import decode
+from xreftui.source.source import Source
 
 
 def outcomes(resolver, file, names):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.browse.keys import using
 from tests.rewrite.projects import write
-from xreftui.checkout.syntax.exits import exits
-from xreftui.checkout.syntax.source import Source
+from xreftui.source.exits import exits
+from xreftui.source.source import Source
 
 LOCKS = b"""\
 int fill(int n)

@@ -5,9 +5,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.conftest import DEMO
-from xreftui.checkout.syntax.facts import MANY, Access, Facts, Flow, Import, Link, Sort, Trait
-from xreftui.checkout.syntax.source import Source, read_facts
 from xreftui.model.reference import Kind
+from xreftui.source.source import Source, read_facts
+from xreftui.syntax.facts import MANY, Facts, Import
+from xreftui.syntax.tree import Access, Flow, Link, Sort, Trait
 
 
 def defined(code, name="it", path="a.cpp"):
@@ -46,7 +47,7 @@ def has(row, **fields):
         ("static const struct ops it[] __used = {\n{ 1 },\n};", {"sort": Sort.VARIABLE, "type": "ops", "last_line": 3}),
         ("enum heat { LOW, it = 2 };", {"sort": Sort.ENUMERATOR, "type": "heat"}),
         ("#define it(a, b) \\\n a", {"sort": Sort.MACRO, "traits": Trait.CALLABLE, "most": 2, "last_line": 2}),
-        ("#define it (a)", {"sort": Sort.MACRO, "traits": Trait.NONE}),
+        ("#define it (a)", {"sort": Sort.MACRO, "traits": 0}),
         ("int f(void) { extern int it(int); }", {"sort": Sort.FUNCTION, "kind": Kind.DECLARATION}),
         ("namespace a::b { class API [[x]] it final : public c::Base<T>, D {}; }", {"bases": ("Base", "D")}),
         ("namespace a::b { struct it {}; }", {"sort": Sort.TYPE, "scope": ("a", "b"), "prefix": ""}),

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tests.checkout.trees import tree
-from xreftui.checkout.anchor.locate import Candidate, Located, locate
+from xreftui.anchor.locate import Candidate, Located, locate
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.reference import Row
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xreftui.checkout.syntax import reader, source
-from xreftui.checkout.syntax.source import Source
+from xreftui.languages.old import reader
 from xreftui.model.languages import LANGUAGES
 from xreftui.model.reference import Function, Kind
+from xreftui.source import source
+from xreftui.source.source import Source
 
 SAMPLES = {
     "plain.c": r"""
@@ -500,6 +501,6 @@ def test_any_text_gives_functions_within_the_file(language, fragments):
 def test_tree_sitter_is_not_imported_before_a_parse():
     code = """if True:
         import sys
-        from xreftui.checkout.syntax.source import Source
+        from xreftui.source.source import Source
         assert Source("a.c", b"").has_grammar and "tree_sitter" not in sys.modules"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

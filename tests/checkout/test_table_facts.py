@@ -4,13 +4,14 @@ import re
 
 import pytest
 
-from xreftui.checkout.syntax import rules, table_reader
-from xreftui.checkout.syntax.facts import MANY, Access, Facts, Flow, Import, Link, Sort, Trait
-from xreftui.checkout.syntax.grammars import GRAMMARS
-from xreftui.checkout.syntax.reader import load
-from xreftui.checkout.syntax.spelling import type_named
-from xreftui.checkout.syntax.table_reader import read_by_table
+from xreftui.languages.old import rules, table_reader
+from xreftui.languages.old.grammars import GRAMMARS
+from xreftui.languages.old.reader import load
+from xreftui.languages.old.spelling import type_named
+from xreftui.languages.old.table_reader import read_by_table
 from xreftui.model.reference import Kind
+from xreftui.syntax.facts import MANY, Facts, Import
+from xreftui.syntax.tree import Access, Flow, Link, Sort, Trait
 
 
 def read(grammar, code):
@@ -120,7 +121,7 @@ def test_a_local_hides_a_function_only_where_the_language_says(grammar, code, is
 )
 def test_a_method_has_its_class_bases_arity_and_result(grammar, code, least, most, bases):
     method = defined(read(grammar, code))
-    assert (method.scope, method.type, Trait.METHOD in method.traits) == (("A",), "R", True)
+    assert (method.scope, method.type, bool(method.traits & Trait.METHOD)) == (("A",), "R", True)
     assert (method.least, method.most, tuple(sorted(method.bases))) == (least, most, bases)
 
 

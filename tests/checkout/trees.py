@@ -2,7 +2,7 @@
 
 import os
 
-from xreftui.checkout.anchor import place as placing
+from xreftui.anchor import place as placing
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
 

@@ -11,8 +11,8 @@ import pytest
 from tests.building import XREFTUI, printed, xreftui
 from tests.checkout.test_locate import NEVER, cut
 from tests.checkout.trees import tree
+from xreftui.anchor import locate
 from xreftui.arguments import parse_arguments
-from xreftui.checkout.anchor import locate
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
 from xreftui.model.question import Inquiry

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 from tests.checkout.trees import tree
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.syntax import source
 from xreftui.index import folder, segment, survey, updating
 from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Inquiry, Place, Question, Relation
 from xreftui.navigate.by_name import ByName
 from xreftui.navigate.unreferenced import unreferenced
+from xreftui.source import source
 
 FILES = {
     "lib/kiln.c": '/* heat */\nint heat(int a) { return cool("heat"); }\nstruct ops o = { .run = heat };\n',

@@ -312,7 +312,7 @@ def test_a_file_that_cannot_be_written_holds_the_others_back_if_it_has_code(proj
 
 
 def test_a_file_that_was_not_read_whole_holds_the_rename_back(project, monkeypatch):
-    monkeypatch.setattr("xreftui.checkout.syntax.source.MAX_PARSED_BYTES", 100)
+    monkeypatch.setattr("xreftui.source.source.MAX_PARSED_BYTES", 100)
     user = project({"a.py": "def @(): pass\n", "big.py": "from a import grow\n" + "x = 1\n" * 100})
     user.refuses("some uses may be unseen: big.py", "--include", "possible")
     user.renames("-q", "!path:big.py")

@@ -15,13 +15,18 @@ import platformdirs
 
 MOST_BYTES = 4 << 30  # of all indexes together, and so of each
 _PACKAGE = Path(__file__).parent.parent
-_SYNTAX = _PACKAGE / "checkout" / "syntax"
+_SYNTAX = _PACKAGE / "syntax"
 
 
 @cache
 def format_version() -> str:
     """Changes with the code that decides what is stored, so that no number has to be remembered."""
-    files = [*_SYNTAX.glob("c/*.py"), _SYNTAX / "facts.py", _SYNTAX / "hashing.py", _PACKAGE / "model" / "languages.py"]
+    files = [
+        *_PACKAGE.glob("languages/c/reading/*.py"),
+        _SYNTAX / "facts.py",
+        _SYNTAX / "hashing.py",
+        _PACKAGE / "model" / "languages.py",
+    ]
     stored = [_PACKAGE / "index" / name for name in ("database.py", "roles.py", "segment.py", "survey.py")]
     stored += [_PACKAGE / "checkout" / "paths" / name for name in ("ignore.py", "rules.py", "tracked.py")]
     return _digest([*files, *stored], sys.implementation.cache_tag)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.checkout.syntax.facts import Table
 from xreftui.index.database import Database
 from xreftui.index.segment import FUNCTION, SLOTS
 from xreftui.index.storage import Storage
 from xreftui.model.languages import language_of
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import offsets
+from xreftui.syntax.facts import Table
 
 _ROWS_AT_ONCE = 1 << 16
 

@@ -17,9 +17,6 @@ import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.search import files_with
-from xreftui.checkout.syntax.facts import Facts
-from xreftui.checkout.syntax.source import Source
-from xreftui.checkout.syntax.unread import hiding_functions
 from xreftui.index.database import Database
 from xreftui.index.functions import FunctionRows, stored_functions
 from xreftui.index.segment import ANY_WORD, PARTLY_READ, word_keys
@@ -31,6 +28,9 @@ from xreftui.model.languages import is_code
 from xreftui.model.question import Inquiry
 from xreftui.runtime.files import is_within
 from xreftui.runtime.threads import start_thread
+from xreftui.source.source import Source
+from xreftui.source.unread import hiding_functions
+from xreftui.syntax.facts import Facts
 
 Result = TypeVar("Result")
 

@@ -4,8 +4,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from xreftui.checkout.syntax.facts import Facts, Flow, Link, Sort
 from xreftui.model.reference import Kind
+from xreftui.syntax.facts import Facts
+from xreftui.syntax.tree import Flow, Link, Sort
 
 
 class Role(StrEnum):

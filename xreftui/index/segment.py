@@ -15,16 +15,17 @@ import zstandard
 from numpy.typing import NDArray
 
 from xreftui.checkout.paths.words import is_source, plain_text
-from xreftui.checkout.syntax.facts import DEFINITION, Facts, Sort, Trait, has_body
-from xreftui.checkout.syntax.hashing import PADDING, among, hashes, runs
-from xreftui.checkout.syntax.source import MAX_BYTES, NO_FACTS, Source, read_facts
-from xreftui.checkout.syntax.unread import is_partly_read
 from xreftui.index.roles import roles_in
 from xreftui.model.languages import is_code
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
 from xreftui.runtime.spans import Ints, as_array, joined_spans, offsets
+from xreftui.source.source import MAX_BYTES, NO_FACTS, Source, read_facts
+from xreftui.source.unread import is_partly_read
+from xreftui.syntax.facts import DEFINITION, Facts, has_body
+from xreftui.syntax.hashing import PADDING, among, hashes, runs
+from xreftui.syntax.tree import Sort, Trait
 
 SLOTS = 128
 BUCKETS = 256

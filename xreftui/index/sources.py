@@ -8,9 +8,6 @@ from weakref import WeakValueDictionary
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import is_source, plain_text
-from xreftui.checkout.syntax.facts import Facts
-from xreftui.checkout.syntax.source import Source
-from xreftui.checkout.syntax.unread import hiding_words
 from xreftui.index.database import Database
 from xreftui.index.segment import SLOTS, parse, stamp_of
 from xreftui.index.storage import Storage
@@ -21,6 +18,9 @@ from xreftui.model.languages import is_code
 from xreftui.model.question import Inquiry
 from xreftui.runtime.failures import naming_log
 from xreftui.runtime.workers import imap
+from xreftui.source.source import Source
+from xreftui.source.unread import hiding_words
+from xreftui.syntax.facts import Facts
 
 Result = TypeVar("Result")
 Only = Collection[str] | None  # as in `read_facts`

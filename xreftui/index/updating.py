@@ -9,13 +9,13 @@ from itertools import islice
 from pathlib import Path
 
 from xreftui.checkout.paths.ignore import walk
-from xreftui.checkout.syntax.source import C_GRAMMARS
 from xreftui.index.database import Database
 from xreftui.index.segment import SLOTS, Job, Segment, read_segment
 from xreftui.index.storage import Storage
 from xreftui.index.survey import Layout, Survey
 from xreftui.model.languages import language_of
 from xreftui.runtime.workers import imap
+from xreftui.source.source import C_GRAMMARS
 
 JOB_BYTES = 2 << 20
 FEW = 500  # files, which are read at once, without waiting for a turn

@@ -20,9 +20,9 @@ from xreftui.languages.conventions import Conventions
 from xreftui.model.languages import language_of
 
 if TYPE_CHECKING:
-    from xreftui.checkout.syntax.facts import Facts
     from xreftui.semantics.contracts import Rules
     from xreftui.semantics.entities import Dialect
+    from xreftui.syntax.facts import Facts
     from xreftui.syntax.tree import Syntax
 
 _SHARED_FOLDERS = {
@@ -54,16 +54,16 @@ def conventions_of(path: str) -> Conventions:
 
 def read_syntax(path: str, data: bytes) -> "Syntax | None":
     """None for a file in no known language."""
-    from xreftui.checkout.syntax.prepare import prepared
+    from xreftui.syntax.prepare import prepared
     from xreftui.syntax.tree import Syntax
 
     if not (grammar := language_of(path).grammar):
         return None
     if _SHARED_FOLDERS.get(grammar, grammar) == "c":
-        from xreftui.checkout.syntax.source import read_facts
+        from xreftui.languages.c.reading.reader import read_c
 
-        facts = read_facts([(path, data)])[0]
-        return facts and syntax_of(path, facts, lambda: data)
+        facts = read_c([data], cpp=None if path.endswith(".h") else grammar == "cpp")[0]
+        return syntax_of(path, facts, lambda: data)
     reader = _part(grammar, ".reader", "READERS")(prepared(data, grammar))
     reader.read_file(reader.parser.parse_file().root)
     return Syntax(reader.tree())

@@ -6,8 +6,6 @@ from functools import partial
 
 from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import Words
-from xreftui.checkout.syntax.facts import Access, Definition, Sort, Trait
-from xreftui.checkout.syntax.source import Mention, Source, most_telling
 from xreftui.index.index import Finder, Index
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
@@ -16,6 +14,9 @@ from xreftui.navigate.files import Files
 from xreftui.navigate.names import Name
 from xreftui.navigate.overrides import Overrides, as_method
 from xreftui.navigate.places import character, hit_at
+from xreftui.source.source import Mention, Source, most_telling
+from xreftui.syntax.facts import DefinitionRow
+from xreftui.syntax.tree import Access, Sort, Trait
 
 _KIND_OF = {
     Relation.DEFINITIONS: Kind.DEFINITION,
@@ -66,7 +67,7 @@ def judged(question: Question, finder: Files) -> Generator[list[Hit], None, int]
     judge = _Judge(question, names, Overrides(finder))
     held: list[list[_Line]] = []
     ready: list[list[_Line]] = []  # for one who waits anyway: by then it is known whether the name is a variable's
-    undecided: list[Definition] = []
+    undecided: list[DefinitionRow] = []
     unclassified = []
     matched = 0
     for lines in finder.map(partial(_lines, Words(judge.words)), judge.words, defining=judge.skips_locals):
@@ -134,7 +135,7 @@ class _Judge:
         self._sorts: set[tuple[str, bool]] = set()  # of the definitions so far: the name, and whether it is data
         self._seeks_overrides = question.relation in (Relation.OVERRIDES, Relation.RELATED)
 
-    def learn(self, lines: list[_Line]) -> list[Definition]:
+    def learn(self, lines: list[_Line]) -> list[DefinitionRow]:
         """Take note of a file's methods. Returns those that cannot be judged before every file is seen."""
         self._sorts.update((m.name, m.definition.sort in _DATA) for _, some in lines for m in some if m.definition)
         if not self._seeks_overrides:
@@ -146,7 +147,7 @@ class _Judge:
         return [
             method
             for method in methods
-            if (qualified or Trait.OVERRIDES not in method.traits) and (method.bases or method.kind is Kind.DEFINITION)
+            if (qualified or not method.traits & Trait.OVERRIDES) and (method.bases or method.kind is Kind.DEFINITION)
         ]
 
     def hits(self, lines: list[_Line], answered_by: str) -> list[Hit]:
@@ -201,6 +202,6 @@ class _Judge:
 def _fits(name: Name, path: str, mention: Mention) -> bool:
     if not (one := mention.definition):
         return not mention.is_local or not (name.qualifier or name.only)
-    is_member = one.sort is Sort.FIELD or Trait.METHOD in one.traits
+    is_member = one.sort is Sort.FIELD or bool(one.traits & Trait.METHOD)
     is_sort = {"": True, "type": one.sort is Sort.TYPE, "member": is_member}[name.only]
     return is_sort and (name.fits(path, one.scope) or (one.sort is Sort.ENUMERATOR and name.qualifier[-1] == one.type))

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xreftui.checkout.paths.ignore import walk
-from xreftui.checkout.syntax.hashing import among
 from xreftui.index.index import Index
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
@@ -21,6 +20,7 @@ from xreftui.model.reference import decode
 from xreftui.navigate.names import Name
 from xreftui.runtime.pace import Pace
 from xreftui.runtime.spans import Ints, as_array, joined_spans
+from xreftui.syntax.hashing import among
 
 _BLOCK = 1 << 18  # bytes
 _ENOUGH = 400  # matches, from which the best are chosen

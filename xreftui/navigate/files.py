@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.question import Inquiry
+from xreftui.source.source import Source
 
 Result = TypeVar("Result")
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from xreftui.checkout.syntax.facts import Sort, Trait
-from xreftui.checkout.syntax.unread import hiding_words
 from xreftui.model.languages import is_prose
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.entities import Entity, File
 from xreftui.navigate.meaning.linker import Linker
+from xreftui.source.unread import hiding_words
+from xreftui.syntax.tree import Sort, Trait
 
 
 def unmeant(linker: Linker, file: File, names: set[str]) -> Iterator[Entity]:

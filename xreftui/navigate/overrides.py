@@ -4,19 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from xreftui.checkout.syntax.facts import Definition, Sort, Trait
-from xreftui.checkout.syntax.grammars import GRAMMARS
+from xreftui.languages.old.grammars import GRAMMARS
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind
 from xreftui.navigate.files import Files
 from xreftui.navigate.names import may_be_same
+from xreftui.syntax.facts import DefinitionRow
+from xreftui.syntax.tree import Sort, Trait
 
 _TYPE = rb"\b(?:class|struct|interface|trait|type|object|record|module|enum)\s[^:;(){}]*?\b(?:%b)\b(?!\s*[;*&])"
 
 
-def as_method(path: str, definition: Definition | None) -> Definition | None:
+def as_method(path: str, definition: DefinitionRow | None) -> DefinitionRow | None:
     """`definition` if it is a method's, with `most` kept only where the number of parameters tells overloads apart."""
-    if not definition or Trait.METHOD not in definition.traits or not definition.scope:
+    if not definition or not definition.traits & Trait.METHOD or not definition.scope:
         return None
     grammar = GRAMMARS.get(language_of(path).grammar)
     return definition if not grammar or grammar.overloads else definition._replace(most=0)
@@ -27,18 +28,18 @@ class Overrides:
 
     def __init__(self, finder: Files) -> None:
         self._finder = finder
-        self._methods: dict[tuple[str, str, int], list[Definition]] = defaultdict(list)  # by class, name, parameters
+        self._methods: dict[tuple[str, str, int], list[DefinitionRow]] = defaultdict(list)  # by class, name, parameters
         self._bases: dict[str, set[str]] = {}
 
-    def add(self, method: Definition) -> None:
+    def add(self, method: DefinitionRow) -> None:
         owner = method.scope[-1]
         self._methods[owner, method.name, method.most].append(method)
-        if method.bases or Trait.VIRTUAL in method.traits:
+        if method.bases or bool(method.traits & Trait.VIRTUAL):
             self._bases.setdefault(owner, set()).update(method.bases)
 
-    def complete(self, methods: Iterable[Definition]) -> None:
+    def complete(self, methods: Iterable[DefinitionRow]) -> None:
         """Find the classes above those of `methods`: one that only inherits a method never matched its name."""
-        virtual = {one.name for same in self._methods.values() for one in same if Trait.VIRTUAL in one.traits}
+        virtual = {one.name for same in self._methods.values() for one in same if bool(one.traits & Trait.VIRTUAL)}
         owners = {method.scope[-1] for method in methods if method.name in virtual}
         while unknown := sorted({name for owner in owners for name in self._ancestors(owner)} - self._bases.keys()):
             self._finder.inquiry.progress("finding base classes")
@@ -49,26 +50,26 @@ class Overrides:
                     if one.sort is Sort.TYPE:
                         self._bases[one.name].update(one.bases)
 
-    def overrides(self, method: Definition) -> bool:
+    def overrides(self, method: DefinitionRow) -> bool:
         twins = self._twins(method)
-        return any(Trait.OVERRIDES in twin.traits for twin in twins) or any(
-            Trait.VIRTUAL in inherited.traits
+        return any(bool(twin.traits & Trait.OVERRIDES) for twin in twins) or any(
+            bool(inherited.traits & Trait.VIRTUAL)
             for ancestor in self._above(twins)
             for inherited in self._methods.get((ancestor, method.name, method.most), ())
         )
 
-    def descends(self, method: Definition, ancestor: str) -> bool:
+    def descends(self, method: DefinitionRow, ancestor: str) -> bool:
         """Whether the class of `method` derives from `ancestor`, directly or not."""
         return ancestor in self._above(self._twins(method))
 
-    def _twins(self, method: Definition) -> list[Definition]:
+    def _twins(self, method: DefinitionRow) -> list[DefinitionRow]:
         """`method`, and for a definition outside its class, the declaration inside it."""
-        if method.bases or Trait.VIRTUAL in method.traits or method.kind is not Kind.DEFINITION:
+        if method.bases or bool(method.traits & Trait.VIRTUAL) or method.kind is not Kind.DEFINITION:
             return [method]
         same = self._methods[method.scope[-1], method.name, method.most]
         return [method, *(one for one in same if one.kind is Kind.DECLARATION and may_be_same(one.scope, method.scope))]
 
-    def _above(self, methods: list[Definition]) -> set[str]:
+    def _above(self, methods: list[DefinitionRow]) -> set[str]:
         bases = {base for method in methods for base in method.bases}
         return bases.union(*map(self._ancestors, bases))
 

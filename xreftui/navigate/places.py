@@ -1,8 +1,8 @@
 """A place in a source file, in the terms of an answer: its column in characters, and its line as a hit."""
 
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.question import Hit
 from xreftui.model.reference import NO_DETAIL, Detail, Kind, decode
+from xreftui.source.source import Source
 
 
 def character(source: Source, line: int, column: int) -> int:

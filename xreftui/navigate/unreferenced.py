@@ -15,11 +15,8 @@ import numpy as np
 
 from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import Words
-from xreftui.checkout.syntax.facts import Sort, Trait
-from xreftui.checkout.syntax.grammars import GRAMMARS
-from xreftui.checkout.syntax.source import C_GRAMMARS, Source
-from xreftui.checkout.syntax.unread import hiding_words, is_partly_read
 from xreftui.index.index import Finder, Index
+from xreftui.languages.old.grammars import GRAMMARS
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit, Inquiry
@@ -29,6 +26,9 @@ from xreftui.navigate.meaning.linker import Linkers
 from xreftui.navigate.namesakes import unmeant
 from xreftui.navigate.pasting import pasted
 from xreftui.navigate.places import character
+from xreftui.source.source import C_GRAMMARS, Source
+from xreftui.source.unread import hiding_words, is_partly_read
+from xreftui.syntax.tree import Sort, Trait
 
 _WORD = re.compile(r"#?[\w$]+")
 _CALLED_BY_C = r"~.*|operator\b.*|w?main|w?WinMain|DllMain"
@@ -162,7 +162,7 @@ def _is_used(source: Source, name: str, evidence: _Evidence) -> bool:
             if (one := mention.definition) and one.sort is Sort.FUNCTION:
                 evidence.definitions[name] += mention.role is Kind.DEFINITION
                 if one.traits & (Trait.VIRTUAL | Trait.OVERRIDES):
-                    (evidence.overriding if Trait.OVERRIDES in one.traits else evidence.introduced).add(name)
+                    (evidence.overriding if bool(one.traits & Trait.OVERRIDES) else evidence.introduced).add(name)
             elif mention.role is Kind.COMMENT:
                 continue
             elif function and function.name == name:

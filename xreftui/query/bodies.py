@@ -16,8 +16,8 @@ from xreftui.runtime.spans import Bools, Ints
 from xreftui.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from xreftui.checkout.syntax.source import Source
     from xreftui.index.index import Index
+    from xreftui.source.source import Source
 
 KEPT_FILES = 1 << 17  # whose lines are remembered, for all terms together
 

@@ -61,7 +61,7 @@ class Moves:
             return self._origins.get(identity.place) is not None
         if identity.function and path not in self._functions:
             data = self._checkout.read(self.local(path))
-            from xreftui.checkout.syntax.source import Source
+            from xreftui.source.source import Source
 
             facts = Source(path, plain_text(data)) if data is not None else None
             names = {squeeze(each.name.encode()) for each in facts.functions} if facts and facts.has_grammar else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xreftui.checkout.anchor.quotes import SourceLines
+from xreftui.anchor.quotes import SourceLines
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.reference import POSSIBLE, Change, Status, Symbol

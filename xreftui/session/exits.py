@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from xreftui.checkout.anchor.place import place
-from xreftui.checkout.syntax.exits import exits
-from xreftui.checkout.syntax.source import Source
+from xreftui.anchor.place import place
 from xreftui.index.index import Index
 from xreftui.listing.batch import Batch
 from xreftui.model.reference import Kind, Placement, Row, Status
 from xreftui.runtime.printable import plural
 from xreftui.runtime.spans import Ints
 from xreftui.session.feeds import Feed, FeedRun
+from xreftui.source.exits import exits
+from xreftui.source.source import Source
 from xreftui.store.store import Store
 
 

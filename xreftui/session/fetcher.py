@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 
-from xreftui.checkout.anchor.place import place
+from xreftui.anchor.place import place
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Status
 from xreftui.navigate.remote.remote import Remote, Unfetched

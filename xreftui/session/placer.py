@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from xreftui.checkout.anchor.locate import Candidate, locate
-from xreftui.checkout.anchor.place import place
+from xreftui.anchor.locate import Candidate, locate
+from xreftui.anchor.place import place
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.words import Words
 from xreftui.index.index import Index

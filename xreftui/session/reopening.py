@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import msgspec
 
-from xreftui.checkout.anchor.quotes import SourceLines
+from xreftui.anchor.quotes import SourceLines
 from xreftui.checkout.paths.root import Checkout, default_root, prefix_of
 from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import tree_sitter
 from tree_sitter import Node
 
-from xreftui.checkout.syntax.facts import Span
+from xreftui.syntax.facts import Span
 from xreftui.syntax.recovery import Mended, mend
 
 # Processor time for one file. Sound code takes a tenth of this; tree-sitter's own way past errors can be quadratic.

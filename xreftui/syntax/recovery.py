@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import Span
+from xreftui.syntax.facts import Span
 
 # A `#` starts a comment or a directive, but for Rust's attributes and JavaScript's private members.
 _CODE_LINE = re.compile(rb"^([ \t]*+)(?!//|--|#(?!\[|(?<=[ \t]#)\w++ ?[(=;]))(\S.*)", re.MULTILINE)

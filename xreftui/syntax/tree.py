@@ -86,6 +86,7 @@ class Link(IntEnum):
     SELF = 3  # only in the columns of `facts.py`: `this->name`
     LABEL = 4  # it names a parameter of the call `Use.receiver`
     CONSTRUCTOR = 5  # it is a keyword that constructs the type `Use.receiver`: `super(…)`, `this(…)`
+    SUPER = 6
 
 
 class Want(IntEnum):

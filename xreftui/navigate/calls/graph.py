@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import Flow, Link, Sort, Trait
-from xreftui.checkout.syntax.unread import hiding_lines
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Kind
@@ -14,6 +12,8 @@ from xreftui.navigate.meaning.dialects import EXPORTING
 from xreftui.navigate.meaning.entities import Entity, File, Sureness
 from xreftui.navigate.meaning.linker import Linker, Tie
 from xreftui.navigate.meaning.pointers import Pointer, is_called
+from xreftui.source.unread import hiding_lines
+from xreftui.syntax.tree import Flow, Link, Sort, Trait
 
 MOST_GUESSES = 12  # callees of a call on an object of unknown type; if there are more, none is named
 _MOST_FILES_GUESSED_FROM = 60

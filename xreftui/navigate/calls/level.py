@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from xreftui.checkout.syntax.facts import Sort
 from xreftui.model.languages import language_of
 from xreftui.model.question import Hit, Inquiry, Question, Relation
 from xreftui.model.reference import CERTAIN, POSSIBLE, Detail, Kind, Symbol
@@ -15,6 +14,7 @@ from xreftui.navigate.meaning.occurrences import describe
 from xreftui.navigate.meaning.pointers import Pointer
 from xreftui.navigate.names import Name
 from xreftui.navigate.places import hit_at
+from xreftui.syntax.tree import Sort
 
 TOP_LEVEL = "(top level)"
 _CALL_INSTRUCTION = re.compile(rb"\s*(?:\w+:\s*)?(?:call\w*|j\w{1,4}|b[a-z.]{0,4}|tail)\s")

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from xreftui.checkout.syntax.source import Source, most_telling
 from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.question import Hit, Question, Relation
 from xreftui.model.reference import CERTAIN, POSSIBLE, Detail, Function, Kind, Symbol
@@ -16,6 +15,7 @@ from xreftui.navigate.lsp.relations import Found, Relations, Subject
 from xreftui.navigate.lsp.waiting import Waiter
 from xreftui.navigate.places import hit_at
 from xreftui.runtime.printable import plural
+from xreftui.source.source import Source, most_telling
 
 
 class Hits:

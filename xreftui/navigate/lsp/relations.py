@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.source import Mention, Source
 from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Relation
@@ -15,6 +14,7 @@ from xreftui.navigate.lsp.positions import Positions, Spot, UnaskableError, loca
 from xreftui.navigate.lsp.session import Session
 from xreftui.navigate.lsp.waiting import Waiter
 from xreftui.navigate.places import character
+from xreftui.source.source import Mention, Source
 
 Found = list[tuple[Spot, Kind]]  # a spot may come more than once
 

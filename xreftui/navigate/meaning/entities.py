@@ -6,14 +6,15 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import MANY, Access, Flow, Sort, Trait, Use
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Kind, Symbol
 from xreftui.navigate.meaning.dialects import DIALECTS, NO_DIALECT
 from xreftui.navigate.places import character
+from xreftui.source.source import Source
+from xreftui.syntax.facts import MANY, UseRow
+from xreftui.syntax.tree import Access, Flow, Sort, Trait
 
-_LOCAL = Use._fields.index("local")
+_LOCAL = UseRow._fields.index("local")
 _LINES_OF_PARAMETERS = 24
 _BRACKETED = re.compile(rb"\([^()]*\)|\{[^{}]*\}|/\*.*?\*/|//[^\n]*", re.DOTALL)
 _NO_PART_OF_TYPE = re.compile(
@@ -31,7 +32,7 @@ class File:
         self.is_c = self.dialect.family == "c"
         self._entities: dict[int, Entity] = {}
         self._named: dict[str, list[Entity]] = {}
-        self._uses: dict[int, Use] = {}
+        self._uses: dict[int, UseRow] = {}
         self._places: dict[str, dict[tuple[int, int], int]] = {}
         self._ordered: dict[str, list[tuple[int, int, int]]] = {}
         self._using: dict[str, list[int]] = {}
@@ -44,7 +45,7 @@ class File:
             self._named[word] = [self.entity(at) for at in self.source.facts.defining(word)]
         return self._named[word]
 
-    def use(self, at: int) -> Use:
+    def use(self, at: int) -> UseRow:
         return self._uses.get(at) or self._uses.setdefault(at, self.source.facts.use(at))
 
     def using(self, word: str) -> list[int]:
@@ -72,7 +73,7 @@ class File:
         near = uses[max(after - 1, 0) : after + 1]
         return min(near, key=lambda use: (abs(use[0] - line), abs(use[1] - column)))[2] if near else None
 
-    def holder(self, use: Use) -> "Entity | None":
+    def holder(self, use: UseRow) -> "Entity | None":
         at = use.holder
         # Variables that are declared together share their span.
         while at > 0 and (one := self.entity(at)).is_data and (one.line, one.column) > (use.line, use.column):
@@ -116,12 +117,12 @@ class File:
         values = ((uses["flow"] == Flow.STORED.value) & (uses["target"] != 0)).nonzero()[0]
         return dict(zip((values - uses["target"][values]).tolist(), values.tolist(), strict=True))
 
-    def before(self, use: Use) -> bytes:
+    def before(self, use: UseRow) -> bytes:
         """The end of the code before a use, without white space."""
         text = self.source.text_at(use.line)[max(use.column - 80, 0) : use.column]
         return b"".join((self.source.text_at(use.line - 1)[-20:] * (len(text.strip()) < 3) + text).split())
 
-    def after(self, use: Use) -> bytes:
+    def after(self, use: UseRow) -> bytes:
         start = use.column + len(use.name.encode())
         return self.source.text_at(use.line)[start : start + 200]
 
@@ -148,7 +149,7 @@ class Entity:
         return f"{self.prefix}{self.name}@{self.file.path}:{self.line}"
 
     def has(self, trait: Trait) -> bool:
-        return bool(self.traits._value_ & trait._value_)
+        return bool(self.traits & trait)
 
     def is_like(self, other: "Entity") -> bool:
         return (self.path, self.sort, self.most) == (other.path, other.sort, other.most)

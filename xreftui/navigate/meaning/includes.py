@@ -11,11 +11,11 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from xreftui.checkout.syntax.facts import Flow, Sort, Trait
 from xreftui.model.reference import decode
 from xreftui.navigate.meaning.dialects import EXPORTING
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.program import Program
+from xreftui.syntax.tree import Flow, Sort, Trait
 
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*[<"]([^<>"\n]+)')
 _UNITS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu")

@@ -2,11 +2,12 @@
 
 from functools import cache
 
-from xreftui.checkout.syntax.facts import MANY, Link, Sort, Trait, Use
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.resolver import Resolver
 from xreftui.navigate.names import may_be_same
+from xreftui.syntax.facts import MANY, UseRow
+from xreftui.syntax.tree import Link, Sort, Trait
 
 
 class Kinship:
@@ -71,7 +72,7 @@ class Kinship:
         is_named = one.has(Trait.METHOD) and one.name == (one.file.dialect.constructor or one.scope[-1])
         return self._scopes.parent(one) if is_named else None
 
-    def may_be_member(self, one: Entity, file: File, use: Use, sureness: Sureness) -> bool:
+    def may_be_member(self, one: Entity, file: File, use: UseRow, sureness: Sureness) -> bool:
         """Whether a use of which little is known may mean `one`."""
         scopes, dialect = self._scopes, one.file.dialect
         if dialect.family != file.dialect.family or (one.is_type and file.is_c and use.link is not Link.SCOPE):

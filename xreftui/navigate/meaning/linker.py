@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from xreftui.checkout.paths.ignore import walk
-from xreftui.checkout.syntax.facts import Sort, Trait
 from xreftui.index.index import Finder, Index
 from xreftui.index.updating import size_of
 from xreftui.model.languages import language_of
@@ -18,6 +17,7 @@ from xreftui.navigate.meaning.pointers import Pointers
 from xreftui.navigate.meaning.program import Program
 from xreftui.navigate.meaning.resolver import Resolver
 from xreftui.navigate.names import Name
+from xreftui.syntax.tree import Sort, Trait
 
 MOST_FILES_KEPT = 3000  # from one question to the next
 SMALL_FILES = 1000  # a checkout with no more than these may be read whole, if it has no index

@@ -4,9 +4,10 @@ import posixpath
 import re
 from functools import cache
 
-from xreftui.checkout.syntax.facts import Import, Link, Sort, Trait
 from xreftui.navigate.meaning.entities import ANY_MEMBER, NOTHING, Entity, File, Meaning
 from xreftui.navigate.meaning.program import Program
+from xreftui.syntax.facts import Import
+from xreftui.syntax.tree import Link, Sort, Trait
 
 _STANDS_FOR_FOLDER = ("__init__", "index", "mod", "init", "lib")
 _ENDING = re.compile(r"\.(?:[cm]?[jt]sx?|sh|bash|rb|lua|php)$")

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import Access, Sort
-from xreftui.checkout.syntax.source import Mention
 from xreftui.index.index import Index
 from xreftui.model.languages import language_of
 from xreftui.model.question import Hit, Inquiry, Question, Relation
@@ -13,6 +11,8 @@ from xreftui.navigate.meaning.entities import Entity, File, Sureness
 from xreftui.navigate.meaning.linker import Linker, without_index
 from xreftui.navigate.meaning.program import Program
 from xreftui.navigate.names import Name
+from xreftui.source.source import Mention
+from xreftui.syntax.tree import Access, Sort
 
 MOST_BYTES_UNINDEXED = 2 << 20  # of a checkout that is read whole, for want of an index
 _DEFINING = (Kind.DEFINITION, Kind.DECLARATION)

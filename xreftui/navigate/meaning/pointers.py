@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from xreftui.checkout.syntax.facts import Flow, Link, Sort, Trait, Use
 from xreftui.index.roles import Role
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.kinship import Kinship
 from xreftui.navigate.meaning.resolver import Resolver
+from xreftui.syntax.facts import UseRow
+from xreftui.syntax.tree import Flow, Link, Sort, Trait
 
 _PLAIN = r"u?int\w*|long|short|char|unsigned|bool|float|double|[Ss]tr(?:ing)?"
 _CALLED_ELEMENT = re.compile(rb"\s*\[[^;]*?\]\s*\)?\s*\(")
@@ -81,7 +82,7 @@ class Pointers:
         field = self._field_at(file, use, holder) if use.flow is Flow.LISTED and file.is_c else None
         return Pointer.of(field or holder)
 
-    def _field_at(self, file: File, use: Use, table: Entity) -> Entity | None:
+    def _field_at(self, file: File, use: UseRow, table: Entity) -> Entity | None:
         """The member that an initialiser fills by position."""
         if not (type_ := self._resolver.scopes.type_of(table)) or not type_.classes:
             return None

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from xreftui.checkout.paths.words import is_source, occurrences
-from xreftui.checkout.syntax.facts import Facts, Sort
-from xreftui.checkout.syntax.source import Source
 from xreftui.index.index import Index
 from xreftui.index.roles import Role
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry
 from xreftui.navigate.meaning.dialects import DIALECTS
 from xreftui.navigate.meaning.entities import Entity, File
+from xreftui.source.source import Source
+from xreftui.syntax.facts import Facts
+from xreftui.syntax.tree import Sort
 
 _SAMPLE = 4  # files that are enough to tell a namespace by
 

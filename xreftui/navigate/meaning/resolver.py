@@ -3,12 +3,13 @@
 import re
 from itertools import chain
 
-from xreftui.checkout.syntax.facts import MANY, Access, Flow, Link, Sort, Trait, Use
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.dialects import BUILT_IN, WRAPPERS
 from xreftui.navigate.meaning.entities import ANY_MEMBER, NOTHING, Entity, File, Meaning, Sureness, Type
 from xreftui.navigate.meaning.program import Program
 from xreftui.navigate.meaning.scopes import Scopes
+from xreftui.syntax.facts import MANY, UseRow
+from xreftui.syntax.tree import Access, Flow, Link, Sort, Trait
 
 _LONGEST_CHAIN = 40  # of uses whose types depend on one another
 _TAG = re.compile(rb"(?:struct|union|enum|class)$")
@@ -52,7 +53,7 @@ class Resolver:
             return self._member(file, use, scopes.spelled(file, use.receiver))._replace(classes=())
         return self._member(file, use, self._object(file, use))
 
-    def _bare(self, file: File, use: Use, holder: Entity | None, arguments: int | None) -> Meaning:
+    def _bare(self, file: File, use: UseRow, holder: Entity | None, arguments: int | None) -> Meaning:
         scopes = self.scopes
         if use.kind is Kind.DERIVED or (file.is_c and arguments is None and _TAG.search(file.before(use))):
             return scopes.lookup(file, holder and scopes.parent(holder), use.name, None, types=True)
@@ -69,7 +70,7 @@ class Resolver:
         # In Kotlin and Ruby a block may have some other object as its `self`.
         return ANY_MEMBER if is_inherited or not file.dialect.counts_arguments else found
 
-    def _member(self, file: File, use: Use, type_: Type | None) -> Meaning:
+    def _member(self, file: File, use: UseRow, type_: Type | None) -> Meaning:
         if type_ is None:
             return ANY_MEMBER
         arguments = use.arguments if use.kind is Kind.CALL and (file.is_c or use.link is not Link.SCOPE) else MANY
@@ -88,7 +89,7 @@ class Resolver:
         is_closed = re.fullmatch(BUILT_IN, type_.name) and not file.dialect.open_classes
         return NOTHING if is_closed else Meaning((), Sureness.FOREIGN)
 
-    def _object(self, file: File, use: Use) -> Type | None:
+    def _object(self, file: File, use: UseRow) -> Type | None:
         """The type of what stands before a member's name."""
         type_, before = self.type_of(file, use.receiver), file.before(use)
         if not type_:
@@ -155,7 +156,7 @@ class Resolver:
         first = types[0]
         return first and first._replace(classes=tuple(dict.fromkeys(chain(*(one.classes for one in types if one)))))
 
-    def _value(self, one: Entity, file: File, use: Use, given: Type | None) -> Type | None:
+    def _value(self, one: Entity, file: File, use: UseRow, given: Type | None) -> Type | None:
         """The type of a use that means `one`. `given` is the call's type argument."""
         scopes, is_call = self.scopes, use.kind is Kind.CALL
         if one.is_type:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import takewhile
 
-from xreftui.checkout.syntax.facts import MANY, Link, Sort, Trait
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.dialects import ANY_TYPE, KEYED, OWN_TYPE
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Type
@@ -13,6 +12,8 @@ from xreftui.navigate.meaning.includes import Includes
 from xreftui.navigate.meaning.modules import Modules
 from xreftui.navigate.meaning.program import Program
 from xreftui.navigate.names import may_be_same
+from xreftui.syntax.facts import MANY
+from xreftui.syntax.tree import Link, Sort, Trait
 
 
 class Scopes:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from xreftui.checkout.paths.words import Words
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Question, Relation
@@ -15,6 +14,7 @@ from xreftui.navigate.files import Result
 from xreftui.navigate.names import Name
 from xreftui.navigate.remote.engine import Found, Sought
 from xreftui.navigate.remote.remote import Remote, Unfetched
+from xreftui.source.source import Source
 
 _MENTIONS = (Relation.REFERENCES, Relation.RELATED)
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from xreftui.checkout.paths.words import occurrences
-from xreftui.checkout.syntax.facts import Definition, Link, Sort, Trait
-from xreftui.checkout.syntax.source import Source
 from xreftui.model.question import Hit, Inquiry, Question, Relation
 from xreftui.model.reference import CERTAIN, POSSIBLE, Detail, Kind, Symbol
 from xreftui.navigate.calls.level import TOP_LEVEL
@@ -15,6 +13,9 @@ from xreftui.navigate.remote.answerer import Search
 from xreftui.navigate.remote.client import awaited, begun
 from xreftui.navigate.remote.engine import Sought
 from xreftui.navigate.remote.remote import Remote
+from xreftui.source.source import Source
+from xreftui.syntax.facts import DefinitionRow
+from xreftui.syntax.tree import Link, Sort, Trait
 
 _CODE = (Sort.FUNCTION, Sort.MACRO)
 _MOST_CANDIDATES = 4  # definitions of a callee's name; with more, it is shown by its name alone
@@ -54,7 +55,7 @@ def level(remote: Remote, question: Question, inquiry: Inquiry) -> list[Hit]:
     return hits
 
 
-def _callers(search: Search, home: Source, callee: Definition) -> Iterator[Hit]:
+def _callers(search: Search, home: Source, callee: DefinitionRow) -> Iterator[Hit]:
     is_private, symbol = _is_private(home, callee), _symbol(home, callee)
     for source in [home] if is_private else search.sources([callee.name], Sought.CODE):
         if source.path != home.path and any(_is_private(source, one) for one in _defined(source, callee.name)):
@@ -67,7 +68,7 @@ def _callers(search: Search, home: Source, callee: Definition) -> Iterator[Hit]:
                 yield _hit(source, use.line, use.column, use.kind, symbol, is_certain, caller)
 
 
-def _callees(search: Search, home: Source, caller: Definition) -> Iterator[Hit]:
+def _callees(search: Search, home: Source, caller: DefinitionRow) -> Iterator[Hit]:
     facts = home.facts
     inside = (facts.uses["line"] >= caller.first_line) & (facts.uses["line"] <= caller.last_line)
     uses = [use for use in map(facts.use, inside.nonzero()[0].tolist()) if use.kind is Kind.CALL]
@@ -95,18 +96,18 @@ def _tagged(remote: Remote, name: str, inquiry: Inquiry) -> list[Symbol]:
     return found if 0 < len(found) <= _MOST_CANDIDATES else [Symbol(name)]
 
 
-def _defined(source: Source, name: str) -> list[Definition]:
+def _defined(source: Source, name: str) -> list[DefinitionRow]:
     found = map(source.facts.definition, source.facts.defining(name))
     return [one for one in found if one.sort in _CODE and one.kind is Kind.DEFINITION]
 
 
-def _is_private(source: Source, one: Definition) -> bool:
+def _is_private(source: Source, one: DefinitionRow) -> bool:
     """Whether it is a `static` function that no other file includes."""
     is_header = source.path.rpartition(".")[2].lower() not in ("c", "cc", "cpp", "cxx")
     return one.traits & (Trait.STATIC | Trait.METHOD) == Trait.STATIC and not is_header
 
 
-def _symbol(source: Source, one: Definition | None) -> Symbol:
+def _symbol(source: Source, one: DefinitionRow | None) -> Symbol:
     if one is None or one.sort not in _CODE:
         return Symbol(one.prefix + one.name if one else TOP_LEVEL, source.path)
     return Symbol(one.prefix + one.name, source.path, one.line, character(source, one.line, one.column))

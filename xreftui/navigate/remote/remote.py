@@ -11,8 +11,6 @@ from concurrent.futures import Future
 from itertools import chain, islice
 
 from xreftui.checkout.paths.words import plain_text
-from xreftui.checkout.syntax.facts import Facts
-from xreftui.checkout.syntax.source import Source
 from xreftui.index.segment import parse
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Inquiry
@@ -23,6 +21,8 @@ from xreftui.navigate.remote.spec import RemoteSpec
 from xreftui.navigate.remote.zoekt import Zoekt
 from xreftui.runtime.printable import plural
 from xreftui.runtime.workers import imap
+from xreftui.source.source import Source
+from xreftui.syntax.facts import Facts
 
 AT_ONCE = 4  # files that one reader is fetching
 CACHE_BYTES = 256 << 20

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from xreftui.checkout.syntax.facts import Link, Trait
 from xreftui.navigate.meaning.entities import Entity, File
 from xreftui.rewrite.meanings.subject import Subject, is_label, lines_of
+from xreftui.syntax.tree import Link, Trait
 
 Spot = tuple[File, int, int]  # a line, and a column in bytes
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from xreftui.checkout.syntax.facts import Access, Link, Sort, Use
-from xreftui.checkout.syntax.grammars import GRAMMARS
-from xreftui.checkout.syntax.reader import Parser
+from xreftui.languages.old.grammars import GRAMMARS
+from xreftui.languages.old.reader import Parser
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry, Place, Question
 from xreftui.model.reference import Kind, Symbol
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
 from xreftui.navigate.meaning.linker import Linker
 from xreftui.navigate.meaning.occurrences import is_particular
+from xreftui.syntax.facts import UseRow
+from xreftui.syntax.tree import Access, Link, Sort
 
 DEFINING = (Kind.DEFINITION, Kind.DECLARATION)
 _HAS_KEYWORD_ARGUMENTS = ("python", "ruby", "php", "csharp", "kotlin")
@@ -68,7 +69,7 @@ class Subject:
     ) -> tuple[dict[Entity, None], list[Local]]:
         """A local counts only where the name stands for nothing else."""
         entities: dict[Entity, None] = {}
-        uses: list[tuple[File, Use]] = []
+        uses: list[tuple[File, UseRow]] = []
         for path, numbers in lines.items():
             self._inquiry.progress("")
             file = self.program.file(path)
@@ -97,11 +98,11 @@ class Subject:
         at = file.use_at(self.word, place.line, nearest.column) if nearest.is_local else None
         return None if at is None or is_label(file.use(at)) else self.local_of(file, file.use(at))
 
-    def local_of(self, file: File, use: Use) -> Local:
+    def local_of(self, file: File, use: UseRow) -> Local:
         around = (Local(file, holder) for holder in self.scopes.around(file.holder(use)))
         return next((local for local in around if self.introductions(local)), Local(file, None))
 
-    def _find_introductions(self, local: Local) -> list[Use]:
+    def _find_introductions(self, local: Local) -> list[UseRow]:
         uses = map(local.file.use, local.file.using(self.word))
         return [use for use in uses if use.local and use.kind in DEFINING and local.file.holder(use) is local.function]
 
@@ -200,7 +201,7 @@ def _parse(file: File) -> Node | None:
     return Parser(grammar.loader, data).parse(0, len(data))[0] if grammar and file.source.has_grammar else None
 
 
-def is_label(use: Use) -> bool:
+def is_label(use: UseRow) -> bool:
     """The `indent` of `wrap(text, indent=2)`."""
     return use.local and use.kind is Kind.REFERENCE and use.access is Access.NONE
 

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from xreftui.checkout.syntax.facts import Access, Link, Sort, Trait, Use
-from xreftui.checkout.syntax.source import Mention
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Kind
 from xreftui.navigate.meaning.entities import Entity, File, Meaning, Sureness
@@ -19,6 +17,9 @@ from xreftui.rewrite.identifiers import is_called_unnamed, spelling_of
 from xreftui.rewrite.meanings import constructs
 from xreftui.rewrite.meanings.subject import DEFINING, Local, Subject, is_label
 from xreftui.rewrite.occurrence import Certainty
+from xreftui.source.source import Mention
+from xreftui.syntax.facts import UseRow
+from xreftui.syntax.tree import Access, Link, Sort, Trait
 
 _OF_AN_OBJECT = (Link.MEMBER, Link.SELF, Link.SUPER)
 _HAS_NO_BLOCK_SCOPE = ("python", "php", "shell")
@@ -74,7 +75,7 @@ class Judge:
         is_in_reach = "format" in cause if self._subject.locals else self._is_in_language(file)
         return _doubt(cause) if cause and is_in_reach else Verdict(Certainty.PROSE)
 
-    def _judge_for_locals(self, file: File, line: int, use: Use | None, entity: Entity | None) -> Verdict:
+    def _judge_for_locals(self, file: File, line: int, use: UseRow | None, entity: Entity | None) -> Verdict:
         node = self._subject.node(file, line, use.column) if use else None
         if use and (is_label(use) or (node and constructs.is_key(node))):
             takers = (local for local in self._subject.locals if local.file.dialect.family == file.dialect.family)
@@ -176,7 +177,7 @@ class Judge:
             return _doubt("a module has this name too")
         return verdict
 
-    def _judge_construct(self, file: File, use: Use, node: Node | None) -> Verdict | None:
+    def _judge_construct(self, file: File, use: UseRow, node: Node | None) -> Verdict | None:
         """For the constructs that name a member as if it were a variable."""
         has_member = any(map(self._is_property, self._subject.family))
         fields = [entity for entity in self._subject.family if entity.sort is Sort.FIELD]
@@ -249,7 +250,7 @@ class Judge:
         )
         return bool(node and constructs.is_property(node) and entity.sort is not Sort.ENUMERATOR)
 
-    def _may_be_local(self, file: File, use: Use) -> bool:
+    def _may_be_local(self, file: File, use: UseRow) -> bool:
         return file.dialect.dynamic and self._subject.local_of(file, use).function is not None
 
 
@@ -266,7 +267,7 @@ def _may_define_one_thing(file: File, other: File) -> bool:
     return (is_shared and file.folder == other.folder) or (file.dialect.shares_names and not file.dialect.packages)
 
 
-def _why_unresolved(file: File, use: Use) -> str:
+def _why_unresolved(file: File, use: UseRow) -> str:
     if (holder := file.holder(use)) and holder.sort is Sort.MACRO:
         return f"it is in the body of the macro {holder.name}"
     if use.link is Link.NONE:

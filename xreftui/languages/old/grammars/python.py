@@ -1,0 +1,76 @@
+"""Python."""
+
+from xreftui.languages.old.rules import (
+    COMMENT,
+    Call,
+    Declare,
+    Decorate,
+    Define,
+    Docstring,
+    Grammar,
+    Imports,
+    Lambda,
+    Literal,
+    Mark,
+    Member,
+    Outer,
+    Store,
+    When,
+    Word,
+)
+from xreftui.syntax.tree import Sort
+
+PYTHON = Grammar(
+    "tree_sitter_python.language",
+    ".",
+    {
+        "identifier": Word(),
+        "comment": COMMENT,
+        "string": Literal(code=":interpolation"),
+        "expression_statement": When(r"""\w{0,2}["']""", Docstring(":string")),
+        "function_definition": Define(Sort.FUNCTION, type="return_type", parameters="parameters/*", body="body"),
+        "class_definition": Define(
+            Sort.TYPE, bases="superclasses/:identifier superclasses/:attribute superclasses/:subscript"
+        ),
+        "type_alias_statement": Define(Sort.ALIAS, "left/0/:identifier | left/0", "right"),
+        "decorated_definition": Decorate("definition"),
+        "lambda": Lambda("parameters/*", bindable=False),
+        "list_comprehension set_comprehension dictionary_comprehension generator_expression": Lambda(
+            ":for_in_clause/left", bindable=False
+        ),
+        "assignment": Declare("left", "type", "right"),
+        "named_expression": Declare("name", values="value"),
+        "for_statement": Declare("left", after="right", loop=True),
+        "as_pattern": Declare("alias/0", after="0"),
+        "typed_parameter": Declare(":identifier", "type"),
+        "default_parameter typed_default_parameter": Declare("name", "type", after="value"),
+        "global_statement nonlocal_statement": Outer("*"),
+        "augmented_assignment": Store("left"),
+        "delete_statement": Store("*"),
+        "attribute": Member("object", "attribute"),
+        "call": Call("function", "arguments/:for_in_clause | arguments/*"),
+        "keyword_argument": Mark("name", label=True),
+        "list tuple set": Mark("*", listed=True),
+        "pair": Mark("value", listed=True),
+        "import_statement": Imports(r"(?:^import|,)[\s\\]*(?P<module>[\w.]+)(?:\s+as\s+(?P<alias>\w+))?"),
+        "import_from_statement": Imports(r"^from\s*(?P<module>[\w.]+?)[\s\\]*\bimport\b(?P<names>.*)"),
+    },
+    through={"parenthesized_expression await": "0", "subscript keyword_argument": "value", "assignment": "right"},
+    patterns={
+        "pattern_list tuple_pattern list_pattern tuple expression_list": "*",
+        "list_splat_pattern dictionary_splat_pattern": "*",
+        "typed_parameter": ":list_splat_pattern :dictionary_splat_pattern",
+    },
+    spreads="list_splat dictionary_splat",
+    dynamic=True,
+    constructors=r"__\w+__|main",
+    initialisers="__init__",
+    selves="self|cls",
+    supers=r"super\([\w, ]*\)",
+    constructs=r"(?:\w+\.)*(_?[A-Z]\w*[a-z]\w*)",
+    overriding=r"@(\w+\.)?override\b",
+    static=r"@(static|class)method\b",
+    optional=r"=|\*+|/",
+    variadic=r"\*\w",
+    receiver=r"\w",
+)

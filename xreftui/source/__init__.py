@@ -1,0 +1,1 @@
+"""One file's text together with its facts."""
