@@ -51,6 +51,8 @@ def bodies(semantics: Semantics, cls: Entity) -> tuple[Entity, ...]:
     """The definitions of a class, which are several if it is partial or reopened. The first stands for them all."""
     if not cls.has(Trait.PARTIAL):
         return (cls,)
+    if special := semantics.rules(cls.file).definitions_of_symbol(cls):
+        return tuple(special)
     namesakes = semantics.program.definitions(cls.name, cls.file.dialect.family, Role.TYPE)
     path = _full_name(semantics, cls)
     same = [other for other in namesakes if other.has(Trait.PARTIAL) and _full_name(semantics, other) == path]
