@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from xreftui.runtime.files import DRAFT_SUFFIX, replacing, stamp
+from xreftui.runtime.files import DRAFT_SUFFIX, is_within, replacing, stamp
 
 
 def write(path, data):
@@ -80,3 +80,14 @@ def test_a_stamp_tells_a_replacement_of_the_same_size_and_time(tmp_path):
     write(file, b"new")
     os.utime(file, ns=(0, before.modified_ns))
     assert stamp(file) == stamp(file) != before
+
+
+def test_a_folder_is_the_same_under_another_spelling(tmp_path, monkeypatch):
+    """As where case is ignored: both spellings lead to the folder, and neither is resolved to the other."""
+    (tmp_path / "project/bin").mkdir(parents=True)
+    (tmp_path / "other").mkdir()
+    if not (tmp_path / "Project").exists():
+        (tmp_path / "Project").symlink_to("project")
+        monkeypatch.setattr(os.path, "realpath", os.path.abspath)
+    assert is_within(tmp_path / "Project/bin/git", tmp_path / "project")
+    assert not is_within(tmp_path / "other/bin/git", tmp_path / "project")
