@@ -71,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
 
     group = parser.add_argument_group("where the code is")
     add = group.add_mutually_exclusive_group().add_argument
-    add("--root", metavar="DIR", help="the checkout (default: here, or where the listing's paths are found)")
+    add("--root", metavar="DIR", help="the checkout (default: the repository, or where a listing's paths are found)")
     add("--no-root", action="store_true", help="use no checkout")
     add = group.add_argument
     add("--index", action="store_true", help="build or refresh the checkout's index, print its figures, and exit")

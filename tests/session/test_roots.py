@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.browse.keys import using
 from tests.building import printed, xreftui
 from tests.checkout.test_tracked import git
 from tests.checkout.trees import tree
@@ -96,3 +97,33 @@ def test_an_ignored_current_folder_is_said_not_to_be_searched(top):
     done = xreftui("-s", "built", "--print", "json", cwd=top / "out")
     assert done.returncode == 1 and "out/ is hidden or ignored" in done.stderr
     assert functions("out", cwd=top) == [("x.py", "built")]
+
+
+def test_a_rename_from_an_ignored_folder_leaves_the_repository_around_it_alone(top):
+    tree(top, {".gitignore": "out/\n", "out/x.py": "from lib.u import helper\n"})
+    done = xreftui("-s", "helper", "--replace", "aid", "--write", cwd=top / "out")
+    assert done.returncode == 2 and "out/ is hidden or ignored" in done.stderr
+    assert (top / "lib/u.py").read_text() == FILES["lib/u.py"]
+
+
+def test_a_listing_of_a_subfolder_renames_no_definition_that_is_used_beyond_it(top):
+    def rename(row, name, *arguments):
+        return xreftui("--highlight", name, "--replace", "new", "--write", *arguments, stdin=row, cwd=top / "lib")
+
+    (top / "u.py").unlink()
+    refused = rename("u.py:1:def helper():\n", "helper")
+    assert refused.returncode == 2 and f"--root {top} takes it into account" in refused.stderr
+    assert (top / "lib/u.py").read_text() == FILES["lib/u.py"]
+    assert rename("u.py:1:def helper():\n", "helper", "--root", top, "--include", "unlisted").returncode == 0
+    assert (top / "app/m.py").read_text() == FILES["app/m.py"].replace("helper", "new")
+    assert xreftui("--undo", cwd=top).returncode == 0
+    assert rename("u.py:5:def unused():\n", "unused").returncode == 0
+
+
+async def test_the_screen_refuses_that_too(top, monkeypatch):
+    (top / "lib/hits.txt").write_text("u.py:1:def helper():\n")
+    monkeypatch.chdir(top / "lib")
+    async with using("hits.txt", "--highlight", "helper") as user:
+        await user.press(*"%new", "enter")
+        await user.until(lambda: "app/m.py has the name too" in user.browser.message)
+        assert not user.browser.dialog

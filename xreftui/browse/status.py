@@ -49,7 +49,7 @@ def activities(browser: Browser) -> Iterator[tuple[str, str]]:
     waiting = "reloading…" if browser.successor else "filtering…" if browser.behind else ""
     if activity := waiting or session.activity or browser.workspace.activity:
         yield activity, "primary"
-    if any(listing.report.incomplete for listing in session.store.listings):
+    if session.blind_spots or any(listing.report.incomplete for listing in session.store.listings):
         yield "incomplete", "warning"
     if problems := len(session.errors) + len(session.warnings):
         yield f"⚠ {problems} ({browser.keymap.first('warnings')})", "warning"

@@ -17,7 +17,7 @@ from xreftui.model.question import Place, Question, Relation
 from xreftui.runtime.files import current_directory
 from xreftui.session.bare_start import functions_to_list
 from xreftui.session.feeds import Feed, ListingFeed
-from xreftui.session.roots import path_in, root_for_here, why_here_is_not_searched
+from xreftui.session.roots import blind_spot_here, path_in, root_for_here
 from xreftui.session.session import Options, Session
 from xreftui.session.viewing import connect_viewer
 from xreftui.session.workspace import Workspace
@@ -89,8 +89,8 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     )
     session = Session(workspace, feeds, options)
     connect_viewer(session)
-    if searches and checkout and root is None and (warning := why_here_is_not_searched(checkout)):
-        session.runs[searches[0]].warnings.append(warning)
+    if searches and checkout and root is None and (blind_spot := blind_spot_here(checkout)):
+        session.runs[searches[0]].blind_spots.add(blind_spot)
     return session
 
 

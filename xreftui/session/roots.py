@@ -6,6 +6,7 @@ from pathlib import Path
 from xreftui.checkout.paths.ignore import is_left_out
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.tracked import Repository
+from xreftui.model.blind_spots import BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.runtime.files import current_directory, is_within
 from xreftui.runtime.programs import repositories_around
@@ -18,7 +19,7 @@ def root_for(folder: Path) -> Path:
 
 def root_for_here() -> Path:
     if (here := current_directory()) is None:
-        raise XreftuiError("the current folder no longer exists; name the checkout with --root")
+        raise XreftuiError("the current directory has been deleted")
     return root_for(here)
 
 
@@ -36,10 +37,10 @@ def indexed_folder_around(folder: Path) -> Path | None:
     return nearest_indexed(folder)
 
 
-def why_here_is_not_searched(checkout: Checkout) -> str | None:
+def blind_spot_here(checkout: Checkout) -> BlindSpot | None:
     """None unless the current folder lies in the checkout, and a search passes over it."""
     if checkout.here and is_left_out(checkout.root, checkout.here):
-        return f"{checkout.here} is hidden or ignored, so it is not searched; --root . searches it"
+        return BlindSpot(checkout.here, "is hidden or ignored, so it is searched only with --root .")
     return None
 
 

@@ -68,7 +68,7 @@ class Session:
         self.runs: dict[Feed, FeedRun] = {}
         self.restarted = False  # a followed file began anew, so this session is out of date
         self.cut_short: list[CutShort] = []  # earlier rewrites in the checkout
-        self._began = time.time_ns()
+        self.began = time.time_ns()
         self._faults: list[str] = []
         self._stop, self._released = threading.Event(), threading.Event()
         self._state = threading.Condition()
@@ -372,7 +372,7 @@ class Session:
             from xreftui.session.placer import RowPlacer
 
             index = self.workspace.index_of(self.checkout)
-            self.placer = RowPlacer(self.store, self.checkout, index, self.options.file, self._began, self._stop)
+            self.placer = RowPlacer(self.store, self.checkout, index, self.options.file, self.began, self._stop)
         return self.placer
 
     def _index_for(self, paths: list[str]) -> "Index | None":

@@ -67,6 +67,7 @@ def _kept(step: Step) -> Ints:
 def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
     """The first of `scopes` is what it acts on, and a key brings up the other."""
     from xreftui.session.replacing import plan_replacement
+    from xreftui.session.rewriting import object_to_uses_beyond_root
 
     session, query = browser.step.session, browser.step.criteria.query
 
@@ -79,10 +80,14 @@ def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
         scopes.reverse()
         prompt.label = label()
 
+    def planned(text: str, chosen: "Symbol | None", check: Callable[[], None]) -> "Plan":
+        plan = plan_replacement(session, scopes[0], query, word, text, check, chosen)
+        object_to_uses_beyond_root(session, plan, word)
+        return plan
+
     async def accept(text: str, chosen: "Symbol | None" = None) -> None:
         if text:
-            work = partial(plan_replacement, session, scopes[0], query, word, text, chosen=chosen)
-            await _prepare(browser, work, lambda plan: show(plan, text))
+            await _prepare(browser, partial(planned, text, chosen), lambda plan: show(plan, text))
 
     def show(plan: "Plan", text: str) -> None:
         if plan.choices:
