@@ -111,6 +111,8 @@ def both(release, tmp_path):
 def assert_compatible(script, then, now):
     if script.endswith("json"):
         old, new = ([json.loads(line) for line in text.splitlines()] for text in (then, now))
+        for row in (*old, *new):
+            row["marked_at"] = bool(row["marked_at"])  # the two runs mark at different moments
         assert [{field: row[field] for field in old[0]} for row in new] == old
     elif script.endswith("csv"):
         old, new = (list(csv.reader(io.StringIO(text))) for text in (then, now))

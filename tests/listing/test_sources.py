@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.building import printed, xreftui
 from xreftui.listing.sources import FileSource, PipeSource, Reading, is_named_file, open_sources
 
 LISTING = b"a.c:1:go();\n"
@@ -23,6 +24,12 @@ def file_under_dev():
 def test_a_regular_file_under_dev_is_a_file(file_under_dev):
     (source,) = open_sources([str(file_under_dev)])
     assert (type(source), source.name, source.file) == (FileSource, "hits.txt", file_under_dev)
+
+
+def test_a_marks_file_under_dev_reopens_its_review(file_under_dev):
+    marks = file_under_dev.with_name("audit.marks")
+    assert xreftui(file_under_dev, "--marks", marks, "--mark", "flagged", cwd=marks.parent).returncode == 0
+    assert [(row["text"], row["mark"]) for row in printed(marks, cwd=marks.parent)] == [("go();", "flagged")]
 
 
 def test_a_descriptor_is_a_stream_by_any_name(tmp_path, monkeypatch):

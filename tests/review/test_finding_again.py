@@ -82,7 +82,7 @@ def test_a_line_that_is_done_for_one_symbol_is_still_to_do_for_another(project):
 
 def test_a_namesake_file_in_another_folder_takes_no_mark(project):
     shutil.copy(project.top / "src/pool.c", project.top / "lib")
-    project.mark("done", "shrink", ["-s", "take"], folder="src")
+    project.mark("done", "shrink", ["-s", "take", "--root", "."], folder="src")
     assert project.marked("-s", "take", "--root", ".", folder="lib") == {}
 
 
