@@ -1,0 +1,7 @@
+"""C#."""
+
+from xreftui.languages.conventions import Conventions
+
+CONVENTIONS = {
+    "csharp": Conventions(exits="return|goto|throw|yield break", called_unasked=r"Main|~.*|operator\b.*|this\[\]")
+}
