@@ -1,0 +1,175 @@
+"""What PHP does in its own way."""
+
+from collections.abc import Sequence
+
+from xreftui.languages.php import lookup
+from xreftui.languages.php.facts import MIXIN, PROMOTED
+from xreftui.model.reference import Kind
+from xreftui.semantics.calls import call_result
+from xreftui.semantics.classes import as_ancestor, bases, class_of
+from xreftui.semantics.contracts import Rules, Semantics
+from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.evaluation import value_of_resolution
+from xreftui.semantics.members import inherited, member
+from xreftui.semantics.resolution import Resolution, outside
+from xreftui.semantics.values import (
+    NULL,
+    UNKNOWN,
+    Instance,
+    Intersection,
+    Package,
+    Product,
+    Static,
+    Union,
+    Unknown,
+    Value,
+    union,
+)
+from xreftui.syntax import terms
+from xreftui.syntax.tree import Link, Trait, Want
+
+_SCALARS = ("string", "int", "float", "bool", "array")
+
+
+class PhpRules(Rules):
+    def __init__(self, semantics: Semantics, family: str) -> None:
+        super().__init__(semantics, family)
+        self._builtins: dict[str, Entity | None] = {}
+
+    # Names
+
+    def module(self, file: File, term: terms.ModuleNamed) -> Value:
+        return Package(term.spelling)
+
+    def resolve(self, file: File, use: int) -> Resolution | None:
+        record, semantics = file.uses[use], self.semantics
+        if record.link is Link.NONE:
+            return (lookup.variable if record.want is Want.DATA else lookup.unqualified)(semantics, file, record)
+        if isinstance(record.receiver, terms.ModuleNamed):
+            return lookup.qualified(semantics, file, record, record.receiver)
+        return self._callable(file, use) if record.kind is Kind.STRING else None
+
+    def _callable(self, file: File, use: int) -> Resolution:
+        """`[$object, 'name']` may be a mere pair. It is taken for a method only where the object has that one."""
+        record = file.uses[use]
+        receiver = self.semantics.value_of(file, record.receiver)
+        method = member(self.semantics, file, receiver, record.name, Want.FUNCTION)
+        return method if method.entities or isinstance(receiver, Unknown) else outside()
+
+    def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
+        namesakes = entity.file.named(entity.name)
+        if entity.has(PROMOTED):
+            return [other for other in namesakes if other.definition.offset == entity.definition.offset]
+        return None
+
+    # Classes
+
+    def builtin(self, name: str) -> Entity | None:
+        if name not in self._builtins:
+            self._builtins[name] = super().builtin(name)
+        return self._builtins[name]
+
+    def _builtin(self, name: str, *arguments: Value) -> Value:
+        cls = self.builtin(name)
+        return Instance(cls, arguments) if cls else UNKNOWN
+
+    def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
+        """A class's traits come before its parent, and interfaces last."""
+        traits_first = sorted(ancestries, key=lambda ancestors: not _has(ancestors[0], MIXIN))
+        order = {class_of(ancestor) or ancestor: ancestor for some in reversed(traits_first) for ancestor in some}
+        above = dict.fromkeys(order[class_of(ancestor) or ancestor] for some in traits_first for ancestor in some)
+        return [own, *sorted(above, key=lambda ancestor: _has(ancestor, Trait.INTERFACE))]
+
+    def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        if isinstance(receiver, Product):
+            return member(self.semantics, file, self._builtin("array", UNKNOWN, union(receiver.items)), name, want)
+        if isinstance(receiver, Union) and name != "offsetGet":
+            objects = [option for option in receiver.options if not _is_scalar(option)]
+            if objects and len(objects) < len(receiver.options):
+                return member(self.semantics, file, union(objects), name, want)
+        own = inherited(self.semantics, receiver, name, want) if want in (Want.DATA, Want.VALUE) else None
+        if own and len(own.certain) > 1:  # a constant and a property may have one name
+            kept = [entity for entity in own.certain if lookup.is_wanted(entity, want)]
+            return own.keeping(kept).through(receiver, dispatches=not isinstance(receiver, Static)) if kept else None
+        return None
+
+    # Types and calls
+
+    def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
+        """`Iterator<V>` leaves out the type of the keys."""
+        is_short = len(arguments) == 1 and len(entity.definition.type_parameters) > 1
+        return Instance(entity, (UNKNOWN, *arguments)) if is_short else None
+
+    def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
+        semantics = self.semantics
+        match term.name, term.operands:
+            case "class", (cls,):
+                return Static(semantics.type_of(file, cls))
+            case "parent", (own,):
+                return self._parent(semantics.type_of(file, own))
+            case "documented", (in_comment, declared):
+                refined = semantics.type_of(file, in_comment)
+                return semantics.type_of(file, declared) if isinstance(refined, Unknown) or refined == NULL else refined
+            case "narrowed", (cls, variable):
+                return self._narrowed(semantics.type_of(file, cls), semantics.value_of(file, variable))
+            case "element" | "key", (iterable,):
+                return self._iterated(file, semantics.value_of(file, iterable), is_key=term.name == "key")
+        return UNKNOWN
+
+    def _parent(self, own: Value) -> Value:
+        """That of a trait is the parent of whichever class uses it."""
+        cls = class_of(own)
+        written = bases(self.semantics, cls) if cls and not cls.has(MIXIN) else []
+        return written[0] if written else Unknown("the parent class")
+
+    def _narrowed(self, cls: Value, before: Value) -> Value:
+        """After `instanceof`, an object still has the members that it was known to have."""
+        known, tested = class_of(before), class_of(cls)
+        if known is None or isinstance(cls, Unknown) or as_ancestor(self.semantics, cls, known):
+            return cls
+        return before if tested and as_ancestor(self.semantics, before, tested) else Intersection((cls, before))
+
+    def _iterated(self, file: File, iterable: Value, *, is_key: bool) -> Value:
+        if isinstance(iterable, Union):
+            return union(self._iterated(file, option, is_key=is_key) for option in iterable.options)
+        if isinstance(iterable, Product):
+            return self._builtin("int") if is_key else union(iterable.items)
+        traversable = self.builtin("Traversable")
+        for source in (iterable, self._invoke(file, iterable, "getIterator")):
+            seen = as_ancestor(self.semantics, source, traversable) if traversable else None
+            if seen and len(seen.arguments) == 2 and not isinstance(part := seen.arguments[not is_key], Unknown):
+                return part
+        return self._invoke(file, iterable, "key" if is_key else "current")
+
+    def _invoke(self, file: File, receiver: Value, name: str) -> Value:
+        method = value_of_resolution(self.semantics, member(self.semantics, file, receiver, name, Want.FUNCTION))
+        return call_result(self.semantics, file, method, ())
+
+    def result(self, function: Entity, returned: Value) -> Value:
+        if function.has(Trait.GENERATOR) and function.definition.type is None:
+            return self._builtin("Generator", UNKNOWN, UNKNOWN if returned == NULL else returned)
+        return returned
+
+    def variadic(self, parameter: Entity, each: Value) -> Value:
+        return self._builtin("array", UNKNOWN, each)
+
+
+def _has(value: Value, trait: int) -> bool:
+    return isinstance(value, Instance) and value.cls.has(trait)
+
+
+def _is_scalar(value: Value) -> bool:
+    """It has no members, so where one is asked of a union, it is not that."""
+    return isinstance(value, Instance) and value.cls.file.is_prelude and value.cls.name in _SCALARS
+
+
+DIALECTS = {
+    "php": Dialect(
+        "php",
+        inherits_constructors=True,
+        dynamic=True,
+        call_method="__invoke",
+        constructing_words=("self", "static", "parent", "class"),
+    )
+}
+RULES = {"php": PhpRules}
