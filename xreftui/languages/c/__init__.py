@@ -1,1 +1,13 @@
-"""C and C++."""
+"""C and C++.
+
+`reading/` turns texts into the columns of facts that the index keeps. `lowering/` makes scopes, definitions and uses of
+those on demand, and parses only the declaration or expression that is asked about. `rules.py` and `meaning/` say what
+a name means.
+"""
+
+from xreftui.languages.conventions import Conventions
+
+CONVENTIONS = {
+    "c": Conventions(exits="return|goto"),
+    "cpp": Conventions(exits="return|goto|throw|co_return", called_unasked=r"main|~\w+|operator\b.*|begin|end"),
+}

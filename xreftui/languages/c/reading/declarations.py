@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xreftui.languages.c.reading import shapes
 from xreftui.languages.c.reading.groups import Groups
-from xreftui.languages.c.reading.shapes import Declared
+from xreftui.languages.c.reading.shapes import Declared, Local
 from xreftui.languages.c.reading.tokens import NAMES
 from xreftui.model.reference import Kind
 from xreftui.runtime.spans import Bytes, Ints, as_array
@@ -178,7 +178,7 @@ class Declarations:
         is_list[groups.inner[unnamed]] = True
         rows = self._read(_PARAMETER, is_list, shapes.in_function)
         group = groups.group[rows[:, FIRST]]
-        rows[:, LAST] = owner_end[group]
+        rows[:, LAST], rows[rows[:, SORT] == Sort.OTHER.value, TRAITS] = owner_end[group], Local.PARAMETER
         rows[is_prototype[group], KIND] = Kind.DECLARATION.value
         return rows
 
@@ -187,9 +187,9 @@ class Declarations:
         groups = self._groups
         letter, before, after, group = groups.letter, groups.before, groups.after, groups.group
 
-        def rows(names: Ints, sort: Sort, last: Ints | int = -1) -> Ints:
+        def rows(names: Ints, sort: Sort, last: Ints | int = -1, local: Local = Local.NONE) -> Ints:
             made = np.empty((len(names), len(Declared._fields)), np.intp)
-            made[:] = Declared(-1, -1, -1, -1, -1, sort, Kind.DEFINITION, 0)
+            made[:] = Declared(-1, -1, -1, -1, -1, sort, Kind.DEFINITION, local)
             made[:, NAME], made[:, FIRST], made[:, LAST] = names, names, last
             return made
 
@@ -213,16 +213,16 @@ class Declarations:
         bound = (letter == ord("[")) & (
             (before == ord("z")) | (among(before, b"&w") & (np.roll(before, 1) == ord("z")))
         )
-        unpacked = rows(items(bound.nonzero()[0]), Sort.OTHER)
+        unpacked = rows(items(bound.nonzero()[0]), Sort.OTHER, local=Local.VARIABLE)
         unpacked[:, FIRST] = groups.opener[group[unpacked[:, NAME]]]
         generic = (names & among(before, b"Sib_") & among(after, b",=>")).nonzero()[0]
         generic = generic[before[groups.opener[group[generic]]] == ord("T")]
         labels = (names & (after == ord(":")) & among(before, b";{}")).nonzero()[0]
         labels = labels[~self.is_scope[group[labels]] & (letter[groups.last[group[labels]]] == ord("}"))]
         return [
-            *(macros, rows(taken, Sort.OTHER, groups.last[group[groups.opener[group[taken]]]])),
+            *(macros, rows(taken, Sort.OTHER, groups.last[group[groups.opener[group[taken]]]], Local.PARAMETER)),
             *(rows(enumerators, Sort.ENUMERATOR, enumerators), unpacked),
-            *(rows(generic, Sort.OTHER), rows(labels, Sort.OTHER, labels)),
+            *(rows(generic, Sort.OTHER, local=Local.TYPE_PARAMETER), rows(labels, Sort.OTHER, labels, Local.LABEL)),
         ]
 
 

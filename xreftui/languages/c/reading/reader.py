@@ -224,7 +224,7 @@ class _Reader:
             if keyword[0] == ord("S"):
                 prefix = scope.prefix + b"::".join([*name, b""]) if len(parts) < _DEEPEST_SCOPE else scope.prefix
                 scope = _Scope(parts, prefix, b"\t".join(map(self._spelling, body.bases)), True, scope.is_private)
-            elif keyword[0] == ord("N"):
+            elif keyword[0] == ord("N") and letters[body.keyword - 1] != ord("i"):  # an inline one adds no scope
                 scope = scope._replace(parts=parts, is_private=scope.is_private or not name)
             elif keyword == b"ES":
                 scope = scope._replace(parts=parts)

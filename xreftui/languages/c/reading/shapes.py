@@ -13,6 +13,7 @@ Macros are told by their spelling and their place: a declaration has one type an
 import re
 import struct
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,8 +23,21 @@ from xreftui.syntax.tree import Sort, Trait
 FRIEND, BY_MACRO = 1 << 8, 1 << 9  # beside the traits
 
 
+class Local(IntEnum):
+    """The values of the column `local`. Only where a local is introduced does it say which sort that is."""
+
+    NONE = 0
+    VARIABLE = 1
+    PARAMETER = 2
+    TYPE_PARAMETER = 3
+    LABEL = 4
+
+
 class Declared(NamedTuple):
-    """Places in a shape, or -1, and then what is declared. Sort.OTHER is a local, or with REFERENCE `: name(1)`."""
+    """Places in a shape, or -1, and then what is declared. Sort.OTHER is a local, or with REFERENCE `: name(1)`.
+
+    The traits of a local are a `Local`.
+    """
 
     name: int
     type: int
@@ -160,7 +174,7 @@ def _function(shape: str, start: int, name: int, end: int) -> Iterator[Declared]
 
 def _locals(shape: str, start: int) -> Iterator[Declared]:
     for name, type_, parameters in _variables(shape, start, _end(_HEAD, shape, start)):
-        yield Declared(name, type_, start, -1, parameters, Sort.OTHER, Kind.DEFINITION, 0)
+        yield Declared(name, type_, start, -1, parameters, Sort.OTHER, Kind.DEFINITION, Local.VARIABLE)
 
 
 def _variables(shape: str, start: int, end: int) -> Iterator[tuple[int, int, int]]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from xreftui.languages.c.reading.declarations import FIRST, KIND, LAST, NAME, TYPE, Declarations
+from xreftui.languages.c.reading.declarations import FIRST, KIND, LAST, NAME, TRAITS, TYPE, Declarations
 from xreftui.languages.c.reading.groups import Groups
 from xreftui.languages.c.reading.tokens import NAMES
 from xreftui.model.reference import Kind
@@ -45,6 +45,7 @@ class Uses:
         self._find_locals(declarations.local)
         members = self._uses_of(declarations.initialised)
         self.kind[members], self.access[members] = Kind.REFERENCE.value, Access.WRITE.value
+        self.local[members] = False  # in `size(size)` only the second is the parameter
         bases = np.array([base for body in declarations.bodies for base in body.bases], np.intp)
         self.kind[self._uses_of(bases)] = Kind.DERIVED.value
 
@@ -201,7 +202,7 @@ class Uses:
             self.type[uses[heads]] = local[nearest[heads], TYPE]
             uses, nearest = uses[~inside], nearest[~inside] - 1
         introduced = self.number[local[:, NAME]]
-        self.local[introduced], self.kind[introduced] = True, local[:, KIND]
+        self.local[introduced], self.kind[introduced] = local[:, TRAITS], local[:, KIND]
         self.type[introduced], self.flow[introduced], self.target[introduced] = local[:, TYPE], Flow.NONE.value, -1
         is_set = among(groups.letter[self._skip(local[:, NAME] + 1, b"[", 1)], b"=({")
         self.access[introduced] = Access.WRITE.value * is_set

@@ -1,0 +1,130 @@
+"""Applies templates to their arguments, and finds the specialisations that may stand for one."""
+
+from collections.abc import Sequence
+
+from xreftui.languages.c.meaning.values import is_dependent, is_type_parameter
+from xreftui.languages.c.meaning.written import ends_alike, has_row, head_of, is_defined, is_specialisation, scope_of
+from xreftui.semantics.classes import class_of
+from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.evaluation import instance_of
+from xreftui.semantics.generics import bind, substitute
+from xreftui.semantics.inference import receiver_bindings
+from xreftui.semantics.memo import query
+from xreftui.semantics.program import Role
+from xreftui.semantics.values import (
+    UNKNOWN,
+    Bindings,
+    Instance,
+    Outside,
+    Product,
+    Value,
+    bounded,
+    parts_of,
+)
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Sort, Trait
+
+
+def type_parameters(entity: Entity) -> list[Entity]:
+    """A class that is nested in a template, and is none itself, depends on that template's."""
+    while entity.sort is Sort.TYPE and not entity.definition.type_parameters:
+        if (parent := entity.parent) is None or parent.sort is not Sort.TYPE:
+            break
+        entity = parent
+    return [entity.file.entity(at) for at in entity.definition.type_parameters]
+
+
+def applied(semantics: Semantics, file: File, template: Term, written: Sequence[Term]) -> Value:
+    """An object of the type `template<written...>`."""
+    if not isinstance(template, int):
+        return UNKNOWN
+    resolution = semantics.resolve(file, template)
+    arguments = tuple([semantics.type_of(file, term) for term in written])
+    named = next((entity for entity in resolution.certain if entity.sort in (Sort.TYPE, Sort.ALIAS)), None)
+    if named is None or not is_defined(named) or is_specialisation(named):
+        plain = semantics.type_of(file, template)
+        return Outside(plain.name, arguments) if isinstance(plain, Outside) and not is_dependent(plain) else UNKNOWN
+    instance = instance_of(semantics, named, _with_defaults(semantics, named, arguments))
+    return bounded(substitute(instance, receiver_bindings(semantics, named, resolution.receiver)))
+
+
+def _with_defaults(semantics: Semantics, template: Entity, given: tuple[Value, ...]) -> tuple[Value, ...]:
+    """One for each parameter. A pack has all the rest."""
+    parameters, arguments = type_parameters(template), list(given)
+    if parameters and parameters[-1].has(Trait.VARIADIC) and len(given) >= len(parameters) - 1:
+        return (*given[: len(parameters) - 1], Product(given[len(parameters) - 1 :]))
+    for default in _defaults(semantics, template)[len(given) :]:
+        arguments.append(substitute(default, bind(parameters, arguments)))
+    return tuple(arguments)
+
+
+@query(in_cycle=[])
+def _defaults(semantics: Semantics, template: Entity) -> list[Value]:
+    if not (has_row(template) and template.definition.type_parameters):
+        return []
+    head = head_of(template)
+    written = (head.parser.type_in(parameter.default + 1, parameter.end) for parameter in head.template_parameters)
+    return [semantics.type_of(template.file, term) for term in written]
+
+
+@query(in_cycle=[])
+def specialisations(semantics: Semantics, template: Entity) -> list[Entity]:
+    if not (has_row(template) and template.definition.type_parameters) or template.file.is_prelude:
+        return []
+    if is_specialisation(template):
+        return []
+    namesakes = semantics.program.definitions(template.name, "c", Role.TYPE)
+    return [
+        e for e in namesakes if is_defined(e) and is_specialisation(e) and ends_alike(scope_of(e), scope_of(template))
+    ]
+
+
+def specialised(semantics: Semantics, instance: Instance) -> tuple[Instance, list[Instance]]:
+    """The definition that applies to an object, and those that may apply in its place."""
+    chosen, possible = instance, []
+    for candidate in specialisations(semantics, instance.cls):
+        free, bindings = type_parameters(candidate), Bindings()
+        patterns = _patterns(semantics, candidate)
+        verdicts = [matches(*pair, free, bindings) for pair in zip(patterns, instance.arguments, strict=False)]
+        if False not in verdicts:
+            as_candidate = Instance(candidate, tuple(bindings.get(parameter, UNKNOWN) for parameter in free))
+            is_sure = len(verdicts) == len(patterns) and None not in verdicts
+            if is_sure and not free:
+                return as_candidate, []
+            if is_sure and chosen is instance:
+                chosen = as_candidate
+            else:
+                possible.append(as_candidate)
+    return chosen, possible
+
+
+@query(in_cycle=[])
+def _patterns(semantics: Semantics, specialisation: Entity) -> list[Value]:
+    return [semantics.type_of(specialisation.file, term) for term in head_of(specialisation).specialised_for]
+
+
+def matches(pattern: Value, actual: Value, free: Sequence[Entity], bindings: Bindings) -> bool | None:
+    """Whether two types are the same, where any type may stand for a `free` parameter. None if that cannot be told."""
+    if (parameter := class_of(pattern)) and parameter in free:
+        return bindings.setdefault(parameter, actual) == actual or None
+    if not (_is_known(pattern) and _is_known(actual)):
+        return (pattern == actual and is_type_parameter(actual)) or None
+    if _constructor_of(pattern) != _constructor_of(actual):
+        return None if _is_opaque(pattern) or _is_opaque(actual) else False
+    pairs = zip(parts_of(pattern), parts_of(actual), strict=False)
+    verdicts = [matches(own, other, free, bindings) for own, other in pairs]
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _is_known(value: Value) -> bool:
+    return isinstance(value, Instance | Outside | Product) and not (is_type_parameter(value) or is_dependent(value))
+
+
+def _is_opaque(value: Value) -> bool:
+    """A name from outside the checkout may be an alias of any built-in type."""
+    return isinstance(value, Outside) and not value.is_exact
+
+
+def _constructor_of(value: Value) -> object:
+    return value.name if isinstance(value, Outside) else class_of(value)

@@ -1,0 +1,74 @@
+"""The types that are built into C, as values of the resolver. Each is `Outside`, under a name that no class has."""
+
+from xreftui.languages.c.lowering.expressions import BRACES, INTEGER, ZERO
+from xreftui.languages.c.lowering.types import CALLABLE, POINTER, SCALAR_WORDS
+from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.evaluation import as_type, value_of_resolution
+from xreftui.semantics.members import member
+from xreftui.semantics.values import UNKNOWN, Instance, Outside, Static, Union, Unknown, Value, union
+from xreftui.syntax.tree import Sort, Want
+
+_DEPENDENT = "::"  # begins the name of `typename T::name`, whose one argument is what `T` stands for
+_DEEPEST = 8  # such names within one another
+
+
+def built_in(name: str, *arguments: Value) -> Outside:
+    return Outside(name, arguments, is_exact=True)
+
+
+def pointer_to(pointed: Value) -> Outside:
+    return built_in(POINTER, pointed)
+
+
+def pointed_to(value: Value) -> Value | None:
+    """None unless it is a pointer or an array."""
+    return value.arguments[0] if isinstance(value, Outside) and value.name == POINTER else None
+
+
+def is_named(value: Value, *names: str) -> bool:
+    return isinstance(value, Outside) and value.name in names
+
+
+def is_scalar(value: Value) -> bool:
+    """A number, a character or a truth value."""
+    if not isinstance(value, Outside) or value.name == "void":
+        return False
+    return value.name in (INTEGER, ZERO) or value.name.partition(" ")[0] in SCALAR_WORDS
+
+
+def is_built_in(value: Value) -> bool:
+    return is_scalar(value) or is_named(value, POINTER, CALLABLE, BRACES, "void")
+
+
+def is_type_parameter(value: Value) -> bool:
+    return isinstance(value, Instance) and value.cls.sort is Sort.TYPE_PARAMETER
+
+
+def class_in(value: Value) -> Entity | None:
+    """Of an object, or of a type itself."""
+    instance = value.instance if isinstance(value, Static) else value
+    return instance.cls if isinstance(instance, Instance) and instance.cls.sort is Sort.TYPE else None
+
+
+def is_dependent(value: Value) -> bool:
+    return isinstance(value, Outside) and value.name.startswith(_DEPENDENT)
+
+
+def dependent(owner: Value, name: str) -> Outside:
+    """A member type that can be looked up only once a template's parameter is known."""
+    return Outside(_DEPENDENT + name, (owner,))
+
+
+def settled(semantics: Semantics, file: File, value: Value, depth: int = 0) -> Value:
+    """With a dependent name looked up, now that it is needed."""
+    if isinstance(value, Union) and any(map(is_dependent, value.options)):
+        return union(settled(semantics, file, option, depth) for option in value.options)
+    if not (isinstance(value, Outside) and is_dependent(value)):
+        return value
+    name = value.name.removeprefix(_DEPENDENT)
+    owner = settled(semantics, file, value.arguments[0], depth + 1) if depth < _DEEPEST else UNKNOWN
+    if class_in(owner) is None:
+        return Unknown(f"the type `{name}`")
+    named = as_type(value_of_resolution(semantics, member(semantics, file, Static(owner), name, Want.TYPE)))
+    return settled(semantics, file, named, depth + 1)

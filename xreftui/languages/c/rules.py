@@ -1,0 +1,149 @@
+"""The rules of C and C++. Their parts are in `meaning/`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from xreftui.languages.c.lowering.expressions import NAME
+from xreftui.languages.c.lowering.types import APPLIED, CALLABLE
+from xreftui.languages.c.meaning import conversions, operators, tables, templates
+from xreftui.languages.c.meaning.classes import Classes
+from xreftui.languages.c.meaning.linkage import Linkage, is_export
+from xreftui.languages.c.meaning.lookup import Lookup
+from xreftui.languages.c.meaning.namespaces import Namespaces, is_in_class
+from xreftui.languages.c.meaning.results import value_of_name
+from xreftui.languages.c.meaning.symbols import Symbols
+from xreftui.languages.c.meaning.values import is_named, pointed_to
+from xreftui.languages.c.meaning.written import has_row, is_marker, lowered, scope_of, signature_of
+from xreftui.semantics.contracts import Fit, Rules, Semantics
+from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.resolution import Resolution
+from xreftui.semantics.values import UNKNOWN, Outside, Product, Static, Value, parts_of, union
+from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import NOWHERE, Sort, Trait, Want
+
+_C = Dialect("c")
+_CPP = replace(_C, implicit_self=True, overloads=True, counts_arguments=True, call_method="operator()")
+DIALECTS = {"c": _C, "cpp": _CPP}
+
+
+class CRules(Rules):
+    def __init__(self, semantics: Semantics, family: str) -> None:
+        super().__init__(semantics, family)
+        self.linkage = Linkage(self.program)
+        self.namespaces = Namespaces(semantics, self.linkage)
+        self.classes = Classes(semantics, self.linkage, self.namespaces)
+        self._lookup = Lookup(semantics, self.linkage, self.namespaces, self.classes)
+        self._symbols = Symbols(semantics, self.linkage, self.namespaces, self.classes)
+        self._file: File | None = None
+
+    # Names
+
+    def resolve(self, file: File, use: int) -> Resolution | None:
+        self._file = file
+        return self._lookup.resolve(file, use)
+
+    def qualifiers_of(self, entity: Entity) -> list[str]:
+        return list(scope_of(entity))
+
+    def reach(self, entity: Entity) -> Sequence[str] | None:
+        if not has_row(entity):
+            return [entity.file.path]
+        if entity.has(Trait.METHOD) or is_in_class(entity) or not self.linkage.is_private(entity):
+            return None
+        unit = entity.file.path
+        return [path for path in self.program.having(entity.name) if self.linkage.may_share_unit(path, unit)]
+
+    def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity]:
+        return self._symbols.symbol(entity)
+
+    # Classes
+
+    def builtin(self, name: str) -> None:
+        """The built-in types are no classes: see `meaning/values.py`."""
+
+    def type_parameters(self, entity: Entity) -> Sequence[Entity]:
+        return templates.type_parameters(entity)
+
+    def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        return self.classes.member(file, receiver, name, want)
+
+    def overrides(self, method: Entity, base: Entity) -> bool:
+        return self.classes.overrides(method, base)
+
+    # Types and calls
+
+    def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
+        first = term.operands[0]
+        if term.name == APPLIED:
+            instance = templates.applied(self.semantics, file, first, term.operands[1:])
+            return instance if as_type else Static(instance)
+        if term.name == NAME and isinstance(first, int):
+            return value_of_name(self.semantics, file, first)
+        return operators.evaluate(self.semantics, file, term)
+
+    def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
+        match entity.name, arguments:
+            case "tuple", (Product() as items,):
+                return items
+            case "conditional_t", (_, chosen, otherwise):
+                return union((chosen, otherwise))
+            case "remove_pointer_t", (written,):
+                return pointed_to(written) or (UNKNOWN if isinstance(written, Outside) else written)
+        return None
+
+    def call(self, file: File, callee: Value, arguments: Sequence[Term]) -> Value | None:
+        function = pointed_to(callee) or callee
+        return parts_of(function)[0] if is_named(function, CALLABLE) else None
+
+    def are_one_overload(self, functions: Sequence[Entity]) -> bool:
+        if not any(self.namespaces.has_overloads(function.file) for function in functions):
+            return True
+        declared = [e for e in functions if e.is_member or e.has(Trait.DECLARATION)] or functions
+        return len(functions) == 1 or len(set(map(signature_of, declared))) == 1
+
+    def fit(self, argument: Value, parameter: Value) -> Fit:
+        assert self._file, "arguments are compared only for a use"
+        return conversions.fit(self.semantics, self._file, argument, parameter)
+
+    # Functions as values
+
+    def stored_in(self, file: File, use: int) -> Resolution | None:
+        return tables.stored_in(self.semantics, file, use)
+
+    def stored_by_position(self, field: Entity) -> Sequence[tuple[File, int]]:
+        return tables.stored_by_position(self.semantics, field)
+
+    def may_name_function(self, file: File, use: int) -> bool:
+        return tables.may_name_function(file, use)
+
+    def has_bare_uses(self, field: Entity) -> bool:
+        return tables.has_bare_uses(field)
+
+    def may_run_unasked(self, file: File, use: int) -> bool:
+        return _is_whole_macro(file, use)
+
+    def runs(self, file: File, use: int, code: Entity) -> bool:
+        """A macro with no parameters is expanded wherever it is named, but for a directive that tests it."""
+        if code.sort is not Sort.MACRO:
+            return _is_whole_macro(file, use)
+        text = lowered(file).columns.text
+        line = text.code[text.offset(file.uses[use].line) : file.uses[use].offset]
+        return not code.has(Trait.CALLABLE) and not "".join(line.split()).startswith(("#if", "#un", "#el"))
+
+    def can_be_called(self, code: Entity) -> bool:
+        return not is_marker(code)
+
+    def only_exports(self, file: File, use: int) -> bool:
+        return is_export(file, use) or file.uses[use].is_import
+
+
+def _is_whole_macro(file: File, use: int) -> bool:
+    """`#define begin start` makes each call of `begin` one of `start`."""
+    holder = file.uses[use].holder
+    if holder == NOWHERE or (macro := file.entity(holder)).sort is not Sort.MACRO or macro.has(Trait.CALLABLE):
+        return False
+    return list(file.syntax.held_by(holder)) == [use] and macro.name != file.uses[use].name
+
+
+RULES = {"c": CRules, "cpp": CRules}
