@@ -15,7 +15,7 @@ from xreftui.semantics.matching import CERTAIN, Match
 from xreftui.semantics.members import constructors
 from xreftui.semantics.overrides import class_of_member, overridden, overriders, overrides
 from xreftui.semantics.pointers import Pointer
-from xreftui.semantics.symbols import definitions_of, family_of, symbol_of, symbols_of, with_bodies
+from xreftui.semantics.symbols import definitions_of, family_of, functions_of, symbol_of, symbols_of, with_bodies
 from xreftui.semantics.usages import Usage, usages_by_file
 from xreftui.syntax.tree import Access, Sort, Trait
 
@@ -172,7 +172,7 @@ def callables(semantics: Semantics, targets: list[Entity]) -> list[Entity]:
     for target in targets:
         own = constructors(semantics, target) if target.sort is Sort.TYPE else []
         made += [constructor for constructor in own if not constructor.file.is_prelude] or [target]
-    found = definitions_of(semantics, made)
+    found = functions_of(semantics, made)
     code = [entity for entity in found if entity.is_code and semantics.rules(entity.file).can_be_called(entity)]
     return code or [e for e in found if e.sort is not Sort.NAMESPACE and not (e.is_type and e.has(Trait.DECLARATION))]
 

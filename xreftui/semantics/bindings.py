@@ -6,6 +6,7 @@ from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
 from xreftui.semantics.values import Module, Unknown
+from xreftui.syntax import terms
 from xreftui.syntax.tree import Sort, Trait, Want
 
 _SPACES = (Sort.TYPE, Sort.ALIAS, Sort.TYPE_PARAMETER, Sort.NAMESPACE, Sort.MODULE)
@@ -56,6 +57,8 @@ def imported(semantics: Semantics, binding: Entity, want: Want) -> Resolution | 
         resolution = semantics.resolve(file, source)
         kept = wanted(resolution.entities, want)
         return resolution.keeping(kept) if kept or resolution.unknown or resolution.is_outside else None
+    if isinstance(source, terms.Defined):
+        return one_symbol(kept) if (kept := wanted([file.entity(source.definition)], want)) else None
     if source is None:
         return unknown(binding.name, f"what `{binding.name}` is imported from")
     match value := semantics.value_of(file, source):

@@ -70,6 +70,10 @@ class Rules:
         """The names by which uses may mean a file itself."""
         return [file.path.rpartition("/")[2].partition(".")[0]]
 
+    def other_names(self, entity: Entity) -> Sequence[str]:
+        """Those that imports in its own file give a definition by `terms.Defined`, and so with no use of its name."""
+        return ()
+
     def package_of(self, file: File, scope: int) -> str | None:
         """The package that the definitions of a scope belong to, if they are shared with other files."""
         return file.scopes[scope].package

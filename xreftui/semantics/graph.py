@@ -20,7 +20,7 @@ from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
 from xreftui.semantics.resolver import choose_overload
 from xreftui.semantics.signatures import takes
-from xreftui.semantics.symbols import definitions_of, with_declarations
+from xreftui.semantics.symbols import definitions_of, functions_of, with_declarations
 from xreftui.semantics.usages import Usage, usages
 from xreftui.semantics.values import NULL, Instance, Static, Union, Unknown, Value
 from xreftui.syntax.tree import NOWHERE, Access, Flow, Link, Sort, Trait, Want
@@ -251,7 +251,7 @@ class Graph:
         seen = set()
         for entity in (entity for entity in named if not entity.file.is_prelude):
             if found := match(self._semantics, file, file.uses[at], called, entity):
-                for definition in definitions_of(self._semantics, [entity]):
+                for definition in functions_of(self._semantics, [entity]):
                     if definition not in seen:
                         seen.add(definition)
                         yield Call(file, at, definition, found)

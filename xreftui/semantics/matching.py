@@ -58,7 +58,8 @@ def could_name(semantics: Semantics, file: File, use: Use, target: Entity) -> bo
     if use.link is not Link.MEMBER or use.is_import or use.want is Want.TYPE:
         return use.link is not Link.NONE or not target.is_member or dialect.implicit_self
     # In a dynamic language a variable may hold a module.
-    return target.is_member or target.definition.receiver is not None or dialect.dynamic
+    is_in_module = dialect.dynamic and semantics.rules(target.file).is_importable(target, by_star=False)
+    return target.is_member or target.definition.receiver is not None or is_in_module
 
 
 def _dispatched(semantics: Semantics, file: File, use: Use, resolution: Resolution, target: Entity) -> Match | None:

@@ -189,6 +189,8 @@ def _applicable_extensions(
 
 def _applies(semantics: Semantics, subject: Value, instance: Value) -> bool | None:
     """Whether an extension of `subject` certainly applies to an object. None if it certainly does not."""
+    if isinstance(subject, Function | Module):  # of that one object
+        return True if subject == instance else None
     cls, own = class_of(subject), class_of(instance)
     if cls and cls.sort is Sort.TYPE_PARAMETER:
         return not cls.definition.bases

@@ -34,7 +34,8 @@ def _overrides(semantics: Semantics, method: Entity, base: Entity) -> bool:
         return False
     if method.is_type or (method.has(Trait.STATIC) != base.has(Trait.STATIC) and dialect.separate_statics):
         return False
-    if not dialect.dynamic and method.is_function != base.is_function:
+    may_hold_method = dialect.dynamic or (dialect.structural and method.has(Trait.VIRTUAL))
+    if method.is_function != base.is_function and not may_hold_method:
         return False
     if dialect.overloads and not has_same_parameters(semantics, method, base):
         return False
@@ -101,7 +102,7 @@ def subclasses(semantics: Semantics, cls: Entity) -> list[Entity]:
 
 def _subclasses(semantics: Semantics, cls: Entity) -> list[Entity]:
     found: dict[Entity, None] = {}
-    words, family = [cls.name], cls.file.dialect.family
+    words, family = [cls.name, *semantics.rules(cls.file).other_names(cls)], cls.file.dialect.family
     for word in words:
         role = Role.UNSPELLED if word in cls.file.dialect.unspelled_words else Role.ANY
         for file in semantics.program.files_among(semantics.program.having(word, role), family):

@@ -67,6 +67,14 @@ def definitions_of(semantics: Semantics, entities: Iterable[Entity]) -> list[Ent
     return list(dict.fromkeys(definition for some in found for definition in some))
 
 
+def functions_of(semantics: Semantics, entities: Iterable[Entity]) -> list[Entity]:
+    """As `definitions_of`, but of the signatures of a function that has no body, the first stands for them all."""
+    definitions = definitions_of(semantics, entities)
+    signatures = (entity for entity in definitions if entity.is_function and entity.has(Trait.DECLARATION))
+    firsts = {entity: next((e for e in symbol_of(semantics, entity) if e.is_function), entity) for entity in signatures}
+    return list(dict.fromkeys(firsts.get(entity, entity) for entity in definitions))
+
+
 def family_of(semantics: Semantics, entities: Iterable[Entity]) -> list[Entity]:
     """Some symbols, what they override, what overrides any of those, and so on."""
     family = symbols_of(semantics, entities)

@@ -92,9 +92,9 @@ def _judged(semantics: Semantics, places: list[tuple[File, int]], target: Entity
 
 def names_of(semantics: Semantics, target: Entity) -> list[str]:
     """The names that a search begins with."""
-    return (
-        list(semantics.rules(target.file).names_of_module(target.file)) if target.sort is Sort.MODULE else [target.name]
-    )
+    rules = semantics.rules(target.file)
+    own = rules.names_of_module(target.file) if target.sort is Sort.MODULE else [target.name]
+    return list(dict.fromkeys([*own, *rules.other_names(target)]))
 
 
 def note_alias(file: File, at: int, words: list[str]) -> None:
