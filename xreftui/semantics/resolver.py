@@ -152,6 +152,8 @@ def choose_overload(semantics: Semantics, file: File, use: Use, found: Resolutio
         return found
     if not all(entity.sort is Sort.FUNCTION for entity in entities):
         return found
+    if found.certain and semantics.rules(file).are_one_overload(entities):
+        return found
     if use.arguments is not None:
         entities = tuple(best_overloads(semantics, file, entities, use.arguments, found.receiver))
     if not found.certain:

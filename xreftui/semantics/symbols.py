@@ -62,9 +62,13 @@ def with_bodies(entities: Iterable[Entity]) -> list[Entity]:
 
 
 def definitions_of(semantics: Semantics, entities: Iterable[Entity]) -> list[Entity]:
-    """With each declaration replaced by what it declares."""
-    found = (with_bodies(symbol_of(semantics, e)) if e.has(Trait.DECLARATION) else [e] for e in entities)
-    return list(dict.fromkeys(definition for some in found for definition in some))
+    """With each declaration replaced by what it declares. Of several such definitions, those that are given will do."""
+    given, definitions = dict.fromkeys(entities), []
+    for entity in given:
+        declared = with_bodies(symbol_of(semantics, entity)) if entity.has(Trait.DECLARATION) else [entity]
+        is_given = any(other in given and not other.has(Trait.DECLARATION) for other in declared)
+        definitions += [other for other in declared if other in given or not is_given]
+    return list(dict.fromkeys(definitions))
 
 
 def functions_of(semantics: Semantics, entities: Iterable[Entity]) -> list[Entity]:
