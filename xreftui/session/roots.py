@@ -46,7 +46,7 @@ def blind_spot_here(checkout: Checkout) -> BlindSpot | None:
 
 def path_in(checkout: Checkout, path: str, flag: str, may_be_folder: bool = False) -> str:
     """`path`, given from the current folder or else from the root, relative to the root. An empty one is the root."""
-    readings = [path, checkout.root / path] if path else [checkout.root]
+    readings = [Path(path), checkout.root / path] if path else [checkout.root]
     for reading in readings:
         if os.path.isfile(reading) or (may_be_folder and os.path.isdir(reading)):
             real = Path(os.path.realpath(reading))
