@@ -140,6 +140,10 @@ class Rules:
         """Whether a call of `base` may run `method`, which has the same name."""
         return None
 
+    def may_be_of(self, receiver: Value, member: Entity) -> bool | None:
+        """Whether a receiver may at run time have `member`, where that is not told by the classes below its own."""
+        return None
+
     # Types and calls
 
     def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:

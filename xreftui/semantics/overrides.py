@@ -149,6 +149,8 @@ def overridden(semantics: Semantics, method: Entity) -> list[Entity]:
 
 def may_be_of(semantics: Semantics, receiver: Value, member: Entity) -> bool:
     """Whether an object that is declared as `receiver` may, at run time, be of a class that has `member`."""
+    if (special := semantics.rules(member.file).may_be_of(receiver, member)) is not None:
+        return special
     if isinstance(receiver, Union | Intersection):
         return any(may_be_of(semantics, part, member) for part in parts_of(receiver))
     owner, cls = owner_of(semantics, member), class_of_member(semantics, member)

@@ -14,7 +14,7 @@ from xreftui.syntax.tree import Sort, Trait, Want
 def symbol_of(semantics: Semantics, entity: Entity) -> list[Entity]:
     """The definitions and declarations that are one symbol with it: a getter and its setter, the parts of a class."""
     if special := semantics.rules(entity.file).definitions_of_symbol(entity):
-        return list(special)
+        return [part for part in special if part.file.is_prelude == entity.file.is_prelude]
     if entity.has(Trait.PARTIAL):
         return list(bodies(semantics, entity))
     if entity.sort is Sort.PARAMETER and (function := entity.parent) and function.name:
