@@ -1,5 +1,7 @@
 """Reads Go's expressions. `operations.py` evaluates the `Special` terms that are made here."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -26,6 +28,10 @@ class ExpressionReader(TypeReader):
         "true false": "bool",
     }
     strings: ClassVar = {"interpreted_string_literal raw_string_literal": "string", "rune_literal": "int32"}
+
+    @cached_property
+    def import_names(self) -> set[str]:
+        return set()
 
     def read_function(self, node: Node) -> None:
         """The signature and the body of the function that the reader is in."""
@@ -68,24 +74,24 @@ class ExpressionReader(TypeReader):
             return self._call_with_brackets(function, children(type_arguments), given)
         if function.type == "index_expression":
             return self._call_with_brackets(required(function, "operand"), [required(function, "index")], given)
-        return self.call(self.read(function), self._arguments(given))
+        return self._call(self.read(function), given)
 
     def on_type_conversion_expression(self, node: Node) -> Term:
         written, operand = required(node, "type"), required(node, "operand")
         if written.type == "generic_type":
             bracketed = children(required(written, "type_arguments"))
             return self._call_with_brackets(required(written, "type"), bracketed, [operand])
-        return self.call(self.read(written), self._arguments([operand]))
+        return self._call(self.read(written), [operand])
 
     def _call_with_brackets(self, function: Node, bracketed: list[Node], given: list[Node]) -> Term:
         """`f[x](y)` calls a generic function, or an element of a table. Failing the file, `Rules.call` tells."""
         callee, indices = self.read(function), [self.read(index) for index in bracketed]
         may_be_types = all(index.type in _MAY_BE_TYPES for index in bracketed)
         if may_be_types and not any(map(self._is_variable, (callee, *indices))):
-            return self.call(callee, self._arguments(given), indices)
+            return self._call(callee, given, indices)
         if isinstance(callee, int):
             self.uses[callee].is_called_element = True
-        return self.call(Special("index", (callee,)), self._arguments(given))
+        return self._call(Special("index", (callee,)), given)
 
     def _is_variable(self, term: Term) -> bool:
         """Whether it is, or is selected from, a name that this file has declared as a variable."""
@@ -98,11 +104,19 @@ class ExpressionReader(TypeReader):
             scope = self.scopes[scope].parent
         return scope != NOWHERE and at is not None and self.definitions[at].sort in (Sort.VARIABLE, Sort.PARAMETER)
 
-    def _arguments(self, given: list[Node]) -> list[Term]:
-        """A call that is the only argument may give several."""
+    def _call(self, callee: Term, given: list[Node], type_arguments: Sequence[Term] = ()) -> Term:
+        """A call that is the only argument may give several, so their number rules no method out."""
         arguments = [self.read(argument) for argument in given]
         may_be_several = len(given) == 1 and given[0].type in ("call_expression", "type_conversion_expression")
-        return [*arguments, terms.Spread()] if may_be_several else arguments
+        if may_be_several and not self._is_imported(callee):
+            arguments.append(terms.Spread())
+        return self.call(callee, arguments, type_arguments)
+
+    def _is_imported(self, callee: Term) -> bool:
+        receiver = self.uses[callee].receiver if isinstance(callee, int) else None
+        if not isinstance(receiver, int) or self.uses[receiver].receiver is not None:
+            return False
+        return self.uses[receiver].name in self.import_names and not self._is_variable(receiver)
 
     def on_variadic_argument(self, node: Node) -> Term:
         self.read_children(node)

@@ -32,13 +32,14 @@ class Modules:
     def __init__(self, program: Program) -> None:
         self._program = program
         self.locate = cache(self._locate)
+        self.constraint = cache(self._constraint)
         self.first_file = cache(self._first_file)
         self._modules_for = cache(self._find_modules)
 
     def header(self, path: str) -> Header:
         return self._program.manifest(path, read_header) or Header("", "")
 
-    def constraint(self, path: str) -> str:
+    def _constraint(self, path: str) -> str:
         return all_of(self.header(path).constraint, constraint_in_name(path))
 
     def package_in(self, folder: str) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from xreftui.languages.go.constraints import all_of, can_hold
+from xreftui.languages.go.constraints import all_of, can_hold, is_ignored
 from xreftui.languages.go.modules import Location, Modules
 from xreftui.languages.go.names import assumed_name, is_exported
 from xreftui.semantics.contracts import Semantics
@@ -122,22 +122,22 @@ class Packages:
 
     # Builds
 
-    def can_be_built_together(self, one: File, other: File) -> bool:
-        return can_hold(all_of(self._modules.constraint(one.path), self._modules.constraint(other.path)))
-
     def choose(self, file: File, namesakes: list[Entity]) -> Resolution | None:
-        """Those that can be in a build with `file`, if no two of them can be in one."""
-        built = [entity for entity in namesakes if self.can_be_built_together(file, entity.file)] or namesakes
-        return one_symbol(built) if all(not self._clashes(entity, built) for entity in built) else None
+        """Those that can be in a build with `file` are one symbol, if each is for other builds than the rest."""
+        own = self._modules.constraint(file.path)
+        context = own if is_ignored(own) else all_of(own, "!ignore")
+        built = [e for e in namesakes if can_hold(all_of(context, self._modules.constraint(e.file.path)))] or namesakes
+        return one_symbol(built) if self.variants(built[0], built) == built else None
 
     def variants(self, entity: Entity, namesakes: list[Entity]) -> list[Entity]:
-        """It, and those of its namesakes in the package that stand in for it in other builds."""
-        if all(self.can_be_built_together(entity.file, other.file) for other in namesakes if other is not entity):
-            return [entity]
-        return namesakes
+        """It, and those of its namesakes in the package that stand in for it in other builds.
 
-    def _clashes(self, entity: Entity, namesakes: list[Entity]) -> bool:
-        return len(namesakes) > 1 and len(self.variants(entity, namesakes)) == 1
+        Namesakes that no constraint tells apart belong to programs that are built file by file, as generators do.
+        """
+        constraints = {other: self._modules.constraint(other.file.path) for other in namesakes}
+        built = [other for other in namesakes if not is_ignored(constraints[other])]
+        are_told_apart = len({constraints[other] for other in built}) == len(built)
+        return built if entity in built and are_told_apart else [entity]
 
     def namesakes(self, entity: Entity) -> list[Entity]:
         """The definitions in its package that have its qualified name."""

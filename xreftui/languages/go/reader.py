@@ -72,6 +72,7 @@ class GoReader(ExpressionReader):
         skip = self.text(literal).rfind(name) if path.isascii() else 0
         package = self.member(terms.ModuleNamed(path, 0), literal, Want.TYPE, link=Link.SCOPE, spelling=name, skip=skip)
         self.uses[package].is_spelled = False
+        self.import_names.add(self.text(alias) if alias else name)
         if alias and alias.type == "package_identifier":
             self.imports(alias, package)
         else:

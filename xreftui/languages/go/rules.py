@@ -201,7 +201,7 @@ class GoRules(Rules):
 
     def _with_several_results(self, file: File, callee: Value, arguments: Sequence[Term]) -> Value | None:
         """`must(open())` passes each result of `open` as an argument."""
-        if len(arguments) != 2 or not isinstance(arguments[1], terms.Spread):
+        if not arguments or isinstance(arguments[0], terms.Item):
             return None
         results = self.semantics.value_of(file, arguments[0])
         if not isinstance(results, Product):
