@@ -1,5 +1,7 @@
 """The names that a file has from its imports, from its package and from the language."""
 
+from functools import cache
+
 from msgspec.structs import replace
 
 from xreftui.languages.go.constraints import all_of, can_hold, is_ignored
@@ -21,6 +23,7 @@ class Packages:
     def __init__(self, semantics: Semantics) -> None:
         self._semantics, self._program = semantics, semantics.program
         self._modules = Modules(self._program)
+        self._import_named = cache(self._find_import)
 
     def of_file(self, file: File) -> str:
         return f"{file.folder}:{file.scopes[0].package or self._modules.package_in(file.folder)}"
@@ -72,7 +75,7 @@ class Packages:
             return module_member(self._semantics, file, Module(universe.entity(0)), use.name, use.want)
         return self._from_outside(file, use.name)
 
-    def _import_named(self, file: File, name: str) -> Resolution | None:
+    def _find_import(self, file: File, name: str) -> Resolution | None:
         """An import with no alias binds the name in the package's clause. Outside, that is its customary one."""
         doubted = None
         for path in (path for binding, path in _imports(self._semantics, file) if not binding.name):

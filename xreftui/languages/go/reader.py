@@ -13,7 +13,7 @@ from xreftui.syntax.reader import IncompleteNodeError, child_of_type, children, 
 from xreftui.syntax.terms import Builtin, Special, Term
 from xreftui.syntax.tree import Link, Sort, Trait, Want
 
-NARROWED = Trait.SPARE  # the variable of a type switch, as one clause sees it
+NARROWED = Trait.SPARE << 1  # the variable of a type switch, as one clause sees it
 
 _WITH_OK = ("index_expression", "type_assertion_expression", "unary_expression")
 _DOC_LINK = re.compile(rb"(?<![\w\]])\[\*?((?:[A-Za-z_]\w*\.){0,2}[A-Z]\w*)\](?![\w:(])|^//export (\w+)")
@@ -118,6 +118,7 @@ class GoReader(ExpressionReader):
     def read_function(self, node: Node) -> None:
         """The outermost block of a function is one scope with its parameters."""
         self.read_signature(node)
+        self.body_end = max(self.body_end, node.end_byte)
         for statements in children(field(node, "body")):
             self.read_body(statements)
 

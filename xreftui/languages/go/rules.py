@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from xreftui.languages.go.identity import may_have_same_signature, same_fields
 from xreftui.languages.go.names import is_exported, is_standard
 from xreftui.languages.go.operations import Operations, concrete, container_kind, part_of_outside, underlying
 from xreftui.languages.go.packages import Packages
@@ -29,10 +30,8 @@ from xreftui.semantics.values import (
     Package,
     Product,
     Static,
-    Unknown,
     Value,
     name_of,
-    parts_of,
 )
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
@@ -122,6 +121,8 @@ class GoRules(Rules):
             return self._packages.clauses(entity)
         if entity.is_local or entity.has(Trait.UNBOUND) or entity.file.is_prelude or entity.sort is Sort.MODULE:
             return [entity]
+        if entity.sort is Sort.FIELD and (struct := entity.parent) and not struct.name:
+            return same_fields(self.semantics, entity)
         return self._packages.variants(entity, self._packages.namesakes(entity))
 
     # Members
@@ -157,11 +158,7 @@ class GoRules(Rules):
             return False
         if not is_exported(method.name) and method.file.folder != base.file.folder:
             return False
-        return None if _may_be_identical(self._signature_of(method), self._signature_of(base)) else False
-
-    def _signature_of(self, method: Entity) -> Product:
-        parameters = tuple(declared_type(self.semantics, parameter) for parameter in method.parameters)
-        return Product((Product(parameters), self.semantics.result_of(method)))
+        return None if may_have_same_signature(self.semantics, method, base) else False
 
     # Types and calls
 
@@ -216,22 +213,6 @@ def _member_of_outside(receiver: Outside | Foreign, name: str) -> Resolution:
         return unknown(name, "")
     type_ = receiver if isinstance(receiver, Outside) else Outside()
     return outside(part_of_outside(receiver)).through(type_, dispatches=not type_.is_exact)
-
-
-def _may_be_identical(one: Value, other: Value) -> bool:
-    """False only where two types certainly differ. An outside name may be an alias of any type outside."""
-    classes = [cls for cls in (class_of(one), class_of(other)) if cls]
-    if any(cls.sort is Sort.TYPE_PARAMETER for cls in classes) or Unknown in (type(one), type(other)):
-        return True
-    if Outside in (type(one), type(other)):
-        return Product not in (type(one), type(other)) and all(cls.file.is_prelude or not cls.name for cls in classes)
-    if isinstance(one, Instance) and isinstance(other, Instance):
-        if one.cls is not other.cls:
-            return not (one.cls.name or other.cls.name)
-        return all(map(_may_be_identical, one.arguments, other.arguments))
-    if isinstance(one, Product) and isinstance(other, Product):
-        return len(one.items) == len(other.items) and all(map(_may_be_identical, parts_of(one), parts_of(other)))
-    return not ({type(one), type(other)} < {Instance, Function, Product} and type(one) is not type(other))
 
 
 DIALECTS = {"go": Dialect("go", counts_arguments=True, has_extensions=True, bases_dispatch=False, structural=True)}

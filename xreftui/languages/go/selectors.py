@@ -48,7 +48,8 @@ def depths(semantics: Semantics, cls: Entity) -> list[list[Embedded]]:
     levels, level = [], [Embedded(own_instance(semantics, cls))]
     seen: set[tuple[Entity, bool]] = set()
     while level:
-        kept, deeper = [], []
+        kept: list[Embedded] = []
+        deeper: list[Embedded] = []
         for embedded in level:  # which grows
             own = embedded.type
             if isinstance(own, Instance) and (own.cls, embedded.lends_methods) in seen:

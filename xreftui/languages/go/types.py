@@ -10,6 +10,8 @@ from xreftui.syntax.reader import Reader, child_of_type, children, field, fields
 from xreftui.syntax.terms import Builtin, Special, Term
 from xreftui.syntax.tree import Sort, Trait, Want
 
+IN_BODY = Trait.SPARE  # of a type with no name: it is written in the body of a function
+
 _NAMED_TYPES = ("type_identifier", "qualified_type", "generic_type", "interface_type")
 
 
@@ -21,6 +23,7 @@ def concrete(type_: Term) -> Term:
 class TypeReader(Reader):
     grammar = "tree_sitter_go.language"
     names = "identifier type_identifier"
+    body_end = 0  # of the outermost function whose body the reader has entered
 
     def type_qualified_type(self, node: Node) -> Term:
         package, name = required(node, "package"), required(node, "name")
@@ -61,7 +64,7 @@ class TypeReader(Reader):
     # Structs and interfaces
 
     def type_struct_type(self, node: Node) -> Term:
-        at = self.anonymous(node, Sort.TYPE)
+        at = self.anonymous(node, Sort.TYPE, traits=IN_BODY if node.start_byte < self.body_end else 0)
         with self.inside(at):
             self.read_members(at, node)
         return terms.Defined(at)
