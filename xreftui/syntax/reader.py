@@ -131,9 +131,12 @@ class Reader(Builder):
 
     def note_comments(self, root: Node) -> None:
         """Comments may stand between any two nodes, so they are found apart from the rules."""
-        pattern = "[{}] @comment".format(" ".join(f"({kind})" for kind in self.comments.split()))
-        found = QueryCursor(_query(self.grammar, pattern)).captures(root).get("comment", ())
-        self.literals += [(node.start_byte, node.end_byte, Kind.COMMENT) for node in found]
+        self.literals += [(node.start_byte, node.end_byte, Kind.COMMENT) for node in self.find(root, self.comments)]
+
+    def find(self, root: Node, kinds: str) -> list[Node]:
+        """All the nodes of some types, which are given between spaces."""
+        pattern = "[{}] @node".format(" ".join(f"({kind})" for kind in kinds.split()))
+        return QueryCursor(_query(self.grammar, pattern)).captures(root).get("node", [])
 
     # The common rules
 
