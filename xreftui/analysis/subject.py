@@ -1,6 +1,7 @@
 """What a question is about: the symbol at a place, or the symbols that go by a name."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,12 +12,12 @@ from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of
 from xreftui.semantics.matching import could_name
-from xreftui.semantics.members import constructors, inherited
+from xreftui.semantics.members import constructors, declared_in, inherited
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.symbols import symbol_of, symbols_of
 from xreftui.semantics.values import Instance, Static
-from xreftui.syntax.tree import Sort, Trait, Want
+from xreftui.syntax.tree import Definition, Sort, Trait, Use, Want
 
 
 class Subject(NamedTuple):
@@ -26,7 +27,7 @@ class Subject(NamedTuple):
 
 def at_place(semantics: Semantics, file: File, word: str, line: int, column: int) -> Subject | None:
     """By the nearest `word` on a line. None if there is none in code. `column` counts bytes from 0."""
-    spellings = (word, f"#{word}")
+    spellings = (word, f"#{word}", *_names_around(file, word, line, column))
     defined = [entity for name in spellings for entity in file.named(name) if entity.definition.line == line]
     used = [at for name in spellings for at in file.syntax.using(name) if file.uses[at].line == line]
     # A definition and a use may share a place. Then the use says more only if the definition is of an import.
@@ -46,6 +47,15 @@ def at_place(semantics: Semantics, file: File, word: str, line: int, column: int
     if there.sort is Sort.IMPORT:
         return _meant_by(semantics, file, imported(semantics, there, Want.ANY) or Resolution(), None)
     return Subject(symbol_of(semantics, there))
+
+
+def _names_around(file: File, word: str, line: int, column: int) -> set[str]:
+    """The names at a place of which `word` is only a part, since they have signs in them: `empty?`, `clean-up`."""
+    if not file.dialect.signs_in_names:
+        return set()
+    records: list[Definition | Use] = [*file.syntax.definitions, *file.uses]
+    there = (r.name for r in records if r.line == line and r.column <= column < r.column + len(r.name))
+    return {name for name in there if name != word and word in re.findall(r"\w+", name) and "(" not in name}
 
 
 def _meant_by(semantics: Semantics, file: File, resolution: Resolution, at: int | None) -> Subject:
@@ -96,7 +106,9 @@ def _members_named(semantics: Semantics, name: Name) -> list[Entity]:
         members = (
             inherited(semantics, on, word, Want.ANY) for on in receivers for word in (name.word, f"#{name.word}")
         )
-        found += [entity for each in members if each for entity in each.entities if not entity.file.is_prelude]
+        seen = [entity for each in members if each for entity in each.entities]
+        own = declared_in(semantics, cls, name.word)  # which a module that is put before the class may hide
+        found += [entity for entity in (own if set(own).isdisjoint(seen) else ()) or seen if not entity.file.is_prelude]
     return found
 
 

@@ -28,6 +28,7 @@ class Dialect:
     bases_dispatch: bool = True  # if not, a base only lends its members, and nothing overrides them
     structural: bool = False  # a type implements an interface by having its methods
     dynamic: bool = False  # a variable with no declared type holds whatever was last stored in it
+    signs_in_names: bool = False  # a name may be more than one word
     root_class: str = ""  # in the prelude: the base of all classes
     call_method: str = ""  # what runs when an object is called
     constructing_words: tuple[str, ...] = ()  # that may construct a class without naming it
