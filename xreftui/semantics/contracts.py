@@ -136,6 +136,14 @@ class Rules:
         """A member that no class of the receiver has, as one that is reached through a smart pointer."""
         return None
 
+    def is_inherited(self, member: Entity) -> bool:
+        """Whether the classes below its own have it, so that it hides a namesake in the scopes around them."""
+        return True
+
+    def is_accessible(self, file: File, use: Use, entity: Entity) -> bool:
+        """Whether an overload takes part in the choice for a call."""
+        return True
+
     def overrides(self, method: Entity, base: Entity) -> bool | None:
         """Whether a call of `base` may run `method`, which has the same name."""
         return None
@@ -152,6 +160,10 @@ class Rules:
     def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
         """An object of a type of the prelude that is no ordinary class, such as one that stands for a union."""
         return None
+
+    def type_argument(self, inferred: Value) -> Value:
+        """What a type parameter stands for, where the arguments of a call give it that type or that union."""
+        return inferred
 
     def result(self, function: Entity, returned: Value) -> Value:
         """What a call gives, where the function's body or signature says `returned`."""

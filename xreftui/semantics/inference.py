@@ -171,6 +171,7 @@ def call_bindings(
                 if not (is_settled and isinstance(bound, Unknown)):
                     earlier = inferred.get(name, NULL)
                     inferred[name] = union([earlier, bound]) if is_settled or file.dialect.dynamic else bound
+    inferred = {parameter: semantics.rules(file).type_argument(bound) for parameter, bound in inferred.items()}
     return bind(free, ()) | _from_bounds(semantics, file, inferred, free) | inferred | known
 
 

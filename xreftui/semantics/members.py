@@ -95,6 +95,10 @@ def first_among(
         cls = class_of(ancestor)
         if cls is None or not (found := _declared(semantics, cls, name, want, is_static)):
             continue
+        if position and found.certain:
+            if not (heritable := list(filter(semantics.rules(cls.file).is_inherited, found.certain))):
+                continue
+            found = found.keeping([*heritable, *found.candidates])
         if cls.file.dialect.inherits_overloads and found.certain and found.certain[0].is_function:
             return one_symbol(_with_inherited_overloads(semantics, found.certain, ancestors[position + 1 :]))
         if found.certain and all(entity.has(Trait.IMPLIED) for entity in found.certain):
@@ -149,6 +153,7 @@ def _with_inherited_overloads(semantics: Semantics, own: Sequence[Entity], above
             base
             for base in inheritable
             if not base.has(Trait.CONSTRUCTOR)
+            and semantics.rules(base.file).is_inherited(base)
             and not any(has_same_parameters(semantics, near, base) for near in overloads)
         ]
     return overloads

@@ -1,6 +1,6 @@
 """Chooses among overloads by the number and types of the arguments. Where those do not settle it, several remain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xreftui.semantics.classes import ancestry, as_ancestor, bases, class_of, unseen_ancestors
@@ -23,6 +23,7 @@ from xreftui.semantics.values import (
     Union,
     Unknown,
     Value,
+    is_array,
     name_of,
 )
 from xreftui.syntax.terms import Term
@@ -35,7 +36,7 @@ class _Attempt(NamedTuple):
     function: Entity
     parameters: list[Value]  # the type that each argument is passed as
     fits: list[Fit]
-    spreads: bool  # it needs its variadic parameter, or a default
+    spreads: bool  # its variadic parameter takes the arguments one by one
 
 
 def best_overloads(
@@ -46,12 +47,25 @@ def best_overloads(
     if len(counted) == 1:
         return counted
     attempts = _applicable(semantics, file, counted, arguments, receiver)
+    sure = [attempt for attempt in attempts if Fit.MAYBE not in attempt.fits]
+    if file.dialect.overloads_in_phases and sure:
+        may_convert = any(not name_of(semantics.value_of(file, unlabelled(argument))) for argument in arguments)
+        last_phase = min(max(_phase(attempt), may_convert) for attempt in sure)
+        attempts = [attempt for attempt in attempts if _phase(attempt) <= last_phase]
     unbeaten = [
         attempt
         for attempt in attempts
         if not any(rival is not attempt and _beats(semantics, file, rival, attempt) for rival in attempts)
     ]
-    return [attempt.function for attempt in unbeaten or attempts] or counted
+    return list(dict.fromkeys(attempt.function for attempt in unbeaten or attempts)) or counted
+
+
+def applicability(
+    semantics: Semantics, file: File, function: Entity, arguments: Sequence[Term], receiver: Value | None
+) -> Fit:
+    """That of the argument which fits one function worst."""
+    attempts = _applicable(semantics, file, [function], arguments, receiver) if takes(function, arguments) else []
+    return max((min(attempt.fits, default=Fit.EXACT) for attempt in attempts), default=Fit.NO)
 
 
 def first_overloads(
@@ -67,54 +81,78 @@ def first_overloads(
         tried.append(attempt.function)
         if Fit.MAYBE not in attempt.fits:
             break
-    return tried or counted
+    return list(dict.fromkeys(tried)) or counted
 
 
 def _applicable(
     semantics: Semantics, file: File, functions: Sequence[Entity], arguments: Sequence[Term], receiver: Value | None
 ) -> list[_Attempt]:
     values = [semantics.value_of(file, unlabelled(argument)) for argument in arguments]
-    attempts = []
-    for function in functions:
-        bindings, pairs = receiver_bindings(semantics, function, receiver), paired(function, arguments)
-        declared = [declared_type(semantics, parameter) if parameter else UNKNOWN for parameter in pairs]
-        types = [substitute(type_, {k: v for k, v in bindings.items() if v != UNKNOWN}) for type_ in declared]
-        fits = [fit(semantics, file, value, type_) for value, type_ in zip(values, types, strict=True)]
-        is_variadic = any(parameter.has(Trait.VARIADIC) for parameter in function.parameters)
-        if is_variadic and fits and pairs[-1] and pairs[-1].has(Trait.VARIADIC) and fits[-1] is Fit.NO:
-            fits[-1] = _fit_as_array(semantics, file, values[-1], types[-1])
-        if Fit.NO not in fits:
-            attempts.append(_Attempt(function, types, fits, is_variadic or len(function.parameters) > len(arguments)))
-    return attempts
+    attempts = (attempt for f in functions for attempt in _attempts(semantics, file, f, arguments, values, receiver))
+    return [attempt for attempt in attempts if Fit.NO not in attempt.fits]
 
 
-def _fit_as_array(semantics: Semantics, file: File, argument: Value, element: Value) -> Fit:
-    """An array may be given in the place of variadic arguments."""
-    if isinstance(argument, Instance) and argument.arguments and not argument.cls.name.isidentifier():
-        return fit(semantics, file, argument.arguments[0], element)
-    return Fit.NO
+def _attempts(
+    semantics: Semantics,
+    file: File,
+    function: Entity,
+    arguments: Sequence[Term],
+    values: list[Value],
+    receiver: Value | None,
+) -> Iterator[_Attempt]:
+    """There are two where an array may be given in the place of the variadic arguments."""
+    bindings = {k: v for k, v in receiver_bindings(semantics, function, receiver).items() if not isinstance(v, Unknown)}
+    pairs, parameters = paired(function, arguments), function.parameters
+    declared = [declared_type(semantics, parameter) if parameter else UNKNOWN for parameter in pairs]
+    types = [substitute(type_, bindings) for type_ in declared]
+    fits = [fit(semantics, file, value, type_) for value, type_ in zip(values, types, strict=True)]
+    for position, written in enumerate(declared):
+        if class_of(written) in bindings and not function.has(Trait.CONSTRUCTOR):
+            fits[position] = min(fits[position], _fit_fixed(values[position], types[position]))
+    variadic = next((parameter for parameter in parameters if parameter.has(Trait.VARIADIC)), None)
+    yield _Attempt(function, types, fits, variadic is not None)
+    if variadic and len(pairs) == len(parameters) and pairs[-1] is variadic:
+        array = semantics.rules(function.file).variadic(variadic, types[-1])
+        if is_array(array):
+            yield _Attempt(function, [*types[:-1], array], [*fits[:-1], fit(semantics, file, values[-1], array)], False)
+
+
+def _fit_fixed(argument: Value, parameter: Value) -> Fit:
+    """Where the receiver has fixed a parameter's type as some type parameter, no object of a class fits that."""
+    is_of_class = (cls := class_of(argument)) is not None and cls.sort is Sort.TYPE
+    return Fit.NO if is_of_class and _is_type_parameter(parameter) else Fit.EXACT
+
+
+def _is_type_parameter(value: Value) -> bool:
+    return isinstance(value, Instance) and value.cls.sort is Sort.TYPE_PARAMETER
+
+
+def _phase(attempt: _Attempt) -> int:
+    """The first in which it may apply: as the arguments are, with conversions, or with variadic arguments."""
+    return 2 if attempt.spreads else int(Fit.CONVERTED in attempt.fits)
 
 
 def _beats(semantics: Semantics, file: File, one: _Attempt, other: _Attempt) -> bool:
     """Whether `one` is chosen over `other` whenever that applies."""
+    if file.dialect.overloads_in_phases and _phase(one) > _phase(other):
+        return False
     comparisons = [
         _compare(semantics, file, *pair)
         for pair in zip(one.parameters, one.fits, other.parameters, other.fits, strict=True)
     ]
-    is_sure = all(
-        own_fit is not Fit.MAYBE or comparison == 0 for own_fit, comparison in zip(one.fits, comparisons, strict=True)
-    )
-    if not is_sure:
+    if any(own_fit is Fit.MAYBE and comparison != 0 for own_fit, comparison in zip(one.fits, comparisons, strict=True)):
         return False
-    if one.spreads != other.spreads and _is_variadic(one.function) != _is_variadic(other.function):
-        return other.spreads
+    if other.spreads and not one.spreads and other.function.parameters[-1].definition.type is None:
+        return True  # to be passed as anything at all is the worst fit
     if None in comparisons or -1 in comparisons:
         return False
-    return 1 in comparisons or (other.spreads and not one.spreads)
+    return 1 in comparisons or _tie_break(one) < _tie_break(other)
 
 
-def _is_variadic(function: Entity) -> bool:
-    return any(parameter.has(Trait.VARIADIC) for parameter in function.parameters)
+def _tie_break(attempt: _Attempt) -> tuple[bool, bool, bool]:
+    """Of two that fit alike the less is chosen: one that is not variadic, is not generic, and needs no default."""
+    definition = attempt.function.definition
+    return attempt.spreads, bool(definition.type_parameters), len(definition.parameters) > len(attempt.parameters)
 
 
 def _compare(semantics: Semantics, file: File, own: Value, own_fit: Fit, other: Value, other_fit: Fit) -> int | None:
@@ -135,7 +173,7 @@ def _compare(semantics: Semantics, file: File, own: Value, own_fit: Fit, other: 
 
 
 def fit(semantics: Semantics, file: File, argument: Value, parameter: Value) -> Fit:
-    """Type arguments are not compared."""
+    """A type parameter in `parameter` takes whatever is within its bounds."""
     if (special := semantics.rules(file).fit(argument, parameter)) is not None:
         return special
     cls = class_of(parameter)
@@ -161,7 +199,7 @@ def fit(semantics: Semantics, file: File, argument: Value, parameter: Value) -> 
             fits = [fit(semantics, file, item, other) for item, other in zip(items, others, strict=False)]
             return min(fits, default=Fit.EXACT) if len(items) == len(others) else Fit.NO
         case Instance() | Outside(), Instance() | Outside():
-            return _fit_object(semantics, argument, parameter)
+            return _fit_object(semantics, file, argument, parameter)
         case Static(instance), Static(other):
             return fit(semantics, file, instance, other)
     return Fit.MAYBE
@@ -186,19 +224,18 @@ def _fit_function(semantics: Semantics, file: File, argument: Function, paramete
     return Fit.SUBTYPE if any(takes(lambda_, [None] * count) for count in counts) else Fit.NO
 
 
-def _fit_object(semantics: Semantics, argument: Instance | Outside, parameter: Instance | Outside) -> Fit:
+def _fit_object(semantics: Semantics, file: File, argument: Instance | Outside, parameter: Instance | Outside) -> Fit:
     if isinstance(parameter, Outside):
         names = [name_of(ancestor) for ancestor in ancestry(semantics, argument) if isinstance(ancestor, Outside)]
         if parameter.name and name_of(parameter) in names:
             return Fit.EXACT if isinstance(argument, Outside) else Fit.SUBTYPE
         return Fit.MAYBE if _may_have_other_bases(semantics, argument) else Fit.NO
-    if class_of(argument) is parameter.cls:
-        is_array = not parameter.cls.name.isidentifier() and argument.arguments and parameter.arguments
-        return (
-            fit(semantics, parameter.cls.file, argument.arguments[0], parameter.arguments[0]) if is_array else Fit.EXACT
-        )
-    if as_ancestor(semantics, argument, parameter.cls):
-        return Fit.SUBTYPE
+    if class_of(argument) is parameter.cls and is_array(argument) and parameter.arguments:
+        return fit(semantics, file, argument.arguments[0], parameter.arguments[0])
+    if seen := as_ancestor(semantics, argument, parameter.cls):
+        pairs = zip(seen.arguments, parameter.arguments, strict=False)
+        fits = [_fit_type_argument(semantics, file, own, other) for own, other in pairs]
+        return min([Fit.EXACT if class_of(argument) is parameter.cls else Fit.SUBTYPE, *fits])
     if parameter.cls.file.dialect.structural and (parameter.cls.has(Trait.INTERFACE) or not parameter.cls.name):
         return Fit.MAYBE
     unseen = unseen_ancestors(semantics, argument)
@@ -208,6 +245,15 @@ def _fit_object(semantics: Semantics, argument: Instance | Outside, parameter: I
         return Fit.NO
     is_nameless = isinstance(argument, Outside) and not argument.name
     return Fit.MAYBE if is_nameless or (unseen and not parameter.cls.has(Trait.FINAL)) else Fit.NO
+
+
+def _fit_type_argument(semantics: Semantics, file: File, own: Value, other: Value) -> Fit:
+    """Variance is not known, so two classes rule an overload out only if neither converts to the other."""
+    are_classes = all(isinstance(value, Instance) and not _is_type_parameter(value) for value in (own, other))
+    if own == other or not are_classes:
+        return Fit.EXACT
+    either_way = max(fit(semantics, file, own, other), fit(semantics, file, other, own))
+    return either_way if either_way in (Fit.NO, Fit.EXACT) else Fit.SUBTYPE
 
 
 def _may_have_other_bases(semantics: Semantics, value: Value) -> bool:

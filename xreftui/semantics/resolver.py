@@ -11,16 +11,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from xreftui.semantics import evaluation
-from xreftui.semantics.classes import ancestry, own_type
-from xreftui.semantics.contracts import Rules, Semantics
+from xreftui.semantics.classes import ancestry, own_type, unseen_ancestors
+from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.members import constructors, first_among, member
 from xreftui.semantics.memo import Stack, query, remembered
-from xreftui.semantics.overloads import best_overloads
+from xreftui.semantics.overloads import applicability, best_overloads
 from xreftui.semantics.program import Program
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
 from xreftui.semantics.scopes import look_up
-from xreftui.semantics.values import NULL, UNKNOWN, Function, Instance, Static, Union, Unknown, Value
+from xreftui.semantics.values import NULL, UNKNOWN, Function, Instance, Outside, Static, Union, Unknown, Value, name_of
 from xreftui.semantics.variables import inferred
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
@@ -80,7 +80,7 @@ def _resolve(semantics: Semantics, file: File, at: int) -> Resolution:
     found = semantics.rules(file).resolve(file, at) or _find(semantics, file, use)
     if found.unknown and not found.because:
         found = replace(found, because=_what_is_unknown(file, use))
-    return choose_overload(semantics, file, use, found)
+    return _unless_overloaded_outside(semantics, file, use, choose_overload(semantics, file, use, found))
 
 
 def _find(semantics: Semantics, file: File, use: Use) -> Resolution:
@@ -154,6 +154,7 @@ def choose_overload(semantics: Semantics, file: File, use: Use, found: Resolutio
         return found
     if found.certain and semantics.rules(file).are_one_overload(entities):
         return found
+    entities = tuple(e for e in entities if semantics.rules(file).is_accessible(file, use, e)) or entities
     if use.arguments is not None:
         entities = tuple(best_overloads(semantics, file, entities, use.arguments, found.receiver))
     if not found.certain:
@@ -162,6 +163,24 @@ def choose_overload(semantics: Semantics, file: File, use: Use, found: Resolutio
         return replace(found, certain=entities)
     because = _unknown_argument(semantics, file, use) or f"which overload of `{use.name}` is meant"
     return replace(found, certain=(), candidates=entities + found.candidates, because=because, are_overloads=True)
+
+
+def _unless_overloaded_outside(semantics: Semantics, file: File, use: Use, found: Resolution) -> Resolution:
+    """A call that fits none of a class's methods means an overload in a base that is not at hand."""
+    receiver, arguments = found.receiver, use.arguments
+    if not file.dialect.inherits_overloads or arguments is None or receiver is None or found.unknown:
+        return found
+    if not found.entities or not all(entity.is_function and not entity.file.is_prelude for entity in found.entities):
+        return found
+    unseen = unseen_ancestors(semantics, receiver.instance if isinstance(receiver, Static) else receiver)
+    if not unseen:
+        return found
+    best = max(applicability(semantics, file, entity, arguments, receiver) for entity in found.entities)
+    if best is Fit.NO and all(isinstance(base, Outside) for base in unseen):
+        return outside().through(receiver, dispatches=found.dispatches)
+    if best is Fit.NO or (best is Fit.MAYBE and any(entity.has(Trait.OVERRIDES) for entity in found.entities)):
+        return found.doubted(f"whether `{name_of(unseen[0]) or 'a base'}` has another `{use.name}`")
+    return found
 
 
 def _unknown_argument(semantics: Semantics, file: File, use: Use) -> str:

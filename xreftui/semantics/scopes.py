@@ -8,7 +8,7 @@ from xreftui.semantics.entities import CLASS_SORTS, Entity, File
 from xreftui.semantics.members import inherited, member
 from xreftui.semantics.modules import defined_in_package, from_stars
 from xreftui.semantics.resolution import Resolution, unknown
-from xreftui.semantics.values import Outside, Static, Unknown, Value, name_of
+from xreftui.semantics.values import Outside, Package, Static, Unknown, Value, name_of
 from xreftui.syntax.tree import NOWHERE, Access, Sort, Trait, Use, Want
 
 
@@ -27,7 +27,7 @@ def look_up(semantics: Semantics, file: File, use: Use) -> Resolution:
             return _unless_inherited(found, use, unseen)
         is_innermost = is_innermost and owner is None
     found = semantics.rules(file).unbound(file, use)
-    if found.is_outside and unseen:
+    if found.is_outside and unseen and not isinstance(found.value, Package):
         return member(semantics, file, own_type(semantics, file, use.scope), use.name, use.want)
     if found.is_outside and not semantics.program.catalog.is_whole:
         return unknown(use.name, f"where `{use.name}` is defined")

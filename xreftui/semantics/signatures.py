@@ -54,9 +54,15 @@ def has_same_parameters(semantics: Semantics, method: Entity, base: Entity) -> b
         return False
     bindings = _inherited_bindings(semantics, method, base)
     return all(
-        _may_be_same(declared_type(semantics, own), substitute(declared_type(semantics, inherited), bindings))
+        _may_be_same(_whole_type(semantics, own), substitute(_whole_type(semantics, inherited), bindings))
         for own, inherited in zip(method.parameters, base.parameters, strict=True)
     )
+
+
+def _whole_type(semantics: Semantics, parameter: Entity) -> Value:
+    """That of a variadic parameter is the container of its arguments."""
+    declared = declared_type(semantics, parameter)
+    return semantics.rules(parameter.file).variadic(parameter, declared) if parameter.has(Trait.VARIADIC) else declared
 
 
 def _inherited_bindings(semantics: Semantics, method: Entity, base: Entity) -> Bindings:

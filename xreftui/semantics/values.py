@@ -112,6 +112,13 @@ def parts_of(value: Value) -> tuple[Value, ...]:
     return ()
 
 
+def is_array(value: Value) -> bool:
+    """A prelude gives the class of arrays a name that is no identifier. Their element is a part of their type."""
+    return (
+        isinstance(value, Instance) and bool(value.arguments and value.cls.name) and not value.cls.name.isidentifier()
+    )
+
+
 def bounded(value: Value, most_parts: int = 200) -> Value:
     """Types that are built of one another can double at each step. One that has grown too large is unknown."""
     pending = [value]
