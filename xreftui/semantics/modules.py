@@ -64,23 +64,37 @@ def package_member(semantics: Semantics, file: File, package: str, name: str, wa
 
 
 def defined_in_package(semantics: Semantics, file: File, package: str, name: str, want: Want) -> Resolution | None:
-    rules, program, family = semantics.rules(file), semantics.program, file.dialect.family
+    own_definitions, in_prelude = _package_definitions(semantics, file, package, name)
 
-    def in_package(entities: list[Entity]) -> list[Entity]:
-        visible = (entity for entity in entities if entity.file is file or not entity.has(Trait.PRIVATE))
-        shared = (entity for entity in visible if entity.sort is not Sort.EXTENSION and not entity.has(Trait.UNBOUND))
-        return wanted([e for e in shared if rules.package_of(e.file, e.definition.scope) == package], want)
+    def visible(entities: list[Entity]) -> list[Entity]:
+        return wanted([entity for entity in entities if entity.file is file or not entity.has(Trait.PRIVATE)], want)
 
-    namesakes = in_package(program.definitions_among(name, family, lambda path: rules.may_be_in_package(path, package)))
+    namesakes = visible(own_definitions)
     if not namesakes:
-        built_in = in_package(program.prelude_definitions(name, family))
+        built_in = visible(in_prelude)
         return one_symbol(built_in) if built_in else None
     if _are_one(semantics, namesakes):
         return one_symbol(namesakes)
-    if chosen := rules.choose(file, namesakes):
+    if chosen := semantics.rules(file).choose(file, namesakes):
         return chosen
     own = [entity for entity in namesakes if entity.file is file]
     return one_symbol(own) if own else one_of(namesakes, f"which file's `{name}` is meant")
+
+
+def _package_definitions(semantics: Semantics, file: File, package: str, name: str) -> list[list[Entity]]:
+    """Those of the checkout, and those of the prelude. They are sought once, however many uses the name has."""
+    rules, program, family = semantics.rules(file), semantics.program, file.dialect.family
+
+    def in_package(entities: list[Entity]) -> list[Entity]:
+        shared = (entity for entity in entities if entity.sort is not Sort.EXTENSION and not entity.has(Trait.UNBOUND))
+        return [entity for entity in shared if rules.package_of(entity.file, entity.definition.scope) == package]
+
+    key = "in package", rules, package, name
+    if key not in semantics.searches:
+        near = program.definitions_among(name, family, lambda path: rules.may_be_in_package(path, package))
+        semantics.searches[key] = [in_package(near), in_package(program.prelude_definitions(name, family))]
+    definitions: list[list[Entity]] = semantics.searches[key]
+    return definitions
 
 
 def _are_one(semantics: Semantics, namesakes: list[Entity]) -> bool:
