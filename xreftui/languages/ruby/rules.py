@@ -1,0 +1,303 @@
+"""What Ruby does in its own way."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from xreftui.languages.ruby import dispatch, variables
+from xreftui.languages.ruby.chains import chain_for, class_in, exactly, is_mixin, is_of_module, linearise, or_below
+from xreftui.languages.ruby.constants import Constants, path_of
+from xreftui.languages.ruby.files import required_file
+from xreftui.languages.ruby.methods import Methods, holders_of
+from xreftui.languages.ruby.notation import (
+    ATTRIBUTE,
+    BLOCK,
+    CLASS_VARIABLE,
+    CONSTANT,
+    GETTER,
+    GLOBAL,
+    LOCAL,
+    SETTER,
+)
+from xreftui.languages.ruby.selves import self_in
+from xreftui.semantics.classes import subject_of
+from xreftui.semantics.contracts import Rules, Semantics
+from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.evaluation import as_type as type_named
+from xreftui.semantics.evaluation import value_of_resolution
+from xreftui.semantics.memo import Results, query
+from xreftui.semantics.resolution import Resolution, either, one_of, one_symbol, outside, unknown
+from xreftui.semantics.values import (
+    UNKNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Intersection,
+    Module,
+    Outside,
+    Product,
+    Static,
+    Union,
+    Unknown,
+    Value,
+    name_of,
+    union,
+)
+from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Access, Link, Sort, Trait, Use, Want
+
+_GIVING_SELF = ("dup", "clone", "freeze", "tap", "itself")
+
+
+class RubyRules(Rules):
+    def __init__(self, semantics: Semantics, family: str) -> None:
+        super().__init__(semantics, family)
+        self.constants, self.methods = Constants(semantics), Methods(semantics)
+        self.results: Results = {}  # of the queries that are about no one file
+
+    def module(self, file: File, term: terms.ModuleNamed) -> Value:
+        required = required_file(self.program, file, term.spelling)
+        if required.certain:
+            return Module(required.certain[0])
+        return Unknown(required.because) if required.candidates else Foreign(term.spelling, is_module=True)
+
+    # Names
+
+    def resolve(self, file: File, use: int) -> Resolution | None:
+        record = file.uses[use]
+        if isinstance(record.receiver, terms.ModuleNamed):
+            return required_file(self.program, file, record.receiver.spelling)
+        if record.link is Link.LABEL:
+            return self._keyword(file, record)
+        if record.want is Want.DATA:
+            return self._variable(file, record)
+        if record.want is Want.VALUE:
+            return self.constants.resolve(file, record)
+        if isinstance(record.receiver, terms.Parent):
+            return self._super(file, record)
+        if record.receiver is None and record.arguments is None:
+            return replace(unknown(record.name, f"whether `:{record.name}` is sent"), value=self._builtin("Symbol"))
+        method = self._method(file, self.semantics.value_of(file, record.receiver), record)
+        return replace(method, dispatches=False) if record.link is Link.SCOPE else method
+
+    def _variable(self, file: File, use: Use) -> Resolution:
+        match use.receiver:
+            case terms.Special("$"):
+                return variables.global_variable(self.semantics, use.name)
+            case terms.Special("@@"):
+                classes = (o for o in file.owners_around(use.scope) if o.sort is Sort.TYPE and not o.has(BLOCK))
+                return variables.class_variable(self.semantics, self._first_body(next(classes, None)), use.name)
+            case terms.Special(operands=operands):
+                own = self_in(self.semantics, file, use.scope, self.methods) if operands else UNKNOWN
+                return variables.instance_variable(self.semantics, own, use.name)
+        return variables.local(file, use)
+
+    def _first_body(self, cls: Entity | None) -> Entity | None:
+        return class_in(subject_of(self.semantics, cls)) if cls else None
+
+    def _keyword(self, file: File, label: Use) -> Resolution:
+        """A key of a hash may become a keyword anywhere, through `**`."""
+        callee = self.semantics.resolve(file, label.receiver) if isinstance(label.receiver, int) else None
+        own = (
+            [p for method in callee.certain for p in method.parameters if _is_keyword(p, label.name)] if callee else []
+        )
+        if own:
+            return one_symbol(own)
+        keywords = _keywords(self.semantics, self, label.name)
+        return one_of(keywords, f"which method gets the key `{label.name}`") if keywords else outside()
+
+    def qualifiers_of(self, entity: Entity) -> list[str]:
+        return entity.definition.prefix.split(".")[:-1]
+
+    def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
+        if entity.has(CONSTANT):
+            same = self.constants.at(path_of(self.semantics, entity))
+            classes = [body for body in same if body.sort is Sort.TYPE]
+            return (classes if entity.sort is Sort.TYPE else [other for other in same if other not in classes]) or [
+                entity
+            ]
+        if entity.has(GLOBAL):
+            return variables.global_variable(self.semantics, entity.name).certain
+        if entity.has(LOCAL | Trait.UNBOUND) or not entity.name:
+            return [entity]
+        holders = holders_of(self.semantics, entity)
+        if entity.sort is Sort.FIELD or entity.has(ATTRIBUTE):
+            return self._with_attributes(entity, holders)
+        namesakes = self.methods.namesakes(entity.name, entity.definition.traits & (GETTER | SETTER))
+        same = namesakes.by_holder.get(holders[0], []) if holders else []
+        return [method for method in same if method.file is entity.file] or [entity]
+
+    def _with_attributes(self, entity: Entity, holders: list[Value]) -> list[Entity]:
+        """`attr_reader :size` spells the method and `@size` at once."""
+        if entity.has(CLASS_VARIABLE):
+            fields = variables.class_variable(self.semantics, class_in(holders[0]) if holders else None, entity.name)
+        else:
+            fields = variables.instance_variable(self.semantics, holders[0] if holders else UNKNOWN, entity.name)
+        same = fields.certain or [entity]
+        at_same_places = (
+            e
+            for field in same
+            for e in field.file.bound(field.definition.scope, field.name)
+            if e.definition.offset == field.definition.offset
+        )
+        return list(dict.fromkeys([*at_same_places, entity]))
+
+    # Classes
+
+    def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
+        return linearise(self.semantics, own)
+
+    def _builtin(self, name: str) -> Value:
+        return Instance(cls) if (cls := self.builtin(name)) else UNKNOWN
+
+    # Methods
+
+    def _method(self, file: File, receiver: Value, use: Use) -> Resolution:
+        if isinstance(receiver, Union) and receiver.options:
+            ways = [self._method(file, option, use) for option in receiver.options]
+            return replace(either(ways, "which of several classes it has"), receiver=receiver)
+        exact, name = exactly(receiver), use.name
+        if isinstance(exact, Foreign):
+            exact = Static(Outside(exact.name))
+        if not isinstance(exact, Instance | Static | Outside):
+            return unknown(name, receiver.because if isinstance(receiver, Unknown) else "")
+        method = self.methods.first_in(file, chain_for(self.semantics, exact), name, _form(use))
+        if method.certain and method.certain[0].file.is_prelude:
+            method = self._built_in(file, method, receiver, use)
+        if not isinstance(receiver, Intersection):
+            return method
+        return replace(self._with_overriders(method, use), receiver=exact, dispatches=True)
+
+    def _built_in(self, file: File, method: Resolution, receiver: Value, use: Use) -> Resolution:
+        if use.name == "new" and use.arguments is None:
+            made = self._allocated(receiver)
+            return replace(self._method(file, made, replace(use, name="initialize")), dispatches=False, unknown="")
+        if use.name == "class" and isinstance(exact := exactly(receiver), Instance):
+            return replace(method, value=_giving(or_below(Static(exact)) if exact != receiver else Static(exact)))
+        return replace(method, value=_giving(receiver)) if use.name in _GIVING_SELF else method
+
+    def _with_overriders(self, method: Resolution, use: Use) -> Resolution:
+        """What a call on `self` gives depends on the method that runs."""
+        if not method.certain or method.value is not None or method.certain[0].file.is_prelude:
+            return method
+        below = _overriders(self.semantics, method.certain[0], self.methods, _form(use))
+        return replace(method, value=union(Function((m,)) for m in (*method.certain, *below))) if below else method
+
+    def _super(self, file: File, use: Use) -> Resolution:
+        """In a module, what comes next depends on the class that has it."""
+        owner = next((o for o in file.owners_around(use.scope) if not o.has(BLOCK)), None)
+        holders = holders_of(self.semantics, owner) if owner and owner.is_function else []
+        if not holders:
+            return unknown(use.name, "the class around `super`")
+        holder, because = holders[0], f"which class has `{name_of(holders[0])}`"
+        chains = [chain for chain in dispatch.chains_with(self.semantics, holder) if holder in chain]
+        if is_mixin(holder):
+            chains = [chain for chain in chains if not is_of_module(chain)]
+        rests = dict.fromkeys(tuple(chain[chain.index(holder) + 1 :]) for chain in chains)
+        ways = [self.methods.first_in(file, rest, use.name, _form(use)) for rest in rests]
+        return either(ways, because) if ways else unknown(use.name, because)
+
+    def overrides(self, method: Entity, base: Entity) -> bool | None:
+        return dispatch.overrides(self.semantics, method, base)
+
+    def may_be_of(self, receiver: Value, member: Entity) -> bool | None:
+        if isinstance(receiver, Union):
+            selves = [exactly(option) for option in receiver.options if isinstance(option, Intersection)]
+            return any(self.may_be_of(own, member) for own in selves)
+        return member.is_function and dispatch.may_have(self.semantics, receiver, member)
+
+    def runs(self, file: File, use: int, code: Entity) -> bool | None:
+        """Only `new` is called and has no arguments noted, since those are noted for `initialize`."""
+        return code.name == "new" and file.uses[use].receiver is not None and not file.uses[use].is_import
+
+    def may_run_unasked(self, file: File, use: int) -> bool:
+        return file.uses[use].name == "new"
+
+    # Values
+
+    def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
+        value = self._special(file, term)
+        return type_named(exactly(value)) if as_type else value
+
+    def _special(self, file: File, term: terms.Special) -> Value:
+        match term:
+            case terms.Special("self", (terms.Own(scope),)):
+                return self_in(self.semantics, file, scope, self.methods)
+            case terms.Special("attribute", (terms.Own(scope), terms.Field(name=name))):
+                field = variables.instance_variable(
+                    self.semantics, self_in(self.semantics, file, scope, self.methods), name
+                )
+                return value_of_resolution(self.semantics, field)
+            case terms.Special("allocate", (cls,)):
+                return self._allocated(self.semantics.value_of(file, cls))
+            case terms.Special("new", (cls,)):
+                return self._made_by(file, self.semantics.value_of(file, cls))
+            case terms.Special("superclass" | "prepend", (cls,)):
+                return self.semantics.value_of(file, cls)
+        return UNKNOWN
+
+    def _allocated(self, cls: Value) -> Value:
+        match cls:
+            case Union(options) if options:
+                return union(map(self._allocated, options))
+            case Intersection():
+                return or_below(self._allocated(exactly(cls)))
+            case Static(instance):
+                return instance
+            case Foreign(name):
+                return Outside(name)
+        return cls if isinstance(cls, Unknown) else Unknown("the class that `new` is called on")
+
+    def _made_by(self, file: File, cls: Value) -> Value:
+        """A `new` of the class's own may give anything."""
+        overriding = self.methods.namesakes("new", GETTER).by_holder
+        options = map(exactly, cls.options if isinstance(cls, Union) else (cls,))
+        chains = (chain_for(self.semantics, option) for option in options if isinstance(option, Static))
+        own = (method for chain in chains for holder in chain for method in overriding.get(holder, ()))
+        return Unknown("what `new` returns") if any(not m.file.is_prelude for m in own) else self._allocated(cls)
+
+    def call(self, file: File, callee: Value, arguments: Sequence[Term]) -> Value | None:
+        """See `_giving`."""
+        return callee.items[0] if isinstance(callee, Product) else None
+
+
+def _giving(result: Value) -> Value:
+    """Stands for a built-in method whose result is known."""
+    return Product((result,))
+
+
+def _form(use: Use) -> int:
+    return SETTER if use.access is Access.WRITE else GETTER
+
+
+def _is_keyword(parameter: Entity, name: str) -> bool:
+    is_labelled = parameter.sort is Sort.PARAMETER and parameter.has(Trait.LABEL_ONLY)
+    return is_labelled and parameter.name == name and not parameter.has(Trait.VARIADIC | BLOCK)
+
+
+@query(in_cycle=[])
+def _keywords(semantics: Semantics, rules: RubyRules, name: str) -> list[Entity]:
+    files = semantics.program.files_among(semantics.program.having(name), "ruby")
+    return [entity for file in files for entity in file.named(name) if _is_keyword(entity, name)]
+
+
+@query(in_cycle=[])
+def _overriders(semantics: Semantics, base: Entity, methods: Methods, form: int) -> list[Entity]:
+    return [
+        method for method in methods.namesakes(base.name, form).all() if dispatch.overrides(semantics, method, base)
+    ]
+
+
+DIALECTS = {
+    "ruby": Dialect(
+        "ruby",
+        implicit_self=True,
+        counts_arguments=True,
+        has_extensions=True,
+        dynamic=True,
+        signs_in_names=True,
+        unspelled_words=("initialize", "call"),
+    )
+}
+RULES = {"ruby": RubyRules}
