@@ -98,6 +98,10 @@ class Rules:
         """A name that none of the scopes around it has: a built-in one, or a global."""
         return outside(Foreign(use.name))
 
+    def could_name(self, file: File, use: Use, target: Entity) -> bool | None:
+        """Whether a use of which nothing else is known has the form that a use of `target` must have."""
+        return None
+
     def qualifiers_of(self, entity: Entity) -> list[str]:
         """The names that a user may put before its own, from the outermost: its package's, and its classes'."""
         file, scope = entity.file, entity.definition.scope

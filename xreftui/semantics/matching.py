@@ -46,7 +46,11 @@ def match(semantics: Semantics, file: File, use: Use, resolution: Resolution, ta
 def could_name(semantics: Semantics, file: File, use: Use, target: Entity) -> bool:
     """Whether a use of which nothing else is known has the form that a use of `target` must have."""
     dialect = target.file.dialect
-    if dialect.family != file.dialect.family or target.has(Trait.UNBOUND) or not wanted([target], use.want):
+    if dialect.family != file.dialect.family or target.has(Trait.UNBOUND):
+        return False
+    if (special := semantics.rules(file).could_name(file, use, target)) is not None:
+        return special
+    if not wanted([target], use.want):
         return False
     if use.link is Link.LABEL:
         return target.sort in (Sort.PARAMETER, Sort.FIELD)
