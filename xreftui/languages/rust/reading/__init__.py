@@ -1,0 +1,1 @@
+"""The parts of the reader. Each extends the one before it: types, patterns, expressions, macros."""
