@@ -168,6 +168,8 @@ class AnnotationReader(BaseReader):
     def type_type_query(self, node: Node) -> Term:
         operand = nth(node, 0)
         is_import = operand.type == "call_expression"
+        if self.text(operand).startswith("this.") and self.text(operand).count(".") == 1:
+            return terms.TypeOf(self.member(terms.Own(self.scope), required(operand, "property")))
         return terms.TypeOf(self.read_type(operand) if is_import else self.read(operand))
 
     def type_index_type_query(self, node: Node) -> Term:

@@ -142,6 +142,7 @@ def _expected_result(semantics: Semantics, function: Entity) -> Value:
     return awaited(semantics, file, result) if function.has(Trait.ASYNC) else result
 
 
+@query(in_cycle=Resolution())
 def contextual_members(semantics: Semantics, literal: Entity, name: str) -> Resolution:
     """The members of the checkout that a key stands for, in the type that its literal is given as."""
     context = context_of(semantics, literal)

@@ -16,6 +16,7 @@ _FILLING_METHODS = frozenset({"push", "unshift", "splice", "add", "set", "fill"}
 _TEST_FRAMEWORK = re.compile(
     rb"[fx]?(describe|context|suite|it|test|specify|bench|(before|after)(Each|All)?)(\.\w+)*(?=\s*[(`])"
 )
+_OPERATIONS = ("unary_expression", "binary_expression")
 _LONGEST_TITLE = 100
 _MOST_TESTS = 16  # that one condition is taken apart into
 _BINARY_FORMS = {
@@ -46,7 +47,7 @@ class ExpressionReader(AnnotationReader):
         if self.is_module_exports(node):
             self.is_module = True
             return special(Form.REQUIRE, terms.Defined(0))
-        return self.member(self.read_receiver(owner), name)
+        return self._awaiting(node, self.member(self.read_receiver(owner), name))
 
     on_nested_identifier = on_member_expression
 
@@ -58,13 +59,21 @@ class ExpressionReader(AnnotationReader):
         inner = unwrapped(node)
         if inner.type == "as_expression" and self.data.endswith(b" as any", 0, inner.end_byte):
             return self.read(nth(inner, 0))
-        return self.read(node)
+        value = self.read(node)
+        return value.operands[0] if isinstance(value, Special) and self._starts_with_await(node) else value
+
+    def _awaiting(self, chain: Node, value: Term) -> Term:
+        """The grammar takes `await a<T>().b` for `(await a)<T>().b`, so that `await` is moved to the end."""
+        return special(Form.AWAIT, value) if self._starts_with_await(chain) else value
+
+    def _starts_with_await(self, node: Node) -> bool:
+        return self.data.startswith(b"await ", node.start_byte)
 
     def on_subscript_expression(self, node: Node) -> Term:
         key, whole = required(node, "index"), self.read_receiver(required(node, "object"))
         if (named := self.member_by_string(whole, key)) is not None:
-            return named
-        return special(Form.SUBSCRIPT, whole, self.read_exactly(key))
+            return self._awaiting(node, named)
+        return self._awaiting(node, special(Form.SUBSCRIPT, whole, self.read_exactly(key)))
 
     def on_instantiation_expression(self, node: Node) -> Term:
         generic = self.read(nth(node, 0))
@@ -81,13 +90,22 @@ class ExpressionReader(AnnotationReader):
         if function.type == "super":
             return self.call(self._super_constructor(function), self.read_arguments(given))
         self._name_test_callback(node, function, given)
-        callee = self.read(function)
+        callee = self._read_callee(function)
         if isinstance(callee, Special) and callee.name == Form.SUBSCRIPT and isinstance(callee.operands[0], int):
             self.uses[callee.operands[0]].is_called_element = True
         if isinstance(callee, int) and self.uses[callee].name in _FILLING_METHODS:
             self.fill(self.uses[callee].receiver)
         arguments = self.read_arguments(given) if listed.type == "arguments" else self._template_arguments(listed)
-        return self.call(callee, arguments, self.read_type_arguments(node))
+        result = self.call(callee, arguments, self.read_type_arguments(node))
+        return None if function.type in _OPERATIONS else self._awaiting(node, result)
+
+    def _read_callee(self, function: Node) -> Term:
+        """The grammar takes `!a<T>()` for `(!a)<T>()` too."""
+        while function.type in _OPERATIONS and (operands := children(function)):
+            for operand in operands[:-1]:
+                self.read(operand)
+            function = operands[-1]
+        return self.read_receiver(function)
 
     def is_require(self, node: Node) -> bool:
         function = field(node, "function") if self.data.startswith(b"require", node.start_byte) else None

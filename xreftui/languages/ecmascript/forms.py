@@ -45,6 +45,7 @@ class Form(StrEnum):
     # Types
     FAILED = "failed"  # a variable and a test; gives its type where that has failed
     PASSED = "passed"  # the same, where it has passed
+    DOCUMENTED = "documented"  # a type in a doc comment, and the one to take if that names no known class
     INDEXED = "indexed"  # two types, as in `T[K]`
     INSTANCE = "instance"  # a value that constructs
     OWNER = "owner"  # a value that a member is assigned to

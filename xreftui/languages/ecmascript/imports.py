@@ -8,7 +8,7 @@ from xreftui.languages.ecmascript.forms import DEFAULT, ES_MODULE, EXPORT, WHOLE
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Special, Term
-from xreftui.syntax.tree import Sort, Trait, Want
+from xreftui.syntax.tree import Access, Link, Sort, Trait, Want
 
 
 class ImportReader(AssignmentReader):
@@ -121,25 +121,29 @@ class ImportReader(AssignmentReader):
             called = field(source.children[-1], "function")
             return called is not None and called.type == "import"
         if source.type == "identifier" and is_member:
-            return self._is_import_name(source)
+            return self._is_required_name(source)
         return source.type == "call_expression" and self.is_require(source)
 
-    def _is_import_name(self, node: Node) -> bool:
-        """Whether it is the name of a whole module."""
+    def _is_required_name(self, node: Node) -> bool:
+        """Whether it is bound to what `require` gives."""
         at = self.visible(self.text(node))
-        if at is None or self.definitions[at].sort is not Sort.IMPORT:
-            return False
-        value = self.definitions[at].value
-        return (
-            isinstance(self.uses[value].receiver, Special)
-            if isinstance(value, int)
-            else isinstance(value, terms.ModuleNamed)
-        )
+        value = self.definitions[at].value if at is not None and self.definitions[at].sort is Sort.IMPORT else None
+        return isinstance(value, int) and isinstance(self.uses[value].receiver, Special)
+
+    def demote_reassigned_imports(self) -> None:
+        """At the end: a variable that is given a module, and later something else, is no mere name for that module."""
+        written = {use.name for use in self.uses if use.access is Access.WRITE and use.link is Link.NONE}
+        for definition in self.definitions if written else ():
+            if definition.sort is Sort.IMPORT and definition.name in written and not definition.traits & EXPORT:
+                definition.sort = Sort.VARIABLE
 
     def read_declarator(self, node: Node, name: Node, scope: int) -> None:
         written = field(node, "value")
         is_unpacked = (
-            written and written.type == "identifier" and name.type == "object_pattern" and self._is_import_name(written)
+            written
+            and written.type == "identifier"
+            and name.type == "object_pattern"
+            and self._is_required_name(written)
         )
         if not written or field(node, "type") or not (is_unpacked or self._is_imported(unwrapped(written))):
             return super().read_declarator(node, name, scope)

@@ -12,6 +12,7 @@ from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.inference import any_result
 from xreftui.semantics.members import inherited, member
+from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
@@ -87,6 +88,14 @@ def private_member(semantics: Semantics, file: File, use: Use) -> Resolution:
         if cls.sort is Sort.TYPE and (declared := file.bound(cls.definition.body, use.name)):
             return one_symbol(declared).through(subject_of(semantics, cls), dispatches=False)
     return unknown(use.name, f"which class declares `{use.name}`")
+
+
+def linked_member(semantics: Semantics, file: File, use: Use) -> Resolution:
+    """A link in a doc comment names a member of a class and one of its objects alike."""
+    owner = semantics.value_of(file, use.receiver)
+    receivers = (owner.instance, owner) if isinstance(owner, Static) else (owner, Static(owner))
+    ways = (member(semantics, file, receiver, use.name, use.want) for receiver in receivers)
+    return next((replace(way, dispatches=False) for way in ways if way.entities), outside())
 
 
 def missing_member(semantics: Semantics, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
@@ -170,6 +179,7 @@ def _through_ancestors(semantics: Semantics, file: File, receiver: Value, name: 
     return None
 
 
+@query(in_cycle=outside())
 def _of_mapped_type(semantics: Semantics, file: File, mapped: Instance, name: str, want: Want) -> Resolution:
     source, keys = mapped.arguments[0], literals_of(mapped.arguments[-1])
     if keys and mapped.cls.name != "Mapped" and (name in keys) == (mapped.cls.name == "Omit"):

@@ -16,15 +16,17 @@ from xreftui.languages.ecmascript.values import (
     is_constructor_type,
     is_type_parameter,
     member_value,
+    operated,
     options_of,
+    settled,
 )
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of, named_by
-from xreftui.semantics.inference import any_result, signature
 from xreftui.semantics.members import inherited
+from xreftui.semantics.memo import query
 from xreftui.semantics.values import (
     UNKNOWN,
     Foreign,
@@ -43,9 +45,10 @@ from xreftui.syntax.terms import Builtin, Either, Special, Term, TypeOf
 from xreftui.syntax.tree import Want
 
 
+@query(in_cycle=UNKNOWN)
 def evaluate(semantics: Semantics, file: File, term: Special) -> Value:
     def value(operand: Term) -> Value:
-        return semantics.value_of(file, operand)
+        return settled(semantics, semantics.value_of(file, operand))
 
     match term:
         case Special(Form.NEW, (call,)):
@@ -59,7 +62,11 @@ def evaluate(semantics: Semantics, file: File, term: Special) -> Value:
                 semantics, file, value(whole), value(key)
             )
         case Special(Form.INDEXED, (whole, key)):
-            return indexed(semantics, file, semantics.type_of(file, whole), semantics.type_of(file, key))
+            operands = semantics.type_of(file, whole), semantics.type_of(file, key)
+            return operated(semantics, builtin(semantics, file, "Indexed", *operands))
+        case Special(Form.DOCUMENTED, (written, otherwise)):
+            documented = semantics.type_of(file, written)
+            return documented if all(map(_is_telling, options_of(documented))) else semantics.type_of(file, otherwise)
         case Special(Form.OR, (left, right)):
             return value(left) if _is_empty_literal(file, right) else union([value(left), value(right)])
         case Special(Form.AND, (_, right)):
@@ -84,6 +91,11 @@ def evaluate(semantics: Semantics, file: File, term: Special) -> Value:
         case Special(Form.PASSED | Form.FAILED as form, (int(variable), test)):
             return narrowed(semantics, file, variable, test, passed=form == Form.PASSED)
     return expected_by(semantics, file, term)
+
+
+def _is_telling(documented: Value) -> bool:
+    """Nothing checks a comment, which may name a class that its file does not import."""
+    return not (isinstance(documented, Unknown | Outside) or is_builtin(documented, "Object", "Function"))
 
 
 def _constructed(semantics: Semantics, file: File, call: Term) -> Value:
@@ -141,19 +153,6 @@ def _this_in_literal(semantics: Semantics, literal: Entity) -> Value:
     own, context = instance_of(semantics, literal), context_of(semantics, literal)
     cls = class_of(context)
     return context if cls and not cls.file.is_prelude and not is_type_parameter(context) else own
-
-
-def utility_type(semantics: Semantics, alias: Entity, arguments: tuple[Value, ...]) -> Value | None:
-    """The aliases of the prelude that TypeScript defines by conditional types."""
-    file, operand = alias.file, arguments[0] if arguments else UNKNOWN
-    if alias.name == "Awaited":
-        return UNKNOWN if is_type_parameter(operand) else awaited(semantics, file, operand)
-    if alias.name == "InstanceType":
-        return instance_made_by(semantics, file, operand)
-    if alias.name == "ReturnType":
-        function = None if is_type_parameter(operand) else signature(semantics, file, operand)
-        return any_result(semantics, function) if function else UNKNOWN
-    return None
 
 
 def builtin_call(semantics: Semantics, file: File, function: Entity, arguments: Sequence[Term]) -> Value | None:

@@ -5,7 +5,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from xreftui.languages.ecmascript.forms import GLOBALS, Form, special
-from xreftui.languages.ecmascript.imports import ImportReader
+from xreftui.languages.ecmascript.jsdoc import TYPESCRIPT_GRAMMAR, DocReader
 from xreftui.syntax.reader import child_of_type, children, field, fields, required
 from xreftui.syntax.terms import Builtin, Either, Term
 from xreftui.syntax.tree import Sort, Trait
@@ -13,10 +13,12 @@ from xreftui.syntax.tree import Sort, Trait
 _LEAVING = ("return_statement", "throw_statement", "continue_statement", "break_statement")
 
 
-class StatementReader(ImportReader):
+class StatementReader(DocReader):
     def read_file(self, root: Node) -> None:
         super().read_file(root)
         self.define_assigned_fields()
+        self.demote_reassigned_imports()
+        self.read_doc_comments(root)
         if not self.is_module:
             self.scopes[0].package = GLOBALS
         for definition in self.definitions[1:]:
@@ -107,11 +109,12 @@ class JavaScriptReader(StatementReader):
 
 
 class TypeScriptReader(StatementReader):
-    grammar = "tree_sitter_typescript.language_typescript"
+    grammar = TYPESCRIPT_GRAMMAR
     is_typed = True
     disguises: ClassVar = {
         rb"[<,/]\s*((?:in out|in|out) )(?=[A-Z]\w*(?: extends | =|[,>]))": b" ",  # variance
-        rb"\bexport (type) \*": b" ",
+        rb"export (type) \*": b" ",
+        rb"(!)(?<=[\w)\]]!)(?=[.(\[])": b" ",  # it would take `a + b!.c` for `(a + b)!.c`
     }
 
 

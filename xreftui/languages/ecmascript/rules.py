@@ -17,7 +17,16 @@ from xreftui.languages.ecmascript.forms import (
     Form,
 )
 from xreftui.languages.ecmascript.modules import FAMILY, Modules
-from xreftui.languages.ecmascript.values import awaited, builtin, is_builtin, literals_of
+from xreftui.languages.ecmascript.values import (
+    TYPE_OPERATORS,
+    awaited,
+    builtin,
+    is_builtin,
+    literals_of,
+    operated,
+    settled,
+)
+from xreftui.model.reference import Kind
 from xreftui.semantics.bindings import meaning_of
 from xreftui.semantics.classes import ancestry, class_of, descends
 from xreftui.semantics.contracts import Fit, Rules, Semantics
@@ -26,12 +35,13 @@ from xreftui.semantics.inference import signature
 from xreftui.semantics.members import member
 from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
-from xreftui.semantics.overrides import class_of_member
+from xreftui.semantics.overrides import class_of_member, descendants
 from xreftui.semantics.resolution import Resolution, one_of, outside, unknown
 from xreftui.semantics.values import (
     UNKNOWN,
     Foreign,
     Function,
+    Instance,
     Intersection,
     Module,
     Package,
@@ -39,7 +49,6 @@ from xreftui.semantics.values import (
     Static,
     Unknown,
     Value,
-    parts_of,
 )
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Special, Term
@@ -64,6 +73,8 @@ class EcmaScriptRules(Rules):
         match record.receiver:
             case _ if record.link is not Link.MEMBER:
                 return None
+            case _ if record.kind is Kind.COMMENT and record.want is Want.ANY:
+                return members.linked_member(self.semantics, file, record)
             case _ if record.name.startswith("#"):
                 return members.private_member(self.semantics, file, record)
             case Special(Form.KEY, (terms.Defined(literal),)):
@@ -168,7 +179,7 @@ class EcmaScriptRules(Rules):
         return one_of(in_blocks, "whether the code is in strict mode") if in_blocks else None
 
     def _global(self, file: File, name: str, want: Want) -> Resolution:
-        if built_in := meaning_of(self.semantics, self._builtins.get(name, ()), want):
+        if built_in := meaning_of(self.semantics, self._globals_file.bound(0, name), want):
             return built_in
         meant = meaning_of(self.semantics, self._globals(name), want)
         if meant is None:
@@ -186,13 +197,13 @@ class EcmaScriptRules(Rules):
         return [entity for entity in namesakes if entity.file.scopes[entity.definition.scope].package == GLOBALS]
 
     @cached_property
-    def _builtins(self) -> dict[str, list[Entity]]:
+    def _globals_file(self) -> File:
         file = self.program.prelude(FAMILY, "globals.d.ts")
         assert file
-        return {entity.name: file.bound(0, entity.name) for entity in file.entity(0).members}
+        return file
 
     def builtin(self, name: str) -> Entity | None:
-        return next((entity for entity in self._builtins.get(name, ()) if entity.is_type), None)
+        return next((entity for entity in self._globals_file.bound(0, name) if entity.is_type), None)
 
     # Symbols and members
 
@@ -202,7 +213,11 @@ class EcmaScriptRules(Rules):
             is_global = file.scopes[entity.definition.scope].package == GLOBALS
             namesakes = self._globals(entity.name) if is_global else file.bound(entity.definition.scope, entity.name)
             return [other for other in namesakes if other.has(Trait.PARTIAL)]
-        twins = [other for other in file.named(entity.name) if other.definition.offset == entity.definition.offset]
+        twins = (
+            [other for other in file.named(entity.name) if other.definition.offset == entity.definition.offset]
+            if entity.is_data
+            else []
+        )
         if {twin.sort for twin in twins} == {Sort.PARAMETER, Sort.FIELD}:  # a parameter property
             return twins
         if parent and parent.has(OBJECT_LITERAL) and entity.is_data:
@@ -222,6 +237,8 @@ class EcmaScriptRules(Rules):
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         if isinstance(receiver, Package):
             return self._global(file, name, want)
+        if is_builtin(receiver, *TYPE_OPERATORS):
+            return member(self.semantics, file, settled(self.semantics, receiver), name, want)
         return members.special_member(self.semantics, file, receiver, name, want)
 
     def missing_member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
@@ -237,8 +254,10 @@ class EcmaScriptRules(Rules):
             return method.is_function
         if owner.has(ATTACHED) and cls and above and not base.has(Trait.STATIC):
             return method is not base and base.parent is not owner and descends(self.semantics, cls, above)
-        is_data = method.is_data and base.is_data
-        return False if is_data and not (cls and above and descends(self.semantics, cls, above)) else None
+        if not (method.is_data and base.is_data):
+            return None
+        heirs = [cls, *descendants(self.semantics, cls)] if cls else []
+        return None if above and any(descends(self.semantics, heir, above) for heir in heirs) else False
 
     # Types and calls
 
@@ -246,7 +265,11 @@ class EcmaScriptRules(Rules):
         return operators.evaluate(self.semantics, file, term)
 
     def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
-        return operators.utility_type(self.semantics, entity, arguments)
+        return (
+            operated(self.semantics, Instance(entity, arguments))
+            if entity.name in TYPE_OPERATORS and arguments
+            else None
+        )
 
     def result(self, function: Entity, returned: Value) -> Value:
         file = function.file
@@ -267,16 +290,13 @@ class EcmaScriptRules(Rules):
 
     def signature(self, value: Value) -> Function | None:
         """An intersection is called as its callable part, and a type parameter as its bound."""
-        cls = class_of(value)
-        parts = ancestry(self.semantics, value) if cls else parts_of(value) if isinstance(value, Intersection) else ()
-        functions = (
-            part if isinstance(part, Function) else None if cls else self._signature_of(part) for part in parts
-        )
-        return next(filter(None, functions), None)
-
-    def _signature_of(self, value: Value) -> Function | None:
-        cls = class_of(value)
-        return signature(self.semantics, cls.file, value) if cls else None
+        if is_builtin(value, *TYPE_OPERATORS):
+            return signature(self.semantics, self._globals_file, settled(self.semantics, value))
+        if isinstance(value, Intersection):
+            return next(
+                filter(None, (signature(self.semantics, self._globals_file, part) for part in value.parts)), None
+            )
+        return next((base for base in ancestry(self.semantics, value) if isinstance(base, Function)), None)
 
     def variadic(self, parameter: Entity, each: Value) -> Value:
         return builtin(self.semantics, parameter.file, "Array", each)
@@ -287,6 +307,8 @@ class EcmaScriptRules(Rules):
         if given and allowed:
             return Fit.EXACT if given <= allowed else Fit.NO if given.isdisjoint(allowed) else Fit.MAYBE
         cls, wanted = class_of(argument), class_of(parameter)
+        if is_builtin(argument, *TYPE_OPERATORS) or is_builtin(parameter, *TYPE_OPERATORS):
+            return Fit.MAYBE
         if isinstance(argument, Function) and isinstance(parameter, Function):
             return Fit.MAYBE if any(_is_guard(entity) for entity in parameter.entities) else Fit.SUBTYPE
         if isinstance(argument, Function | Product | Static) and is_builtin(parameter, *_PRIMITIVES):
@@ -303,12 +325,12 @@ class EcmaScriptRules(Rules):
     # Functions as values
 
     def runs(self, file: File, use: int, code: Entity) -> bool | None:
-        """`name.call(…)` and `name.apply(…)` run a function. A write runs a setter, and a read a getter."""
+        """`name.call(…)` and `name.apply(…)` run a function. The key of a literal runs no accessor."""
         record, following = file.uses[use], file.uses[min(use + 1, len(file.uses) - 1)]
         is_accessor = code.has(Trait.PROPERTY) and not code.has(VARIABLE_FUNCTION)
         if is_accessor:
             is_key = isinstance(record.receiver, Special) and record.receiver.name == Form.KEY
-            return False if is_key else None
+            return False if is_key or record.kind is Kind.COMMENT else None
         if following.receiver == use and following.name in ("call", "apply") and following.arguments is not None:
             return True
         return record.is_annotation

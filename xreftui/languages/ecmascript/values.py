@@ -6,7 +6,7 @@ from xreftui.semantics.classes import ancestry, as_ancestor, class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_entity, value_of_resolution
-from xreftui.semantics.inference import any_result
+from xreftui.semantics.inference import any_result, signature
 from xreftui.semantics.members import inherited, member
 from xreftui.semantics.values import (
     UNKNOWN,
@@ -21,9 +21,12 @@ from xreftui.semantics.values import (
     Unknown,
     Value,
     may_hold_own_type,
+    parts_of,
     union,
 )
 from xreftui.syntax.tree import Sort, Trait, Want
+
+TYPE_OPERATORS = ("Indexed", "Awaited", "InstanceType", "ReturnType")  # classes of the prelude
 
 
 def builtin(semantics: Semantics, file: File, name: str, *arguments: Value) -> Value:
@@ -60,6 +63,31 @@ def argument_as(semantics: Semantics, file: File, value: Value, interface: str) 
     cls = semantics.rules(file).builtin(interface)
     seen = as_ancestor(semantics, value, cls) if cls else None
     return seen and (seen.arguments[0] if seen.arguments else UNKNOWN)
+
+
+def operated(semantics: Semantics, value: Value) -> Value:
+    """Applies one of `TYPE_OPERATORS`. One of a type parameter is put off, as a call may yet tell what that is."""
+    is_put_off = any(is_type_parameter(operand) or is_builtin(operand, *TYPE_OPERATORS) for operand in parts_of(value))
+    return value if is_put_off else settled(semantics, value)
+
+
+def settled(semantics: Semantics, value: Value) -> Value:
+    """With any operator that was put off applied to what is known now."""
+    if isinstance(value, Union):
+        return union(settled(semantics, option) for option in value.options)
+    if not (isinstance(value, Instance) and is_builtin(value, *TYPE_OPERATORS)):
+        return value
+    file, operands = value.cls.file, [settled(semantics, operand) for operand in value.arguments] or [UNKNOWN]
+    if value.cls.name == "Indexed":
+        result = indexed(semantics, file, operands[0], operands[-1])
+    elif value.cls.name == "Awaited":
+        result = awaited(semantics, file, operands[0])
+    elif value.cls.name == "InstanceType":
+        result = instance_made_by(semantics, file, operands[0])
+    else:
+        function = signature(semantics, file, operands[0])
+        result = any_result(semantics, function) if function else UNKNOWN
+    return UNKNOWN if any(is_builtin(option, *TYPE_OPERATORS) for option in options_of(result)) else result
 
 
 def member_value(semantics: Semantics, file: File, receiver: Value, name: str) -> Value:
