@@ -1,8 +1,8 @@
-"""The true calls of a file, as libclang or jedi sees them."""
+"""The true calls of a file, as libclang sees them."""
 
-import ast
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class Truth(NamedTuple):
 
 
 def linux_flags(root, build):
+    build = Path(build)
     folders = ("arch/x86/include", "include", "arch/x86/include/uapi", "include/uapi")
     generated = ("arch/x86/include/generated", "include", "arch/x86/include/generated/uapi", "include/generated/uapi")
     forced = ("compiler-version.h", "kconfig.h", "compiler_types.h")
@@ -42,6 +43,10 @@ def llvm_flags(root, unpacked):
     """`unpacked` holds Debian's llvm-19-dev and libclang-common-19-dev."""
     system = [f"{unpacked}/usr/lib/llvm-19/lib/clang/19/include", f"{unpacked}/usr/include/llvm-19"]
     return ["-xc++", "-std=c++17", f"-I{root}/include", *(f"-isystem{folder}" for folder in system)]
+
+
+def given_flags(root, flags):
+    return shlex.split(flags.replace("{}", str(root)))
 
 
 def by_clang(root, path, flags):
@@ -94,30 +99,3 @@ def by_clang(root, path, flags):
             ):
                 note(token, cursor.referenced, False)
     return Truth(sorted(calls), seen, sum(one.severity >= Diagnostic.Error for one in unit.diagnostics))
-
-
-def by_jedi(root, path, flags=None):
-    import jedi
-
-    project = jedi.Project(root, added_sys_path=[root / "src"])
-    script, calls, seen = jedi.Script(path=root / path, project=project), [], set()
-    for node in ast.walk(ast.parse((root / path).read_text())):
-        if isinstance(node, ast.Call) and isinstance(name := node.func, ast.Name | ast.Attribute):
-            word = name.id if isinstance(name, ast.Name) else name.attr
-            found = script.goto(name.end_lineno, name.end_col_offset - 1, follow_imports=True)
-            if (
-                len({(one.module_path, one.parent().name) for one in found if one.parent()}) == 1
-                and (one := found[-1]).type != "module"
-            ):
-                seen.add((name.end_lineno, word))
-                if (
-                    one.type == "function"
-                    and one.name == word
-                    and one.module_path
-                    and one.module_path.is_relative_to(root)
-                ):
-                    owner = one.parent().name if one.parent().type == "class" else ""
-                    calls.append(
-                        TrueCall(name.end_lineno, word, owner, str(one.module_path.relative_to(root)), one.line, True)
-                    )
-    return Truth(calls, seen)

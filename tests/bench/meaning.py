@@ -1,8 +1,8 @@
-"""Callers against a compiler's: the true calls that are found and certain, and the certain ones that are true.
+"""The callers in C and C++ against libclang's: the true calls that are found and certain, and the certain that are true.
 
 python -m tests.bench.meaning linux TREE BUILD   (make O=BUILD defconfig prepare)
 python -m tests.bench.meaning llvm TREE UNPACKED (Debian's llvm-19-dev and libclang-common-19-dev, by dpkg-deb -x)
-python -m tests.bench.meaning python TREE
+python -m tests.bench.meaning other TREE -- FLAGS  (the compiler's, in one argument, with {} for the tree)
 
 Files are drawn by --seed from those that the compiler reads without an error. A true call is found if asking for the
 callers of its callee would list it: each is judged as that search judges it, without reading all other files.
@@ -12,154 +12,160 @@ import argparse
 import pickle
 import random
 import re
+import time
 from collections import Counter
 from pathlib import Path
 
 from tests.bench import compilers
+from xreftui.analysis.indexed import IndexCatalog
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
+from xreftui.languages.table import KnownLanguages
 from xreftui.model.question import Inquiry
-from xreftui.model.reference import Kind
-from xreftui.navigate.calls.graph import Graph
-from xreftui.navigate.meaning.entities import Sureness
-from xreftui.navigate.meaning.linker import Linker
-from xreftui.navigate.meaning.program import Program
+from xreftui.semantics.matching import match
+from xreftui.semantics.program import Program
+from xreftui.semantics.resolver import Resolver
+from xreftui.semantics.symbols import definitions_of, symbol_of, with_declarations
+from xreftui.semantics.usages import files_to_search
 from xreftui.syntax.tree import Sort, Trait
 
 BUILT = re.compile(r"(?!arch/(?!x86)|arch/x86/(boot|um)|tools/|scripts/|samples/).*\.c")  # into an x86 kernel
+LINUX = ("kernel/", "mm/", "fs/", "net/", "block/", "drivers/", "security/", "lib/", "arch/x86/", "sound/")
 KINDS = {
-    "linux": (
-        ("kernel/", "mm/", "fs/", "net/", "block/", "drivers/", "security/", "lib/", "arch/x86/", "sound/"),
-        ".c",
-    ),
-    "llvm": (("lib/",), ".cpp"),
-    "python": (("",), ".py"),
+    "linux": (LINUX, (".c",), compilers.linux_flags),
+    "llvm": (("lib/",), (".cpp",), compilers.llvm_flags),
+    "other": (("",), (".c", ".cc", ".cpp"), compilers.given_flags),
 }
 
 
+def indexed_resolver(root):
+    (index := Index(Checkout(root))).complete(Inquiry())
+    languages = KnownLanguages()
+    return Resolver(Program(IndexCatalog(index), languages), languages.rules_of)
+
+
 def truths(arguments, root):
-    folders, ending = KINDS[arguments.kind]
-    paths = [path for path in Checkout(root).files() if path.startswith(folders) and path.endswith(ending)]
+    folders, endings, flags = KINDS[arguments.kind]
+    paths = [path for path in Checkout(root).files() if path.startswith(folders) and path.endswith(endings)]
     paths = [path for path in paths if 8_000 < (root / path).stat().st_size < 120_000]
     random.Random(arguments.seed).shuffle(paths)
-    flags = {"linux": compilers.linux_flags, "llvm": compilers.llvm_flags}.get(arguments.kind, lambda *_: None)
-    read, found = compilers.by_jedi if ending == ".py" else compilers.by_clang, {}
+    by_path = {}
     turns = [[path for path in paths if path.startswith(folder)] for folder in folders]  # each folder in turn
     for path in (some[at] for at in range(len(paths)) for some in turns if at < len(some)):
-        truth = read(root, path, flags(root, arguments.generated))
+        truth = compilers.by_clang(root, path, flags(root, arguments.generated))
         if not truth.errors and len(truth.calls) >= 10:
-            found[path] = truth
-        if len(found) == arguments.files:
+            by_path[path] = truth
+        if len(by_path) == arguments.files:
             break
-    return found
+    return by_path
 
 
-def callees_of(linker, call, in_linux):
-    """Our definitions for the compiler's callee. Of a function in another unit it has only seen a prototype."""
-    named = linker.program.file(call.path).named(call.word)
-    there = [one for one in named if one.first_line <= call.defined_at <= one.last_line and one.is_code]
-    there = sorted(there, key=lambda one: abs(one.line - call.defined_at))[:1]
-    if call.is_defined or not in_linux:
-        return [each for one in there for each in linker.declared_by(one)]
-    linked = [one for one in linker.program.named(call.word) if one.is_function and one.is_defined]
-    return [one for one in linked if not one.has(Trait.STATIC) and BUILT.fullmatch(one.file.path)] or there
+class Judge:
+    def __init__(self, resolver, is_linux, shows):
+        self.resolver, self.program, self.is_linux, self.shows = resolver, resolver.program, is_linux, shows
+        self.counts = Counter()
 
+    def callees(self, call):
+        """Our definitions for the compiler's callee. Of a function in another unit it has only seen a prototype."""
+        file = self.program.file(call.path)
+        named = [entity for entity in (file.named(call.word) if file else ()) if entity.is_code]
+        there = [e for e in named if e.definition.first_line <= call.defined_at <= e.definition.last_line]
+        there = sorted(there, key=lambda entity: abs(entity.definition.line - call.defined_at))[:1]
+        if call.is_defined or not self.is_linux:
+            return definitions_of(self.resolver, there)
+        functions = [entity for entity in self.program.definitions(call.word, "c") if entity.is_function]
+        linked = [entity for entity in functions if not entity.has(Trait.STATIC | Trait.DECLARATION)]
+        return [entity for entity in linked if BUILT.fullmatch(entity.file.path)] or there
 
-def is_shared(linker, call):
-    owners = {
-        one.scope[-1] for one in linker.program.named(call.word) if one.is_function and linker.scopes.is_member(one)
-    }
-    return call.owner not in ("", "#") and len(owners) > 1
+    def is_shared(self, call):
+        """Whether it is a method whose name another class has too."""
+        methods = [entity for entity in self.program.definitions(call.word, "c") if entity.has(Trait.METHOD)]
+        return call.owner not in ("", "#") and len({method.parent.name for method in methods if method.parent}) > 1
 
+    def matches(self, file, call, targets):
+        resolver = self.resolver
+        uses = [at for at in file.syntax.using(call.word) if file.uses[at].line == call.line]
+        targets = [e for e in with_declarations(resolver, targets) if file.path in files_to_search(resolver, e, e.name)]
+        pairs = ((at, target) for at in uses for target in targets)
+        judged = [match(resolver, file, file.uses[at], resolver.resolve(file, at), target) for at, target in pairs]
+        return list(filter(None, judged)), [resolver.resolve(file, at) for at in uses]
 
-def score(linker, path, truth, counts, show):
-    file, graph, meant = linker.program.file(path), Graph(linker, Inquiry()), {}
-    for call in truth.calls:
-        targets = callees_of(linker, call, path.endswith(".c"))
-        meant.setdefault((call.line, call.word), []).append((call, targets))
-        if call.owner == "#":
-            continue
+    def score_true_call(self, file, call, targets):
         if not targets:
-            counts["callee made by a macro"] += 1
-            continue
-        uses = [at for at in file.using(call.word) if file.use(at).line == call.line and not file.use(at).local]
-        ties = [linker.tie(file, at, one) for at in uses for one in targets if graph.may_name(path, one)]
-        is_found = any(ties)
-        is_sure = any(tie and tie.is_certain for tie in ties)
-        is_named = is_sure or any(tie and tie.overloads for tie in ties)
-        for group in ("all", *["shared"] * (not path.endswith(".c") and is_shared(linker, call))):
-            counts.update(
-                {
-                    (group, "true"): 1,
-                    (group, "found"): is_found,
-                    (group, "certain"): is_named,
-                    (group, "overload"): is_sure,
-                }
-            )
-        if not is_named:
-            show(
-                "possible" if is_found else "MISSED",
-                file,
-                call.line,
-                call.word,
-                targets[:2],
-                [linker.resolver.meaning(file, at)[:2] for at in uses[:1]],
-            )
-    for at in (file.source.facts.uses["kind"] == Kind.CALL).nonzero()[0].tolist():
-        use, meaning = file.use(at), linker.resolver.meaning(file, at)
-        ours = [
-            one
-            for one in linker.kinship.targets(meaning, called=False)
-            if one.is_code and one not in meaning.replacements
-        ]
-        true = meant.get((use.line, use.name), [])
-        is_macro = all(one.sort is Sort.MACRO for one in ours) and all(call.owner == "#" for call, _ in true)
-        if ours and not is_macro and meaning.sureness >= Sureness.OVERLOADS and (use.line, use.name) in truth.seen:
-            is_right = any(set(targets) & set(ours) for _, targets in true)
-            counts.update(
-                {
-                    "said certain": 1,
-                    "right": is_right,
-                    "of several configurations": is_right and len(ours) > 1 and meaning.sureness is Sureness.ONE,
-                }
-            )
-            if not is_right:
-                show("WRONG", file, use.line, use.name, ours[:2], [call[2:5] for call, _ in true])
+            self.counts["callee not found"] += 1
+            self.show("NO CALLEE", file, call.line, call.word, f"{call.path}:{call.defined_at}")
+            return
+        matches, resolutions = self.matches(file, call, targets)
+        is_sure = any(found.is_certain for found in matches)
+        is_named = is_sure or any(found.overloads for found in matches)
+        for group in ("all", *["shared"] * self.is_shared(call)):
+            verdicts = {"true": True, "found": bool(matches), "certain": is_named, "overload": is_sure}
+            self.counts.update({(group, what): int(verdict) for what, verdict in verdicts.items()})
+        if not is_sure:
+            said = [(way.entities[:3], way.because) for way in resolutions[:1]]
+            verdict = "overload" if is_named else "possible" if matches else "MISSED"
+            self.show(verdict, file, call.line, call.word, targets[:2], *said)
+
+    def score_certain_call(self, file, at, true_calls):
+        use, resolution = file.uses[at], self.resolver.resolve(file, at)
+        named = resolution.candidates if resolution.are_overloads else resolution.certain
+        ours = [entity for entity in named if entity.is_code and not entity.file.is_prelude]
+        is_macro = all(e.sort is Sort.MACRO for e in ours) and all(call.owner == "#" for call, _ in true_calls)
+        if not ours or is_macro:
+            return
+        ours = {part for e in ours for part in (symbol_of(self.resolver, e) if e.is_member else [e])}
+        is_right = any(ours.intersection(targets) for _, targets in true_calls)
+        self.counts.update({"said certain": 1, "right": int(is_right)})
+        if not is_right:
+            self.show("WRONG", file, use.line, use.name, list(ours)[:2], [call[2:5] for call, _ in true_calls])
+
+    def score(self, path, truth):
+        file, by_place = self.program.file(path), {}
+        for call in truth.calls:
+            targets = self.callees(call)
+            by_place.setdefault((call.line, call.word), []).append((call, targets))
+            if call.owner != "#":
+                self.score_true_call(file, call, targets)
+        for line, word in sorted(truth.seen):
+            for at in file.syntax.using(word):
+                if file.uses[at].line == line and file.uses[at].arguments is not None:
+                    self.score_certain_call(file, at, by_place.get((line, word), []))
+
+    def show(self, verdict, file, line, *more):
+        if self.shows:
+            text = self.program.catalog.text(file.path).split(b"\n")[line - 1].strip()[:90].decode(errors="replace")
+            print(verdict, f"{file.path}:{line}", text, "|", *more)
+
+    def report(self):
+        counts = self.counts
+        for group in (group for group in ("all", "shared") if counts[group, "true"]):
+            total = counts[group, "true"]
+            shares = (f"{what} {counts[group, what] / total:.1%}" for what in ("found", "certain", "overload"))
+            print(f"{group}: {total} true calls;", ", ".join(shares))
+        print(f"certain: {counts['said certain']}, of which true {counts['right'] / counts['said certain']:.1%}")
+        print(f"callee not found: {counts['callee not found']}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("tree", type=Path)
-    parser.add_argument("generated", type=Path, nargs="?")
+    parser.add_argument("generated", nargs="?", default="")
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--files", type=int, default=12)
     parser.add_argument("--keep", type=Path, help="a file that keeps the compiler's answers from one run to the next")
     parser.add_argument("--show", action="store_true", help="print each call that is missed, unsure or wrong")
     arguments = parser.parse_args()
     root, keep = arguments.tree.resolve(), arguments.keep
-    found = pickle.loads(keep.read_bytes()) if keep and keep.exists() else truths(arguments, root)
+    by_path = pickle.loads(keep.read_bytes()) if keep and keep.exists() else truths(arguments, root)
     if keep:
-        keep.write_bytes(pickle.dumps(found))
-
-    def show(what, file, line, *more):
-        if arguments.show:
-            print(
-                what, f"{file.path}:{line}", file.source.text_at(line).strip()[:90].decode(errors="replace"), "|", *more
-            )
-
-    (index := Index(Checkout(root))).complete(Inquiry())
-    linker, counts = Linker(Program(index)), Counter()
-    for path, truth in found.items():
-        score(linker, path, truth, counts, show)
-    print(f"{len(found)} files:", *found)
-    for group in (group for group in ("all", "shared") if counts[group, "true"]):
-        shares = (
-            f"{what} {counts[group, what] / counts[group, 'true']:.1%}" for what in ("found", "certain", "overload")
-        )
-        print(f"{group}: {counts[group, 'true']} true calls;", ", ".join(shares))
-    print(f"certain: {counts['said certain']}, of which true {counts['right'] / counts['said certain']:.1%}")
-    print(*(f"{what}: {counts[what]}" for what in ("of several configurations", "callee made by a macro")), sep="; ")
+        keep.write_bytes(pickle.dumps(by_path))
+    judge = Judge(indexed_resolver(root), arguments.kind == "linux", arguments.show)
+    start = time.process_time()
+    for path, truth in by_path.items():
+        judge.score(path, truth)
+    print(f"{len(by_path)} files in {time.process_time() - start:.0f} s:", *by_path)
+    judge.report()
 
 
 if __name__ == "__main__":
