@@ -55,6 +55,8 @@ def by_clang(root, path, flags):
     whole = str(root / path)
     options = TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD
     unit = Index.create().parse(whole, [*flags, "-w", "-ferror-limit=0", f"-I{(root / path).parent}"], options=options)
+    if errors := sum(diagnostic.severity >= Diagnostic.Error for diagnostic in unit.diagnostics):
+        return Truth([], set(), errors)
     lines, calls, seen = Path(whole).read_bytes().split(b"\n"), set(), set()
     naming = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
     functions = (CursorKind.FUNCTION_DECL, CursorKind.CXX_METHOD, CursorKind.FUNCTION_TEMPLATE)
@@ -98,4 +100,4 @@ def by_clang(root, path, flags):
                 and cursor.referenced
             ):
                 note(token, cursor.referenced, False)
-    return Truth(sorted(calls), seen, sum(one.severity >= Diagnostic.Error for one in unit.diagnostics))
+    return Truth(sorted(calls), seen)

@@ -7,7 +7,7 @@ from xreftui.languages.c.reading.declarations import FIRST, KIND, LAST, NAME, TR
 from xreftui.languages.c.reading.groups import Groups
 from xreftui.languages.c.reading.tokens import NAMES
 from xreftui.model.reference import Kind
-from xreftui.runtime.spans import Ints
+from xreftui.runtime.spans import Ints, as_array
 from xreftui.syntax.facts import MANY
 from xreftui.syntax.hashing import among
 from xreftui.syntax.tree import Access, Flow, Link
@@ -160,6 +160,7 @@ class Uses:
         self.access = np.full(len(token), Access.READ.value, np.uint8)
         self.access[is_last & is_address] = Access.ADDRESS.value
         self.access[is_last & is_written] = Access.WRITE.value
+        self._reach_wholes()
         self.access[is_call] = Access.NONE.value
 
         whole = among(after, b",;)}$").nonzero()[0]
@@ -177,6 +178,16 @@ class Uses:
         self.flow[items[callee >= 0]], self.target[items] = Flow.PASSED.value, callee
         is_list = (letter[groups.last[group]] == ord("}")) & (letter[groups.last[group] - 1] != ord(";"))
         self.flow[items[is_list]] = Flow.LISTED.value
+
+    def _reach_wholes(self) -> None:
+        """To write `a->b.c`, or to take its address, is to do that to `b`."""
+        groups = self._groups
+        parts = (self.access != Access.READ.value).nonzero()[0]
+        while len(parts := parts[(self.receiver[parts] >= 0) & (self.receiver[parts] < self.token[parts])]):
+            is_dot = as_array(groups.tokens.text)[groups.start[self.token[parts] - 1]] == ord(".")
+            parts = parts[is_dot & (self.receiver[parts] == self._head_before[parts])]
+            wholes = self.number[self.receiver[parts]]
+            self.access[wholes], parts = self.access[parts], wholes
 
     def _find_locals(self, local: Ints) -> None:
         groups = self._groups
