@@ -14,16 +14,18 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from xreftui.model.reference import Kind
+from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import Reader, children, field, nth, required
 from xreftui.syntax.terms import Defined, Special, Term
-from xreftui.syntax.tree import NOWHERE, Link, Scope, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Access, Link, Scope, Sort, Trait, Want
 
 OBJECT = Trait.SPARE  # of a table: a function makes it, and so may make many
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _TEST = re.compile(r"describe|it|test|(?:before|after)_each|setup|teardown")
+_DOCUMENTED = re.compile(rb"@(?:param|tparam(?:\[.*?\])?\s+\S+|string|number|int|bool|func|tab)(?:\[.*?\])?\s+(\w+)")
+_AROUND_A_VALUE = ("expression_list", "assignment_statement", "variable_declaration", "field")
 _LONGEST_TITLE = 100
 
 
@@ -131,7 +133,21 @@ class ExpressionReader(Reader, ABC):
                 if name.type == "identifier":
                     parameter = self.definitions[self.parameter(name)]
                     parameter.value = own if position == 0 and parameter.name == "self" else None
+            self._read_documented_parameters(node)
             self.read_body(field(node, "body"))
+
+    def _read_documented_parameters(self, function: Node) -> None:
+        """`@param name` in the comments above its statement, and the typed forms that LDoc has of that."""
+        statement = function
+        while statement.parent and statement.parent.type in _AROUND_A_VALUE:
+            statement = statement.parent
+        comment = statement.prev_sibling
+        while comment and comment.type == "comment":
+            for tag in _DOCUMENTED.finditer(self.data, comment.start_byte, comment.end_byte):
+                if self.bound(name := decode(tag[1])):
+                    use = self.uses[self.use(comment, spelling=name, skip=tag.start(1) - comment.start_byte)]
+                    use.kind, use.access = Kind.COMMENT, Access.NONE
+            comment = comment.prev_sibling
 
     def on_function_call(self, node: Node) -> Term:
         name, arguments = required(node, "name"), children(field(node, "arguments"))

@@ -33,7 +33,7 @@ from xreftui.semantics.values import (
 from xreftui.semantics.variables import inferred
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Access, Link, Sort, Trait, Use, Want
+from xreftui.syntax.tree import NOWHERE, Flow, Link, Sort, Trait, Use, Want
 
 
 class LuaRules(Rules):
@@ -49,6 +49,12 @@ class LuaRules(Rules):
     def names_of_module(self, file: File) -> Sequence[str]:
         return [posixpath.basename(posixpath.splitext(file.path)[0].removesuffix("/init"))]
 
+    def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
+        """A local is a member of a table only where its file stores it under its own name."""
+        file = entity.file
+        stored = (file.uses[at] for at in file.syntax.using(entity.name))
+        return _is_global(entity) or (entity.is_function and any(_keeps_its_name(file, use) for use in stored))
+
     def qualifiers_of(self, entity: Entity) -> list[str]:
         table = entity.parent if entity.is_member else None
         return re.findall(r"\w+", (table and table.definition.prefix) or entity.definition.prefix)
@@ -59,9 +65,7 @@ class LuaRules(Rules):
             return self._required(file, record.receiver, record.name)
         if record.want is Want.MACRO:
             return _label(file, record)
-        named = self.named(file, record)
-        is_alias = len(named.certain) == 1 and named.certain[0].is_data
-        return (is_alias and _function_behind(self.semantics, named.certain[0])) or named
+        return _through_aliases(self.semantics, self.named(file, record))
 
     def named(self, file: File, use: Use) -> Resolution:
         if use.link is Link.NONE:
@@ -90,7 +94,11 @@ class LuaRules(Rules):
         because = f"where the global `{name}` is set"
         if not self.program.catalog.is_whole:
             return unknown(name, because)
-        members = [entity for entity in namesakes if entity.is_member and entity.is_function]
+        members = [
+            entity
+            for entity in namesakes
+            if entity.is_member and (entity.is_function or _names_namesake(entity) is not None)
+        ]
         return replace(one_of(members, because) if members else outside(), value=Unknown(because))
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
@@ -179,15 +187,23 @@ class LuaRules(Rules):
     def only_exports(self, file: File, use: int) -> bool:
         """The function in `local grow = pool.grow`, whose calls are found by that name."""
         record = file.uses[use]
-        target = file.uses[record.target] if record.target >= 0 and record.access is Access.READ else None
-        alias = file.entity(record.initialises) if record.initialises >= 0 else None
-        if alias and alias.name == record.name:
-            return _function_behind(self.semantics, alias) is not None
-        if target and target.name == record.name and target.assigned == use:
-            return (
-                self.semantics.resolve(file, record.target).certain == self.semantics.resolve(file, use).certain != ()
-            )
-        return record.is_import
+        if not _keeps_its_name(file, record):
+            return record.is_import
+        if record.initialises != NOWHERE:
+            return _function_behind(self.semantics, file.entity(record.initialises)) is not None
+        function = self.semantics.resolve(file, use).certain
+        return bool(function) and self.semantics.resolve(file, record.target).certain == function
+
+
+def _through_aliases(semantics: Semantics, named: Resolution) -> Resolution:
+    behind = {e: function for e in named.entities if e.is_data and (function := _function_behind(semantics, e))}
+    if not behind:
+        return named
+    if len(named.certain) == 1 and named.certain[0] in behind and not named.candidates:
+        return behind[named.certain[0]]
+    functions = (function for resolution in behind.values() for function in resolution.entities)
+    candidates = tuple(e for e in dict.fromkeys([*named.candidates, *functions]) if e not in named.certain)
+    return replace(named, candidates=candidates, because=named.because or "which function it holds")
 
 
 def _made(table: Value, result: Value) -> Value:
@@ -196,6 +212,13 @@ def _made(table: Value, result: Value) -> Value:
         isinstance(option, Unknown) or ((t := table_of(option)) and t.has(OBJECT)) for option in options_of(result)
     )
     return table if any(may_be_new) else result
+
+
+def _keeps_its_name(file: File, use: Use) -> bool:
+    """Whether it is the value in `grow = grow` or `M.grow = grow`."""
+    if use.flow is not Flow.STORED or use.arguments is not None:
+        return False
+    return (file.entity(use.initialises) if use.initialises != NOWHERE else file.uses[use.target]).name == use.name
 
 
 def _is_global(entity: Entity) -> bool:
@@ -233,20 +256,38 @@ def _label(file: File, use: Use) -> Resolution:
     return one_symbol([label]) if (label := next(labels, None)) else outside()
 
 
+def _writes(variable: Entity) -> list[Use]:
+    """Those of its name in its file."""
+    file = variable.file
+    return [file.uses[at] for at in file.syntax.using(variable.name) if file.uses[at].until]
+
+
+def _names_namesake(variable: Entity) -> int | None:
+    """The use that it is first given, if that has its own name."""
+    own = (use.assigned for use in _writes(variable) if use.offset == variable.definition.offset)
+    first = next(own, variable.definition.value)
+    if not isinstance(first, int):
+        return None
+    use = variable.file.uses[first]
+    return first if use.name == variable.name and use.arguments is None else None
+
+
 @query(in_cycle=None)
 def _function_behind(semantics: Semantics, alias: Entity) -> Resolution | None:
     """A variable or a field that is only ever given a function of its own name is another name for that function."""
     file, rules = alias.file, semantics.rules(alias.file)
     assert isinstance(rules, LuaRules)
-    writes = [use for use in map(file.uses.__getitem__, file.syntax.using(alias.name)) if use.until]
-    first = next((use.assigned for use in writes if use.offset == alias.definition.offset), alias.definition.value)
-    if not isinstance(first, int) or file.uses[first].name != alias.name or file.uses[first].arguments is not None:
+    inferred(semantics, alias)  # by which an edit of its value is seen to bear on other files
+    if (first := _names_namesake(alias)) is None or len(rules.assigned_with(alias)) > 1:
         return None
-    later = (use for use in writes if use.offset != alias.definition.offset)
-    if any(alias in rules.named(file, use).entities for use in later) or len(rules.assigned_with(alias)) > 1:
+    later = (use for use in _writes(alias) if use.offset != alias.definition.offset)
+    if any(alias in rules.named(file, use).entities for use in later):
         return None
     function = semantics.resolve(file, first)
-    return replace(function, receiver=None, dispatches=False) if any(e.is_function for e in function.certain) else None
+    functions = [entity for entity in function.certain if entity.is_function]
+    if not functions or (functions[0].is_local and not alias.is_local):  # other files are not searched for a local
+        return None
+    return replace(function, receiver=None, dispatches=False)
 
 
 DIALECTS = {"lua": Dialect("lua", dynamic=True)}

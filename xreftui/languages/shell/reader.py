@@ -15,6 +15,8 @@ from xreftui.syntax.reader import Reader, children, field, fields, nth, required
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
+SET_AT_TOP = Trait.SPARE  # of a global: it is assigned outside any function
+
 _COMMAND = re.compile(r"[^\W\d][\w:.+@-]*")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*")
 _IN_ARITHMETIC = re.compile(rb"(?<![\w#])[A-Za-z_]\w*(?=\s*(\+\+|--|[-+*/%|&^]?=(?!=))?)")
@@ -137,7 +139,11 @@ class ShellReader(Reader):
         return None
 
     def _write(self, name: Node, whole: Node, *, is_local: bool = False, traits: int = 0) -> int:
-        """The first assignment in a file defines a global, and the first `local` in a function a local."""
+        """The first assignment in a file defines a global, and the first `local` in a function a local.
+
+        A local has an unbound twin in the file's scope, which is what the functions of other files see of it.
+        """
+        traits |= 0 if self.scope else SET_AT_TOP
         scope = self.scope if is_local or self._variable(name, self.scope) else 0
         if earlier := self._variable(name, scope):
             self.definitions[earlier].traits |= traits
@@ -146,6 +152,8 @@ class ShellReader(Reader):
         at = self.define(name, Sort.VARIABLE, whole, scope=scope, traits=traits)
         self.definitions[at].visible_from = whole.end_byte if scope else 0
         self._variables[scope, self.text(name)] = at
+        if scope:
+            self.define(name, Sort.VARIABLE, scope=0, traits=Trait.UNBOUND)
         return at
 
     def _variable(self, name: Node, scope: int) -> int | None:

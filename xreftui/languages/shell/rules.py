@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from xreftui.languages.shell.paths import sourced
+from xreftui.languages.shell.reader import SET_AT_TOP
 from xreftui.semantics.contracts import Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.memo import query
@@ -47,16 +48,22 @@ class ShellRules(Rules):
         own = [local for local in file.bound(use.scope, use.name) if 0 < local.definition.visible_from <= use.offset]
         if own:
             return one_symbol(own)
-        shared, function = _global(self.semantics, file, use.name), file.scopes[use.scope].owner
-        of_callers = _locals_of_callers(self.semantics, file.entity(function), use.name) if use.scope else []
+        shared = _global(self.semantics, file, use.name)
+        if not use.scope:
+            return shared
+        of_callers = _locals_of_callers(self.semantics, file.entity(file.scopes[use.scope].owner), use.name)
+        if not any(variable.has(SET_AT_TOP) for variable in shared.certain):
+            of_callers = [*of_callers, *_locals_of_other_files(self.semantics, file, use.name)]
         if not of_callers:
             return shared
         return one_of([*of_callers, *shared.entities], f"which caller's `{use.name}` is in force")
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
-        if entity.sort is Sort.VARIABLE and not entity.is_local:
-            return _global(self.semantics, entity.file, entity.name).certain
-        return None
+        if entity.sort is not Sort.VARIABLE:
+            return None
+        if entity.is_local or entity.has(Trait.UNBOUND):
+            return [e for e in entity.file.named(entity.name) if e.definition.offset == entity.definition.offset]
+        return _global(self.semantics, entity.file, entity.name).certain
 
     def only_exports(self, file: File, use: int) -> bool:
         """`export -f` and `unset -f` name a function, and run none."""
@@ -104,7 +111,8 @@ def _global(semantics: Semantics, file: File, name: str) -> Resolution:
 
 
 def _defined(semantics: Semantics, name: str, sort: Sort) -> list[Entity]:
-    return [entity for entity in semantics.program.definitions(name, "shell") if entity.sort is sort]
+    namesakes = semantics.program.definitions(name, "shell")
+    return [entity for entity in namesakes if entity.sort is sort and not entity.has(Trait.UNBOUND)]
 
 
 def _undefined(semantics: Semantics, name: str) -> Resolution:
@@ -166,6 +174,12 @@ def _locals_of_callers(semantics: Semantics, function: Entity, name: str) -> lis
     naming = _functions_naming(semantics, file)
     callers = _closure(function.name, lambda callee: naming.get(callee, ()))
     return [local for local in declared if (owner := local.parent) and owner is not function and owner.name in callers]
+
+
+@query(in_cycle=None)
+def _locals_of_other_files(semantics: Semantics, file: File, name: str) -> list[Entity]:
+    twins = (entity for entity in semantics.program.definitions(name, "shell") if entity.has(Trait.UNBOUND))
+    return [twin for twin in twins if twin.file is not file and _share_a_shell(semantics, file, twin.file, False)]
 
 
 @query(in_cycle=None)
