@@ -32,7 +32,12 @@ from xreftui.syntax.tree import Sort, Trait
 
 
 def call_result(
-    semantics: Semantics, file: File, callee: Value, arguments: Sequence[Term], type_arguments: Sequence[Term] = ()
+    semantics: Semantics,
+    file: File,
+    callee: Value,
+    arguments: Sequence[Term],
+    type_arguments: Sequence[Term] = (),
+    expected: Term = None,
 ) -> Value:
     if special := semantics.rules(file).call(file, callee, arguments):
         return special
@@ -49,7 +54,7 @@ def call_result(
     if (function := signature(semantics, file, callee)) is None:
         return UNKNOWN
     chosen = signatures_for(semantics, file, function, arguments)
-    return bounded(union(_result(semantics, file, entity, function, arguments, given) for entity in chosen))
+    return bounded(union(_result(semantics, file, entity, function, arguments, given, expected) for entity in chosen))
 
 
 def signatures_for(semantics: Semantics, file: File, function: Function, arguments: Sequence[Term]) -> list[Entity]:
@@ -64,6 +69,7 @@ def _result(
     function: Function,
     arguments: Sequence[Term],
     given: Sequence[Value],
+    expected: Term,
 ) -> Value:
     if entity.has(Trait.CONSTRUCTOR) and entity.definition.type is None:
         return UNKNOWN
@@ -73,7 +79,7 @@ def _result(
         return semantics.rules(entity.file).result(entity, returned)
     if entity.file.is_prelude and returned == UNKNOWN:
         return returned
-    return substitute(returned, _bindings(semantics, file, entity, function, arguments, given))
+    return substitute(returned, _bindings(semantics, file, entity, function, arguments, given, expected))
 
 
 def _returns_its_receiver(function: Entity) -> bool:
@@ -89,6 +95,7 @@ def _bindings(
     function: Function,
     arguments: Sequence[Term],
     given: Sequence[Value],
+    expected: Term,
     before: int | None = None,
 ) -> Bindings:
     rules = semantics.rules(entity.file)
@@ -96,7 +103,7 @@ def _bindings(
     known = dict(function.bindings) | {p: a for p, a in zip(free, given, strict=False) if not isinstance(a, Unknown)}
     if isinstance(function.receiver, Static) and entity.is_member and (parent := entity.parent):
         free += rules.type_parameters(parent)
-    return call_bindings(semantics, file, entity, known, free, arguments, before=before)
+    return call_bindings(semantics, file, entity, known, free, arguments, before=before, expected=expected)
 
 
 def _constructed(
@@ -132,13 +139,14 @@ def _constructor_bindings(
     made: Function,
     instance: Instance,
     arguments: Sequence[Term],
+    expected: Term = None,
     before: int | None = None,
 ) -> Bindings:
     free = [*semantics.rules(entity.file).type_parameters(entity)]
     if not instance.arguments:
         free += semantics.rules(instance.cls.file).type_parameters(instance.cls)
     known = {parameter: bound for parameter, bound in made.bindings if parameter not in free}
-    inferred = call_bindings(semantics, file, entity, known, free, arguments, before=before)
+    inferred = call_bindings(semantics, file, entity, known, free, arguments, before=before, expected=expected)
     return inferred | {parameter: substitute(bound, inferred) for parameter, bound in known.items()}
 
 
@@ -174,9 +182,11 @@ def expected_type(semantics: Semantics, file: File, callee: Value, call: int, po
         if (parameter := paired(entity, arguments)[position]) is None:
             return UNKNOWN
         if isinstance(instance, Instance):
-            bindings = _constructor_bindings(semantics, file, entity, function, instance, arguments, position)
+            bindings = _constructor_bindings(
+                semantics, file, entity, function, instance, arguments, use.expected, position
+            )
         else:
-            bindings = _bindings(semantics, file, entity, function, arguments, given, position)
+            bindings = _bindings(semantics, file, entity, function, arguments, given, use.expected, position)
         types.append(_bound_or_type(semantics, declared_type(semantics, parameter), bindings))
     return union(types)
 

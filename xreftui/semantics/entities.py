@@ -31,6 +31,7 @@ class Dialect:
     dynamic: bool = False  # a variable with no declared type holds whatever was last stored in it
     signs_in_names: bool = False  # a name may be more than one word
     root_class: str = ""  # in the prelude: the base of all classes
+    prelude_has_all_bases: bool = False  # so its classes extend and implement nothing that it does not name
     call_method: str = ""  # what runs when an object is called
     constructing_words: tuple[str, ...] = ()  # that may construct a class without naming it
     unspelled_words: tuple[str, ...] = ()  # that a use may have though the file's text lacks them

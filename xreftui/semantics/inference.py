@@ -85,12 +85,20 @@ def enclosing_type_parameters(semantics: Semantics, entity: Entity) -> list[Enti
     return [parameter for owner in owners for parameter in rules.type_parameters(owner)]
 
 
-def unify(semantics: Semantics, file: File, pattern: Value, actual: Value, free: Collection[Entity]) -> Bindings:
+def unify(
+    semantics: Semantics,
+    file: File,
+    pattern: Value,
+    actual: Value,
+    free: Collection[Entity],
+    *,
+    skips_unknown: bool = False,
+) -> Bindings:
     """What the `free` type parameters in `pattern` must be for `actual` to fit it. Some may be left out."""
     bindings: Bindings = {}
     pending = [(pattern, actual)]
     for pattern, actual in pending:
-        if actual == NULL or len(pending) > 100:
+        if actual == NULL or len(pending) > 100 or (skips_unknown and isinstance(actual, Unknown)):
             continue
         if isinstance(pattern, Instance) and pattern.cls in free:
             bindings[pattern.cls] = union([bindings.get(pattern.cls, NULL), actual])
@@ -148,10 +156,12 @@ def call_bindings(
     arguments: Sequence[Term],
     *,
     before: int | None = None,
+    expected: Term = None,
 ) -> Bindings:
     """`known`, with what the arguments of a call say of the `free` type parameters. The rest of those are unknown.
 
     The parameters of a lambda get their types from here, so for the lambda at `before`, it and later ones are left out.
+    `expected` is the type that the result is given as.
     """
     free = [parameter for parameter in free if parameter not in known]
     inferred: Bindings = {}
@@ -171,8 +181,53 @@ def call_bindings(
                 if not (is_settled and isinstance(bound, Unknown)):
                     earlier = inferred.get(name, NULL)
                     inferred[name] = union([earlier, bound]) if is_settled or file.dialect.dynamic else bound
-    inferred = {parameter: semantics.rules(file).type_argument(bound) for parameter, bound in inferred.items()}
-    return bind(free, ()) | _from_bounds(semantics, file, inferred, free) | inferred | known
+    inferred = _from_bounds(semantics, file, inferred, free) | inferred
+    if expected is not None and (untold := [parameter for parameter in free if parameter not in inferred]):
+        inferred |= _from_target(semantics, file, function, expected, untold)
+    inferred = _from_parameters(semantics, file, function, arguments, free, inferred, before) | inferred
+    widened = {parameter: semantics.rules(file).type_argument(bound) for parameter, bound in inferred.items()}
+    return bind(free, ()) | widened | known
+
+
+def _from_target(
+    semantics: Semantics, file: File, function: Entity, expected: Term, free: Sequence[Entity]
+) -> Bindings:
+    """In `List<Pool> all = empty()`, the variable's type tells that of the elements."""
+    result = owner_of(semantics, function) if function.has(Trait.CONSTRUCTOR) else semantics.result_of(function)
+    if result is None or not _mentions(result, free):
+        return {}
+    target = semantics.type_of(file, expected)
+    seen = as_ancestor(semantics, result, cls) if (cls := class_of(target)) and class_of(result) not in free else None
+    return unify(semantics, file, seen or result, target, free, skips_unknown=True)
+
+
+def _from_parameters(
+    semantics: Semantics,
+    file: File,
+    function: Entity,
+    arguments: Sequence[Term],
+    free: Sequence[Entity],
+    inferred: Bindings,
+    before: int | None,
+) -> Bindings:
+    """Failing all else, a type parameter is what a function that is passed declares for its own parameter."""
+    untold, bindings = [parameter for parameter in free if parameter not in inferred], {}
+    pairs = zip(arguments[:before], paired(function, arguments), strict=False) if untold else ()
+    for argument, parameter in pairs:
+        wanted = signature(semantics, file, declared_type(semantics, parameter)) if parameter else None
+        given = semantics.value_of(file, unlabelled(argument)) if wanted and len(wanted.entities) == 1 else None
+        if wanted and isinstance(given, Function) and len(given.entities) == 1:
+            patterns, actuals = parameter_types(semantics, wanted), parameter_types(semantics, given)
+            if isinstance(given.receiver, Static) and len(actuals) + 1 == len(patterns):  # it takes its object first
+                actuals.insert(0, given.receiver.instance)
+            bindings |= unify(semantics, file, Product(tuple(patterns)), Product(tuple(actuals)), untold)
+    return bindings
+
+
+def parameter_types(semantics: Semantics, function: Function) -> list[Value]:
+    entity = function.entities[0]
+    bindings = bind(semantics.rules(entity.file).type_parameters(entity), ()) | dict(function.bindings)
+    return [substitute(declared_type(semantics, parameter), bindings) for parameter in entity.parameters]
 
 
 def _from_bounds(semantics: Semantics, file: File, inferred: Bindings, free: Sequence[Entity]) -> Bindings:

@@ -257,9 +257,12 @@ def _fit_type_argument(semantics: Semantics, file: File, own: Value, other: Valu
 
 
 def _may_have_other_bases(semantics: Semantics, value: Value) -> bool:
-    """The prelude does not give all the bases of its classes."""
+    """A prelude need not give all the bases of its classes."""
     for ancestor in ancestry(semantics, value):
         cls = class_of(ancestor)
-        if cls is None or (cls.file.is_prelude and cls.name != cls.file.dialect.root_class):
+        if cls is None:
+            return True
+        dialect = cls.file.dialect
+        if cls.file.is_prelude and cls.name != dialect.root_class and not dialect.prelude_has_all_bases:
             return True
     return False

@@ -189,6 +189,10 @@ def _may_extend(semantics: Semantics, owner: Value, member: Entity, outside: Out
         return any(not (cls := class_of(base)) or cls.file.is_prelude for base in implemented)
     if isinstance(owner, Instance) and not (member.has(Trait.VIRTUAL | Trait.OVERRIDES) or dialect.dynamic):
         return False
+    if outside.name and dialect.prelude_has_all_bases:
+        cls = class_of(owner)
+        classes = [owner, *map(Instance, _classes_that_run(semantics, member, cls)[1:])] if cls else [owner]
+        return any(unseen_ancestors(semantics, heir) for heir in classes)
     return bool(outside_ancestors(semantics, owner, member.name))
 
 

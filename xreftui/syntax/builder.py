@@ -30,6 +30,7 @@ _LONGEST_PREFIX = 500
 
 class Builder:
     separator = "."  # between the parts of a qualified name
+    has_target_typing = False  # what a call's result is given as tells the type arguments that its own arguments do not
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -260,6 +261,9 @@ class Builder:
         written = value.type if isinstance(value, terms.New) else value
         if isinstance(written, terms.Defined):
             self.definitions[written.definition].expected = type
+        elif self.has_target_typing and isinstance(value, int):
+            use = self.uses[value]
+            use.expected = type if use.arguments is not None or use.want is Want.FUNCTION else None
 
     def assign(self, target: Term, value: Term, whole: Node | None = None) -> None:
         """Note a write, which takes effect at the end of `whole`. If `target` is no name, nothing is noted."""

@@ -173,6 +173,7 @@ class Use(_Record):
     is_filled: bool = False  # something is put into the container that it names
     is_called_element: bool = False  # it names a table, of which an element is called
     is_annotation: bool = False  # a decorator, which is called with no brackets
+    expected: Term = None  # the type that a call's result, or a function that it names, is given as
 
 
 class Narrowing(_Record):
