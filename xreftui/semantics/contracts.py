@@ -94,6 +94,10 @@ class Rules:
         """What a use means, in place of the general look-up. An overload is still chosen afterwards."""
         return None
 
+    def admitted(self, file: File, use: Use, found: Resolution) -> Resolution | None:
+        """What a bare name can mean, by its form, of all that one scope has by that name. None to look further out."""
+        return found
+
     def unbound(self, file: File, use: Use) -> Resolution:
         """A name that none of the scopes around it has: a built-in one, or a global."""
         return outside(Foreign(use.name))
@@ -184,6 +188,12 @@ class Rules:
     def variadic(self, parameter: Entity, each: Value) -> Value:
         """What a variadic parameter holds, whose arguments are of the type `each`."""
         return UNKNOWN
+
+    def best_overloads(
+        self, file: File, functions: Sequence[Entity], arguments: Sequence[Term], receiver: Value | None
+    ) -> list[Entity] | None:
+        """Those that a call may mean, in place of the general choice."""
+        return None
 
     def are_one_overload(self, functions: Sequence[Entity]) -> bool:
         """Whether they are definitions and declarations of one function."""

@@ -154,6 +154,8 @@ class Graph:
         for file in files:
             for at in self._calls_of_values(file, method):
                 sites.setdefault((file, at), None)
+        for site in self._calls_typed_by_target(method):
+            sites.setdefault(site, None)
         for (file, at), of_class in sites.items():
             use, called = file.uses[at], callees_of_use(semantics, file, at)
             if called.unknown and (of_class or use.link is Link.CONSTRUCTOR):
@@ -161,6 +163,14 @@ class Graph:
                     yield Call(file, at, method, Match(False, called.because))
             elif method in called.entities and method not in semantics.resolve(file, at).entities:
                 yield Call(file, at, method, match(semantics, file, use, called, method) or CERTAIN)
+
+    def _calls_typed_by_target(self, method: Entity) -> Iterator[tuple[File, int]]:
+        """A construction that takes its class from where it goes may stand in a file that never names that class."""
+        program, dialect = self._semantics.program, method.file.dialect
+        words = [word for word in dialect.constructing_words if word in dialect.unspelled_words]
+        for word in words if method.has(Trait.CONSTRUCTOR) else ():
+            for file in program.files_among(program.having(word, Role.UNSPELLED), dialect.family):
+                yield from ((file, at) for at in file.syntax.using(word))
 
     def _calls_of_values(self, file: File, method: Entity) -> Iterator[int]:
         """The calls in a file that name no function and no class, and so may construct or call an object."""

@@ -43,6 +43,8 @@ def best_overloads(
     semantics: Semantics, file: File, functions: Sequence[Entity], arguments: Sequence[Term], receiver: Value | None
 ) -> list[Entity]:
     """Those that the call may mean. If none seems to fit, the types were misread, so none is ruled out."""
+    if special := semantics.rules(file).best_overloads(file, functions, arguments, receiver):
+        return special
     counted = [function for function in functions if takes(function, arguments)] or list(functions)
     if len(counted) == 1:
         return counted

@@ -19,6 +19,7 @@ def look_up(semantics: Semantics, file: File, use: Use) -> Resolution:
         owner = file.entity(record.owner) if record.owner != NOWHERE else None
         if owner and owner.sort in CLASS_SORTS:
             found = _in_class_body(semantics, owner, use, is_innermost=is_innermost)
+            found = _admitted(semantics, file, use, found)
             if not found and file.dialect.implicit_self and use.want is not Want.TYPE:
                 unseen += unseen_ancestors(semantics, subject_of(semantics, owner))
         else:
@@ -42,10 +43,15 @@ def _in_scope(semantics: Semantics, file: File, scope: int, use: Use) -> Resolut
         bound = [entity for entity in bound if entity.sort is Sort.IMPORT]
     if bound and (own := meaning_of(semantics, bound, use.want)):
         return own
-    if package is not None and (shared := defined_in_package(semantics, file, package, use.name, use.want)):
+    shared = defined_in_package(semantics, file, package, use.name, use.want) if package is not None else None
+    if shared := _admitted(semantics, file, use, shared):
         return shared
-    stars = file.scopes[scope].stars
-    return _in_stars(semantics, file, [semantics.value_of(file, star) for star in stars], use) if stars else None
+    stars = [semantics.value_of(file, star) for star in file.scopes[scope].stars]
+    return _admitted(semantics, file, use, _in_stars(semantics, file, stars, use)) if stars else None
+
+
+def _admitted(semantics: Semantics, file: File, use: Use, found: Resolution | None) -> Resolution | None:
+    return semantics.rules(file).admitted(file, use, found) if found else None
 
 
 def _in_stars(semantics: Semantics, file: File, stars: list[Value], use: Use) -> Resolution | None:
