@@ -33,13 +33,19 @@ def inferred(semantics: Semantics, entity: Entity) -> Value:
     if entity.is_function:
         return bounded(semantics.value_of(entity.file, entity.definition.value))
     first = _initial(semantics, entity)
-    if not entity.file.dialect.dynamic:
+    if not _has_stored_type(entity):
         return bounded(first)
     writes = _writes(semantics, entity)
     if len(writes) > _MOST_WRITES:
         return UNKNOWN
     stored = union([first, *(semantics.value_of(entity.file, write.assigned) for write in writes)])
     return bounded(_after_filling(semantics, entity, stored))
+
+
+def _has_stored_type(variable: Entity) -> bool:
+    """Whether it has the type of what is stored in it. In a typed language, one that begins as null does."""
+    is_empty = variable.sort is Sort.VARIABLE and variable.definition.value == terms.Null()
+    return variable.file.dialect.dynamic or is_empty
 
 
 def _initial(semantics: Semantics, variable: Entity) -> Value:
@@ -96,7 +102,7 @@ def read_at(semantics: Semantics, variable: Entity, file: File, use: Use) -> Val
     if narrowed := _narrowed(semantics, variable, file, use):
         return narrowed
     definition = variable.definition
-    is_reassignable = file.dialect.dynamic and definition.type is None and not variable.has(Trait.VARIADIC)
+    is_reassignable = _has_stored_type(variable) and definition.type is None and not variable.has(Trait.VARIADIC)
     if not (is_reassignable and variable.file is file and use.link is Link.NONE):
         return None
     writes = _writes(semantics, variable)
