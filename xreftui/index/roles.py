@@ -4,6 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from xreftui.languages.c.reading.invocations import declaring_arguments, members_given_to_macros, pasted_words
 from xreftui.model.reference import Kind
 from xreftui.syntax.facts import Facts
 from xreftui.syntax.tree import Flow, Link, Sort
@@ -16,6 +17,8 @@ class Role(StrEnum):
     CALLED = "_called_"  # it calls a member of that name
     STORED = "_stored_"  # it stores what may be a function in such a member
     LISTED = "_listed_"  # it fills a table of that type by position
+    ARGUMENT = "_argument_"  # it gives the word to a macro that may declare something
+    PASTED = "_pasted_"  # one of its macros makes the word a part of a name
 
 
 def roles_in(facts: Facts) -> bytes:
@@ -31,6 +34,20 @@ def roles_in(facts: Facts) -> bytes:
         Role.STORED: uses["name"][targets[is_member[targets]]],
         Role.LISTED: defined["type"][holders[defined["sort"][holders] == Sort.VARIABLE.value]],
     }
+
+    return _words(facts, numbers)
+
+
+def roles_in_macros(facts: Facts, data: bytes) -> bytes:
+    """For a language that has a preprocessor."""
+    numbers = {
+        Role.ARGUMENT: facts.uses["name"][declaring_arguments(facts)],
+        Role.CALLED: members_given_to_macros(facts),
+    }
+    return _words(facts, numbers) + b"".join(b" " + Role.PASTED.encode() + word for word in pasted_words(data))
+
+
+def _words(facts: Facts, numbers: dict[Role, np.ndarray]) -> bytes:
     return "".join(
         [f" {role}{facts.text(one)}" for role, some in numbers.items() for one in set(some.tolist())]
     ).encode()

@@ -15,13 +15,13 @@ import zstandard
 from numpy.typing import NDArray
 
 from xreftui.checkout.paths.words import is_source, plain_text
-from xreftui.index.roles import roles_in
-from xreftui.model.languages import is_code
+from xreftui.index.roles import roles_in, roles_in_macros
+from xreftui.model.languages import is_code, language_of
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
 from xreftui.runtime.spans import Ints, as_array, joined_spans, offsets
-from xreftui.source.source import MAX_BYTES, NO_FACTS, Source, read_facts
+from xreftui.source.source import C_GRAMMARS, MAX_BYTES, NO_FACTS, Source, read_facts
 from xreftui.source.unread import is_partly_read
 from xreftui.syntax.facts import DEFINITION, Facts, has_body
 from xreftui.syntax.hashing import PADDING, among, hashes, runs
@@ -116,6 +116,8 @@ def _unread_text(source: Source) -> bytes:
 
 def _used_words(source: Source) -> bytes:
     words = source.data + roles_in(source.facts) if source.has_grammar else b""
+    if source.has_grammar and language_of(source.path).grammar in C_GRAMMARS:
+        words += roles_in_macros(source.facts, source.data)
     return words + b" " + PARTLY_READ if is_partly_read(source) else words
 
 

@@ -21,6 +21,8 @@ class Role(StrEnum):
     CALLED = "_called_"  # it calls a member of that name
     STORED = "_stored_"  # it stores what may be a function in such a member
     LISTED = "_listed_"  # it fills a table of that type by position
+    ARGUMENT = "_argument_"  # it gives the word to a macro that may declare something
+    PASTED = "_pasted_"  # one of its macros makes the word a part of a name
 
 
 class Catalog(Protocol):
