@@ -65,6 +65,7 @@ class Trait(IntEnum):
     GENERATOR = 1 << 20
     UNSPELLED = 1 << 21  # the name does not stand at its place
     IMPLIED = 1 << 22  # a field that is defined by being assigned to, and so is one with an inherited namesake
+    OPEN = 1 << 23  # a class whose members other files may depend on, even if it stands in a function
     SPARE = 1 << 24  # this bit and those above it are each language's own
 
 
@@ -261,6 +262,8 @@ class Syntax:
             owner = self.scopes[scope].owner
             if owner != NOWHERE and self.definitions[owner].sort is Sort.FUNCTION:
                 return False
+            if owner != NOWHERE and self.definitions[owner].traits & Trait.OPEN:
+                return True
             scope = self.scopes[scope].parent
         return True
 
