@@ -70,7 +70,7 @@ class Reader(Builder):
         super().__init__(data)
         for pattern, filler in self.disguises.items():
             data = re.sub(pattern, partial(_disguised, filler), data)
-        self.parser = Parser(self.grammar, data)
+        self.disguised, self.parser = data, Parser(self.grammar, data)
         self._only = only
         self._depth = 0
         self._postponed: list[tuple[_Rule, Node, int, tuple[int, int, int, int]]] = []
