@@ -2,6 +2,6 @@
 
 from xreftui.languages.conventions import Conventions
 
-CONVENTIONS = {
-    "csharp": Conventions(exits="return|goto|throw|yield break", called_unasked=r"Main|~.*|operator\b.*|this\[\]")
-}
+_CALLED_UNASKED = r"Main|~.*|operator\b.*|this\[\]|Deconstruct|Get(?:Async)?Enumerator|GetAwaiter|PrintMembers"
+
+CONVENTIONS = {"csharp": Conventions(exits="return|goto|throw|yield break", called_unasked=_CALLED_UNASKED)}

@@ -1,13 +1,30 @@
 """Reads what makes an object in C#: `new` in its forms, initialisers, tuples, lambdas and attributes."""
 
+import re
+from functools import cached_property
+
 from tree_sitter import Node
 
 from xreftui.languages.csharp.expressions import ExpressionReader, awaited, element_of, use_in
-from xreftui.languages.csharp.facts import BY_REFERENCE
+from xreftui.languages.csharp.facts import BY_REFERENCE, ENDS_WITHOUT_VALUE, MAY_BE_STATEMENT
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, Either, New, Special, Term, TypeOf
 from xreftui.syntax.tree import Sort, Trait
+
+_STATEMENT_EXPRESSIONS = frozenset(
+    f"{kind}_expression"
+    for kind in (
+        "invocation",
+        "conditional_access",
+        "assignment",
+        "object_creation",
+        "await",
+        "throw",
+        "prefix_unary",
+        "postfix_unary",
+    )
+)
 
 
 class CreationReader(ExpressionReader):
@@ -25,20 +42,18 @@ class CreationReader(ExpressionReader):
 
     def on_initializer_expression(self, node: Node) -> Term:
         """It sets members and elements of an object, or adds to it. With no object, it lists an array's elements."""
-        made, elements = self.subject_of(node), []
+        made = self.subject_of(node)
+        if made is None:
+            return Special("collection", self.listed(map(self.read, children(node))))
         for item in children(node):
             target = field(item, "left") if item.type == "assignment_expression" else None
-            if made is not None and target is not None and target.type in ("identifier", "element_binding_expression"):
+            if target is not None and target.type in ("identifier", "element_binding_expression"):
                 self._initialise_member(made, target, field(item, "right"))
-            elif made is not None and item.type == "initializer_expression":
-                entry = terms.Items(tuple(map(self.read, children(item))))
-                self.expect(entry, TypeOf(element_of(made)))
             else:
-                elements.append(self.read(item))
-        collection = Special("collection", self.listed(elements))
-        if made is not None:
-            self.expect(collection, TypeOf(made))
-        return collection
+                add = self.member(made, item, spelling="Add")
+                self.uses[add].is_spelled = False
+                self.call(add, [self.read(part) for part in (children(item) if item.type == node.type else [item])])
+        return None
 
     def _initialise_member(self, made: Term, target: Node, written: Node | None) -> None:
         member = self.member_name(made, target) if target.type == "identifier" else self._indexed(made, target)
@@ -82,7 +97,7 @@ class CreationReader(ExpressionReader):
     def on_implicit_array_creation_expression(self, node: Node) -> Term:
         listed = self.read(child_of_type(node, "initializer_expression"))
         elements = listed.operands if isinstance(listed, Special) else (None,)
-        return Builtin("Array", (TypeOf(Either(tuple(dict.fromkeys(elements)))),))
+        return Builtin("Array", (Special("common", tuple(dict.fromkeys(elements))),))
 
     def on_collection_expression(self, node: Node) -> Term:
         return Special("collection", self.listed(map(self.read, children(node))))
@@ -97,12 +112,19 @@ class CreationReader(ExpressionReader):
         return element_of(self.first_child(node))
 
     def on_tuple_expression(self, node: Node) -> Term:
-        elements = children(node)
-        names = [field(element, "name") for element in elements]
-        values = [self.read(element.children[-1] if element.children else None) for element in elements]
-        return (
-            New(self.tuple_type(node, names, list(map(TypeOf, values)))) if any(names) else terms.Items(tuple(values))
-        )
+        elements = [element for element in children(node) if element.children]
+        names = [field(element, "name") or self._inferred_name(element.children[-1]) for element in elements]
+        values = tuple(self.read(element.children[-1]) for element in elements)
+        return New(self.tuple_type(node, names, list(map(TypeOf, values)))) if any(names) else terms.Items(values)
+
+    def _inferred_name(self, element: Node) -> Node | None:
+        """An element takes the name of its value. No other file can see that name, so it matters only if this asks."""
+        name = _last_name(element)
+        return name if name is not None and self.data[name.start_byte : name.end_byte] in self._member_names else None
+
+    @cached_property
+    def _member_names(self) -> set[bytes]:
+        return set(re.findall(rb"\.\s*(\w+)", self.data))
 
     # Functions
 
@@ -121,6 +143,9 @@ class CreationReader(ExpressionReader):
             value = self.read(body)
             if body is not None and body.type != "block":
                 self.returns(value)
+                function.traits |= MAY_BE_STATEMENT if body.type in _STATEMENT_EXPRESSIONS else 0
+            elif body is not None and self.data.find(b"throw", body.start_byte, body.end_byte) < 0:
+                function.traits |= 0 if at in self._returned else ENDS_WITHOUT_VALUE
         return terms.Defined(at)
 
     on_anonymous_method_expression = on_lambda_expression
@@ -145,19 +170,26 @@ class CreationReader(ExpressionReader):
             if not (name := field(node, "name")):
                 continue
             words, type_ = self.modifiers(node), self.read_type(field(node, "type"))
-            traits = BY_REFERENCE if words & {"ref", "out"} else 0
+            traits = BY_REFERENCE if words & {"ref", "out"} and "this" not in words else 0
+            whole: Term = None
             if node is listed or "params" in words:
-                traits, type_ = Trait.VARIADIC, _element_type(type_)
+                traits, whole, type_ = Trait.VARIADIC, New(type_), _element_type(type_)
             if node is not listed:
                 self.read_attributes(node)
             if child_of_type(node, "="):
                 traits |= Trait.OPTIONAL
                 self.expect(self.read(node.children[-1]), type_)
-            at = self.define(name, sort, traits=traits, type=type_, scope=scope, skip=self.escape(name))
-            if "this" in words:
-                self.definitions[self.function].receiver = type_
-            else:
-                self.definitions[self.function].parameters += (at,)
+            at = self.define(name, sort, traits=traits, type=type_, value=whole, scope=scope, skip=self.escape(name))
+            self._add_parameter(at)
+
+    def _add_parameter(self, at: int) -> None:
+        """The branches of an `#if` may each declare it."""
+        parameter, function = self.definitions[at], self.definitions[self.function]
+        first = self.bound(parameter.name, parameter.scope)
+        if first is not None and first in function.parameters and parameter.name != "_":
+            self.definitions[first].type = Either((self.definitions[first].type, parameter.type))
+        else:
+            function.parameters += (at,)
 
     def read_attributes(self, node: Node) -> tuple[Term, ...]:
         lists = (child for child in node.children if child.type == "attribute_list")

@@ -63,12 +63,14 @@ class ExpressionReader(NameReader):
             case Special("collection", elements):
                 for element in elements:
                     self.expect(element, TypeOf(element_of(New(type))))
-            case Either(options) | Special("??", options):
+            case Either(options) | Special("??" | "common", options):
                 for option in options:
                     self.expect(option, type)
             case terms.Items(items):
                 for position, item in enumerate(items):
                     self.expect(item, TypeOf(part_of(New(type), position, len(items))))
+            case terms.Defined() if isinstance(type, terms.Expected):
+                super().expect(value, Special("passed", (type,)))
             case _:
                 super().expect(value, type)
 
@@ -77,7 +79,7 @@ class ExpressionReader(NameReader):
     def on_integer_literal(self, node: Node) -> Term:
         text = self.text(node).lower()
         suffix = text[len(text.rstrip("ul")) :]
-        return Builtin(_INTEGERS.get(suffix, "Int64")) if suffix else Special("integer")
+        return Builtin(_INTEGERS.get(suffix, "Int64")) if suffix else Special("zero" if text == "0" else "integer")
 
     def on_real_literal(self, node: Node) -> Term:
         return Builtin(_REALS.get(self.text(node)[-1:].lower(), "Double"))
@@ -207,7 +209,7 @@ class ExpressionReader(NameReader):
 
     def on_conditional_expression(self, node: Node) -> Term:
         self.read(field(node, "condition"))
-        return Either((self.read(field(node, "consequence")), self.read(field(node, "alternative"))))
+        return Special("common", (self.read(field(node, "consequence")), self.read(field(node, "alternative"))))
 
     def on_cast_expression(self, node: Node) -> Term:
         type_ = self.read_type(field(node, "type"))

@@ -41,8 +41,14 @@ _WORDS_IN_LINKS = {*PREDEFINED, "ref", "out", "in", "this", "operator", "global"
 
 class NameReader(Reader):
     grammar = "tree_sitter_c_sharp.language"
-    # The parser takes the branches of `#if` only where each is whole, so the directives are hidden from it.
-    disguises: ClassVar = {rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(#[ \t]*(?:else\s+;|(?:if|elif|else|endif)\b.*))": b" "}
+    comments = "comment documentation_comment"
+    # The parser takes the branches of `#if` only where each is whole, so the directives are hidden from it. Where two
+    # branches are heads for one body, the first is shown as ended by a semicolon.
+    disguises: ClassVar = {
+        rb"\)[ \t\r]*\n[ \t]*(#)(?=[ \t]*el(?:se|if)\b.*\n\s*\w)": b";",
+        rb"(?m)^[ \t]*;([ \t]*el(?:se|if)\b.*)": b" ",
+        rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*(#[ \t]*(?:else\s+;|(?:if|elif|else|endif)\b.*))": b" ",
+    }
 
     def __init__(self, data: bytes, only: re.Pattern[bytes] | None = None) -> None:
         super().__init__(data, only)

@@ -1,6 +1,6 @@
 """What C#'s namespaces and `using` directives add to the general look-up of a name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from xreftui.languages.csharp.projects import Projects
 from xreftui.semantics.bindings import meaning_of, merged
@@ -10,6 +10,7 @@ from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.members import inherited, member
 from xreftui.semantics.modules import defined_in_package
+from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution, one_symbol
 from xreftui.semantics.values import Package, Static, Value
 from xreftui.syntax.tree import Sort, Trait, Use, Want
@@ -65,16 +66,14 @@ class Namespaces:
         listed = (using.name for using in self.projects.usings(project) if using.alias == use.name)
         return self._by_full_name(file, name) if (name := next(listed, None)) else None
 
-    def in_global_usings(
-        self, file: File, use: Use, admit: Callable[[Resolution], Resolution | None]
-    ) -> Resolution | None:
-        ways = []
+    def in_global_usings(self, file: File, use: Use) -> Resolution | None:
+        rules, ways = self._semantics.rules(file), []
         for imported in self.global_usings(file):
             if isinstance(imported, Package):
                 way = defined_in_package(self._semantics, file, imported.name, use.name, use.want)
             else:
                 way = inherited(self._semantics, imported, use.name, use.want)
-            if way and (way := admit(way)):
+            if way and (way := rules.admitted(file, use, way)):
                 ways.append(way)
         return merged(ways, f"which `using` brings in `{use.name}`") if ways else None
 
@@ -88,6 +87,40 @@ class Namespaces:
         near = own or [entity for entity in namesakes if self.projects.of(entity.file.path) == project]
         near = near or [entity for entity in namesakes if self.projects.of(entity.file.path) in visible]
         return near or namesakes
+
+    def parts_of(self, partial: Entity) -> list[Entity]:
+        """The bodies of a partial type lie in one project, unless one of theirs takes in files from elsewhere."""
+        if partial.file.is_prelude:
+            return [partial]
+        rules = self._semantics.rules(partial.file)
+
+        def full_name(cls: Entity) -> tuple[list[str], list[int]]:
+            classes = (cls, *cls.file.owners_around(cls.definition.scope))
+            return rules.qualifiers_of(cls), [len(c.definition.type_parameters) for c in classes if c.is_type]
+
+        namesakes, wanted = self._semantics.program.definitions(partial.name, "csharp", Role.TYPE), full_name(partial)
+        same = [other for other in namesakes if other.has(Trait.PARTIAL) and full_name(other) == wanted]
+        projects = {other: self.projects.of(other.file.path) for other in same}
+        if partial not in same or any(map(self.projects.shares_files, set(projects.values()))):
+            return same if partial in same else [partial]
+        return [other for other in same if projects[other] == projects[partial]]
+
+    def within_reach(self, file: File, methods: list[Entity]) -> list[Entity]:
+        """Without those of projects that the file's does not refer to, unless there are no others."""
+        visible = self.projects.visible_from(self.projects.of(file.path)) if len(methods) > 1 else []
+        return [m for m in methods if m.file.is_prelude or self.projects.of(m.file.path) in visible] or methods
+
+    def without_imported_namespaces(self, file: File, use: Use, namesakes: list[Entity]) -> list[Entity]:
+        """`using` brings in the types of a namespace, and not the namespaces within it."""
+        around = {record.package for _, record in file.scopes_around(use.scope)}
+        is_alias = any(entity.sort is Sort.IMPORT for entity in file.named(use.name)) or use.name != namesakes[0].name
+        return [
+            entity
+            for entity in namesakes
+            if is_alias
+            or entity.sort is not Sort.NAMESPACE
+            or entity.file.scopes[entity.definition.scope].package in around
+        ]
 
     def as_one_type(self, file: File, types: list[Entity]) -> Resolution | None:
         """If they are the parts of one, or one file's definitions of it for several builds."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xreftui.languages.csharp.facts import ENUM, POSITIONAL, TUPLE, VALUE_TYPE
 from xreftui.semantics.calls import call_result
-from xreftui.semantics.classes import as_ancestor, class_of
+from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import File
 from xreftui.semantics.evaluation import value_of_entity, value_of_resolution
@@ -99,9 +99,3 @@ def operated(semantics: Semantics, file: File, sign: str, operands: Sequence[Ter
     if left == right and (names[0] == "Boolean" or ((cls := class_of(left)) and cls.has(ENUM) and sign != "-")):
         return left
     return UNKNOWN if NULL in (left, right) else next((v for v in (left, right) if isinstance(v, Unknown)), UNKNOWN)
-
-
-def awaited_type(semantics: Semantics, file: File, task: Value) -> Value:
-    cls = semantics.rules(file).builtin("Task")
-    seen = as_ancestor(semantics, task, cls) if cls else None
-    return seen.arguments[0] if seen and seen.arguments else UNKNOWN

@@ -22,6 +22,7 @@ class Using(NamedTuple):
 class Manifest(NamedTuple):
     usings: tuple[Using, ...]
     references: tuple[str, ...]  # the paths of other projects, from the manifest's folder
+    has_links: bool  # it compiles files from outside its folder
 
 
 def read_manifest(data: bytes) -> Manifest:
@@ -37,7 +38,8 @@ def read_manifest(data: bytes) -> Manifest:
         if name.strip()
     ]
     references = [item.get("Include", "").replace("\\", "/") for item in root.iterfind(".//{*}ProjectReference")]
-    return Manifest(tuple(usings), tuple(references))
+    has_links = any(item.get("Include", "").startswith(("..", "$")) for item in root.iterfind(".//{*}Compile"))
+    return Manifest(tuple(usings), tuple(references), has_links)
 
 
 class Projects:
@@ -45,6 +47,7 @@ class Projects:
 
     def __init__(self, program: Program) -> None:
         self._program = program
+        self._broken: dict[str, str | None] = {}
         self._visible: dict[str, list[str]] = {}
         self._with_global_usings: dict[str, list[File]] = {}
 
@@ -72,11 +75,16 @@ class Projects:
         return [manifest for manifest in manifests if manifest]
 
     def broken_manifest(self, project: str) -> str | None:
-        paths = self._manifest_paths(project)
-        return next((path for path in paths if self._program.manifest(path, read_manifest) is None), None)
+        if project not in self._broken:
+            broken = (path for path in self._manifest_paths(project) if not self._program.manifest(path, read_manifest))
+            self._broken[project] = next(broken, None)
+        return self._broken[project]
 
     def usings(self, project: str) -> list[Using]:
         return [using for manifest in self._read(project) for using in manifest.usings]
+
+    def shares_files(self, project: str) -> bool:
+        return project not in self._manifests or any(manifest.has_links for manifest in self._read(project))
 
     def visible_from(self, project: str) -> list[str]:
         """It, and those that it refers to, directly or not."""
@@ -92,6 +100,5 @@ class Projects:
         """With those that lie under no project, as one may take them in by a link."""
         if project not in self._with_global_usings:
             paths = (path for path in self._program.having("global") if self.of(path) in (project, ""))
-            files = list(self._program.files_among(paths, "csharp"))
-            self._with_global_usings[project] = files
+            self._with_global_usings[project] = list(self._program.files_among(paths, "csharp"))
         return self._with_global_usings[project]

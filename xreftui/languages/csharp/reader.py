@@ -1,23 +1,40 @@
 """Reads C#'s declarations: namespaces, `using` directives, types and their members."""
 
+import re
 from collections.abc import Mapping
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from tree_sitter import Node
 
 from xreftui.languages.csharp.expressions import use_in
-from xreftui.languages.csharp.facts import DELEGATE, ENUM, HIDDEN, IMPLICIT, INDEXER, POSITIONAL, VALUE_TYPE
+from xreftui.languages.csharp.facts import (
+    CONTRAVARIANT,
+    COVARIANT,
+    DELEGATE,
+    ENUM,
+    FOR_TYPE,
+    HIDDEN,
+    IMPLICIT,
+    INDEXER,
+    POSITIONAL,
+    PROTECTED,
+    RECORD,
+    REFERENCE_TYPE,
+    REPEATABLE,
+    VALUE_TYPE,
+)
 from xreftui.languages.csharp.statements import StatementReader
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, Term
-from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Use, Want
+from xreftui.syntax.tree import NOWHERE, Link, Scope, Sort, Trait, Use, Want
 
 _MODIFIERS = {
     "static": Trait.STATIC,
     "const": Trait.STATIC,
     "async": Trait.ASYNC,
+    "partial": REPEATABLE,
     "virtual": Trait.VIRTUAL,
     "abstract": Trait.VIRTUAL,
     "override": Trait.VIRTUAL | Trait.OVERRIDES,
@@ -25,10 +42,14 @@ _MODIFIERS = {
 _TYPE_MODIFIERS = {"partial": Trait.PARTIAL, "sealed": Trait.FINAL, "static": Trait.FINAL, "file": Trait.PRIVATE}
 _TYPE_KEYWORDS = {
     "interface": Trait.INTERFACE,
+    "record": RECORD,
     "struct": VALUE_TYPE | Trait.FINAL,
     "enum": ENUM | VALUE_TYPE | Trait.FINAL,
     "delegate": DELEGATE | Trait.FINAL,
 }
+_VARIANCES = {"out": COVARIANT, "in": CONTRAVARIANT}
+_CONSTRAINTS = {"class": REFERENCE_TYPE, "class?": REFERENCE_TYPE, "struct": VALUE_TYPE, "unmanaged": VALUE_TYPE}
+_CONDITION = re.compile(rb"^[ \t]*#[ \t]*if\b", re.MULTILINE)
 
 
 class CSharpReader(StatementReader):
@@ -100,6 +121,9 @@ class CSharpReader(StatementReader):
             at = use_in(self.uses[at].receiver)
         if at is not None and self.scope == 0:
             self.uses[at].link, self.uses[at].receiver = Link.MEMBER, terms.Root()
+        elif at is not None:
+            self.uses[at].scope = len(self.scopes)
+            self.scopes.append(Scope(self.scopes[self.scope].parent, package=self.scopes[self.scope].package))
 
     # Types
 
@@ -122,23 +146,26 @@ class CSharpReader(StatementReader):
                 elif parameters:
                     self._read_primary_constructor(node, name, parameters)
                 self._read_bases(at, node)
+                self.read_type(field(node, "cases"))
                 self.read(field(node, "body"))
         self._captured = captured
         return None
 
     on_struct_declaration = on_interface_declaration = on_record_declaration = on_class_declaration
-    on_enum_declaration = on_delegate_declaration = on_class_declaration
+    on_enum_declaration = on_delegate_declaration = on_union_declaration = on_class_declaration
 
     def _read_type_parameters(self, node: Node) -> None:
         for parameter in children(child_of_type(node, "type_parameter_list")):
             if name := field(parameter, "name"):
                 self.read_attributes(parameter)
-                self.type_parameter(name)
+                variance = _sum_of(_VARIANCES, {child.type for child in parameter.children})
+                self.definitions[self.type_parameter(name)].traits |= variance
         for clause in (child for child in node.children if child.type == "type_parameter_constraints_clause"):
             name, *constraints = children(clause) or [clause]
             self.use(name, Want.TYPE)
             bounds = [self.read_type(written) for part in constraints if (written := field(part, "type"))]
             if (at := self.bound(self.text(name))) is not None:
+                self.definitions[at].traits |= _sum_of(_CONSTRAINTS, set(map(self.text, constraints)))
                 self.definitions[at].bases += tuple(bound for bound in bounds if not self._is_keyword(bound))
 
     def _is_keyword(self, bound: Term) -> bool:
@@ -211,8 +238,13 @@ class CSharpReader(StatementReader):
             return traits | Trait.OVERRIDES
         if owner.traits & Trait.INTERFACE:
             return traits if words & {"static", "private", "sealed"} else traits | Trait.VIRTUAL
-        is_private = owner.sort is Sort.TYPE and not words & {"public", "protected", "internal"}
-        return traits | (HIDDEN if is_private else 0)
+        if owner.sort is not Sort.TYPE or words & {"public", "internal"}:
+            return traits
+        return traits | (PROTECTED if "protected" in words else HIDDEN)
+
+    @cached_property
+    def _has_conditions(self) -> bool:
+        return bool(_CONDITION.search(self.data))
 
     def on_field_declaration(self, node: Node) -> Term:
         self.read_doc_comments()
@@ -224,8 +256,44 @@ class CSharpReader(StatementReader):
     on_event_field_declaration = on_field_declaration
 
     def on_method_declaration(self, node: Node) -> Term:
-        name = required(node, "name")
-        return self._function(node, self.define(name, Sort.FUNCTION, node, skip=self.escape(name)))
+        name, first = required(node, "name"), next(iter(children(field(node, "parameters"))), None)
+        at = self.define(name, Sort.FUNCTION, node, skip=self.escape(name))
+        if first is None or "this" not in self.modifiers(first):
+            return self._function(node, at)
+        self.anonymous(node, Sort.FUNCTION)
+        self._function(node, at)
+        if parameters := self.definitions[at].parameters:
+            self._extend(at, parameters[0], parameters[1:])
+        return None
+
+    def _extend(self, at: int, receiver: int, parameters: tuple[int, ...]) -> None:
+        """An extension member lacks its receiver among its parameters. The nameless function after it has them all."""
+        method, unreduced = self.definitions[at], self.definitions[at + 1]
+        method.receiver, method.parameters = self.definitions[receiver].type, parameters
+        unreduced.type, unreduced.type_parameters = method.type, method.type_parameters
+        unreduced.parameters = (receiver, *parameters)
+
+    def on_extension_declaration(self, node: Node) -> Term:
+        """Its members belong to the class around it, and see its receiver and its type parameters."""
+        written, cls = child_of_type(node, "receiver_parameter") or node, self.scope
+        with self.inside(self.anonymous(node, Sort.OTHER)) as block:
+            self.read_doc_comments()
+            self._read_type_parameters(node)
+            name, type_ = field(written, "name"), self.read_type(field(written, "type"))
+            receiver = self.define(name, Sort.PARAMETER) if name else self.anonymous(written, Sort.PARAMETER)
+            self.definitions[receiver].type = type_
+            for member in (child_of_type(node, "extension_body") or node).named_children:
+                if not (name := field(member, "name")):
+                    self.read(member)
+                    continue
+                traits = Trait.PROPERTY if member.type == "property_declaration" else 0
+                traits |= FOR_TYPE if "static" in self.modifiers(member) else 0
+                at = self.define(name, Sort.FUNCTION, member, traits=traits, scope=cls)
+                self.definitions[self.anonymous(member, Sort.FUNCTION)].scope = cls
+                self._function(member, at)
+                self.definitions[at].type_parameters = block.type_parameters + self.definitions[at].type_parameters
+                self._extend(at, receiver, self.definitions[at].parameters)
+        return None
 
     on_local_function_statement = on_method_declaration
 
@@ -276,6 +344,7 @@ class CSharpReader(StatementReader):
         self.definitions[at].traits |= (
             self._member_traits(node) if is_member else _sum_of(_MODIFIERS, self.modifiers(node))
         )
+        self.definitions[at].traits |= REPEATABLE if self._has_conditions else 0
         self.definitions[at].traits |= 0 if _has_code(node) else Trait.DECLARATION
         self._read_signature(at, node)
         with self.inside(at) as function:

@@ -156,7 +156,7 @@ class StatementReader(CreationReader):
                 self.read_against(nth(arm, 0), subject)
                 self.read(child_of_type(arm, "when_clause"))
                 results.append(self.read(arm.children[-1]))
-        return Either(tuple(results))
+        return terms.Special("common", tuple(results))
 
     def on_is_pattern_expression(self, node: Node) -> Term:
         self.read_against(field(node, "pattern"), self.read(field(node, "expression")))
