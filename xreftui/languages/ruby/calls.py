@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from xreftui.languages.ruby.expressions import ExpressionReader
-from xreftui.languages.ruby.notation import BLOCK, LENDS_BLOCK, SETTER
+from xreftui.languages.ruby.notation import BLOCK, EXAMPLE, GROUP, LENDS_BLOCK, MODULE, SETTER
 from xreftui.syntax import terms
 from xreftui.syntax.reader import children, field, fields
 from xreftui.syntax.terms import Builtin, Special, Spread, Term
@@ -16,6 +16,19 @@ from xreftui.syntax.tree import NOWHERE, Access, Definition, Flow, Link, Sort, T
 _NAME = re.compile(r"[^\W\d]\w*[?!]?(?==?\Z)")
 _TEST = re.compile(
     r"(RSpec\.)?[fx]?(describe|context|it|specify|test|scenario|shared_examples|before|after|setup|teardown|let!?)"
+)
+_EXAMPLES = (
+    "it",
+    "specify",
+    "example",
+    "scenario",
+    "test",
+    "before",
+    "after",
+    "around",
+    "setup",
+    "teardown",
+    "subject",
 )
 _LONGEST_TITLE = 100
 _SPREADS = ("splat_argument", "hash_splat_argument")
@@ -87,16 +100,19 @@ class CallReader(ExpressionReader):
         return callee
 
     def _super(self, keyword: Node) -> int:
-        method = self._method()
+        method = self.method()
         name = method.name if method else "super"
         callee = self.member(terms.Parent(self.scope), keyword, Want.FUNCTION, spelling=name)
         self.uses[callee].is_spelled = False
+        if method and name == "new":
+            made = self.member(Special("allocate", (self.own(),)), keyword, Want.FUNCTION, spelling="initialize")
+            self.call(made, [Spread()])
         if method:
             method.annotations += (callee,)
             self.uses[callee].access = Access.WRITE if method.traits & SETTER else Access.NONE
         return callee
 
-    def _method(self) -> Definition | None:
+    def method(self) -> Definition | None:
         owners = (owner for _, owner in self.owners() if owner and not owner.traits & BLOCK)
         return owner if (owner := next(owners)).sort is Sort.FUNCTION else None
 
@@ -127,7 +143,7 @@ class CallReader(ExpressionReader):
             self.use(value, Want.DATA)
         elif value:
             self.read(value)
-        elif method := self._method():
+        elif method := self.method():
             method.annotations += (callee,)
 
     def _method_with_block(self, name: Node) -> Definition | None:
@@ -171,6 +187,13 @@ class CallReader(ExpressionReader):
             self.uses[at].access = Access.WRITE
         return at
 
+    def names_constant(self, literal: Node) -> bool:
+        return (named := self.name_in(literal)) is not None and named[0][0].isupper()
+
+    def named_constant(self, outer: Term, literal: Node) -> int:
+        name, skip = self.name_in(literal) or ("", 0)
+        return self.member(outer, literal, link=Link.SCOPE, spelling=name, skip=skip)
+
     def names_setter(self, name: Node) -> bool:
         return re.search(r"\w=['\"]?\Z", self.text(name)) is not None
 
@@ -178,6 +201,8 @@ class CallReader(ExpressionReader):
         """It may be sent to any object."""
         if node.text and node.text.startswith(b":@") and not node.text.startswith(b":@@"):
             self.member(Special("@"), node, Want.DATA, skip=len(":@"))
+        elif self.names_constant(node):
+            self.named_constant(None, node)
         elif self.name_in(node):
             is_key = node.parent is not None and node.parent.type in ("element_reference", "binary", "pattern")
             named = self.named_method(None, node)
@@ -190,16 +215,28 @@ class CallReader(ExpressionReader):
 
     def _read_block(self, block: Node, call: Node, callee: int) -> None:
         title = self._title_of_test(call)
-        traits = BLOCK | Trait.UNBOUND | Trait.UNSPELLED
+        traits = BLOCK | Trait.UNBOUND | Trait.UNSPELLED | (EXAMPLE if self._is_example(call) else 0)
         at = self.define(call if title else block, Sort.FUNCTION, spelling=title, traits=traits)
         self.definitions[at].expected, self.definitions[at].prefix = Special("block", (callee,)), ""
         with self.inside(at), self.branch(block, is_loop=True):
             self.read_parameters(field(block, "parameters"))
-            self.read_body(field(block, "body"))
+            self.read_block_body(field(block, "body"), call)
+
+    def read_block_body(self, body: Node | None, call: Node) -> None:
+        self.read_body(body)
+
+    def _is_example(self, call: Node) -> bool:
+        """It stands in a class, and in no method or other example."""
+        name = field(call, "method")
+        if name is None or field(call, "receiver") or self.text(name) not in _EXAMPLES:
+            return False
+        around = (owner for _, owner in self.owners() if owner)
+        holder = next(o for o in around if o.sort is not Sort.FUNCTION or not o.traits & BLOCK or o.traits & EXAMPLE)
+        return (holder.sort is Sort.TYPE and not holder.traits & MODULE) or bool(holder.traits & GROUP)
 
     def _title_of_test(self, call: Node) -> str:
         name, arguments = field(call, "method"), children(field(call, "arguments"))
-        if name is None or name.end_byte - call.start_byte > _LONGEST_TITLE or self._method():
+        if name is None or name.end_byte - call.start_byte > _LONGEST_TITLE or self.method():
             return ""
         callee = self.data[call.start_byte : name.end_byte].decode(errors="replace")
         if not _TEST.fullmatch(callee):

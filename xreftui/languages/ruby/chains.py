@@ -1,5 +1,6 @@
 """The order in which Ruby seeks a method, for an object and for a class."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple, TypeGuard
 
@@ -21,22 +22,23 @@ class Bases(NamedTuple):
     prepended: list[Value]
     included: list[Value]
     extended: list[Value]
+    for_includers: list[Value]  # what a module extends the classes that include it with
 
 
-@query(in_cycle=Bases(None, [], [], []))
+@query(in_cycle=Bases(None, [], [], [], []))
 def bases_of(semantics: Semantics, cls: Entity) -> Bases:
-    written: dict[str, list[Value]] = {"superclass": [], "prepend": [], "include": [], "extend": []}
+    written: dict[str, list[Value]] = defaultdict(list)
     for part in parts(semantics, cls):
-        for term in part.definition.bases:
-            word, base = (term.name, term.operands[0]) if _is_marked(term) else ("include", term)
-            written[word].append(_class_named(semantics, part, base))
-        written["extend"] += [_class_named(semantics, part, module) for module in part.definition.annotations]
+        for default, listed in (("include", part.definition.bases), ("extend", part.definition.annotations)):
+            for term in listed:
+                word, base = (term.name, term.operands[0]) if _is_marked(term) else (default, term)
+                written[word].append(_class_named(semantics, part, base))
     superclass = next(iter(written["superclass"]), None)
-    return Bases(superclass, written["prepend"], written["include"], written["extend"])
+    return Bases(superclass, written["prepend"], written["include"], written["extend"], written["includers"])
 
 
 def _is_marked(term: Term) -> TypeGuard[terms.Special]:
-    return isinstance(term, terms.Special) and term.name in ("superclass", "prepend")
+    return isinstance(term, terms.Special) and term.name in ("superclass", "prepend", "includers")
 
 
 def _class_named(semantics: Semantics, part: Entity, term: Term) -> Value:
@@ -86,8 +88,14 @@ def chain_of(semantics: Semantics, cls: Entity, is_singleton: bool) -> list[Valu
         if not isinstance(ancestor, Instance):
             chain.append(ancestor)
         elif ancestor.cls is cls or not ancestor.cls.has(MODULE):
-            chain += [Static(ancestor), *_mixed_in(semantics, bases_of(semantics, ancestor.cls).extended, [])]
+            chain += [Static(ancestor), *_mixed_in(semantics, _extended_by(semantics, ancestor.cls), [])]
     return [*chain, *ancestry(semantics, _builtin(semantics, cls, "Module" if cls.has(MODULE) else "Class"))]
+
+
+def _extended_by(semantics: Semantics, cls: Entity) -> list[Value]:
+    bases = bases_of(semantics, cls)
+    modules = filter(None, map(class_of, bases.included))
+    return [*(added for module in modules for added in bases_of(semantics, module).for_includers), *bases.extended]
 
 
 def chain_for(semantics: Semantics, receiver: Value) -> list[Value]:

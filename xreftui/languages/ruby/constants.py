@@ -110,6 +110,8 @@ class Constants:
         )
 
     def _any(self, name: str, because: str) -> Resolution:
+        if not self.namesakes(name):
+            return outside()
         because = because or f"which class `{name}` is sought in"
         return replace(one_of(self.namesakes(name), because), value=Unknown(because))
 

@@ -1,13 +1,17 @@
 """Which methods may run in the place of another, since they come before it in the chain of some class."""
 
-from xreftui.languages.ruby.chains import chain_for, chain_of, class_in, is_mixin
-from xreftui.languages.ruby.methods import holders_of
+from collections import defaultdict
+
+from xreftui.languages.ruby.chains import bases_of, chain_for, chain_of, class_in, is_mixin, is_of_module
+from xreftui.languages.ruby.methods import Methods, holders_of
 from xreftui.languages.ruby.notation import GETTER, SETTER
+from xreftui.semantics.classes import bodies
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
 from xreftui.semantics.memo import query
 from xreftui.semantics.overrides import descendants
 from xreftui.semantics.values import Unknown, Value
+from xreftui.syntax.tree import Sort
 
 
 def chains_with(semantics: Semantics, holder: Value) -> list[list[Value]]:
@@ -18,9 +22,32 @@ def chains_with(semantics: Semantics, holder: Value) -> list[list[Value]]:
 
 @query(in_cycle=[])
 def _chains_with_module(semantics: Semantics, module: Entity, holder: Value) -> list[list[Value]]:
-    heirs = [module, *descendants(semantics, module)]
+    heirs, around = [module, *descendants(semantics, module)], module.parent
+    if (
+        around
+        and around.sort is Sort.TYPE
+        and holder in bases_of(semantics, outer := bodies(semantics, around)[0]).for_includers
+    ):
+        heirs += descendants(semantics, outer)
     chains = (chain_of(semantics, heir, is_singleton) for heir in heirs for is_singleton in (False, True))
     return [chain for chain in chains if holder in chain]
+
+
+def is_unplaced(semantics: Semantics, holder: Value) -> bool:
+    """Whether it is a module that nothing is seen to mix in, and that so may be mixed into anything."""
+    return is_mixin(holder) and all(map(is_of_module, chains_with(semantics, holder)))
+
+
+@query(in_cycle={})
+def overriders(semantics: Semantics, methods: Methods, name: str, form: int) -> dict[Value, list[Entity]]:
+    """For each place in a chain that has the method, the namesakes that come before it in some chain."""
+    by_holder = methods.namesakes(name, form).by_holder
+    before: dict[Value, list[Entity]] = defaultdict(list)
+    for holder, own in by_holder.items():
+        chains = (chain for chain in chains_with(semantics, holder) if holder in chain)
+        for above in {above for chain in chains for above in chain[chain.index(holder) + 1 :] if above in by_holder}:
+            before[above] += own
+    return before
 
 
 def shared_chains(semantics: Semantics, holder: Value, other: Value) -> list[list[Value]]:

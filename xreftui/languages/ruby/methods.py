@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from xreftui.languages.ruby.chains import class_in
+from xreftui.languages.ruby.constants import path_of
 from xreftui.languages.ruby.notation import GETTER, MODULE, MODULE_FUNCTION
 from xreftui.semantics.classes import class_of, owner_of
 from xreftui.semantics.contracts import Semantics
@@ -23,6 +24,7 @@ class Namesakes(NamedTuple):
     by_holder: dict[Value, list[Entity]]  # by their places in a chain
     loose: list[Entity]  # those whose class is not known
     in_modules: list[Entity]
+    patches: list[Entity]  # those of the classes in a namespace from outside, which may be bases of outside classes
 
     def all(self) -> list[Entity]:
         return [*self.loose, *(method for methods in self.by_holder.values() for method in methods)]
@@ -43,7 +45,8 @@ class Methods:
         namesakes = self.namesakes(name, form)
         for position, holder in enumerate(chain):
             if methods := namesakes.by_holder.get(holder):
-                return self._unless_hidden(_one_method(file, methods), chain[:position], name)
+                method = self._unless_hidden(_one_method(file, methods), chain[:position], name)
+                return _with_singleton_methods(method, namesakes)
         return self._missing(chain, namesakes, name)
 
     def _unless_hidden(self, method: Resolution, before: Sequence[Value], name: str) -> Resolution:
@@ -67,13 +70,14 @@ class Methods:
         forwarders = self.namesakes("method_missing", GETTER).by_holder
         if any(not method.file.is_prelude for holder in chain for method in forwarders.get(holder, ())):
             return unknown(name, "what `method_missing` does")
-        receiver = name_of(chain[0]) if chain else "super"
+        receiver = f"`{name_of(chain[0])}`" if chain and name_of(chain[0]) else "the class"
         if not (self._semantics.program.catalog.is_whole and any(map(_is_from_outside, chain))):
-            return unknown(name, f"where `{receiver}` gets `{name}`")
+            return unknown(name, f"where {receiver} gets `{name}`")
         is_own = any((cls := class_in(holder)) and not cls.file.is_prelude for holder in chain[:1])
         added = [*namesakes.loose, *(namesakes.in_modules if is_own else ())]
+        added += () if all(map(class_in, chain)) else namesakes.patches
         return (
-            replace(one_of(added, f"whether `{receiver}` is given `{name}` at run time"), value=UNKNOWN)
+            replace(one_of(added, f"whether {receiver} is given `{name}` at run time"), value=UNKNOWN)
             if added
             else outside()
         )
@@ -93,6 +97,15 @@ _ROOTS = (
 def _is_from_outside(holder: Value) -> bool:
     cls = class_in(holder)
     return cls is None or (cls.file.is_prelude and cls.name not in _ROOTS)
+
+
+def _with_singleton_methods(method: Resolution, namesakes: Namesakes) -> Resolution:
+    """`def object.name` may be for this very object."""
+    own = tuple(loose for loose in namesakes.loose if loose.has(Trait.STATIC))
+    if not own or not method.certain or method.certain[0].file.is_prelude:
+        return method
+    because = method.because or f"which object is given its own `{own[0].name}`"
+    return replace(method, candidates=method.candidates + own, because=because)
 
 
 def _one_method(file: File, methods: Sequence[Entity]) -> Resolution:
@@ -116,9 +129,9 @@ def holders_of(semantics: Semantics, member: Entity) -> list[Value]:
     return [Static(owner)] if member.has(Trait.STATIC) else [owner]
 
 
-@query(in_cycle=Namesakes({}, [], []))
+@query(in_cycle=Namesakes({}, [], [], []))
 def _namesakes(semantics: Semantics, methods: Methods, name: str, form: int) -> Namesakes:
-    program, namesakes = semantics.program, Namesakes(defaultdict(list), [], [])
+    program, namesakes = semantics.program, Namesakes(defaultdict(list), [], [], [])
     for method in (*program.prelude_definitions(name, "ruby"), *program.definitions(name, "ruby")):
         if not (method.is_function and method.has(form)):
             continue
@@ -129,4 +142,14 @@ def _namesakes(semantics: Semantics, methods: Methods, name: str, form: int) -> 
             namesakes.loose.append(method)
         elif (cls := class_of(holders[0])) and cls.has(MODULE) and not method.file.is_prelude:
             namesakes.in_modules.append(method)
+        elif not method.file.is_prelude and _is_patch(semantics, holders[0]):
+            namesakes.patches.append(method)
     return namesakes
+
+
+def _is_patch(semantics: Semantics, holder: Value) -> bool:
+    if (cls := class_in(holder)) is None:
+        return True
+    outermost, *inner = path_of(semantics, cls)
+    is_own = any(entity.definition.scope == 0 for entity in semantics.program.definitions(outermost, "ruby"))
+    return bool(inner) and (not is_own or bool(semantics.program.prelude_definitions(outermost, "ruby")))

@@ -10,6 +10,7 @@ sigil is `Special(sigil, Own)`. The other terms of Ruby's own are:
     Special("attribute", Own, Field)    the instance variable that an attribute reads
     Special("prepend", module)          among the bases of a class
     Special("superclass", class)        the same. An included module stands there as it is
+    Special("includers", module)        among the `annotations` of a module: what its `included` extends a class with
     Special("block", call)              as what a block is `expected`: the call that it is given to
 
 The `annotations` of a class are the modules that it extends, and those of a method are the calls that it passes its
@@ -30,3 +31,5 @@ GLOBAL = Trait.SPARE << 7
 BLOCK = Trait.SPARE << 8  # of a function, or of a class whose body is a block and so nests no constants
 LOCAL = Trait.SPARE << 9
 CLOSURE = Trait.SPARE << 10  # of a method: `define_method` makes it of a block, so it sees the locals around it
+EXAMPLE = Trait.SPARE << 11  # of a block: a test framework runs it on an object of the class around it
+GROUP = Trait.SPARE << 12  # of a class: `describe` makes it

@@ -1,5 +1,6 @@
 """Reads Ruby's definitions: classes, methods, and the calls that make or mix in either."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -10,20 +11,25 @@ from xreftui.languages.ruby.notation import (
     BLOCK,
     CLOSURE,
     GETTER,
+    GROUP,
     MODULE,
     MODULE_FUNCTION,
     SETTER,
 )
+from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import children, field, nth, required
 from xreftui.syntax.terms import Own, Special, Spread, Term
 from xreftui.syntax.tree import Access, Link, Sort, Trait, Want
 
+_GROUP = re.compile(r"[fx]?(?:describe|context|feature)|shared_(?:context|examples(?:_for)?)")
+_DOCUMENTED = re.compile(rb"@(?:param|option)\s+(?:\[[^\]]*\]\s*)?[*&]*(\w+)")
 _CONSTANTS = ("constant", "scope_resolution")
 _ATTRIBUTES = {"attr": GETTER, "attr_reader": GETTER, "attr_writer": SETTER, "attr_accessor": GETTER | SETTER}
 _MIXING = ("include", "prepend", "extend")
 _REOPENING = ("class_eval", "module_eval", "class_exec", "module_exec")
 _VISIBILITIES = ("private", "public", "protected", "module_function", "private_class_method", "public_class_method")
+_OF_CONSTANTS = ("autoload", "private_constant", "public_constant", "deprecate_constant")
 _CLASS_MAKERS = {"Class.new": 0, "Module.new": MODULE, "Struct.new": GETTER | SETTER, "Data.define": GETTER}
 
 
@@ -35,7 +41,7 @@ class RubyReader(CallReader):
     # Classes
 
     def on_class(self, node: Node) -> Term:
-        traits = Trait.PARTIAL | (MODULE if node.type == "module" else 0)
+        traits = Trait.PARTIAL | Trait.OPEN | (MODULE if node.type == "module" else 0)
         at = self.define_constant(required(node, "name"), Sort.TYPE, node, traits)
         if superclass := field(node, "superclass"):
             self._inherit(at, nth(superclass, 0))
@@ -57,7 +63,7 @@ class RubyReader(CallReader):
         value = required(node, "value")
         holder = self._singleton_holder(value, node)
         if self.definitions[holder].sort is Sort.EXTENSION and not self.definitions[holder].name:
-            holder = self.anonymous(node, Sort.EXTENSION, traits=BLOCK)
+            holder = self._nameless(node, Sort.EXTENSION)
         with self.inside(holder), self.block():
             self.singleton_scopes.add(self.scope)
             self.read(field(node, "body"))
@@ -75,9 +81,13 @@ class RubyReader(CallReader):
             self._extension(value, named, whole) if value.type in _CONSTANTS else self.scopes[self.loose_scope()].owner
         )
 
+    def _nameless(self, node: Node, sort: Sort, traits: int = 0) -> int:
+        traits |= BLOCK | Trait.OPEN | Trait.UNBOUND | Trait.UNSPELLED
+        return self.define(node, sort, scope=self.nesting(), traits=traits, spelling="")
+
     def _extension(self, constant: Node, cls: Term, whole: Node) -> int:
         name = field(constant, "name") or constant
-        at = self.define(name, Sort.EXTENSION, whole, scope=self.nesting(), traits=BLOCK)
+        at = self.define(name, Sort.EXTENSION, whole, scope=self.nesting(), traits=BLOCK | Trait.OPEN)
         self.definitions[at].receiver = cls
         with self.inside(at):
             return at
@@ -86,7 +96,9 @@ class RubyReader(CallReader):
         """`Point = Struct.new(:x)` defines a class."""
         target, value = required(node, "left"), required(node, "right")
         if target.type in _CONSTANTS and self._maker(value) in _CLASS_MAKERS:
-            return self._make_class(self.define_constant(target, Sort.TYPE, node, Trait.PARTIAL | BLOCK), value)
+            return self._make_class(
+                self.define_constant(target, Sort.TYPE, node, Trait.PARTIAL | Trait.OPEN | BLOCK), value
+            )
         return super().on_assignment(node)
 
     def _maker(self, call: Node) -> str:
@@ -105,7 +117,9 @@ class RubyReader(CallReader):
         self.definitions[at].traits |= traits & MODULE
         with self.inside(at), self.block():
             for argument in arguments:
-                self._attribute(argument, traits, is_written=True) if traits & GETTER else self.read(argument)
+                self._attribute(argument, traits | Trait.LABEL_ONLY, is_written=True) if traits & GETTER else self.read(
+                    argument
+                )
             if block := field(call, "block"):
                 self.read_block_parameters(block)
                 self.read(field(block, "body"))
@@ -114,6 +128,23 @@ class RubyReader(CallReader):
     def read_block_parameters(self, block: Node) -> None:
         for name in children(field(block, "parameters")):
             self.declare(self.define(name, Sort.VARIABLE)) if name.type == "identifier" else self.read(name)
+
+    def read_block_body(self, body: Node | None, call: Node) -> None:
+        """In RSpec and Minitest, `describe` makes a class below the one around it, and `shared_examples` a module."""
+        receiver, name = field(call, "receiver"), field(call, "method")
+        word = self.text(name) if name and (not receiver or self.text(receiver) == "RSpec") else ""
+        if not _GROUP.fullmatch(word) or self.method() or body is None:
+            return super().read_block_body(body, call)
+        outer = self.scopes[self.class_around(self.scope)].owner
+        is_shared, is_nested = word.startswith("shared"), self.definitions[outer].traits & GROUP
+        at = self._nameless(body, Sort.TYPE, GROUP | (MODULE if is_shared else 0))
+        if is_nested and self.definitions[outer].traits & MODULE:
+            self.definitions[at].bases = (Special("superclass", (None,)),)
+        elif not is_shared:
+            self.definitions[at].bases = (
+                Special("superclass", (terms.Defined(outer) if is_nested else Special("group"),)),
+            )
+        return self._read_class_body(at, body)
 
     # Methods
 
@@ -140,9 +171,22 @@ class RubyReader(CallReader):
     def _read_method(self, at: int, node: Node) -> Term:
         with self.inside(at):
             self.read_parameters(field(node, "parameters"))
+            self._read_documented_parameters(node)
             body = field(node, "body")
             self.returns(self.read_body(body) if body else terms.Null())
         return terms.Builtin("Symbol")
+
+    def _read_documented_parameters(self, method: Node) -> None:
+        """YARD's `@param name`. The comments above a body's first statement stand before that body."""
+        comment = method.prev_sibling or (method.parent and method.parent.prev_sibling)
+        while comment and comment.type == "comment":
+            tag = _DOCUMENTED.search(self.data, comment.start_byte, comment.end_byte)
+            if tag and self.bound(decode(tag[1])):
+                use = self.uses[
+                    self.use(comment, Want.DATA, spelling=decode(tag[1]), skip=tag.start(1) - comment.start_byte)
+                ]
+                use.kind, use.access = Kind.COMMENT, Access.NONE
+            comment = comment.prev_sibling
 
     def on_alias(self, node: Node) -> Term:
         new, old = required(node, "name"), required(node, "alias")
@@ -190,7 +234,7 @@ class RubyReader(CallReader):
                 self.parameter(name, spelling="", traits=Trait.OPTIONAL | Trait.UNSPELLED)
             self.returns(Special("attribute", (Own(self.scope), terms.Field(None, named[0]))))
         at = self.define(name, Sort.FIELD, scope=scope, spelling=named[0], skip=named[1], traits=ATTRIBUTE)
-        self.definitions[at].traits |= Trait.STATIC if is_singleton else 0
+        self.definitions[at].traits |= (Trait.STATIC if is_singleton else 0) | (traits & Trait.LABEL_ONLY)
         self.definitions[at].value = None if is_written else terms.Null()
 
     # Calls that define
@@ -206,7 +250,7 @@ class RubyReader(CallReader):
     def on_call(self, node: Node) -> Term:
         receiver, name = field(node, "receiver"), field(node, "method")
         if self._maker(node) in _CLASS_MAKERS:
-            return self._make_class(self.anonymous(node, Sort.TYPE, traits=BLOCK), node)
+            return self._make_class(self._nameless(node, Sort.TYPE), node)
         word, arguments = self.text(name) if name else "", children(field(node, "arguments"))
         if name and receiver and receiver.type in _CONSTANTS and word in (*_MIXING, *_REOPENING):
             return self._reopen(node, receiver, name)
@@ -214,7 +258,19 @@ class RubyReader(CallReader):
             self.call(self.member(self.own(), name, Want.FUNCTION), [Spread()])
             read()
             return None
-        return super().on_call(node)
+        result = super().on_call(node)
+        if receiver and word == "extend":
+            self._extend_includers(receiver, result)
+        return result
+
+    def _extend_includers(self, receiver: Node, call: Term) -> None:
+        """`def self.included(base) = base.extend(ClassMethods)`."""
+        hook = self.method()
+        if not (hook and hook.name == "included" and hook.traits & Trait.STATIC and isinstance(call, int)):
+            return
+        if hook.parameters[:1] == (self.local(self.text(receiver), receiver.start_byte),):
+            module = self.definitions[self.scopes[hook.scope].owner]
+            module.annotations += tuple(Special("includers", (added,)) for added in self.uses[call].arguments or ())
 
     def _macro(self, word: str, call: Node, arguments: list[Node]) -> Callable[[], object] | None:
         """How to read the arguments of a call that the reader knows, if that is one."""
@@ -228,8 +284,13 @@ class RubyReader(CallReader):
             return lambda: self._alias(arguments[0], arguments[1], call)
         if word == "define_method" and self.name_in(arguments[0]) and is_in_class_body and field(call, "block"):
             return lambda: self._method_from_block(arguments[0], call)
+        is_in_group = is_in_class_body and self.definitions[self.scopes[self.class_scope()[0]].owner].traits & GROUP
+        if word in ("let", "let!", "subject") and is_in_group and are_names and field(call, "block"):
+            return lambda: self._method_from_block(arguments[0], call)
         if word in _VISIBILITIES and is_in_class_body:
             return lambda: self._set_visibility(word, arguments)
+        if word in _OF_CONSTANTS and is_in_class_body:
+            return lambda: self._name_constants(arguments)
         if word in ("require", "require_relative", "load") and len(arguments) == 1:
             return lambda: self._require(word, arguments[0])
         return None
@@ -277,6 +338,13 @@ class RubyReader(CallReader):
             at = self.bound(named[0] if named else self.text(defined) if defined else "", scope)
             if at and word == "module_function":
                 self.definitions[at].traits |= MODULE_FUNCTION
+
+    def _name_constants(self, arguments: list[Node]) -> None:
+        for argument in arguments:
+            if argument.type == "simple_symbol" and self.names_constant(argument):
+                self.mark_import(self.named_constant(self.own() if self.nesting() else terms.Root(), argument))
+            else:
+                self.read(argument)
 
     def _require(self, word: str, path: Node) -> None:
         self.read(path)

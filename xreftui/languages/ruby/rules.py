@@ -17,6 +17,7 @@ from xreftui.languages.ruby.notation import (
     GETTER,
     GLOBAL,
     LOCAL,
+    MODULE_FUNCTION,
     SETTER,
 )
 from xreftui.languages.ruby.selves import self_in
@@ -26,7 +27,7 @@ from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.evaluation import as_type as type_named
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.memo import Results, query
-from xreftui.semantics.resolution import Resolution, either, one_of, one_symbol, outside, unknown
+from xreftui.semantics.resolution import Resolution, either, one_of, outside, unknown
 from xreftui.semantics.values import (
     UNKNOWN,
     Foreign,
@@ -47,6 +48,29 @@ from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Access, Link, Sort, Trait, Use, Want
 
+_OPERATORS = (
+    "[]",
+    "[]=",
+    "+",
+    "-",
+    "*",
+    "/",
+    "%",
+    "**",
+    "<<",
+    ">>",
+    "&",
+    "|",
+    "^",
+    "==",
+    "===",
+    "=~",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "<=>",
+)
 _GIVING_SELF = ("dup", "clone", "freeze", "tap", "itself")
 
 
@@ -87,10 +111,12 @@ class RubyRules(Rules):
                 return variables.global_variable(self.semantics, use.name)
             case terms.Special("@@"):
                 classes = (o for o in file.owners_around(use.scope) if o.sort is Sort.TYPE and not o.has(BLOCK))
-                return variables.class_variable(self.semantics, self._first_body(next(classes, None)), use.name)
+                return variables.class_variable(
+                    self.semantics, self.methods, self._first_body(next(classes, None)), use.name
+                )
             case terms.Special(operands=operands):
                 own = self_in(self.semantics, file, use.scope, self.methods) if operands else UNKNOWN
-                return variables.instance_variable(self.semantics, own, use.name)
+                return variables.instance_variable(self.semantics, self.methods, own, use.name)
         return variables.local(file, use)
 
     def _first_body(self, cls: Entity | None) -> Entity | None:
@@ -98,14 +124,15 @@ class RubyRules(Rules):
 
     def _keyword(self, file: File, label: Use) -> Resolution:
         """A key of a hash may become a keyword anywhere, through `**`."""
-        callee = self.semantics.resolve(file, label.receiver) if isinstance(label.receiver, int) else None
-        own = (
-            [p for method in callee.certain for p in method.parameters if _is_keyword(p, label.name)] if callee else []
-        )
-        if own:
-            return one_symbol(own)
-        keywords = _keywords(self.semantics, self, label.name)
-        return one_of(keywords, f"which method gets the key `{label.name}`") if keywords else outside()
+        callee = self.semantics.resolve(file, label.receiver) if isinstance(label.receiver, int) else outside()
+        own = tuple(p for method in callee.certain for p in method.parameters if _is_keyword(p, label.name))
+        keywords = [*_keywords(self.semantics, self, label.name), *_keywords_of_blocks(file, label.name)]
+        if not own:
+            return one_of(keywords, f"which method gets the key `{label.name}`") if keywords else outside()
+        base = callee.certain[0]
+        of_overriders = (p for p in keywords if callee.dispatches and p.parent and self.overrides(p.parent, base))
+        others = tuple(parameter for parameter in of_overriders if parameter not in own)
+        return Resolution(own, others, because=f"which `{base.name}` runs" if others else "")
 
     def qualifiers_of(self, entity: Entity) -> list[str]:
         return entity.definition.prefix.split(".")[:-1]
@@ -114,9 +141,8 @@ class RubyRules(Rules):
         if entity.has(CONSTANT):
             same = self.constants.at(path_of(self.semantics, entity))
             classes = [body for body in same if body.sort is Sort.TYPE]
-            return (classes if entity.sort is Sort.TYPE else [other for other in same if other not in classes]) or [
-                entity
-            ]
+            alike = classes if entity.sort is Sort.TYPE else [other for other in same if other.sort is not Sort.TYPE]
+            return alike or [entity]
         if entity.has(GLOBAL):
             return variables.global_variable(self.semantics, entity.name).certain
         if entity.has(LOCAL | Trait.UNBOUND) or not entity.name:
@@ -131,9 +157,13 @@ class RubyRules(Rules):
     def _with_attributes(self, entity: Entity, holders: list[Value]) -> list[Entity]:
         """`attr_reader :size` spells the method and `@size` at once."""
         if entity.has(CLASS_VARIABLE):
-            fields = variables.class_variable(self.semantics, class_in(holders[0]) if holders else None, entity.name)
+            fields = variables.class_variable(
+                self.semantics, self.methods, class_in(holders[0]) if holders else None, entity.name
+            )
         else:
-            fields = variables.instance_variable(self.semantics, holders[0] if holders else UNKNOWN, entity.name)
+            fields = variables.instance_variable(
+                self.semantics, self.methods, holders[0] if holders else UNKNOWN, entity.name
+            )
         same = fields.certain or [entity]
         at_same_places = (
             e
@@ -167,7 +197,7 @@ class RubyRules(Rules):
             method = self._built_in(file, method, receiver, use)
         if not isinstance(receiver, Intersection):
             return method
-        return replace(self._with_overriders(method, use), receiver=exact, dispatches=True)
+        return replace(self._with_overriders(method, exact, use), receiver=exact, dispatches=True)
 
     def _built_in(self, file: File, method: Resolution, receiver: Value, use: Use) -> Resolution:
         if use.name == "new" and use.arguments is None:
@@ -177,11 +207,17 @@ class RubyRules(Rules):
             return replace(method, value=_giving(or_below(Static(exact)) if exact != receiver else Static(exact)))
         return replace(method, value=_giving(receiver)) if use.name in _GIVING_SELF else method
 
-    def _with_overriders(self, method: Resolution, use: Use) -> Resolution:
+    def _with_overriders(self, method: Resolution, own: Value, use: Use) -> Resolution:
         """What a call on `self` gives depends on the method that runs."""
         if not method.certain or method.value is not None or method.certain[0].file.is_prelude:
             return method
-        below = _overriders(self.semantics, method.certain[0], self.methods, _form(use))
+        base = method.certain[0]
+        if dispatch.is_unplaced(self.semantics, own) and not base.has(MODULE_FUNCTION):
+            others = tuple(m for m in self.methods.namesakes(use.name, _form(use)).all() if m not in method.certain)
+            because = f"which class has `{name_of(own) or 'the module'}`"
+            return replace(method, candidates=others, because=because) if others else method
+        by_holder = dispatch.overriders(self.semantics, self.methods, use.name, _form(use))
+        below = [overrider for holder in holders_of(self.semantics, base) for overrider in by_holder.get(holder, ())]
         return replace(method, value=union(Function((m,)) for m in (*method.certain, *below))) if below else method
 
     def _super(self, file: File, use: Use) -> Resolution:
@@ -208,11 +244,15 @@ class RubyRules(Rules):
         return member.is_function and dispatch.may_have(self.semantics, receiver, member)
 
     def runs(self, file: File, use: int, code: Entity) -> bool | None:
-        """Only `new` is called and has no arguments noted, since those are noted for `initialize`."""
-        return code.name == "new" and file.uses[use].receiver is not None and not file.uses[use].is_import
+        """An operator has no arguments noted, and nor has `new`, whose arguments are noted for `initialize`."""
+        return self.may_run_unasked(file, use) and code.name == file.uses[use].name
 
     def may_run_unasked(self, file: File, use: int) -> bool:
-        return file.uses[use].name == "new"
+        record = file.uses[use]
+        return record.name in ("new", *_OPERATORS) and record.receiver is not None and not record.is_import
+
+    def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
+        return not entity.has(LOCAL)
 
     # Values
 
@@ -226,7 +266,7 @@ class RubyRules(Rules):
                 return self_in(self.semantics, file, scope, self.methods)
             case terms.Special("attribute", (terms.Own(scope), terms.Field(name=name))):
                 field = variables.instance_variable(
-                    self.semantics, self_in(self.semantics, file, scope, self.methods), name
+                    self.semantics, self.methods, self_in(self.semantics, file, scope, self.methods), name
                 )
                 return value_of_resolution(self.semantics, field)
             case terms.Special("allocate", (cls,)):
@@ -235,6 +275,8 @@ class RubyRules(Rules):
                 return self._made_by(file, self.semantics.value_of(file, cls))
             case terms.Special("superclass" | "prepend", (cls,)):
                 return self.semantics.value_of(file, cls)
+            case terms.Special("group"):
+                return Foreign("ExampleGroup")
         return UNKNOWN
 
     def _allocated(self, cls: Value) -> Value:
@@ -247,13 +289,15 @@ class RubyRules(Rules):
                 return instance
             case Foreign(name):
                 return Outside(name)
+            case Instance():  # it is no class, so its `new` makes nothing
+                return Outside()
         return cls if isinstance(cls, Unknown) else Unknown("the class that `new` is called on")
 
     def _made_by(self, file: File, cls: Value) -> Value:
         """A `new` of the class's own may give anything."""
         overriding = self.methods.namesakes("new", GETTER).by_holder
         options = map(exactly, cls.options if isinstance(cls, Union) else (cls,))
-        chains = (chain_for(self.semantics, option) for option in options if isinstance(option, Static))
+        chains = (chain_for(self.semantics, option) for option in options if class_in(option))
         own = (method for chain in chains for holder in chain for method in overriding.get(holder, ()))
         return Unknown("what `new` returns") if any(not m.file.is_prelude for m in own) else self._allocated(cls)
 
@@ -271,22 +315,24 @@ def _form(use: Use) -> int:
     return SETTER if use.access is Access.WRITE else GETTER
 
 
-def _is_keyword(parameter: Entity, name: str) -> bool:
-    is_labelled = parameter.sort is Sort.PARAMETER and parameter.has(Trait.LABEL_ONLY)
-    return is_labelled and parameter.name == name and not parameter.has(Trait.VARIADIC | BLOCK)
+def _is_keyword(entity: Entity, name: str) -> bool:
+    """A parameter, or a member of a `Struct`."""
+    is_labelled = entity.is_data and entity.has(Trait.LABEL_ONLY)
+    return is_labelled and entity.name == name and not entity.has(Trait.VARIADIC | BLOCK)
+
+
+def _is_of_block(keyword: Entity) -> bool:
+    return keyword.parent is not None and keyword.parent.is_function and keyword.parent.has(BLOCK)
+
+
+def _keywords_of_blocks(file: File, name: str) -> list[Entity]:
+    return [entity for entity in file.named(name) if _is_keyword(entity, name) and _is_of_block(entity)]
 
 
 @query(in_cycle=[])
 def _keywords(semantics: Semantics, rules: RubyRules, name: str) -> list[Entity]:
     files = semantics.program.files_among(semantics.program.having(name), "ruby")
-    return [entity for file in files for entity in file.named(name) if _is_keyword(entity, name)]
-
-
-@query(in_cycle=[])
-def _overriders(semantics: Semantics, base: Entity, methods: Methods, form: int) -> list[Entity]:
-    return [
-        method for method in methods.namesakes(base.name, form).all() if dispatch.overrides(semantics, method, base)
-    ]
+    return [e for file in files for e in file.named(name) if _is_keyword(e, name) and not _is_of_block(e)]
 
 
 DIALECTS = {
@@ -297,7 +343,7 @@ DIALECTS = {
         has_extensions=True,
         dynamic=True,
         signs_in_names=True,
-        unspelled_words=("initialize", "call"),
+        unspelled_words=("initialize", "call", *_OPERATORS),
     )
 }
 RULES = {"ruby": RubyRules}

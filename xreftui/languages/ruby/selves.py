@@ -2,7 +2,7 @@
 
 from xreftui.languages.ruby.chains import or_below
 from xreftui.languages.ruby.methods import Methods, holders_of
-from xreftui.languages.ruby.notation import BLOCK, GETTER, LENDS_BLOCK
+from xreftui.languages.ruby.notation import BLOCK, EXAMPLE, GETTER, LENDS_BLOCK
 from xreftui.semantics.classes import subject_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import CLASS_SORTS, Entity, File
@@ -28,16 +28,33 @@ def self_in(semantics: Semantics, file: File, scope: int, methods: Methods) -> V
     if not owner.has(BLOCK):
         holders = holders_of(semantics, owner)
         return or_below(holders[0]) if holders else _UNKNOWN_SELF
+    if owner.has(EXAMPLE):
+        return _self_in_example(semantics, owner, methods)
     if _keeps_self(semantics, owner, methods):
         return self_in(semantics, file, record.parent, methods)
     return Unknown("what `self` is in the block")
 
 
-def _keeps_self(semantics: Semantics, block: Entity, methods: Methods) -> bool:
-    """A lambda in a method does. One in the body of a class is there to be run on the objects of that class."""
+def _self_in_example(semantics: Semantics, block: Entity, methods: Methods) -> Value:
+    """RSpec, Minitest and their kin run it on an object of the class around it. The checkout's own `it` may not."""
+    file, call = block.file, _call_given(block)
+    around = self_in(semantics, file, block.definition.scope, methods)
+    if call is not None and any(not method.file.is_prelude for method in semantics.resolve(file, call).certain):
+        return _UNKNOWN_SELF if _may_replace_self(semantics, file, call, methods) else around
+    return or_below(around.instance) if isinstance(around, Static) else _UNKNOWN_SELF
+
+
+def _call_given(block: Entity) -> int | None:
     match block.definition.expected:
         case terms.Special(operands=(int(call),)):
-            return not _may_replace_self(semantics, block.file, call, methods)
+            return call
+    return None
+
+
+def _keeps_self(semantics: Semantics, block: Entity, methods: Methods) -> bool:
+    """A lambda in a method does. One in the body of a class is there to be run on the objects of that class."""
+    if (call := _call_given(block)) is not None:
+        return not _may_replace_self(semantics, block.file, call, methods)
     owners = block.file.owners_around(block.definition.scope)
     return any(owner.is_function and not owner.has(BLOCK) for owner in owners)
 
