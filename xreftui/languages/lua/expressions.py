@@ -26,11 +26,17 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 _TEST = re.compile(r"describe|it|test|(?:before|after)_each|setup|teardown")
 _DOCUMENTED = re.compile(rb"@(?:param|tparam(?:\[.*?\])?\s+\S+|string|number|int|bool|func|tab)(?:\[.*?\])?\s+(\w+)")
 _AROUND_A_VALUE = ("expression_list", "assignment_statement", "variable_declaration", "field")
+# The parser takes the `--[[` in `"--[["` for the start of a comment.
+_COMMENT_SIGN_IN_STRING = (
+    rb"""(?m)^(?=.*--\[)(?:[^"'\n-]|-(?!-)|"(?:\\.|(?!--\[)[^"\\\n])*+"|'(?:\\.|(?!--\[)[^'\\\n])*+')*+"""
+    rb"""["'](?:\\.|[^\\\n])*?(--)(?=\[)"""
+)
 _LONGEST_TITLE = 100
 
 
 class ExpressionReader(Reader, ABC):
     grammar = "tree_sitter_lua.language"
+    disguises: ClassVar[dict[bytes, bytes]] = {_COMMENT_SIGN_IN_STRING: b"_"}
     comments = "comment hash_bang_line"
     parentheses = "parenthesized_expression"
     nulls = "nil false"

@@ -1,9 +1,10 @@
 """Reads shell scripts.
 
-A use of a function wants FUNCTION, of a variable DATA, and a word that may name a function wants VALUE.
+A use of a function wants FUNCTION, of a variable DATA, and a word that may name either wants VALUE.
 """
 
 import re
+from collections.abc import Container
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -20,6 +21,7 @@ SET_AT_TOP = Trait.SPARE  # of a global: it is assigned outside any function
 _COMMAND = re.compile(r"[^\W\d][\w:.+@-]*")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*")
 _IN_ARITHMETIC = re.compile(rb"(?<![\w#])[A-Za-z_]\w*(?=\s*(\+\+|--|[-+*/%|&^]?=(?!=))?)")
+_EXPANSION = re.compile(rb"(?<!\\)\$(?:\{[#!]?)?([A-Za-z_]\w*)")
 _DIRECTIVE = re.compile(rb"#\s*shellcheck\s.*\bsource=(?!/dev/null)(\S+)")
 _OPERATIONS = ("binary_expression", "unary_expression", "postfix_expression", "ternary_expression")
 _WRITING = re.compile(r"\+\+|--|[-+*/%|&^]?=")
@@ -95,7 +97,25 @@ class ShellReader(Reader):
         if string.end_byte - string.start_byte <= len("''"):
             return self.read(string)
         code = self.parser.parse_part(string.start_byte + 1, string.end_byte - 1)
-        return self.read(string if code.has_error or b"\\" in self.data[code.start_byte : code.end_byte] else code)
+        if code.has_error or b"\\" in self.data[code.start_byte : code.end_byte]:
+            return self.read(string)
+        count = len(self.uses)
+        self.read(code)
+        if string.type == "string":  # it is expanded before it is code, and so also within the code's own quotes
+            self._expansions_in(string, noted={use.offset for use in self.uses[count:]})
+        return None
+
+    def on_regex(self, node: Node) -> Term:
+        """The parser does not look into a pattern."""
+        self._expansions_in(node)
+        return None
+
+    on_extglob_pattern = on_regex
+
+    def _expansions_in(self, node: Node, noted: Container[int] = ()) -> None:
+        for name in _EXPANSION.finditer(self.data, node.start_byte, node.end_byte):
+            if name.start(1) not in noted:
+                self.use(node, Want.DATA, spelling=decode(name[1]), skip=name.start(1) - node.start_byte)
 
     def on_word(self, node: Node) -> Term:
         return self.use(node) if _COMMAND.fullmatch(self.text(node)) else None

@@ -34,9 +34,12 @@ class ShellRules(Rules):
         if record.want is Want.DATA:
             return self._variable(file, record)
         function = _function(self.semantics, file, record.name)
-        if record.want is Want.VALUE and function.entities:
-            return function.doubted(f"whether the word `{record.name}` is run as a command")
-        return function
+        return self._word(file, record, function) if record.want is Want.VALUE else function
+
+    def _word(self, file: File, word: Use, function: Resolution) -> Resolution:
+        """An argument may be run as a command, or name a variable for `printf -v`, `eval` or `local -n`."""
+        named = [*function.entities, *self._variable(file, word).certain]
+        return one_of(named, f"whether the word `{word.name}` is used as a name") if named else function
 
     def _script(self, file: File, term: terms.ModuleNamed) -> Resolution:
         paths, is_certain = sourced(self.program, file.path, term.spelling)
