@@ -22,10 +22,14 @@ def wanted(entities: Sequence[Entity], want: Want) -> list[Entity]:
         case Want.MACRO:
             return [entity for entity in entities if entity.sort is Sort.MACRO]
         case Want.FUNCTION:
-            return [entity for entity in entities if entity.sort is Sort.FUNCTION]
-    excluded = (Sort.MACRO, Sort.FUNCTION) if want is Want.DATA else (Sort.MACRO,)
-    usable = [entity for entity in entities if entity.sort not in excluded]
+            return [entity for entity in entities if _is_method(entity)]
+    usable = [e for e in entities if e.sort is not Sort.MACRO and not (want is Want.DATA and _is_method(e))]
     return [entity for entity in usable if entity.sort not in _SPACES] or usable
+
+
+def _is_method(entity: Entity) -> bool:
+    """A property is named as data is."""
+    return entity.sort is Sort.FUNCTION and not entity.has(Trait.PROPERTY)
 
 
 def meaning_of(semantics: Semantics, bound: Sequence[Entity], want: Want) -> Resolution | None:

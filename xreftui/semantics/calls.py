@@ -172,6 +172,8 @@ def expected_type(semantics: Semantics, file: File, callee: Value, call: int, po
     instance = callee.instance if isinstance(callee, Static) else None
     if isinstance(instance, Instance):
         instance = Instance(instance.cls, given or instance.arguments)
+        if instance.cls.has(Trait.INTERFACE):  # it is made of a lambda
+            return instance
         function: Function | None = constructor_of(semantics, instance)
     else:
         function = signature(semantics, file, callee)

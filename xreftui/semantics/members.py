@@ -99,7 +99,7 @@ def first_among(
             if not (heritable := list(filter(semantics.rules(cls.file).is_inherited, found.certain))):
                 continue
             found = found.keeping([*heritable, *found.candidates])
-        if cls.file.dialect.inherits_overloads and found.certain and found.certain[0].is_function:
+        if cls.file.dialect.inherits_overloads and wanted(found.certain[:1], Want.FUNCTION):
             return one_symbol(_with_inherited_overloads(semantics, found.certain, ancestors[position + 1 :]))
         if found.certain and all(entity.has(Trait.IMPLIED) for entity in found.certain):
             above = (

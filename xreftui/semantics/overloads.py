@@ -208,8 +208,11 @@ def fit(semantics: Semantics, file: File, argument: Value, parameter: Value) -> 
 
 
 def _fit_bound(semantics: Semantics, file: File, argument: Value, bound: Value) -> Fit:
-    cls = class_of(bound)
-    return Fit.MAYBE if cls and cls.sort is Sort.TYPE_PARAMETER else fit(semantics, file, argument, bound)
+    """A bound that is a type parameter stands for its own bounds."""
+    bounds = ancestry(semantics, bound) if _is_type_parameter(bound) else [bound]
+    return min(
+        (fit(semantics, file, argument, own) for own in bounds if not _is_type_parameter(own)), default=Fit.EXACT
+    )
 
 
 def _fit_function(semantics: Semantics, file: File, argument: Function, parameter: Value) -> Fit:

@@ -19,7 +19,12 @@ def paired(function: Entity, arguments: Sequence[Term]) -> list[Entity | None]:
     pairs: list[Entity | None] = []
     for argument in arguments:
         if isinstance(argument, terms.Labelled):
-            pairs.append(next((parameter for parameter in parameters if parameter.name == argument.label), None))
+            named = (
+                parameters[-1:] if argument.label == terms.LAST else [p for p in parameters if p.name == argument.label]
+            )
+            pairs.append(named[0] if named and named[0] not in pairs else None)
+            if named and named == positional[:1]:  # it stands in its own place, so others may follow by position
+                positional.pop(0)
         elif isinstance(argument, terms.Spread) or not positional:
             positional = []
             pairs.append(None)

@@ -121,7 +121,7 @@ class Expected(_Node, tag=16, frozen=True):
 
 
 class Labelled(_Node, tag=17, frozen=True):
-    """An argument that names its parameter."""
+    """An argument that names its parameter. With the label `LAST` it is for the last one, whatever its name."""
 
     label: str
     value: "Term"
@@ -169,6 +169,9 @@ Term: TypeAlias = (
     | Deep
     | None
 )
+
+
+LAST = ""
 
 
 def invoke(receiver: Term, method: str, *arguments: Term) -> Term:
