@@ -1,7 +1,7 @@
 """The two interfaces on which the parts of this package, and the languages, call one another."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any, Protocol
 
@@ -159,6 +159,10 @@ class Rules:
     def may_be_of(self, receiver: Value, member: Entity) -> bool | None:
         """Whether a receiver may at run time have `member`, where that is not told by the classes below its own."""
         return None
+
+    def constructions(self, cls: Entity, naming: Iterable[File]) -> Iterable[tuple[File, int]]:
+        """The uses that may construct a class, and that no word finds. `naming` are the files that name it."""
+        return ()
 
     # Types and calls
 

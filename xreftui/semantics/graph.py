@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from xreftui.model.reference import Kind
 from xreftui.semantics import pointers
 from xreftui.semantics.classes import bodies
 from xreftui.semantics.contracts import Semantics
@@ -156,13 +157,20 @@ class Graph:
                 sites.setdefault((file, at), None)
         for site in self._calls_typed_by_target(method):
             sites.setdefault(site, None)
+        if method.has(Trait.CONSTRUCTOR):
+            sites = dict.fromkeys(semantics.rules(cls.file).constructions(cls, files)) | sites
+        declared = set(with_declarations(semantics, [method]))
         for (file, at), of_class in sites.items():
             use, called = file.uses[at], callees_of_use(semantics, file, at)
             if called.unknown and (of_class or use.link is Link.CONSTRUCTOR):
-                if method in constructors(semantics, cls) and (takes(method, use.arguments or ()) or dialect.dynamic):
+                fits = dialect.dynamic or any(takes(entity, use.arguments or ()) for entity in declared)
+                if fits and not declared.isdisjoint(constructors(semantics, cls)):
                     yield Call(file, at, method, Match(False, called.because))
-            elif method in called.entities and method not in semantics.resolve(file, at).entities:
-                yield Call(file, at, method, match(semantics, file, use, called, method) or CERTAIN)
+            elif (meant := declared.intersection(called.entities)) and not self._names(file, at, meant):
+                yield Call(file, at, method, match(semantics, file, use, called, meant.pop()) or CERTAIN)
+
+    def _names(self, file: File, at: int, entities: set[Entity]) -> bool:
+        return not entities.isdisjoint(self._semantics.resolve(file, at).entities)
 
     def _calls_typed_by_target(self, method: Entity) -> Iterator[tuple[File, int]]:
         """A construction that takes its class from where it goes may stand in a file that never names that class."""
@@ -251,7 +259,8 @@ class Graph:
         if self._guesses and not is_common and (pointer := Pointer.meant_by(called, file.dialect.family)):
             calls += self.through(Indirect(pointer, file, at))
         is_through_local = any(entity.is_data and entity.is_local for entity in called.certain)
-        if not calls and use.arguments is not None and not is_through_local:
+        is_implicit = use.link is Link.CONSTRUCTOR and use.kind is not Kind.CALL  # as the declaration of an object is
+        if not calls and use.arguments is not None and not (is_through_local or is_implicit):
             data = [entity for entity in called.certain if not entity.file.is_prelude]
             is_certain = not (called.unknown or called.candidates)
             calls = [Call(file, at, data[0] if len(data) == 1 else None, Match(is_certain, called.because))]
