@@ -31,12 +31,14 @@ _COMMENT_SIGN_IN_STRING = (
     rb"""(?m)^(?=.*--\[)(?:[^"'\n-]|-(?!-)|"(?:\\.|(?!--\[)[^"\\\n])*+"|'(?:\\.|(?!--\[)[^'\\\n])*+')*+"""
     rb"""["'](?:\\.|[^\\\n])*?(--)(?=\[)"""
 )
+# Before Lua 5.5, `global` is a name like any other.
+_GLOBAL_AS_NAME = rb"\bgloba(l)\b(?![ \t]*(?:<\s*const|\*\s*[\n;])|[ \t]+(?!(?:and|or|then|do|end|else|elseif|in)\b)\w)"
 _LONGEST_TITLE = 100
 
 
 class ExpressionReader(Reader, ABC):
     grammar = "tree_sitter_lua.language"
-    disguises: ClassVar[dict[bytes, bytes]] = {_COMMENT_SIGN_IN_STRING: b"_"}
+    disguises: ClassVar[dict[bytes, bytes]] = {_COMMENT_SIGN_IN_STRING: b"_", _GLOBAL_AS_NAME: b"_"}
     comments = "comment hash_bang_line"
     parentheses = "parenthesized_expression"
     nulls = "nil false"

@@ -50,6 +50,8 @@ class LuaReader(ExpressionReader):
 
     def on_variable_declaration(self, node: Node) -> Term:
         """Its values do not see the names that it declares."""
+        if node.children[0].type == "global":
+            return self.read_children(node)
         assignment = child_of_type(node, "assignment_statement") or node
         names = fields(nth(assignment, 0), "name")
         values = children(child_of_type(assignment, "expression_list"))

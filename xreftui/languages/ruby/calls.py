@@ -14,6 +14,7 @@ from xreftui.syntax.terms import Builtin, Special, Spread, Term
 from xreftui.syntax.tree import NOWHERE, Access, Definition, Flow, Link, Sort, Trait, Want
 
 _NAME = re.compile(r"[^\W\d]\w*[?!]?(?==?\Z)")
+_SIGIL = re.compile(r":?(@@?)(?=\w)")
 _TEST = re.compile(
     r"(RSpec\.)?[fx]?(describe|context|it|specify|test|scenario|shared_examples|before|after|setup|teardown|let!?)"
 )
@@ -199,8 +200,8 @@ class CallReader(ExpressionReader):
 
     def on_simple_symbol(self, node: Node) -> Term:
         """It may be sent to any object."""
-        if node.text and node.text.startswith(b":@") and not node.text.startswith(b":@@"):
-            self.member(Special("@"), node, Want.DATA, skip=len(":@"))
+        if sigil := _SIGIL.match(self.text(node)):
+            self.member(Special(sigil[1]), node, Want.DATA, skip=sigil.end())
         elif self.names_constant(node):
             self.named_constant(None, node)
         elif self.name_in(node):

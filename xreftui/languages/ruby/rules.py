@@ -109,6 +109,8 @@ class RubyRules(Rules):
         match use.receiver:
             case terms.Special("$"):
                 return variables.global_variable(self.semantics, use.name)
+            case terms.Special("@@", ()):
+                return variables.class_variable(self.semantics, self.methods, None, use.name)
             case terms.Special("@@"):
                 classes = (o for o in file.owners_around(use.scope) if o.sort is Sort.TYPE and not o.has(BLOCK))
                 return variables.class_variable(
