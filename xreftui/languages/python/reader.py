@@ -97,7 +97,7 @@ class PythonReader(ExpressionReader):
         return bool(listed)
 
     def read_parameters(self, parameters: Node | None, *, has_self: bool) -> None:
-        is_lambda = parameters is not None and parameters.type == "lambda_parameters"
+        is_lambda = parameters is None or parameters.type == "lambda_parameters"
         outer, by_label = self.scopes[self.scope].parent if is_lambda else self._signature_scope, 0
         for node in children(parameters) if parameters else ():
             named = field(node, "name") or (nth(node, 0) if node.type == "typed_parameter" else node)
