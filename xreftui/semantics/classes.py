@@ -46,11 +46,13 @@ def own_type(semantics: Semantics, file: File, scope: int) -> Value:
     return Unknown("the type of `this`")
 
 
-@query(in_cycle=())
 def bodies(semantics: Semantics, cls: Entity) -> tuple[Entity, ...]:
     """The definitions of a class, which are several if it is partial or reopened. The first stands for them all."""
-    if not cls.has(Trait.PARTIAL):
-        return (cls,)
+    return (cls.has(Trait.PARTIAL) and _partial_bodies(semantics, cls)) or (cls,)
+
+
+@query(in_cycle=())
+def _partial_bodies(semantics: Semantics, cls: Entity) -> tuple[Entity, ...]:
     if special := semantics.rules(cls.file).definitions_of_symbol(cls):
         return tuple(special)
     namesakes = semantics.program.definitions(cls.name, cls.file.dialect.family, Role.TYPE)
@@ -70,7 +72,7 @@ def _full_name(semantics: Semantics, cls: Entity) -> tuple[str, int]:
 @query(in_cycle=())
 def parts(semantics: Semantics, cls: Entity) -> tuple[Entity, ...]:
     """All that holds members of a class: its bodies, and then its extensions."""
-    own = bodies(semantics, cls) or (cls,)
+    own = bodies(semantics, cls)
     if not (cls.file.dialect.has_extensions and cls.name) or cls.sort is Sort.TYPE_PARAMETER:
         return own
     family = cls.file.dialect.family
