@@ -20,9 +20,10 @@ class IndexCatalog:
         return self._index.checkout.files()
 
     def having(self, words: Sequence[str], role: Role) -> list[Collection[str]]:
-        is_plain = role in (Role.ANY, Role.DEFINED)
+        is_defining = role in (Role.DEFINED, Role.DEFINED_IN_ANY_CASE)
+        is_plain = is_defining or role in (Role.ANY, Role.ANY_CASE)
         keys = [word if is_plain or not (word.isascii() and word.isidentifier()) else role + word for word in words]
-        found = self._index.files_by_word(keys, defining=role is Role.DEFINED)
+        found = self._index.files_by_word(keys, defining=is_defining)
         if found is None and len(words) > 1:
             return [paths for word in words for paths in self.having([word], role)]
         return [*found] if found is not None else [[]]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from xreftui.checkout.paths.words import occurrences
-from xreftui.languages.table import read_syntax
+from xreftui.languages.table import conventions_of, read_syntax
 from xreftui.model.languages import language_of
 from xreftui.semantics.program import Role
 from xreftui.syntax.tree import Syntax
@@ -23,7 +23,10 @@ class TextCatalog:
         if role is Role.UNSPELLED:
             return [sources for _ in words]
         spellings = (word.lstrip("#").encode("utf-8", "surrogateescape") for word in words)
-        return [[path for path in sources if self._has(path, spelling)] for spelling in spellings]
+        if role in (Role.ANY_CASE, Role.DEFINED_IN_ANY_CASE):
+            lowered = {path: self.texts[path].lower() for path in sources if conventions_of(path).ignores_case}
+            return [[path for path, text in lowered.items() if _has(text, spelling)] for spelling in spellings]
+        return [[path for path in sources if _has(self.texts[path], spelling)] for spelling in spellings]
 
     def syntax(self, path: str) -> Syntax | None:
         return read_syntax(path, self.texts[path]) if path in self.texts else None
@@ -31,5 +34,6 @@ class TextCatalog:
     def text(self, path: str) -> bytes:
         return self.texts.get(path, b"")
 
-    def _has(self, path: str, word: bytes) -> bool:
-        return bool(word) and any(True for _ in occurrences(word, self.texts[path]))
+
+def _has(text: bytes, word: bytes) -> bool:
+    return bool(word) and any(True for _ in occurrences(word, text))

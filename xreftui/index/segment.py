@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from xreftui.checkout.paths.words import is_source, plain_text
 from xreftui.index.roles import roles_in, roles_in_macros
+from xreftui.languages.table import conventions_of
 from xreftui.model.languages import is_code, language_of
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.failures import explain
@@ -101,7 +102,7 @@ def read_segment(job: Job) -> Segment:
         job.paths,
         list(stamps),
         [compress(one.pack()) if one else None for one in facts],
-        _postings(used, defining),
+        _postings(_in_any_case(sources, used), _in_any_case(sources, defining)),
         *map(compress, (defined.functions(texts), names, table_names)),
     )
 
@@ -112,6 +113,12 @@ def _unread_text(source: Source) -> bytes:
         return source.data
     lines = {line for first, last in source.facts.broken for line in range(first, last + 1)}
     return b"\n".join(map(source.text_at, lines))
+
+
+def _in_any_case(sources: Sequence[Source], texts: Sequence[bytes]) -> list[bytes]:
+    """The words of a language that ignores case are kept in lower case too."""
+    pairs = zip(sources, texts, strict=True)
+    return [text + b" " + text.lower() if conventions_of(source.path).ignores_case else text for source, text in pairs]
 
 
 def _used_words(source: Source) -> bytes:

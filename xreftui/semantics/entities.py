@@ -30,6 +30,7 @@ class Dialect:
     structural: bool = False  # a type implements an interface by having its methods
     dynamic: bool = False  # a variable with no declared type holds whatever was last stored in it
     signs_in_names: bool = False  # a name may be more than one word
+    ignores_case: bool = False  # in the names of functions and types
     root_class: str = ""  # in the prelude: the base of all classes
     prelude_has_all_bases: bool = False  # so its classes extend and implement nothing that it does not name
     call_method: str = ""  # what runs when an object is called
@@ -110,6 +111,10 @@ class Entity:
 
     def has(self, trait: int) -> bool:
         return bool(self.definition.traits & trait)
+
+    def is_named(self, name: str) -> bool:
+        ignores_case = self.file.dialect.ignores_case and self.sort in (Sort.FUNCTION, Sort.TYPE)
+        return name == self.name or (ignores_case and name.lower() == self.name.lower())
 
     @property
     def qualified(self) -> str:

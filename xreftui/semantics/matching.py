@@ -36,9 +36,9 @@ def match(semantics: Semantics, file: File, use: Use, resolution: Resolution, ta
         return CERTAIN
     if target in resolution.candidates:
         return Match(False, resolution.because, overloads=resolution.candidates if resolution.are_overloads else ())
-    if resolution.unknown == target.name and could_name(semantics, file, use, target):
+    if resolution.unknown and target.is_named(resolution.unknown) and could_name(semantics, file, use, target):
         return Match(False, resolution.because)
-    if resolution.dispatches and use.name == target.name and target.is_member:
+    if resolution.dispatches and target.is_named(use.name) and target.is_member:
         return _dispatched(semantics, file, use, resolution, target)
     return None
 

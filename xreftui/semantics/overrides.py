@@ -19,7 +19,7 @@ def class_of_member(semantics: Semantics, member: Entity) -> Entity | None:
 
 def overrides(semantics: Semantics, method: Entity, base: Entity) -> bool:
     """Whether a call of `base` may run `method`. Fields override too, in the languages that mark them as virtual."""
-    if method is base or method.name != base.name or method.file.dialect.family != base.file.dialect.family:
+    if method is base or not method.is_named(base.name) or method.file.dialect.family != base.file.dialect.family:
         return False
     key = "overrides", method, base
     if key not in semantics.searches:
@@ -132,10 +132,16 @@ def descendants(semantics: Semantics, cls: Entity) -> list[Entity]:
     return found[1:]
 
 
+def _namesakes(semantics: Semantics, member: Entity) -> list[Entity]:
+    program, dialect = semantics.program, member.file.dialect
+    definitions = program.definitions_in_any_case if dialect.ignores_case else program.definitions
+    return definitions(member.name, dialect.family)
+
+
 def overriders(semantics: Semantics, base: Entity) -> list[Entity]:
     if not base.is_member:
         return []
-    namesakes = semantics.program.definitions(base.name, base.file.dialect.family)
+    namesakes = _namesakes(semantics, base)
     return [method for method in namesakes if overrides(semantics, method, base)]
 
 
@@ -143,7 +149,7 @@ def overridden(semantics: Semantics, method: Entity) -> list[Entity]:
     """Those of the checkout."""
     if not method.is_member:
         return []
-    namesakes = semantics.program.definitions(method.name, method.file.dialect.family)
+    namesakes = _namesakes(semantics, method)
     return [base for base in namesakes if overrides(semantics, method, base)]
 
 

@@ -18,6 +18,8 @@ class Role(StrEnum):
     DEFINED = "_defined_"  # outside any function, or as a function or type
     TYPE = "_typed_"  # it defines a type, an alias or an extension of that name
     UNSPELLED = "_unspelled_"  # it uses the name where its text lacks it
+    ANY_CASE = "_anycase_"  # in a language that ignores case, it has a name that is this word in lower case
+    DEFINED_IN_ANY_CASE = "_definedanycase_"
     CALLED = "_called_"  # it calls a member of that name
     STORED = "_stored_"  # it stores what may be a function in such a member
     LISTED = "_listed_"  # it fills a table of that type by position
@@ -134,6 +136,15 @@ class Program:
             self._definitions[key] = [entity for entity in entities if entity.sort in is_wanted]
         return self._definitions[key]
 
+    def definitions_in_any_case(self, name: str, family: str) -> list[Entity]:
+        lower = name.lower()
+        if (key := (lower, family, Role.DEFINED_IN_ANY_CASE)) not in self._definitions:
+            self._sought.add(lower)
+            files = self.files_among(self.having(lower, Role.DEFINED_IN_ANY_CASE), family)
+            spellings = {d.name for file in files for d in file.syntax.definitions if d.name.lower() == lower}
+            self._definitions[key] = [e for word in sorted({name, *spellings}) for e in self.definitions(word, family)]
+        return self._definitions[key]
+
     def definitions_among(self, name: str, family: str, is_wanted: Callable[[str], bool]) -> list[Entity]:
         """The same, in some files alone, which spares loading the others. `is_wanted` is given their paths."""
         self._sought.add(name)
@@ -163,7 +174,8 @@ class Program:
             return False
         syntax = self.catalog.syntax(path) if self._languages.dialect_of(path) else None
         if path not in self.files:
-            return syntax is None or not any(syntax.defining(name) for name in self._sought)
+            names = {definition.name for definition in syntax.definitions} if syntax else set()
+            return self._sought.isdisjoint([*names, *map(str.lower, names)])
         file = self.files[path]
         if file is None or syntax is None:
             return file is None and syntax is None
