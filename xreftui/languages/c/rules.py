@@ -1,11 +1,12 @@
 """The rules of C and C++. Their parts are in `meaning/`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from xreftui.languages.c.lowering.constructions import MADE_BY
 from xreftui.languages.c.lowering.expressions import NAME
 from xreftui.languages.c.lowering.types import APPLIED, CALLABLE
-from xreftui.languages.c.meaning import conversions, operators, tables, templates
+from xreftui.languages.c.meaning import constructors, conversions, operators, tables, templates
 from xreftui.languages.c.meaning.classes import Classes
 from xreftui.languages.c.meaning.linkage import Linkage, is_export
 from xreftui.languages.c.meaning.lookup import Lookup
@@ -20,7 +21,7 @@ from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.values import UNKNOWN, Outside, Product, Static, Value, parts_of, union
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 _C = Dialect("c")
 _CPP = replace(_C, implicit_self=True, overloads=True, counts_arguments=True, call_method="operator()")
@@ -41,6 +42,8 @@ class CRules(Rules):
 
     def resolve(self, file: File, use: int) -> Resolution | None:
         self._file = file
+        if file.uses[use].link is Link.CONSTRUCTOR:
+            return constructors.constructed_by(self.semantics, file, file.uses[use])
         return self._lookup.resolve(file, use)
 
     def qualifiers_of(self, entity: Entity) -> list[str]:
@@ -71,6 +74,9 @@ class CRules(Rules):
     def overrides(self, method: Entity, base: Entity) -> bool:
         return self.classes.overrides(method, base)
 
+    def constructions(self, cls: Entity, naming: Iterable[File]) -> Iterable[tuple[File, int]]:
+        return constructors.constructions(self.semantics, cls, naming)
+
     # Types and calls
 
     def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
@@ -80,6 +86,8 @@ class CRules(Rules):
             return instance if as_type else Static(instance)
         if term.name == NAME and isinstance(first, int):
             return value_of_name(self.semantics, file, first)
+        if term.name == MADE_BY and isinstance(first, int):
+            return constructors.made_by(self.semantics, file, first)
         return operators.evaluate(self.semantics, file, term)
 
     def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from xreftui.languages.c.lowering.columns import LOCALS, MADE, Columns, Lazy
+from xreftui.languages.c.lowering.constructions import construction_at
 from xreftui.languages.c.lowering.expressions import CASTS, NAME
 from xreftui.languages.c.lowering.heads import Head
 from xreftui.languages.c.lowering.records import Declared, Named, Source, Used, Using, declared, local_definition
@@ -119,6 +120,15 @@ class Lowered(Syntax, Source):
     def held_by(self, definition: int) -> Sequence[int]:
         if not 0 < definition < LOCALS:
             return []
+        held = self._rows_held_by(definition)
+        if not self.columns.is_cpp or self.columns.row(definition).sort is Sort.MACRO:
+            return held
+        return [*held, *(made for at in held if (made := self.construction_at(at)) is not None)]
+
+    def construction_at(self, at: int) -> int | None:
+        return construction_at(self.uses[at])
+
+    def _rows_held_by(self, definition: int) -> list[int]:
         if self.columns.row(definition).sort is not Sort.VARIABLE:
             return self.columns.held_by(definition)
         together = range(definition, min(definition + MANY, len(self.definitions)))
