@@ -10,18 +10,22 @@ from xreftui.languages.c.meaning import constructors, conversions, operators, ta
 from xreftui.languages.c.meaning.classes import Classes
 from xreftui.languages.c.meaning.linkage import Linkage, is_export
 from xreftui.languages.c.meaning.lookup import Lookup
+from xreftui.languages.c.meaning.macros.expanded import HOST, Expansion
+from xreftui.languages.c.meaning.macros.inline import Effect
+from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import Namespaces, is_in_class
 from xreftui.languages.c.meaning.results import value_of_name
 from xreftui.languages.c.meaning.symbols import Symbols
 from xreftui.languages.c.meaning.values import is_named, pointed_to
-from xreftui.languages.c.meaning.written import has_row, is_marker, lowered, scope_of, signature_of
+from xreftui.languages.c.meaning.written import has_row, is_cpp, is_marker, lowered, scope_of, signature_of, use_of
+from xreftui.semantics.classes import own_instance
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.values import UNKNOWN, Outside, Product, Static, Value, parts_of, union
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Want
 
 _C = Dialect("c")
 _CPP = replace(_C, implicit_self=True, overloads=True, counts_arguments=True, call_method="operator()")
@@ -33,9 +37,10 @@ class CRules(Rules):
         super().__init__(semantics, family)
         self.linkage = Linkage(self.program)
         self.namespaces = Namespaces(semantics, self.linkage)
-        self.classes = Classes(semantics, self.linkage, self.namespaces)
-        self._lookup = Lookup(semantics, self.linkage, self.namespaces, self.classes)
-        self._symbols = Symbols(semantics, self.linkage, self.namespaces, self.classes)
+        self.macros = Preprocessor(semantics, self.linkage)
+        self.classes = Classes(semantics, self.macros.generated)
+        self._lookup = Lookup(semantics, self.linkage, self.namespaces, self.classes, self.macros)
+        self._symbols = Symbols(semantics, self.linkage, self.namespaces, self.classes, self.macros)
         self._file: File | None = None
 
     # Names
@@ -59,6 +64,33 @@ class CRules(Rules):
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity]:
         return self._symbols.symbol(entity)
+
+    def other_names(self, entity: Entity) -> Sequence[str]:
+        return self.macros.generated.names_of_body(entity)
+
+    # Macros
+
+    def generated(self, name: str) -> Sequence[Entity]:
+        return self.macros.definitions(name)
+
+    def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
+        is_settled = not is_cpp(cls.file) and cls.file.bound(cls.definition.body, name)
+        return () if is_settled else self.macros.generated.members(cls, name)
+
+    def expansions(self, target: Entity, word: str) -> Sequence[File]:
+        return self.macros.expansions_using(target, word)
+
+    def expansion_at(self, file: File, line: int, column: int) -> Sequence[str]:
+        return self.macros.generated.text_of(file, lowered(file).columns.text.offset(line, column))
+
+    def access(self, file: File, use: int) -> Access:
+        effect = self.macros.inline.effect_on(file, _end_of_whole(file, use))
+        if file.uses[use].access is not Access.READ or not effect & (Effect.WRITTEN | Effect.ADDRESSED):
+            return file.uses[use].access
+        return Access.WRITE if Effect.WRITTEN in effect else Access.ADDRESS
+
+    def is_called_by_macro(self, file: File, use: int) -> bool:
+        return Effect.CALLED in self.macros.inline.effect_on(file, use)
 
     # Classes
 
@@ -85,9 +117,11 @@ class CRules(Rules):
             instance = templates.applied(self.semantics, file, first, term.operands[1:])
             return instance if as_type else Static(instance)
         if term.name == NAME and isinstance(first, int):
-            return value_of_name(self.semantics, file, first)
+            return value_of_name(self.semantics, self.macros.inline, file, first)
         if term.name == MADE_BY and isinstance(first, int):
             return constructors.made_by(self.semantics, file, first)
+        if term.name == HOST and isinstance(file, Expansion) and file.host:
+            return own_instance(self.semantics, file.host)
         return operators.evaluate(self.semantics, file, term)
 
     def denoted(self, entity: Entity, arguments: tuple[Value, ...]) -> Value | None:
@@ -117,7 +151,7 @@ class CRules(Rules):
     # Functions as values
 
     def stored_in(self, file: File, use: int) -> Resolution | None:
-        return tables.stored_in(self.semantics, file, use)
+        return tables.stored_in(self.semantics, self.macros.inline, file, use)
 
     def stored_by_position(self, field: Entity) -> Sequence[tuple[File, int]]:
         return tables.stored_by_position(self.semantics, field)
@@ -134,9 +168,9 @@ class CRules(Rules):
     def runs(self, file: File, use: int, code: Entity) -> bool:
         """A macro with no parameters is expanded wherever it is named, but for a directive that tests it."""
         if code.sort is not Sort.MACRO:
-            return _is_whole_macro(file, use)
+            return _is_whole_macro(file, use) or self.is_called_by_macro(file, use)
         text = lowered(file).columns.text
-        line = text.code[text.offset(file.uses[use].line) : file.uses[use].offset]
+        line = text.code[text.code.rfind("\n", 0, file.uses[use].offset) + 1 : file.uses[use].offset]
         return not code.has(Trait.CALLABLE) and not "".join(line.split()).startswith(("#if", "#un", "#el"))
 
     def can_be_called(self, code: Entity) -> bool:
@@ -144,6 +178,14 @@ class CRules(Rules):
 
     def only_exports(self, file: File, use: int) -> bool:
         return is_export(file, use) or file.uses[use].is_import
+
+
+def _end_of_whole(file: File, use: int) -> int:
+    """What is done to `a.b.c` is done to `a` and to `b`."""
+    text = lowered(file).columns.text
+    while use + 1 < len(file.uses) and text.data[use_of(file, use).end : file.uses[use + 1].offset] == b".":
+        use += 1
+    return use
 
 
 def _is_whole_macro(file: File, use: int) -> bool:

@@ -220,8 +220,8 @@ class Columns:
         row, text = self.row(at), self.text
         return text.tokens(text.offset(row.first_line), text.offset(row.last_line + 1), is_macro=row.sort is Sort.MACRO)
 
-    def tokens_around(self, offset: int, line: int, holder: int) -> Tokens:
+    def tokens_around(self, offset: int, holder: int) -> Tokens:
         """Enough to parse the expression or declaration at an offset. `holder` is 0 if nothing holds it."""
         if holder > 0 and self.row(holder).sort is not Sort.TYPE:
             return self.whole_tokens(holder)
-        return self.text.head(offset, line)
+        return self.text.head(offset, self.text.place(offset)[0])

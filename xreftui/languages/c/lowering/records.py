@@ -18,7 +18,7 @@ from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import NOWHERE, Definition, Link, Sort, Trait, Use, Want
 
 _TAG = re.compile(r"(?<![\w$])(?:struct|union|enum|class)\Z")
-_AFTER_TYPE = re.compile(r"\s*+(?:<[^;(){}]*>\s*+)?::|\s++(?!and\b|or\b)[A-Za-z_]")
+_AFTER_TYPE = re.compile(r"\s*+(?:<[^;(){}]*>\s*+)?::|[ \t]++(?!and\b|or\b)[A-Za-z_]")
 _CALLED_ELEMENT = re.compile(r"\s*\[[^;]*?\]\s*\)?\s*\(")
 _UNNAMED = Trait.UNBOUND | Trait.UNSPELLED
 
@@ -63,7 +63,7 @@ class Declared(Definition, dict=True, gc=True):
 
     @cached_property
     def offset(self) -> int:
-        return self.source.columns.text.offset(self.line, self.column)
+        return self.source.columns.text.offset(self.row.line, self.row.column)
 
     @cached_property
     def scope(self) -> int:
@@ -77,7 +77,7 @@ class Declared(Definition, dict=True, gc=True):
 
     def _extension(self) -> int:
         """Stands for the `Pool::` of `Pool::grow`."""
-        outer = self.source.columns.around(self.line, self.column)
+        outer = self.source.columns.around(self.row.line, self.row.column)
         outer = outer if outer and self.source.columns.row(outer).sort is Sort.NAMESPACE else 0
         extension = Extension(self.row.scope[-1], Sort.EXTENSION, outer, 0, self.line, self.column, traits=_UNNAMED)
         return self.source.definitions.add(("extension", self.at), lambda at: extension.adopt(self, at))
@@ -99,7 +99,7 @@ class Declared(Definition, dict=True, gc=True):
     def _declared_with_type(self) -> int | None:
         """In `struct { } a, *b;` the type goes by the name `a`."""
         columns, at = self.source.columns, self.at
-        while at > 1 and not columns.row(at).type and columns.row(at - 1).first_line == self.first_line:
+        while at > 1 and not columns.row(at).type and columns.row(at - 1).first_line == self.row.first_line:
             at -= 1
         return at if columns.has_unnamed_type(at) else None
 
@@ -189,12 +189,12 @@ class LocalDefinition(Definition, dict=True, gc=True):
 
     @cached_property
     def offset(self) -> int:
-        return self.source.columns.text.offset(self.line, self.column)
+        return self.source.columns.text.offset(self.row.line, self.row.column)
 
     @cached_property
     def scope(self) -> int:
         columns, holder = self.source.columns, self.row.holder + 1
-        before = columns.definitions_before(self.line, self.column)
+        before = columns.definitions_before(self.row.line, self.row.column)
         if self.sort is Sort.TYPE_PARAMETER:
             return min(before + 1, len(columns.facts.definitions))
         return holder if holder and columns.row(holder).sort in (Sort.FUNCTION, Sort.MACRO) else before
@@ -212,7 +212,7 @@ class LocalDefinition(Definition, dict=True, gc=True):
         columns = self.source.columns
         tokens = self.source.head(self.scope).tokens if self.sort is Sort.PARAMETER and self.scope else None
         if tokens is None or not tokens.start <= self.offset < tokens.end:
-            tokens = columns.tokens_around(self.offset, self.line, self.row.holder + 1)
+            tokens = columns.tokens_around(self.offset, self.row.holder + 1)
         return Parser(tokens, self.source, self.scope)
 
     @cached_property
@@ -257,7 +257,7 @@ class Named(Use, dict=True, gc=True):
 
     @cached_property
     def parser(self) -> Parser:
-        tokens = self.source.columns.tokens_around(self.offset, self.line, self.holder)
+        tokens = self.source.columns.tokens_around(self.offset, self.holder)
         return Parser(tokens, self.source, self.scope)
 
     @property
@@ -283,7 +283,7 @@ class Used(Named, dict=True, gc=True):
     @cached_property
     def scope(self) -> int:
         if self.holder == NOWHERE:
-            return self.source.columns.around(self.line, self.column)
+            return self.source.columns.around(*self.source.columns.text.place(self.offset))
         holder: Definition = self.source.definitions[self.holder]
         return holder.scope if holder.body == NOWHERE else self.holder
 

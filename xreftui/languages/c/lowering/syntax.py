@@ -31,6 +31,7 @@ class Lowered(Syntax, Source):
         self.scopes = Lazy(len(facts.definitions) + 1, self._scope)
         self.deep = Lazy(0, self._argument)
         self.loops, self.narrowings = [], []
+        self.has_expansions = False  # which have its lines, and so hold only until it is edited
         self._heads: dict[int, Head] = {}
 
     # The records
@@ -129,8 +130,12 @@ class Lowered(Syntax, Source):
         return construction_at(self.uses[at])
 
     def _rows_held_by(self, definition: int) -> list[int]:
-        if self.columns.row(definition).sort is not Sort.VARIABLE:
-            return self.columns.held_by(definition)
+        row = self.columns.row(definition)
+        if row.sort is not Sort.VARIABLE:
+            held = self.columns.held_by(definition)
+            # The macro that makes a function is not called by it.
+            head = self.columns.use_at(self.definitions[definition].offset) if row.name.endswith(")") else None
+            return [at for at in held if at != head]
         together = range(definition, min(definition + MANY, len(self.definitions)))
         first_line = self.columns.row(definition).first_line
         last = next((at - 1 for at in together if self.columns.row(at).first_line != first_line), together[-1])
@@ -231,6 +236,8 @@ class Lowered(Syntax, Source):
 
     def outline(self) -> object:
         """Its text without the bodies of functions, and what the reader found in it."""
+        if self.has_expansions:
+            return object()
         columns, code, kept, start = self.columns, self.columns.text.code, [], 0
         for at in (has_body(columns.facts.definitions).nonzero()[0] + 1).tolist():
             tokens = columns.whole_tokens(at)

@@ -36,6 +36,10 @@ def spelled(word: str) -> str:
     return word if word.isascii() else decode(word.encode("latin-1"))
 
 
+def without_directives(code: str) -> str:
+    return _DIRECTIVE.sub(lambda directive: " " * len(directive[0]), code) if "#" in code else code
+
+
 class Tokens:
     """A bracket's `partner` is the place of the other of its pair, and that of any other token is its own."""
 
@@ -49,6 +53,10 @@ class Tokens:
         self.partner = list(range(len(self.words)))
         self._positions: dict[int, tuple[int, int]] = {}
         self._pair_brackets(has_templates)
+
+    @staticmethod
+    def is_one(word: str) -> bool:
+        return TOKEN.fullmatch(word) is not None
 
     def at(self, offset: int) -> int:
         """The first token at or after an offset."""
@@ -176,8 +184,7 @@ class Text:
         """Outside a macro, directives are left out."""
         if (key := (start, end, is_macro)) not in self._tokens:
             code = self.code[start:end]
-            if "#" in code and not is_macro:
-                code = _DIRECTIVE.sub(lambda directive: " " * len(directive[0]), code)
+            code = code if is_macro else without_directives(code)
             self._tokens[key] = Tokens(code, start, has_templates=self._has_templates)
         return self._tokens[key]
 

@@ -5,8 +5,8 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from xreftui.languages.c.meaning.linkage import Linkage
-from xreftui.languages.c.meaning.namespaces import Namespaces, likest
+from xreftui.languages.c.meaning.macros.generated import Generated
+from xreftui.languages.c.meaning.namespaces import likest
 from xreftui.languages.c.meaning.templates import specialisations, specialised
 from xreftui.languages.c.meaning.values import (
     class_in,
@@ -43,8 +43,8 @@ from xreftui.syntax.tree import Sort, Trait, Want
 
 
 class Classes:
-    def __init__(self, semantics: Semantics, linkage: Linkage, namespaces: Namespaces) -> None:
-        self._semantics, self._linkage, self._namespaces = semantics, linkage, namespaces
+    def __init__(self, semantics: Semantics, generated: Generated) -> None:
+        self._semantics, self._generated = semantics, generated
         self._out_of_line = cache(self._defined_out_of_line)
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
@@ -160,8 +160,9 @@ class Classes:
             return []
         naming_class = set(program.having(path[-1]))
         namesakes = program.definitions_among(declaration.name, "c", naming_class.__contains__)
-        alike = [e for e in namesakes if has_row(e) and is_defined(e) and scope_of(e) and ends_alike(scope_of(e), path)]
         owner = class_of_member(semantics, declaration)
+        namesakes = [*namesakes, *(self._generated.members_outside(owner, declaration.name) if owner else ())]
+        alike = [e for e in namesakes if has_row(e) and is_defined(e) and scope_of(e) and ends_alike(scope_of(e), path)]
         written = [entity for entity in alike if is_out_of_line(entity)]
         return [entity for entity in written if class_of_member(semantics, entity) is owner]
 

@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 from xreftui.languages.c.meaning.includes import Includes, is_unit
-from xreftui.languages.c.meaning.written import is_defined, lowered
+from xreftui.languages.c.meaning.written import is_defined, lowered, row_of
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.program import Program
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol
@@ -26,7 +26,7 @@ def is_export(file: File, at: int) -> bool:
 
 def _specifiers(entity: Entity) -> str:
     definition, text = entity.definition, lowered(entity.file).columns.text
-    return text.data[text.offset(definition.first_line) : definition.offset].decode("latin-1")
+    return text.data[text.offset(row_of(entity).first_line) : definition.offset].decode("latin-1")
 
 
 class Linkage:
@@ -57,7 +57,7 @@ class Linkage:
         return any(is_export(entity.file, at) for at in entity.file.syntax.using(entity.name))
 
     def is_seen(self, file: File, entity: Entity) -> bool:
-        if entity.file is file or entity.file.is_prelude:
+        if entity.file.path == file.path or entity.file.is_prelude:
             return True
         if is_unit(entity.file.path):
             return self._share_unit(file, entity.file)
@@ -71,7 +71,7 @@ class Linkage:
 
     def meaning(self, file: File, namesakes: list[Entity]) -> Resolution | None:
         """They stand in one namespace, and are no overloads. None if the file can mean none of them."""
-        own = [entity for entity in namesakes if entity.file is file]
+        own = [entity for entity in namesakes if entity.file.path == file.path]
         if any(map(is_defined, own)) and not any(map(self._leaves_room, own)):
             return one_symbol([*filter(is_defined, own), *self._stubs_beside(file, own, namesakes)])
         near = [entity for entity in namesakes if not self.includes.is_hidden(file.path, entity.file.path)]
@@ -90,7 +90,7 @@ class Linkage:
         """What the file's headers put in the place of its own function in another configuration."""
         if not any(entity.is_function for entity in own):
             return []
-        others = (e for e in namesakes if e.file is not file and e.is_code and not is_unit(e.file.path))
+        others = (e for e in namesakes if e.file.path != file.path and e.is_code and not is_unit(e.file.path))
         stubs = (entity for entity in others if is_defined(entity) and not self.is_linked(entity))
         return [entity for entity in stubs if self.includes.sees(file.path, entity.file.path)]
 
@@ -145,7 +145,7 @@ class Linkage:
 
     def _answers(self, definition: Entity, prototypes: list[Entity]) -> bool:
         """Whether its file includes one of them."""
-        headers = (prototype.file.path for prototype in prototypes if prototype.file is not definition.file)
+        headers = (prototype.file.path for prototype in prototypes if prototype.file.path != definition.file.path)
         return any(self.includes.sees(definition.file.path, header) for header in headers)
 
     # Units
@@ -160,7 +160,7 @@ class Linkage:
 
     def _share_unit(self, file: File, unit: File) -> bool:
         includes = self.includes
-        if file is unit:
+        if file.path == unit.path:
             return True
         if any(map(is_unit, includes.direct(file.path))) and includes.sees(file.path, unit.path):
             return True
@@ -174,5 +174,5 @@ class Linkage:
         return naming is None or any(file.path in self.includes.direct(path) for path in naming)
 
 
-def _files(entities: list[Entity]) -> set[File]:
-    return {entity.file for entity in entities}
+def _files(entities: list[Entity]) -> set[str]:
+    return {entity.file.path for entity in entities}

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from xreftui.languages.c.lowering.records import Named, Used
 from xreftui.languages.c.meaning.classes import Classes
 from xreftui.languages.c.meaning.linkage import Linkage
-from xreftui.languages.c.meaning.namespaces import GLOBAL, Form, Levels, Namespaces, is_in_class, namespace_of
+from xreftui.languages.c.meaning.macros.inline import Effect
+from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
+from xreftui.languages.c.meaning.namespaces import GLOBAL, Form, Levels, Namespaces, is_in_class, namespace_of, usable
 from xreftui.languages.c.meaning.values import class_in
 from xreftui.languages.c.meaning.written import (
     Path,
@@ -24,14 +26,25 @@ from xreftui.languages.c.meaning.written import (
     use_of,
 )
 from xreftui.semantics.bindings import meaning_of
-from xreftui.semantics.classes import ancestry, own_instance, subject_of, unseen_ancestors
+from xreftui.semantics.classes import ancestry, own_instance, owner_of, subject_of, unseen_ancestors
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of
 from xreftui.semantics.members import member
 from xreftui.semantics.memo import query
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside, unknown
-from xreftui.semantics.values import Foreign, Instance, Outside, Package, Static, Unknown, Value, parts_of, union
+from xreftui.semantics.values import (
+    UNKNOWN,
+    Foreign,
+    Instance,
+    Outside,
+    Package,
+    Static,
+    Unknown,
+    Value,
+    parts_of,
+    union,
+)
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 _MOST_OWNERS = 32
@@ -99,22 +112,38 @@ def _levels(innermost: list[Path], directed: frozenset[Path]) -> Levels:
 
 
 class Lookup:
-    def __init__(self, semantics: Semantics, linkage: Linkage, namespaces: Namespaces, classes: Classes) -> None:
+    def __init__(
+        self, semantics: Semantics, linkage: Linkage, namespaces: Namespaces, classes: Classes, macros: Preprocessor
+    ) -> None:
         self._semantics, self._program = semantics, semantics.program
         self._linkage, self._namespaces, self._classes = linkage, namespaces, classes
+        self._macros = macros
 
     def resolve(self, file: File, at: int) -> Resolution | None:
         """None for a member of an object, which the general rule finds."""
         use = use_of(file, at)
-        if local := self._local(file, use):
-            return local
-        if use.link is Link.MEMBER:
-            return None
-        if use.link is Link.SCOPE:
-            return self._qualified(file, use)
-        if self._namespaces.has_overloads(file):
+        if use.link is not Link.NONE:
+            return self._local(file, use) or (self._qualified(file, use) if use.link is Link.SCOPE else None)
+        effect = self._macros.inline.effect_on(file, at) if use.arguments is None else Effect.NONE
+        if Effect.MEMBER in effect and (as_member := self._macros.inline.as_member(file, at)) is not None:
+            return self._semantics.resolve(file, as_member)
+        resolution = self._local(file, use) or self._of_generated_signature(file, use)
+        is_only_part = (Effect.CONSUMED in effect and Effect.KEPT not in effect) or _is_pasted(file, use)
+        if resolution is None and is_only_part and not self._macros.library.macros(file, use.name):
+            return Resolution(tuple(self._macros.generated.made_from(file, use.offset)), value=UNKNOWN)
+        if resolution is None and self._namespaces.has_overloads(file):
             return self._in_cpp(file, use)
-        return self._typed(self._namespaces.in_c(file, use.name, Form.of(use))) or self._unfound(file, use)
+        return resolution or self._in_namespaces(file, use, None) or self._unfound(file, use)
+
+    def _of_generated_signature(self, file: File, use: Named) -> Resolution | None:
+        """A body that follows an invocation has the parameters and the class that the macro writes before it."""
+        holder = file.entity(use.holder) if use.holder != NOWHERE else None
+        if holder is None or (function := self._macros.generated.signature_of_body(holder)) is None:
+            return None
+        if parameter := next((entity for entity in function.parameters if entity.name == use.name), None):
+            return one_symbol([parameter])
+        owner = owner_of(self._semantics, function)
+        return self._classes.in_class(owner, use.name, use.want) if owner and class_in(owner) else None
 
     def _local(self, file: File, use: Named) -> Resolution | None:
         syntax = lowered(file)
@@ -171,10 +200,27 @@ class Lookup:
         is_specialised = resolution.certain and is_specialisation(resolution.certain[0])
         return None if is_specialised and lowered(file).columns.text.after(use.end).startswith("<") else resolution
 
-    def _in_namespaces(self, file: File, use: Named, levels: Levels) -> Resolution | None:
-        form = Form.of(use)
-        namesakes = self._namespaces.visible(file, use.name, form, levels)
-        namesakes = (*namesakes, *self._imported(file, use))
+    def _in_namespaces(
+        self, file: File, use: Named, levels: Levels | None, form: Form | None = None
+    ) -> Resolution | None:
+        """Without `levels`, as C does. Other files' invocations are expanded only if nothing else defines the name."""
+        form = form or Form.of(use)
+        resolution = self._among(file, use, form, levels, self._macros.generated.in_file(file, use.name))
+        if resolution and any(map(is_defined, resolution.certain or resolution.candidates * resolution.are_overloads)):
+            return resolution
+        if file.is_prelude or (resolution and resolution.entities[0].file.is_prelude) or _may_name_namespace(file, use):
+            return resolution
+        more = self._macros.definitions(use.name) if resolution else self._macros.seen_by(file, use.name)
+        return self._among(file, use, form, levels, more) if more else resolution
+
+    def _among(
+        self, file: File, use: Named, form: Form, levels: Levels | None, made: list[Entity]
+    ) -> Resolution | None:
+        if levels is None:
+            return self._typed(self._namespaces.in_c(file, use.name, form, made))
+        paths = frozenset().union(*levels)
+        made = [entity for entity in usable(made, form) if namespace_of(entity) in paths and not is_in_class(entity)]
+        namesakes = (*self._namespaces.visible(file, use.name, form, levels), *made, *self._imported(file, use))
         if form is Form.CALL and use.link is Link.NONE and all(entity.is_function for entity in namesakes):
             namesakes = (*namesakes, *self._by_arguments(file, use, namesakes))
         return self._typed(self._namespaces.choose(file, use, list(dict.fromkeys(namesakes))))
@@ -241,7 +287,7 @@ class Lookup:
             return unknown(use.name, f"where `{use.name}` is defined")
         if use.arguments is None and _may_name_namespace(file, use):
             return self._namespace(file, use, written)
-        if Form.of(use) is Form.TYPE and (macro := self._as_macro(file, use)):
+        if Form.of(use) is Form.TYPE and not file.is_prelude and (macro := self._as_macro(file, use)):
             return macro
         if is_cpp(file) and written[:1] != ("std",) and (elsewhere := self._in_other_namespace(file, use, written)):
             return elsewhere
@@ -276,10 +322,8 @@ class Lookup:
             resolution = self._namespaces.meaning_of_symbol(file, macros)
             types = (self._replacement(macro) for macro in (resolution.entities if resolution else ()))
             return resolution and replace(resolution, value=Static(union(types)))
-        if not is_cpp(file):
-            return self._namespaces.in_c(file, use.name, Form.VALUE)
-        levels = surroundings(self._semantics, file, use.scope).levels
-        return self._namespaces.choose(file, use, self._namespaces.visible(file, use.name, Form.VALUE, levels))
+        levels = surroundings(self._semantics, file, use.scope).levels if is_cpp(file) else None
+        return self._in_namespaces(file, use, levels, Form.VALUE)
 
     def _replacement(self, macro: Entity) -> Value:
         head = head_of(macro)
@@ -309,6 +353,14 @@ class Lookup:
             if lowered(header).usings_of(name, Sort.IMPORT) or any(u.namespace[-1:] == (space,) for u in usings):
                 return True
         return False
+
+
+def _is_pasted(file: File, use: Named) -> bool:
+    """Beside a `##` in a macro's body, it is only a part of a name."""
+    if use.holder == NOWHERE or not isinstance(use, Used) or file.entity(use.holder).sort is not Sort.MACRO:
+        return False
+    text = lowered(file).columns.text
+    return text.after(use.end).startswith("##") or text.before(use.offset).endswith("##")
 
 
 def _may_name_namespace(file: File, use: Named) -> bool:

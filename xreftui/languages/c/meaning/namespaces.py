@@ -107,13 +107,16 @@ class Namespaces:
     def _linked(self, file: File, namesakes: tuple[Entity, ...]) -> Resolution | None:
         return self._linkage.meaning(file, list(namesakes)) if namesakes else None
 
-    def in_c(self, file: File, name: str, form: Form) -> Resolution | None:
+    def in_c(self, file: File, name: str, form: Form, made: Sequence[Entity] = ()) -> Resolution | None:
+        """`made` are the definitions that macros make of the name."""
+        made = [entity for entity in usable(list(made), form) if entity.sort is not Sort.FIELD]
         own = usable([entity for entity in file.named(name) if has_row(entity) and entity.sort is not Sort.FIELD], form)
+        own += [entity for entity in made if entity.file.path == file.path and entity not in own]
         is_own_alone = own and all(entity.has(Trait.STATIC) or entity.is_type for entity in own)
         if is_own_alone and any(map(is_defined, own)):  # which spares a look at its namesakes in other units
             return one_symbol(filter(is_defined, own))
-        namesakes = self.within(name, form, GLOBAL[0])
-        return self._meaning(file, tuple(entity for entity in namesakes if not entity.file.is_prelude))
+        namesakes = [entity for entity in self.within(name, form, GLOBAL[0]) if not entity.file.is_prelude]
+        return self._meaning(file, tuple(dict.fromkeys([*namesakes, *made])))
 
     def _visible(self, file: File, name: str, form: Form, levels: Levels) -> tuple[Entity, ...]:
         """Those of the innermost level that has any. One that the file does not include hides nothing."""

@@ -1,31 +1,42 @@
 """The value of a name or of its call, where the general rule knows none: that of a macro, and that of a cast."""
 
+from xreftui.languages.c.meaning.macros.inline import Inline
 from xreftui.languages.c.meaning.values import pointed_to, pointer_to, settled
-from xreftui.languages.c.meaning.written import head_of
+from xreftui.semantics.calls import call_result
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.memo import query
+from xreftui.semantics.resolution import one_symbol
 from xreftui.semantics.values import UNKNOWN, Unknown, Value, explained, union
-from xreftui.syntax.tree import Sort, Trait
+from xreftui.syntax.tree import Sort
 
 
-def value_of_name(semantics: Semantics, file: File, at: int) -> Value:
+def value_of_name(semantics: Semantics, inline: Inline, file: File, at: int) -> Value:
     use, meant = file.uses[at], semantics.resolve(file, at).entities
     if meant and all(entity.sort is Sort.MACRO for entity in meant):
-        is_expanded = all(macro.has(Trait.CALLABLE) == (use.arguments is not None) for macro in meant)
-        value = union(_replacement(semantics, macro) for macro in meant) if is_expanded else UNKNOWN
+        value = _expanded(semantics, file, inline, at) if use.is_spelled else UNKNOWN
         return explained(value, f"what `{use.name}` expands to")
-    value = settled(semantics, file, semantics.value_of(file, at))
+    meant_code = [entity for entity in meant if entity.sort is not Sort.MACRO]
+    value = settled(
+        semantics,
+        file,
+        semantics.value_of(file, at) if len(meant_code) == len(meant) else _of_variant(semantics, file, at, meant_code),
+    )
     if isinstance(value, Unknown) and meant and all(map(_is_conversion, meant)) and use.type_arguments:
         return _converted(semantics, file, at)
     return value
 
 
+def _of_variant(semantics: Semantics, file: File, at: int, variants: list[Entity]) -> Value:
+    """A macro that stands for a function in another configuration gives what that function does."""
+    use, named = file.uses[at], value_of_resolution(semantics, one_symbol(variants))
+    return named if use.arguments is None else call_result(semantics, file, named, use.arguments)
+
+
 @query(in_cycle=UNKNOWN)
-def _replacement(semantics: Semantics, macro: Entity) -> Value:
-    head = head_of(macro)
-    start = head.tokens.partner[head.name + 1] + 1 if macro.has(Trait.CALLABLE) else head.name + 1
-    return semantics.value_of(macro.file, head.parser.expression(start, head.tokens.last))
+def _expanded(semantics: Semantics, file: File, inline: Inline, at: int) -> Value:
+    return inline.value(file, at)
 
 
 def _is_conversion(function: Entity) -> bool:

@@ -2,6 +2,8 @@
 
 from xreftui.languages.c.meaning.classes import Classes
 from xreftui.languages.c.meaning.linkage import Linkage
+from xreftui.languages.c.meaning.macros.expanded import Expansion
+from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import Form, Namespaces, is_in_class, likest, namespace_of
 from xreftui.languages.c.meaning.written import (
     ends_alike,
@@ -21,9 +23,12 @@ from xreftui.syntax.tree import Sort, Trait
 
 
 class Symbols:
-    def __init__(self, semantics: Semantics, linkage: Linkage, namespaces: Namespaces, classes: Classes) -> None:
+    def __init__(
+        self, semantics: Semantics, linkage: Linkage, namespaces: Namespaces, classes: Classes, macros: Preprocessor
+    ) -> None:
         self._semantics, self._program = semantics, semantics.program
         self._linkage, self._namespaces, self._classes = linkage, namespaces, classes
+        self._macros = macros
         self._symbols: dict[Entity, list[Entity]] = {}
 
     def symbol(self, entity: Entity) -> list[Entity]:
@@ -42,15 +47,25 @@ class Symbols:
             return self._classes.symbol(entity)
         if is_out_of_line(entity) and class_of_member(self._semantics, entity):
             return self._classes.symbol(entity)
+        if names := self._macros.generated.names_of_body(entity):
+            namesakes = (other for name in names for other in self._program.definitions(name, "c"))
+            return [other for other in namesakes if not is_defined(other) and entity in self.symbol(other)]
         return self._outside_classes(entity)
 
     def _outside_classes(self, entity: Entity) -> list[Entity]:
         """A declaration is one with all that its file may mean by it. A definition is one with its variants, and with
         the declarations that may mean it."""
-        own = [other for other in entity.file.named(entity.name) if self._may_be_one(entity, other)]
+        name, file = entity.name, self._program.file(entity.file.path) or entity.file
+        nearby = dict.fromkeys([entity, *file.named(name), *self._macros.generated.in_file(file, name)])
+        own = [other for other in nearby if self._may_be_one(entity, other)]
         if self._linkage.is_private(entity) and all(other.has(Trait.STATIC) for other in own):
             return own
-        namesakes = [other for other in self._program.definitions(entity.name, "c") if self._may_be_one(entity, other)]
+        namesakes = self._program.definitions(name, "c")
+        if isinstance(entity.file, Expansion) or not any(
+            is_defined(other) and other.sort is entity.sort for other in namesakes
+        ):
+            namesakes = [*namesakes, *self._macros.definitions(name)]
+        namesakes = [other for other in dict.fromkeys([*namesakes, *own]) if self._may_be_one(entity, other)]
         meant = self._meant_by(entity, namesakes)
         if is_defined(entity):
             definitions = [entity, *(meant.certain if entity in meant.certain else ())]
@@ -77,6 +92,8 @@ class Symbols:
             return not other.has(Trait.METHOD) and not is_in_class(other)
         if not _are_in_one_namespace(entity, other) or is_in_class(other):
             return False
+        if entity.name != other.name:  # a body that follows an invocation
+            return True
         if not (entity.is_function and other.is_function and self._namespaces.has_overloads(entity.file)):
             return True
         return signature_of(entity) == signature_of(other) or self._is_spelled_otherwise(entity, other)

@@ -1,6 +1,7 @@
 """Where the functions go that are named in initialisers."""
 
 from xreftui.languages.c.lowering.expressions import PART
+from xreftui.languages.c.meaning.macros.inline import Effect, Inline
 from xreftui.languages.c.meaning.operators import field_at
 from xreftui.languages.c.meaning.written import is_cpp, lowered, scope_of, use_of
 from xreftui.semantics.contracts import Semantics
@@ -11,10 +12,11 @@ from xreftui.syntax import terms
 from xreftui.syntax.tree import NOWHERE, Flow, Link, Sort
 
 
-def stored_in(semantics: Semantics, file: File, at: int) -> Resolution | None:
+def stored_in(semantics: Semantics, inline: Inline, file: File, at: int) -> Resolution | None:
     use = use_of(file, at)
     if use.flow is Flow.PASSED and use.target != NOWHERE:
-        return _through_macro(semantics, file, use.target)
+        target = inline.stored_in(file, at) if Effect.STORED in inline.effect_on(file, at) else None
+        return _through_macro(semantics, file, use.target) if target is None else semantics.resolve(file, target)
     if use.flow is not Flow.LISTED:
         return None
     listed = use.parser.listed_at(use.token)

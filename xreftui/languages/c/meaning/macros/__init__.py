@@ -1,0 +1,1 @@
+"""Sees through the macros of the checkout, where they decide what something means."""

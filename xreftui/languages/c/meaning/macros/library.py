@@ -1,0 +1,106 @@
+"""The macros that a file may mean by a name, and the expansion of what it invokes."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, partial
+
+from xreftui.languages.c.lowering.tokens import TOKEN, spelled, without_directives
+from xreftui.languages.c.meaning.linkage import Linkage
+from xreftui.languages.c.meaning.macros.expansion import EndlessError, Macro, Token, expansions
+from xreftui.languages.c.meaning.written import has_row, head_of, is_marker, lowered, row_of
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.program import Program
+from xreftui.syntax.tree import Sort, Trait
+
+_KEYWORDS = frozenset(
+    (
+        *("if", "while", "for", "switch", "return", "sizeof", "typeof", "__typeof__", "decltype", "void", "int"),
+        *("asm", "volatile", "__attribute__", "_Generic", "_Static_assert", "static_assert", "NULL"),
+    )
+)
+_OFFSET_OF = Macro("offsetof", ("type", "member"), False, tuple(TOKEN.findall("((size_t)&((type *)0)->member)")))
+
+
+class Library:
+    def __init__(self, program: Program, linkage: Linkage) -> None:
+        self._program, self._linkage = program, linkage
+        self._code_named, self.macros = cache(self._code_with_macro), cache(self._macros)
+        self._body_of = cache(_parsed)
+
+    def _code_with_macro(self, name: str) -> list[Entity]:
+        """The macros and the functions of a name, if there is any macro."""
+        namesakes = [e for e in self._program.definitions(name, "c") if e.is_code and not e.has(Trait.METHOD)]
+        namesakes = [entity for entity in namesakes if not is_marker(entity)]
+        return namesakes if any(entity.sort is Sort.MACRO for entity in namesakes) else []
+
+    def _macros(self, file: File, name: str) -> tuple[Entity, ...]:
+        """The likeliest first."""
+        if name in _KEYWORDS or not (namesakes := self._code_named(name)):
+            return ()
+        meant = self._linkage.meaning(file, namesakes)
+        return tuple(entity for entity in (meant.entities if meant else ()) if entity.sort is Sort.MACRO)
+
+    def is_invocation(self, file: File, name: str) -> bool:
+        return name == _OFFSET_OF.name or bool(self.macros(file, name))
+
+    def _variants(self, file: File, offset: int, name: str, is_called: bool) -> Sequence[Macro]:
+        """A name in small letters with no bracket is sought in the file alone. Others are annotations, and are many."""
+        if name in (_OFFSET_OF.name, "__builtin_offsetof"):
+            return [_OFFSET_OF._replace(name=name)]
+        name = spelled(name)
+        own = [entity for entity in file.named(name) if entity.sort is Sort.MACRO and has_row(entity)]
+        if own:
+            macros: Sequence[Entity] = _in_force(own, offset)
+        else:
+            macros = self.macros(file, name) if is_called or name.isupper() else ()
+        return list(dict.fromkeys(map(self._body_of, macros)))
+
+    def expanded(self, file: File, tokens: Sequence[Token], *, in_bodies: bool, most: int = 8) -> list[list[Token]]:
+        """Some variants of an invocation. There are none if it is endless, and that is noted as a gap."""
+        variants = partial(self._variants, file, tokens[0].origin)
+        expanded: list[list[Token]] = []
+        try:
+            for variant in expansions(tokens, variants, in_bodies=in_bodies):
+                expanded.append(variant)
+                if len(expanded) == most:
+                    break
+        except EndlessError:
+            self._program.broken_manifests[file.path] = f"`{spelled(tokens[0].text)}` expands too deep or too far"
+        return expanded
+
+
+def _in_force(macros: list[Entity], offset: int) -> list[Entity]:
+    """Of a file's own: those that are defined before a place, and not undefined since."""
+    earlier = [macro for macro in macros if macro.definition.offset < offset]
+    if len(earlier) < 2:
+        return earlier or macros
+    code = lowered(earlier[0].file).columns.text.code
+    undefining = re.compile(rf"#\s*undef\s+{re.escape(earlier[0].name)}\b|#\s*include\b")
+    since = max((match.start() for match in undefining.finditer(code, 0, earlier[-1].definition.offset)), default=0)
+    return [macro for macro in earlier if macro.definition.offset > since]
+
+
+def _parsed(macro: Entity) -> Macro:
+    head, text = head_of(macro), lowered(macro.file).columns.text
+    end = text.offset(row_of(macro).last_line + 1)
+    if not macro.has(Trait.CALLABLE):
+        return Macro(head.words[head.name], None, False, _texts(macro.file, head.tokens.offsets[head.name + 1], end))
+    closer = head.tokens.partner[head.name + 1]
+    listed = [head.words[start:stop] for start, stop in head.tokens.items(head.name + 1) if start < stop]
+    parameters = tuple("__VA_ARGS__" if words[0] == "..." else words[0] for words in listed)
+    is_variadic = bool(listed) and listed[-1][-1] == "..."
+    return Macro(
+        head.words[head.name], parameters, is_variadic, _texts(macro.file, head.tokens.offsets[closer + 1], end)
+    )
+
+
+def _texts(file: File, start: int, end: int) -> tuple[str, ...]:
+    return tuple(token.text for token in tokens_in(file, start, end, is_macro=True))
+
+
+def tokens_in(file: File, start: int, end: int, *, is_macro: bool = False) -> list[Token]:
+    """With their strings as they are written."""
+    text = lowered(file).columns.text
+    code = text.code[start:end] if is_macro else without_directives(text.code[start:end])
+    spans = ((start + match.start(), start + match.end()) for match in TOKEN.finditer(code))
+    return [Token(text.data[low:high].decode("latin-1"), low) for low, high in spans]
