@@ -121,6 +121,7 @@ def test_after_an_edit_a_resolver_is_spent_or_answers_as_a_fresh_one(language):
         ("a.rb", "a { " * 300 + "b" + " }" * 300),
         ("a.rb", "class C0; end\n" + "".join(f"class C{n + 1} < C{n}; end\n" for n in range(150)) + "C150.new.b"),
         ("a.rb", "class A < B; include A; end; class B < A; def b = super; end; A.new.b"),
+        ("a.rb", "class A; end; class A::A; end; A::A.b"),
         ("a.lua", "a = " + "{ a = " * 1000 + "b" + " }" * 1000),
         ("a.lua", "a" + ".b" * 2000 + " = 1"),
         ("a.lua", "local a = {}; a.__index = a; setmetatable(a, a); a:b()"),

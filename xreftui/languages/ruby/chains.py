@@ -1,7 +1,7 @@
 """The order in which Ruby seeks a method, for an object and for a class."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeGuard
 
 from xreftui.languages.ruby.notation import MODULE
@@ -13,6 +13,7 @@ from xreftui.semantics.memo import query
 from xreftui.semantics.values import Instance, Intersection, Outside, Static, Unknown, Value
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Sort
 
 
 class Bases(NamedTuple):
@@ -104,6 +105,17 @@ def chain_for(semantics: Semantics, receiver: Value) -> list[Value]:
         return chain_of(semantics, cls, isinstance(receiver, Static))
     root = semantics.program.prelude_definitions("Class" if isinstance(receiver, Static) else "Object", "ruby")[0]
     return [receiver, *chain_of(semantics, root, False)]
+
+
+def is_prepended_later(semantics: Semantics, chain: Sequence[Value], position: int) -> bool:
+    """Whether a module in a chain is prepended from outside its class's body, as a patch that may not be applied."""
+    cls = next((class_of(holder) for holder in chain[position:] if not is_mixin(holder)), None)
+    if cls is None or chain[position] not in bases_of(semantics, cls).prepended:
+        return False
+    patches = (part for part in parts(semantics, cls) if part.sort is Sort.EXTENSION)
+    return any(
+        _class_named(semantics, part, base) == chain[position] for part in patches for base in part.definition.bases
+    )
 
 
 def is_mixin(holder: Value) -> bool:

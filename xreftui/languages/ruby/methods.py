@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from xreftui.languages.ruby.chains import class_in
+from xreftui.languages.ruby.chains import class_in, is_prepended_later
 from xreftui.languages.ruby.constants import path_of
 from xreftui.languages.ruby.notation import GETTER, MODULE, MODULE_FUNCTION
 from xreftui.semantics.classes import class_of, owner_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import Results, query
-from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside, unknown
+from xreftui.semantics.resolution import Resolution, either, one_of, one_symbol, outside, unknown
 from xreftui.semantics.values import UNKNOWN, Instance, Outside, Static, Unknown, Value, name_of
 from xreftui.syntax.tree import Trait
 
@@ -46,7 +46,12 @@ class Methods:
         for position, holder in enumerate(chain):
             if methods := namesakes.by_holder.get(holder):
                 method = self._unless_hidden(_one_method(file, methods), chain[:position], name)
-                return _with_singleton_methods(method, namesakes)
+                if is_prepended_later(self._semantics, chain, position):
+                    unpatched = self.first_in(file, chain[position + 1 :], name, form)
+                    return either(
+                        [method, unpatched], f"whether `{name_of(holder) or 'a module'}` is prepended by then"
+                    )
+                return _with_loose_methods(method, namesakes, chain[0])
         return self._missing(chain, namesakes, name)
 
     def _unless_hidden(self, method: Resolution, before: Sequence[Value], name: str) -> Resolution:
@@ -99,13 +104,13 @@ def _is_from_outside(holder: Value) -> bool:
     return cls is None or (cls.file.is_prelude and cls.name not in _ROOTS)
 
 
-def _with_singleton_methods(method: Resolution, namesakes: Namesakes) -> Resolution:
-    """`def object.name` may be for this very object."""
-    own = tuple(loose for loose in namesakes.loose if loose.has(Trait.STATIC))
-    if not own or not method.certain or method.certain[0].file.is_prelude:
+def _with_loose_methods(method: Resolution, namesakes: Namesakes, receiver: Value) -> Resolution:
+    """`def object.name`, or a `def` in a block, may be for any object of the checkout's classes."""
+    cls = class_in(receiver)
+    if not (namesakes.loose and method.certain and cls and not cls.file.is_prelude):
         return method
-    because = method.because or f"which object is given its own `{own[0].name}`"
-    return replace(method, candidates=method.candidates + own, because=because)
+    because = method.because or f"which object is given its own `{namesakes.loose[0].name}`"
+    return replace(method, candidates=(*method.candidates, *namesakes.loose), because=because)
 
 
 def _one_method(file: File, methods: Sequence[Entity]) -> Resolution:
