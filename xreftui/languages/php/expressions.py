@@ -15,6 +15,13 @@ from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 NAMES = ("name", "qualified_name", "relative_name")
 _FILLING_FUNCTIONS = ("array_push", "array_unshift", "array_splice")
+_CALLBACKS = {  # the position of the callback that each takes
+    **dict.fromkeys(("array_map", "call_user_func", "call_user_func_array", "function_exists", "ob_start"), 0),
+    **dict.fromkeys(("register_shutdown_function", "set_error_handler", "set_exception_handler"), 0),
+    **dict.fromkeys(("array_filter", "array_reduce", "array_walk", "preg_replace_callback"), 1),
+    **dict.fromkeys(("usort", "uasort", "uksort"), 1),
+    "spl_autoload_register": 0,
+}
 _SUPERGLOBAL = re.compile(r"GLOBALS|_(?:GET|POST|SERVER|ENV|COOKIE|FILES|REQUEST|SESSION)")
 _MOST_ELEMENTS = 20  # of a literal, for its type to be worked out
 
@@ -146,11 +153,19 @@ class ExpressionReader(NameReader):
             name = self.uses[callee].name.lower()
             if name in _FILLING_FUNCTIONS:
                 self.fill(arguments[0])
+            elif name in _CALLBACKS:
+                self._read_callback(children(field(node, "arguments"))[_CALLBACKS[name] :][:1])
             elif name == "compact":
                 self._read_compact(node)
             elif name == "assert" and (block := node.parent and node.parent.parent):
                 self.narrow_by(nth(nth(required(node, "arguments"), 0), -1), True, node.end_byte, block.end_byte)
         return result
+
+    def _read_callback(self, arguments: list[Node]) -> None:
+        """A string that is given for a callback names a function of the global namespace."""
+        for argument in arguments:
+            if word := self.word_in(nth(argument, -1)):
+                self.uses[self.read_name(word, Want.FUNCTION, within="")].kind = Kind.STRING
 
     def _read_compact(self, call: Node) -> None:
         """Its strings name variables."""
@@ -181,7 +196,8 @@ class ExpressionReader(NameReader):
             return self.read(written)
         if written.type == "name" and (word := self.text(written).lower()) in ("self", "static", "parent"):
             cls = self.name_of_type(written)
-            self.call_with(self.member(cls, written, link=Link.CONSTRUCTOR, spelling=word), node)
+            self.call_with(use := self.member(cls, written, link=Link.CONSTRUCTOR, spelling=word), node)
+            self.uses[use].is_spelled = word != "static"  # so that the index knows the files that have one
             return cls if word == "static" else New(cls)
         return self.call_with(self.read_name(written, Want.TYPE) if written.type in NAMES else self.read(written), node)
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
+from xreftui.languages.php.composer import autoloaded_paths
 from xreftui.languages.php.facts import CLOSURE, CONSTANT
 from xreftui.model.reference import Kind
 from xreftui.semantics.bindings import imported
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside, unknown
-from xreftui.semantics.values import Foreign, Package, Unknown
+from xreftui.semantics.values import Foreign, Outside, Package, Static, Unknown
 from xreftui.syntax import terms
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Use, Want
 
@@ -89,7 +90,8 @@ def qualified(semantics: Semantics, file: File, use: Use, namespace: terms.Modul
 def missing(semantics: Semantics, namespace: str, use: Use) -> Resolution:
     if not semantics.program.catalog.is_whole:
         return unknown(use.name, f"where `{use.name}` is defined")
-    return outside(Foreign(f"{namespace}.{use.name}".lstrip(".")))
+    full_name = f"{namespace}.{use.name}".lstrip(".")
+    return outside(Static(Outside(full_name)) if use.want is Want.TYPE else Foreign(full_name))
 
 
 def _namespace_of(entity: Entity) -> str | None:
@@ -103,9 +105,20 @@ def in_namespace(semantics: Semantics, file: File, namespace: str, use: Use) -> 
     def members(entities: list[Entity]) -> list[Entity]:
         return [e for e in entities if _namespace_of(e) == namespace.lower() and is_wanted(e, use.want)]
 
-    if namesakes := members(program.definitions(use.name, "php")):
-        own = [entity for entity in namesakes if entity.file is file] or namesakes
-        is_one = all(entity.file is own[0].file for entity in own)
-        return one_symbol(own) if is_one else one_of(own, f"which file's `{use.name}` is loaded")
-    built_in = members(program.prelude_definitions(use.name, "php"))
+    namesakes = members(program.definitions(use.name, "php"))
+    built_in = [] if namesakes or namespace else members(program.prelude_definitions(use.name, "php"))
+    if not (namesakes or built_in) and use.want is not Want.VALUE:
+        namesakes = members(program.definitions_in_any_case(use.name, "php"))
+    if namesakes:
+        return _loaded(semantics, file, namespace, namesakes)
     return one_symbol(built_in) if built_in else None
+
+
+def _loaded(semantics: Semantics, file: File, namespace: str, namesakes: list[Entity]) -> Resolution:
+    """Of several files that define a name, one program has only one: the asking file, or the one that is autoloaded."""
+    own = [entity for entity in namesakes if entity.file is file] or namesakes
+    if len({entity.file for entity in own}) > 1 and own[0].is_type:
+        paths = autoloaded_paths(semantics.program, file.path, [*filter(None, namespace.split(".")), own[0].name])
+        own = next(filter(None, ([entity for entity in own if entity.file.path == path] for path in paths)), own)
+    is_one = all(entity.file is own[0].file for entity in own)
+    return one_symbol(own) if is_one else one_of(own, f"which file's `{own[0].name}` is loaded")

@@ -10,7 +10,7 @@ from xreftui.languages.php.statements import StatementReader
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, New, Term
-from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Want
 
 _IMPORTED = {"function": Want.FUNCTION, "const": Want.VALUE}
 _CLASS_TRAITS = {"interface_declaration": Trait.INTERFACE, "trait_declaration": MIXIN, "enum_declaration": Trait.FINAL}
@@ -90,7 +90,24 @@ class PhpReader(StatementReader):
             if node.type == "enum_declaration":
                 cls.bases += (Builtin("BackedEnum"),)
             self._read_class_tags(at, tags)
+            first = len(self.uses)
             self.read(field(node, "body"))
+            if not cls.bases and not cls.traits & MIXIN and self.bound("__set") is None:
+                self._define_dynamic_properties(node, first)
+
+    def _define_dynamic_properties(self, cls: Node, first_use: int) -> None:
+        """In a class that inherits nothing, the first assignment to an undeclared `$this->name` defines it."""
+        for use in self.uses[first_use:]:
+            is_own = isinstance(use.receiver, terms.Own) and self.scopes[use.scope].parent == self.scope
+            if is_own and use.access is Access.WRITE and self.bound(use.name) is None:
+                at = self.define(
+                    cls,
+                    Sort.FIELD,
+                    traits=Trait.IMPLIED | Trait.VIRTUAL,
+                    spelling=use.name,
+                    skip=use.offset - cls.start_byte,
+                )
+                self._spans[at] = use.offset, use.offset + len(use.name)
 
     def _read_templates(self, tags: list[Tag]) -> None:
         owner = self.definitions[self.scopes[self.scope].owner]

@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 
 from xreftui.languages.php import lookup
-from xreftui.languages.php.facts import MIXIN, PROMOTED
+from xreftui.languages.php.facts import CLOSURE, CONSTANT, MIXIN, PROMOTED
 from xreftui.model.reference import Kind
 from xreftui.semantics.calls import call_result
-from xreftui.semantics.classes import as_ancestor, bases, class_of
+from xreftui.semantics.classes import ancestry, as_ancestor, bases, class_of
 from xreftui.semantics.contracts import Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
-from xreftui.semantics.members import inherited, member
-from xreftui.semantics.resolution import Resolution, outside
+from xreftui.semantics.members import constructors, inherited, member
+from xreftui.semantics.overrides import descendants
+from xreftui.semantics.program import Role
+from xreftui.semantics.resolution import Resolution, either, outside
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
     Instance,
     Intersection,
+    Outside,
     Package,
     Product,
     Static,
@@ -26,9 +29,9 @@ from xreftui.semantics.values import (
     union,
 )
 from xreftui.syntax import terms
-from xreftui.syntax.tree import Link, Trait, Want
+from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
-_SCALARS = ("string", "int", "float", "bool", "array")
+_SCALARS = ("string", "int", "float", "bool")
 
 
 class PhpRules(Rules):
@@ -47,7 +50,15 @@ class PhpRules(Rules):
             return (lookup.variable if record.want is Want.DATA else lookup.unqualified)(semantics, file, record)
         if isinstance(record.receiver, terms.ModuleNamed):
             return lookup.qualified(semantics, file, record, record.receiver)
+        if record.link is Link.CONSTRUCTOR and isinstance(record.receiver, terms.Own):
+            return self._constructed_by_static(semantics.type_of(file, record.receiver))
         return self._callable(file, use) if record.kind is Kind.STRING else None
+
+    def _constructed_by_static(self, own: Value) -> Resolution:
+        """`new static` makes an object of its class, or of one below that."""
+        heirs = descendants(self.semantics, own.cls) if isinstance(own, Instance) else []
+        by_constructor = {tuple(constructors(self.semantics, heir)): Instance(heir) for heir in heirs}
+        return outside(union(map(Static, [own, *by_constructor.values()])))
 
     def _callable(self, file: File, use: int) -> Resolution:
         """`[$object, 'name']` may be a mere pair. It is taken for a method only where the object has that one."""
@@ -60,7 +71,37 @@ class PhpRules(Rules):
         namesakes = entity.file.named(entity.name)
         if entity.has(PROMOTED):
             return [other for other in namesakes if other.definition.offset == entity.definition.offset]
+        if entity.is_data and entity.sort is not Sort.PARAMETER and not entity.has(Trait.IMPLIED):
+            bound = entity.file.bound(entity.definition.scope, entity.name)
+            return [
+                other for other in bound if other.sort is entity.sort and other.has(CONSTANT) == entity.has(CONSTANT)
+            ]
         return None
+
+    def other_names(self, entity: Entity) -> Sequence[str]:
+        """Its name in any other case in which the checkout has it."""
+        if entity.sort not in (Sort.FUNCTION, Sort.TYPE) or not entity.name.isidentifier() or entity.has(CLOSURE):
+            return ()
+        files = self.program.files_among(self.program.having(entity.name.lower(), Role.ANY_CASE), self.family)
+        key = "spellings", entity.name
+        if key not in self.semantics.searches:
+            spellings = {use.name for file in files for use in file.uses if entity.is_named(use.name)}
+            self.semantics.searches[key] = sorted(spellings - {entity.name})
+        return list(self.semantics.searches[key])
+
+    def could_name(self, file: File, use: Use, target: Entity) -> bool | None:
+        """Only a member comes after `->` or `::`, and a private one only in its own class."""
+        if use.link in (Link.LABEL, Link.CONSTRUCTOR) or isinstance(use.receiver, terms.ModuleNamed):
+            return None
+        if not lookup.is_wanted(target, use.want) or target.is_member == (use.link is Link.NONE):
+            return False
+        owner = target.parent
+        is_private = (
+            target.is_member
+            and not target.has(Trait.VIRTUAL | Trait.CONSTRUCTOR)
+            and target.sort is not Sort.ENUMERATOR
+        )
+        return False if is_private and owner and not owner.has(MIXIN) and file is not target.file else None
 
     # Classes
 
@@ -81,17 +122,56 @@ class PhpRules(Rules):
         return [own, *sorted(above, key=lambda ancestor: _has(ancestor, Trait.INTERFACE))]
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        if isinstance(receiver, Union) and name != "offsetGet" and any(map(_is_array, receiver.options)):
+            others = [option for option in receiver.options if not _is_array(option)]
+            return member(self.semantics, file, union(others), name, want) if others else None
         if isinstance(receiver, Product):
             return member(self.semantics, file, self._builtin("array", UNKNOWN, union(receiver.items)), name, want)
-        if isinstance(receiver, Union) and name != "offsetGet":
-            objects = [option for option in receiver.options if not _is_scalar(option)]
-            if objects and len(objects) < len(receiver.options):
-                return member(self.semantics, file, union(objects), name, want)
+        if isinstance(receiver, Union) and len(options := self._with_members(receiver)) < len(receiver.options):
+            return member(self.semantics, file, union(options), name, want)
         own = inherited(self.semantics, receiver, name, want) if want in (Want.DATA, Want.VALUE) else None
         if own and len(own.certain) > 1:  # a constant and a property may have one name
             kept = [entity for entity in own.certain if lookup.is_wanted(entity, want)]
             return own.keeping(kept).through(receiver, dispatches=not isinstance(receiver, Static)) if kept else None
         return None
+
+    def _with_members(self, union_: Union) -> list[Value]:
+        """Its options, without those that have no members, and those that another one covers."""
+        objects = [option for option in union_.options if not _is_scalar(option)] or list(union_.options)
+        classes = [option.cls for option in objects if isinstance(option, Instance) and not option.arguments]
+        return [
+            option
+            for option in objects
+            if not any(cls is not class_of(option) and as_ancestor(self.semantics, option, cls) for cls in classes)
+        ] or objects
+
+    def missing_member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        """A method may be written in another case. A trait may rely on the classes that use it."""
+        instance = receiver.instance if isinstance(receiver, Static) else receiver
+        if not isinstance(instance, Instance):
+            return None
+        if want is Want.FUNCTION and (spelling := self._spelling_of_method(instance, name)):
+            return inherited(self.semantics, receiver, spelling, want)
+        users = (
+            [cls for cls in descendants(self.semantics, instance.cls) if not cls.has(MIXIN)]
+            if _has(instance, MIXIN)
+            else []
+        )
+        ways = [
+            member(self.semantics, file, Instance(cls), name, want)
+            for cls in users
+            if instance.cls in self._traits_of(cls)
+        ]
+        return either(ways, f"which class uses `{instance.cls.name}`") if ways else None
+
+    def _traits_of(self, cls: Entity) -> list[Entity]:
+        """Those that it uses itself, and those that they use."""
+        used = (base for base in bases(self.semantics, cls) if _has(base, MIXIN))
+        return [above.cls for trait in used for above in ancestry(self.semantics, trait) if isinstance(above, Instance)]
+
+    def _spelling_of_method(self, instance: Instance, name: str) -> str | None:
+        classes = filter(None, map(class_of, ancestry(self.semantics, instance)))
+        return next((m.name for cls in classes for m in cls.members if m.is_function and m.is_named(name)), None)
 
     # Types and calls
 
@@ -160,7 +240,11 @@ def _has(value: Value, trait: int) -> bool:
 
 def _is_scalar(value: Value) -> bool:
     """It has no members, so where one is asked of a union, it is not that."""
-    return isinstance(value, Instance) and value.cls.file.is_prelude and value.cls.name in _SCALARS
+    return isinstance(value, Outside) and value.is_exact and value.name in _SCALARS
+
+
+def _is_array(value: Value) -> bool:
+    return isinstance(value, Product) or (isinstance(value, Instance) and value.cls.name == "array")
 
 
 DIALECTS = {
@@ -168,8 +252,10 @@ DIALECTS = {
         "php",
         inherits_constructors=True,
         dynamic=True,
+        ignores_case=True,
         call_method="__invoke",
         constructing_words=("self", "static", "parent", "class"),
+        unspelled_words=("static",),
     )
 }
 RULES = {"php": PhpRules}
