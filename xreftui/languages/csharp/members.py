@@ -1,14 +1,24 @@
 """Which namesakes a C# name can mean, and which members are one symbol or override one another."""
 
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from xreftui.languages.csharp.conversions import identity
-from xreftui.languages.csharp.facts import BY_REFERENCE, DELEGATE, HIDDEN, POSITIONAL, PROTECTED, RECORD, REPEATABLE
+from xreftui.languages.csharp.facts import (
+    BY_REFERENCE,
+    DELEGATE,
+    FIRST_HEAD,
+    HIDDEN,
+    POSITIONAL,
+    PROTECTED,
+    RECORD,
+    REPEATABLE,
+)
 from xreftui.languages.csharp.methods import is_method
 from xreftui.model.reference import Kind
 from xreftui.semantics.classes import (
     ancestry,
     as_ancestor,
+    bases,
     class_of,
     descends,
     own_instance,
@@ -18,7 +28,7 @@ from xreftui.semantics.contracts import Fit, Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.generics import bind, substitute
 from xreftui.semantics.inference import receiver_bindings
-from xreftui.semantics.members import declared_in
+from xreftui.semantics.members import declared_in, inherited
 from xreftui.semantics.overrides import class_of_member, descendants
 from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.values import NULL, Instance, Value
@@ -108,8 +118,28 @@ def overrides(semantics: Semantics, method: Entity, base: Entity) -> bool:
         )
     if cls.has(Trait.INTERFACE) or method.has(HIDDEN | PROTECTED | Trait.CONSTRUCTOR):
         return False
-    heirs = [cls] if descends(semantics, cls, above) else descendants(semantics, cls)
-    return any(descends(semantics, heir, above) and _implements(semantics, method, base, heir) for heir in heirs)
+    classes = filter(None, map(class_of, ancestry(semantics, Instance(cls))[1:])) if method.has(Trait.OVERRIDES) else ()
+    virtuals = (m for c in classes if not c.has(Trait.INTERFACE) for m in declared_in(semantics, c, method.name))
+    first = [
+        virtual for virtual in virtuals if not virtual.has(Trait.OVERRIDES) and overrides(semantics, method, virtual)
+    ]
+    if any(overrides(semantics, virtual, base) for virtual in first):
+        return True
+    if _lists(semantics, cls, above):
+        return _implements(semantics, method, base, cls)
+    heirs = (heir for heir in descendants(semantics, cls) if _lists(semantics, heir, above))
+    return any(_inherits(semantics, heir, method) and _implements(semantics, method, base, heir) for heir in heirs)
+
+
+def _lists(semantics: Semantics, cls: Entity, interface: Entity) -> bool:
+    """Only a class that has an interface among its own bases says anew which members implement it."""
+    direct = filter(None, map(class_of, bases(semantics, cls)))
+    return any(base.has(Trait.INTERFACE) and descends(semantics, base, interface) for base in direct)
+
+
+def _inherits(semantics: Semantics, heir: Entity, method: Entity) -> bool:
+    own = inherited(semantics, Instance(heir), method.name, Want.VALUE)
+    return own is not None and method in own.entities
 
 
 def _implements(semantics: Semantics, method: Entity, base: Entity, cls: Entity) -> bool:
@@ -136,8 +166,13 @@ def definitions_of_method(semantics: Semantics, method: Entity) -> list[Entity]:
     cls = class_of_member(semantics, method)
     if cls is None or method.has(Trait.UNBOUND):
         return [method]
-    namesakes = (other for other in declared_in(semantics, cls, method.name) if other.has(REPEATABLE))
-    return [other for other in namesakes if other is method or has_signature_of(semantics, other, method, cls)]
+    namesakes = [other for other in declared_in(semantics, cls, method.name) if other.has(REPEATABLE)]
+    heads = [pair for pair in pairwise(namesakes) if pair[0].has(FIRST_HEAD) and method in pair]
+    return [
+        m
+        for m in namesakes
+        if m is method or any(m in pair for pair in heads) or has_signature_of(semantics, m, method, cls)
+    ]
 
 
 def definitions_of_property(semantics: Semantics, field: Entity) -> list[Entity] | None:

@@ -35,7 +35,7 @@ PREDEFINED = {
     "void": "Void",
 }
 _DOC_LINK = re.compile(rb'\bcref\s*=\s*"(?:\w:)?([^"\n]*)"|<(?:type)?param(?:ref)?\s+name\s*=\s*"([^"\n]*)"')
-_PART_OF_LINK = re.compile(rb"(\.?)((?!\d)[\w\x80-\xff]+)(\{[^{}]*\})?")
+_PART_OF_LINK = re.compile(rb"(\.?)((?!\d)[\w\x80-\xff]+)(?=(\{[^{}]*\})?)")
 _WORDS_IN_LINKS = {*PREDEFINED, "ref", "out", "in", "this", "operator", "global"}
 
 
@@ -177,10 +177,14 @@ class NameReader(Reader):
         """In `Pool{T}.Grow(Size)`, the names in braces are declared there, and those in brackets are types."""
         bracket = self.data.find(b"(", start, end)
         previous: Term = None
+        declared_until = 0
         for part in _PART_OF_LINK.finditer(self.data, start, end):
             word, skip = decode(part[2]), part.start(2) - comment.start_byte
             want = Want.TYPE if 0 <= bracket < part.start() else Want.VALUE
-            if word in _WORDS_IN_LINKS:
+            if part.start() < declared_until:
+                continue
+            declared_until = part.end(3) if want is Want.VALUE else 0
+            if word in _WORDS_IN_LINKS and self.bound(word) is None:
                 previous = terms.Applied(Builtin(PREDEFINED[word]), ()) if word in PREDEFINED else None
                 continue
             if part[1]:

@@ -13,6 +13,7 @@ from xreftui.languages.csharp.facts import (
     COVARIANT,
     DELEGATE,
     ENUM,
+    FIRST_HEAD,
     FOR_TYPE,
     HIDDEN,
     IMPLICIT,
@@ -102,6 +103,8 @@ class CSharpReader(StatementReader):
         alias, written, is_global = field(node, "name"), nth(node, -1), bool(child_of_type(node, "global"))
         named = self.read_type(written)
         self._anchor(named)
+        if alias is not None and isinstance(named, terms.Applied) and isinstance(named.type, int):
+            self.uses[named.type].type_arguments, named = named.arguments, named.type
         if alias is not None and isinstance(named, int):
             self.imports(alias, named, traits=Trait.EXPORTED if is_global else 0)
         elif alias is not None:
@@ -136,6 +139,7 @@ class CSharpReader(StatementReader):
             if parameters and node.type in ("class_declaration", "struct_declaration"):
                 self.open_scope()  # for the parameters, which the members hide
             with self.inside(at) as cls:
+                first_use = len(self.uses)
                 self.read_doc_comments()
                 self._read_type_parameters(node)
                 with self.in_scope(cls.scope):
@@ -145,6 +149,7 @@ class CSharpReader(StatementReader):
                     self._read_signature(self.anonymous(node, Sort.FUNCTION), node)
                 elif parameters:
                     self._read_primary_constructor(node, name, parameters)
+                    self._prefer_captured(first_use)
                 self._read_bases(at, node)
                 self.read_type(field(node, "cases"))
                 self.read(field(node, "body"))
@@ -345,6 +350,7 @@ class CSharpReader(StatementReader):
             self._member_traits(node) if is_member else _sum_of(_MODIFIERS, self.modifiers(node))
         )
         self.definitions[at].traits |= REPEATABLE if self._has_conditions else 0
+        self.definitions[at].traits |= FIRST_HEAD if self.data.startswith(b"#", node.end_byte - 1) else 0
         self.definitions[at].traits |= 0 if _has_code(node) else Trait.DECLARATION
         self._read_signature(at, node)
         with self.inside(at) as function:

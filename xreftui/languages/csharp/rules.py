@@ -6,18 +6,19 @@ from msgspec.structs import replace
 
 from xreftui.languages.csharp import members, operators
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
-from xreftui.languages.csharp.facts import ENUM, POSITIONAL, REPEATABLE, VALUE_TYPE
+from xreftui.languages.csharp.facts import ENUM, HIDDEN, POSITIONAL, PROTECTED, REPEATABLE, VALUE_TYPE
 from xreftui.languages.csharp.methods import MethodCall, is_method
 from xreftui.languages.csharp.namespaces import Namespaces
 from xreftui.languages.csharp.overloads import Choice
 from xreftui.semantics.calls import expected_type
-from xreftui.semantics.classes import bodies, class_of, own_instance
+from xreftui.semantics.classes import bodies, class_of, own_instance, unseen_ancestors
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
-from xreftui.semantics.evaluation import value_of_resolution
+from xreftui.semantics.evaluation import instance_of, value_of_resolution
 from xreftui.semantics.inference import any_result, method_of, signature
 from xreftui.semantics.members import constructors, inherited, member
 from xreftui.semantics.memo import query
+from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside, unknown
 from xreftui.semantics.scopes import look_up
 from xreftui.semantics.signatures import unlabelled
@@ -26,6 +27,7 @@ from xreftui.semantics.values import (
     Foreign,
     Function,
     Instance,
+    Outside,
     Package,
     Product,
     Static,
@@ -73,6 +75,9 @@ class CSharpRules(Rules):
         record = file.uses[use]
         suffixed = self._named(file, replace(record, name=record.name + _ATTRIBUTE)) if record.is_annotation else None
         named = suffixed if suffixed and suffixed.entities else self._named(file, record)
+        if record.is_import and any(term is not None for term in record.type_arguments) and named.certain:
+            given = tuple(self.semantics.type_of(file, term) for term in record.type_arguments)
+            return replace(named, value=Static(instance_of(self.semantics, named.certain[0], given)))
         if record.want is Want.TYPE:
             return named
         if (
@@ -214,6 +219,14 @@ class CSharpRules(Rules):
     def overrides(self, method: Entity, base: Entity) -> bool | None:
         return members.overrides(self.semantics, method, base)
 
+    def may_be_of(self, receiver: Value, member: Entity) -> bool | None:
+        """Any public member may implement an interface that is not at hand, with no word that says so."""
+        owner = class_of_member(self.semantics, member)
+        if not isinstance(receiver, Outside) or receiver.is_exact or owner is None:
+            return None
+        is_open = not member.has(HIDDEN | PROTECTED | Trait.STATIC | Trait.CONSTRUCTOR)
+        return True if is_open and unseen_ancestors(self.semantics, Instance(owner)) else None
+
     def is_accessible(self, file: File, use: Use, entity: Entity) -> bool:
         return members.is_accessible(self.semantics, file, use, entity)
 
@@ -234,14 +247,12 @@ class CSharpRules(Rules):
                 return operators.element(semantics, file, semantics.value_of(file, sequence))
             case "deconstructed", (whole, *parts):
                 return operators.deconstructed(semantics, semantics.value_of(file, whole), len(parts))
-            case "common", options:
-                return common_type(semantics, semantics.value_of(file, terms.Either(options)))
             case "passed", (terms.Expected(call, position),):
                 return _expected_of_lambda(semantics, file, call, position)
             case "returned", (terms.Defined(at),):
                 return self._expected_result(file.entity(at))
-            case sign, (_, _) if not sign.isalpha():
-                return common_type(semantics, operators.operated(semantics, file, sign, term.operands))
+            case name, _ if name == "common" or not name.isalpha():
+                return _operated(semantics, file, term)
         return UNKNOWN
 
     def _expected_result(self, lambda_: Entity) -> Value:
@@ -265,7 +276,9 @@ class CSharpRules(Rules):
 
     def signature(self, value: Value) -> Function | None:
         delegate = delegate_in(value)
-        return delegate and method_of(self.semantics, [e for e in delegate.cls.members if e.is_function], delegate)
+        if delegate is None:
+            return None
+        return method_of(self.semantics, [entity for entity in delegate.cls.members if entity.is_function], delegate)
 
     def variadic(self, parameter: Entity, each: Value) -> Value:
         return self.semantics.value_of(parameter.file, parameter.definition.value)
@@ -296,6 +309,14 @@ class CSharpRules(Rules):
 
 def _is_enum(value: Value) -> bool:
     return isinstance(value, Instance) and value.cls.has(ENUM)
+
+
+@query(in_cycle=UNKNOWN)
+def _operated(semantics: Semantics, file: File, term: terms.Special) -> Value:
+    """A query, since operators nest deeply, and choosing one evaluates its operands again."""
+    if term.name == "common":
+        return common_type(semantics, semantics.value_of(file, terms.Either(term.operands)))
+    return common_type(semantics, operators.operated(semantics, file, term.name, term.operands))
 
 
 @query(in_cycle=outside())
