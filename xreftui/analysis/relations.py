@@ -55,7 +55,7 @@ def at_use(semantics: Semantics, usage: Usage) -> Finding:
         and runs(semantics, file, at, target)
     )
     meant = resolution.entities if target in resolution.entities else (target,)
-    access = use.access if target.is_data else Access.NONE
+    access = semantics.rules(file).access(file, at) if target.is_data else Access.NONE
     word = use.name if use.is_spelled else ""
     return Finding(file, use.line, use.column, word, Kind.CALL if is_run else use.kind, meant, match, access)
 

@@ -93,6 +93,9 @@ class KnownLanguages:
         grammar = language_of(path).grammar
         return _SHARED_FOLDERS.get(grammar, grammar)
 
+    def has_macros(self, path: str) -> bool:
+        return self.family_of(path) == "c"
+
     def rules_of(self, dialect: "Dialect") -> "type[Rules]":
         return self._rules[dialect]
 

@@ -12,7 +12,7 @@ from xreftui.semantics.resolution import Resolution, outside
 from xreftui.semantics.values import UNKNOWN, Foreign, Function, Instance, Module, Value
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Sort, Use, Want
+from xreftui.syntax.tree import Access, Sort, Use, Want
 
 
 class Fit(IntEnum):
@@ -121,6 +121,30 @@ class Rules:
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         """All the definitions and declarations that are one symbol with it, itself among them."""
         return None
+
+    # Macros
+
+    def generated(self, name: str) -> Sequence[Entity]:
+        """The definitions that macros make of a name."""
+        return ()
+
+    def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
+        return ()
+
+    def expansions(self, target: Entity, word: str) -> Sequence[File]:
+        """What macros expand to, where that has a use of `word` which no file spells. Each has its invoker's path."""
+        return ()
+
+    def expansion_at(self, file: File, line: int, column: int) -> Sequence[str]:
+        """The text of the invocation at a place, in each configuration."""
+        return ()
+
+    def access(self, file: File, use: int) -> Access:
+        return file.uses[use].access
+
+    def is_called_by_macro(self, file: File, use: int) -> bool:
+        """Whether a use is the argument of a macro that calls it."""
+        return False
 
     # Classes
 

@@ -121,7 +121,7 @@ class Graph:
         semantics = self._semantics
         for file, at, _, found in self._usages(target):
             if target.is_data:
-                if pointers.is_called(file, at):
+                if pointers.is_invoked(semantics, file, at):
                     yield Call(file, at, target, found)
             elif runs(semantics, file, at, target):
                 yield Call(file, at, target, found)
@@ -232,7 +232,7 @@ class Graph:
         for at in uses:
             if self._cancelled.is_set():
                 return
-            if pointers.is_called(file, at):
+            if pointers.is_invoked(semantics, file, at):
                 yield from self._called(file, at)
             elif semantics.rules(file).may_run_unasked(file, at):
                 resolution = semantics.resolve(file, at)

@@ -118,13 +118,14 @@ def first_among(
 
 def declared_in(semantics: Semantics, cls: Entity, name: str) -> list[Entity]:
     """Its own members of one name, in any of its parts."""
-    return [
+    written = [
         entity
         for part in parts(semantics, cls)
         if part.definition.body != NOWHERE
         for entity in part.file.bound(part.definition.body, name)
         if entity.sort is not Sort.TYPE_PARAMETER and not entity.has(Trait.UNBOUND)
     ]
+    return [*written, *semantics.rules(cls.file).generated_members(cls, name)]
 
 
 def _declared(semantics: Semantics, cls: Entity, name: str, want: Want, is_static: bool) -> Resolution | None:

@@ -115,7 +115,7 @@ def _stored_values(semantics: Semantics, pointer: Pointer) -> Iterator[tuple[Fil
 def calls_through(semantics: Semantics, pointer: Pointer) -> list[tuple[File, int]]:
     key = "through", pointer
     if key not in semantics.searches:
-        called = ((file, at) for file, at in _uses(semantics, pointer, Role.CALLED) if is_called(file, at))
+        called = ((file, at) for file, at in _uses(semantics, pointer, Role.CALLED) if is_invoked(semantics, file, at))
         semantics.searches[key] = [
             (file, at) for file, at in called if _means(semantics, file, at, pointer) is not None
         ]
@@ -125,6 +125,11 @@ def calls_through(semantics: Semantics, pointer: Pointer) -> list[tuple[File, in
 
 def is_called(file: File, at: int) -> bool:
     return file.uses[at].arguments is not None or file.uses[at].is_called_element
+
+
+def is_invoked(semantics: Semantics, file: File, at: int) -> bool:
+    """Whether it is called, be it by a macro that it is given to."""
+    return is_called(file, at) or semantics.rules(file).is_called_by_macro(file, at)
 
 
 def files_with(semantics: Semantics, pointer: Pointer, role: Role) -> list[str]:

@@ -48,6 +48,9 @@ class Languages(Protocol):
 
     def family_of(self, path: str) -> str: ...
 
+    def has_macros(self, path: str) -> bool:
+        """Whether its language may define a name that no file's facts have."""
+
     def prelude_paths(self, family: str, word: str = "") -> Collection[str]:
         """The files of a family's prelude; with a word, those that have it."""
 
@@ -105,6 +108,11 @@ class Program:
         for path in paths:
             if family in ("", self._languages.family_of(path)) and (file := self.file(path)):
                 yield file
+
+    @cached_property
+    def file_with_macros(self) -> File | None:
+        """Any file whose rules can be asked what macros define."""
+        return next(self.files_among(filter(self._languages.has_macros, self.paths), ""), None)
 
     def prelude(self, family: str, path: str) -> File | None:
         if (family, path) not in self._preludes and path in self._languages.prelude_paths(family):

@@ -67,6 +67,8 @@ def usages(semantics: Semantics, target: Entity, cancelled: threading.Event) -> 
         for places in uses.open.values():
             if target not in semantics.resolve(*places[0]).entities:
                 yield from _judged(semantics, places, target, words)
+        for expansion in semantics.rules(target.file).expansions(target, word):
+            yield from usages_in(semantics, expansion, word, {target: None})
 
 
 def _uses_of_word(semantics: Semantics, target: Entity, word: str, cancelled: threading.Event) -> _Uses:
@@ -123,6 +125,9 @@ def usages_by_file(
             for usage in found:
                 note_alias(usage.file, usage.at, words)
             yield path, found
+        expansions = (file for target in targets for file in semantics.rules(target.file).expansions(target, word))
+        for expansion in dict.fromkeys(expansions):
+            yield expansion.path, list(usages_in(semantics, expansion, word, wanted))
 
 
 def usages_in(semantics: Semantics, file: File, word: str, targets: dict[Entity, None]) -> Iterator[Usage]:
