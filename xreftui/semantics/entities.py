@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from xreftui.syntax.tree import NOWHERE, Definition, Scope, Sort, Syntax
+from xreftui.syntax.tree import NOWHERE, Definition, Scope, Sort, Syntax, Trait
 
 TYPE_SORTS = (Sort.TYPE, Sort.ALIAS, Sort.TYPE_PARAMETER)
 DATA_SORTS = (Sort.FIELD, Sort.VARIABLE, Sort.PARAMETER)
@@ -138,7 +138,9 @@ class Entity:
         if self.sort in (Sort.PARAMETER, Sort.TYPE_PARAMETER) and self.definition.scope != 0:
             return True
         parent = self.parent
-        return parent is not None and parent.sort in (Sort.FUNCTION, Sort.MACRO)
+        if parent is not None and parent.sort is Sort.MACRO:  # its other definitions go where it is used
+            return self.is_data and not self.has(Trait.STATIC)
+        return parent is not None and parent.sort is Sort.FUNCTION
 
     @property
     def is_function(self) -> bool:
