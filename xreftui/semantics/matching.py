@@ -46,7 +46,7 @@ def match(semantics: Semantics, file: File, use: Use, resolution: Resolution, ta
 def could_name(semantics: Semantics, file: File, use: Use, target: Entity) -> bool:
     """Whether a use of which nothing else is known has the form that a use of `target` must have."""
     dialect = target.file.dialect
-    if dialect.family != file.dialect.family or target.has(Trait.UNBOUND):
+    if dialect.family != file.dialect.family or (target.has(Trait.UNBOUND) and not target.has(Trait.OVERRIDES)):
         return False
     if (special := semantics.rules(file).could_name(file, use, target)) is not None:
         return special
