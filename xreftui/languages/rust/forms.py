@@ -3,11 +3,19 @@
 from collections.abc import Sequence
 
 from xreftui.languages.rust import shapes
+from xreftui.languages.rust.candidates import Site
 from xreftui.languages.rust.inference import Inference
-from xreftui.languages.rust.members import Site
 from xreftui.languages.rust.notation import REFERENCE, Form
-from xreftui.languages.rust.shapes import argument, built_in_name, generics_of, has_holes, merged
-from xreftui.languages.rust.traits import from_outside, made_by, members_named
+from xreftui.languages.rust.shapes import (
+    argument,
+    built_in_name,
+    from_outside,
+    generics_of,
+    has_holes,
+    made_by,
+    members_named,
+    merged,
+)
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.signatures import declared_type
@@ -34,8 +42,8 @@ class Forms:
         match term.name, term.operands:
             case Form.TYPE | Form.QUALIFIED, _:
                 return Static(self.as_type(file, term))
-            case Form.LOCAL, (terms.Defined(at), initialiser):
-                return self._inference.local(file.entity(at), initialiser)
+            case Form.LOCAL, (terms.Defined(at), initialiser, written):
+                return self._inference.local(file.entity(at), initialiser, written)
             case Form.PARAMETER, (terms.Defined(at),):
                 return self._inference.closure_parameter(file.entity(at))
             case Form.JOIN, branches:
@@ -140,7 +148,7 @@ class Forms:
             whole = next((option for option in whole.options if built_in_name(option) != "Slice"), whole)
         if path is not None:
             whole = self._as_written(self._with_fields(file, path), whole)
-        site = Site(file, file.uses[path].scope if isinstance(path, int) else 0, name, is_pattern=True)
+        site = Site(file, file.uses[path].scope if isinstance(path, int) else 0, name, sees_private=True)
         part = self._members.field(site, whole).value
         return self._like(matched, part) if part else whole if isinstance(whole, Unknown) else UNKNOWN
 

@@ -2,11 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from xreftui.languages.rust import shapes
-from xreftui.languages.rust.members import Members, Site
-from xreftui.languages.rust.notation import REFERENCE, borrowed
-from xreftui.languages.rust.shapes import OPAQUE, argument, generics_of, has_holes, merged, unify
-from xreftui.languages.rust.traits import from_outside, made_by, written_bounds
+from xreftui.languages.rust.candidates import Site
+from xreftui.languages.rust.members import Members
+from xreftui.languages.rust.notation import REFERENCE, Form, borrowed
+from xreftui.languages.rust.shapes import (
+    OPAQUE,
+    argument,
+    from_outside,
+    generics_of,
+    has_holes,
+    made_by,
+    members_named,
+    merged,
+    unify,
+)
+from xreftui.languages.rust.traits import written_bounds
 from xreftui.semantics.classes import class_of, subject_of
 from xreftui.semantics.contracts import Fit
 from xreftui.semantics.entities import Entity, File
@@ -91,15 +104,18 @@ class Inference:
             is_withheld = before is not None and position >= before and isinstance(given, terms.Defined)
             if not is_withheld and position != before and _has_parameters(declared):
                 self.pass_as(declared, self.value(file, given), bindings)
-        for parameter in list(bindings):
-            for bound in written_bounds(self.traits, parameter) if parameter in generics_of(callee.entities[0]) else ():
+        for parameter in generics_of(callee.entities[0]):
+            for bound in written_bounds(self.traits, parameter):
                 self.traits.infer_from_bound(bindings[parameter], bound, bindings)
+                if shapes.has_holes(bindings[parameter]) and shapes.type_arguments(bound):
+                    required = self.traits.normalised(substitute(bound, bindings))
+                    bindings[parameter] = self.traits.completed(bindings[parameter], required)
         return bindings
 
     def parameter_types(self, callee: Function) -> list[Value]:
         """A method that is named by a path takes `self` as its first argument."""
         function = callee.entities[0]
-        own = function.file.bound(function.definition.body, "self") if isinstance(callee.receiver, Static) else []
+        own = members_named(function, "self", Sort.PARAMETER) if isinstance(callee.receiver, Static) else []
         return [declared_type(self.semantics, parameter) for parameter in (*own, *function.parameters)]
 
     def pass_as(self, declared: Value, given: Value, bindings: Bindings) -> None:
@@ -171,16 +187,28 @@ class Inference:
                 return expected if given == at else argument(expected) if shapes.is_reference(expected) else UNKNOWN
         return UNKNOWN
 
-    def local(self, variable: Entity, initialiser: Term) -> Value:
+    def local(self, variable: Entity, initialiser: Term, written: Term) -> Value:
         """In `let all = Vec::new(); all.push(pool);` a later use completes the type."""
         file = variable.file
-        value = UNKNOWN if initialiser is None else self.value(file, initialiser)
+        value = self.traits.normalised(self.semantics.type_of(file, written))
+        if initialiser is not None:
+            value = merged(value, self._value_as(file, initialiser, value))
         for count, at in enumerate(self._uses_of(variable) if has_holes(value) else ()):
             if count >= _MOST_USES:
                 return Outside("", (UNKNOWN,)) if value == OPAQUE else value
             if not has_holes(value := self._completed(file, at, value)):
                 break
         return UNKNOWN if value == NULL else value
+
+    def _value_as(self, file: File, term: Term, expected: Value) -> Value:
+        """That of an expression of which a type is expected, as `all.collect()` is by `let all: Vec<_>`."""
+        arguments = file.uses[term].arguments if isinstance(term, int) and expected != UNKNOWN else None
+        callee = named_by(self.semantics, file, term) if isinstance(term, int) and arguments is not None else None
+        if not isinstance(callee, Function) or not callee.entities[0].is_function:
+            return self.value(file, term)
+        bindings: Bindings = dict.fromkeys(generics_of(callee.entities[0]), UNKNOWN) | dict(callee.bindings)
+        unify(self.traits.declared_result(callee.entities[0]), expected, bindings)
+        return self.call(file, replace(callee, bindings=tuple(bindings.items())), arguments or ())
 
     def _uses_of(self, variable: Entity) -> Iterator[int]:
         file, definition = variable.file, variable.definition
@@ -243,6 +271,6 @@ def _results(returned: Term) -> list[Term]:
     for term in results:
         if isinstance(term, terms.Either):
             results += term.options
-        elif isinstance(term, terms.Special) and term.name == "join":
+        elif isinstance(term, terms.Special) and term.name == Form.JOIN:
             results += term.operands
     return results

@@ -6,14 +6,16 @@ A module sees nothing of the scopes around it, and a `*` brings in only what its
 
 from collections.abc import Iterator
 
+from xreftui.languages.rust.macros import Macros
 from xreftui.languages.rust.modules import Modules, module_around
-from xreftui.languages.rust.notation import CONST_PARAMETER, HAS_NAMED_FIELDS, MACRO_USE
+from xreftui.languages.rust.notation import CONST_PARAMETER, HAS_NAMED_FIELDS, MACRO_USE, Form
+from xreftui.languages.rust.shapes import members_named
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import CLASS_SORTS, Entity, File
 from xreftui.semantics.memo import query
-from xreftui.semantics.resolution import Resolution, either, one_of, one_symbol, outside, unknown
+from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
 from xreftui.semantics.values import Foreign, Instance, Module, Outside, Static, Union, Unknown, Value
-from xreftui.syntax.terms import ModuleNamed
+from xreftui.syntax.terms import ModuleNamed, Special, Term
 from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
 NAMESPACES = (Want.VALUE, Want.TYPE, Want.MACRO)
@@ -46,12 +48,13 @@ class Names:
     def __init__(self, semantics: Semantics) -> None:
         self.semantics, self.stack = semantics, semantics.stack
         self.modules = Modules(semantics.program)
+        self.macros = Macros(semantics.program, self.modules)
 
     # Bare names
 
     def look_up(self, file: File, use: Use, want: Want) -> Resolution | None:
         """None if nothing in sight has the name."""
-        if want is Want.MACRO and (macro := self._textual_macro(file, use)):
+        if want is Want.MACRO and (macro := self.macros.in_text(file, use)):
             return macro
         if use.is_import and not file.is_prelude and self.modules.cargo.is_edition_2015(file.folder):
             return self.from_root(file, use, want)
@@ -59,14 +62,17 @@ class Names:
         for scope in scopes_in_module(file, use.scope):
             if own := self.defined(file, _visible(file, scope, use), want):
                 return own
-            # An import that begins with a crate's name cannot mean anything else that a `*` has.
-            if use.is_import and file.scopes[scope].stars and (crate := self._crate(file, use, want)):
-                return crate
-            starred = self.starred_in(file, scope, use.name, want, None) if file.scopes[scope].stars else None
+            if not file.scopes[scope].stars or self._begins_at_crate(file, use):
+                continue
+            starred = self.starred_in(file, scope, use.name, want, None)
             if starred and not starred.unknown:
                 return starred
             hidden = hidden or starred
         return self._in_every_module(file, use, want) or hidden
+
+    def _begins_at_crate(self, file: File, use: Use) -> bool:
+        """An import that begins with a crate's name cannot mean anything else that a `*` has."""
+        return use.is_import and isinstance(self.modules.crate_named(file, use.name), Module | Foreign)
 
     def from_root(self, file: File, use: Use, want: Want) -> Resolution | None:
         """`::name`, which before the edition of 2018 was sought in the crate's root."""
@@ -116,8 +122,7 @@ class Names:
             case Module(Entity() as module):
                 return _in_module(self, module, name, want, viewer)
             case Static(Instance(cls)) if cls.sort is Sort.TYPE:
-                members = cls.file.bound(cls.definition.body, name)
-                variants = [e for e in members if e.sort is Sort.ENUMERATOR and is_in_namespace(e, want)]
+                variants = [e for e in members_named(cls, name, Sort.ENUMERATOR) if is_in_namespace(e, want)]
                 return one_symbol(variants) if variants else None
             case Union(options):
                 ways = [way for option in options if (way := self.in_container(option, name, want, viewer))]
@@ -140,21 +145,29 @@ class Names:
         """Two `*`s cannot both give a name that is used, so one that is not known counts only if no other has it."""
         record, importer = file.scopes[scope], module_around(file, scope)
         sees_all = viewer is None or self.modules.is_within(viewer, importer)
-        stars = (self.semantics.value_of(file, star) for star in (record.stars if sees_all else record.exported_stars))
-        ways = [way for star in stars if (way := self.in_container(star, name, want, importer))]
+        stars = record.stars if sees_all else record.exported_stars
+        ways = [way for star in stars if (way := self._through_star(file, star, name, want, importer))]
         known = [way for way in ways if way.entities] or [way for way in ways if not way.unknown] or ways
         return either(known, f"which `*` brings in `{name}`") if known else None
 
-    def brings_in(self, file: File, scope: int, trait: Entity) -> bool:
-        """Whether a scope has a trait, under any name. True where that cannot be told."""
-        bindings = (file.entity(at) for at in file.syntax.bound_in(scope))
-        aliases = [binding.name for binding in bindings if _is_alias_of(binding, trait.name)]
-        for name in dict.fromkeys([trait.name, "_", *aliases]):
-            own = self.defined(file, file.bound(scope, name), Want.TYPE)
-            starred = self.starred_in(file, scope, name, Want.TYPE, None) if file.scopes[scope].stars else None
-            if any(way and (trait in way.entities or (way.unknown and name != "_")) for way in (own, starred)):
-                return True
-        return False
+    def _through_star(self, file: File, star: Term, name: str, want: Want, importer: Entity) -> Resolution | None:
+        match star:
+            case Special(Form.EXPANSION, (int(invocation),)):
+                return None if want is Want.MACRO else self._made_by_macro(file, invocation, name, want)
+        return self.in_container(self.semantics.value_of(file, star), name, want, importer)
+
+    def _made_by_macro(self, file: File, invocation: int, name: str, want: Want) -> Resolution | None:
+        """An item whose name is written out in the body of a macro belongs to the module that uses the macro."""
+        in_macros = self.macros.items_named(name)
+        macros = self.semantics.resolve(file, invocation).certain if in_macros else ()
+        items = [item for item in in_macros if item.parent in macros and is_in_namespace(item, want)]
+        return one_symbol(items) if items else None
+
+    def types_in_scope(self, file: File, scope: int, name: str) -> list[Resolution]:
+        """All that one scope has by a name, which for `_` may be several traits."""
+        own = self.defined(file, file.bound(scope, name), Want.TYPE)
+        starred = self.starred_in(file, scope, name, Want.TYPE, None) if file.scopes[scope].stars else None
+        return [way for way in (own, starred) if way]
 
     def has_foreign_star(self, file: File, scope: int) -> bool:
         """Whether a `*` brings in names from outside the checkout, of which there is no list."""
@@ -162,39 +175,9 @@ class Names:
 
     # Macros
 
-    def _textual_macro(self, file: File, use: Use) -> Resolution | None:
-        """A `macro_rules!` is in scope for the text after it, with the modules that this declares."""
-        for scope, _ in file.scopes_around(use.scope):
-            macros = [entity for entity in file.bound(scope, use.name) if entity.sort is Sort.MACRO]
-            in_macro = any(owner.sort is Sort.MACRO for owner in file.owners_around(use.scope))
-            if earlier := [macro for macro in macros if in_macro or macro.definition.offset < use.offset]:
-                return one_symbol(earlier)
-        lineage = self.modules.lineage(module_around(file, use.scope))
-        macros = [macro for macro in self._macros(use.name) if not set(self._reach(macro)).isdisjoint(lineage)]
-        later = [macro for macro in macros if macro.file is file and macro.definition.scope == 0]
-        return _one_macro([macro for macro in macros if macro not in later], use.name)
-
-    def _reach(self, macro: Entity) -> Iterator[Entity]:
-        """Its module, and those that `#[macro_use]` hands it up to."""
-        modules = [module_around(macro.file, macro.definition.scope)]
-        for module in modules:
-            yield module
-            declarations = self.modules.declarations(module.file) if module.sort is Sort.MODULE else [module]
-            if module.has(MACRO_USE) or any(declaration.has(MACRO_USE) for declaration in declarations):
-                modules += [parent for parent in self.modules.parents(module) if parent not in modules]
-
-    def _macros(self, name: str) -> list[Entity]:
-        namesakes = self.semantics.program.definitions(name, "rust")
-        return [e for e in namesakes if e.sort is Sort.MACRO and not (e.parent and e.parent.is_function)]
-
-    def exported_macro(self, root: Entity, name: str) -> Resolution | None:
-        """`#[macro_export]` puts a macro into the root of its crate."""
-        exported = (macro for macro in self._macros(name) if macro.has(Trait.EXPORTED))
-        return _one_macro([m for m in exported if root in self.modules.lineage(m.file.entity(0))], name)
-
     def _macro_of_other_crate(self, file: File, use: Use) -> Resolution | None:
         """By `#[macro_use] extern crate`."""
-        if file.is_prelude or not self._macros(use.name):
+        if file.is_prelude or not self.macros.named(use.name):
             return None
         here = module_around(file, use.scope)
         for root in self.modules.roots(here):
@@ -234,17 +217,6 @@ def _is_named_in(binding: Entity, use: Use) -> bool:
     while isinstance(term, int) and binding.file.uses[term] is not use:
         term = binding.file.uses[term].receiver
     return isinstance(term, int)
-
-
-def _is_alias_of(binding: Entity, name: str) -> bool:
-    source = binding.definition.value
-    return binding.sort is Sort.IMPORT and isinstance(source, int) and binding.file.uses[source].name == name
-
-
-def _one_macro(macros: list[Entity], name: str) -> Resolution | None:
-    if len({(macro.file, macro.definition.scope) for macro in macros}) > 1:
-        return one_of(macros, f"which definition of `{name}!` is in force")
-    return one_symbol(macros) if macros else None
 
 
 @query(in_cycle=None)
@@ -307,7 +279,7 @@ def _in_module(names: Names, module: Entity, name: str, want: Want, viewer: Enti
     named = [entity for entity in bound if entity.sort is not Sort.MACRO and names.modules.is_visible(entity, viewer)]
     if own := names.defined(file, named, want):
         return own
-    if want is Want.MACRO and module.sort is Sort.MODULE and (macro := names.exported_macro(module, name)):
+    if want is Want.MACRO and module.sort is Sort.MODULE and (macro := names.macros.exported_by(module, name)):
         return macro
     is_hidden = any(is_in_namespace(entity, want) for entity in bound if entity.sort not in (Sort.IMPORT, Sort.MACRO))
     return None if is_hidden or not file.scopes[body].stars else names.starred_in(file, body, name, want, viewer)
@@ -315,7 +287,9 @@ def _in_module(names: Names, module: Entity, name: str, want: Want, viewer: Enti
 
 @query(in_cycle=False)
 def _has_foreign_star(names: Names, file: File, scope: int) -> bool:
-    for star in (names.semantics.value_of(file, term) for term in file.scopes[scope].stars):
+    for star in (
+        names.semantics.value_of(file, term) for term in file.scopes[scope].stars if not isinstance(term, Special)
+    ):
         module = star.entity if isinstance(star, Module) else None
         if isinstance(star, Foreign) or (module and module.file.is_prelude):
             return True

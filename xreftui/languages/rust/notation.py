@@ -15,6 +15,7 @@ PUB_SUPER = Trait.SPARE << 1
 MACRO_USE = Trait.SPARE << 2  # a module whose macros stay in scope after its end
 HAS_NAMED_FIELDS = Trait.SPARE << 3  # a struct, enum or trait whose name is no value
 CONST_PARAMETER = Trait.SPARE << 4  # a generic parameter that is a value
+FROM_TOKENS = Trait.SPARE << 5  # only its keyword and its name were read, in the arguments of a macro
 
 REFERENCE = "Reference"  # the prelude's type for both `&T` and `&mut T`
 
@@ -31,7 +32,7 @@ class Form(StrEnum):
     LITERAL = "literal"  # (path, Labelled...): `Pool { size: 1 }`
     PART = "part"  # (Field(matched value, name), path or None): what a pattern takes from a struct, variant or tuple
     ELEMENT = "element"  # (matched value): what a slice pattern takes
-    LOCAL = "local"  # (Defined(variable), initialiser): later uses may tell what the initialiser leaves open
+    LOCAL = "local"  # (Defined(variable), initialiser, type): later uses may tell what those leave open
     PARAMETER = "parameter"  # (Defined(parameter)): that of a closure, with no declared type
     JOIN = "join"  # (values...): branches, which all have one type
     DEREF = "*"  # (value)
@@ -40,6 +41,7 @@ class Form(StrEnum):
     ITERATE = "for"  # (value): one of its items
     INDEX = "index"  # (value, index)
     OPERATOR = "operator"  # (Builtin(trait), left operand)
+    EXPANSION = "expansion"  # (use of a macro): among the `stars` of a module, the items that it makes there
     # These stand as the `receiver` of a bare name.
     PERHAPS = "perhaps"  # (): only a macro knows whether it is code
     INERT = "inert"  # (): it is no code, as in `#[cfg(test)]`

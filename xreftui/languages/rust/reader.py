@@ -4,13 +4,13 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from xreftui.languages.rust.notation import HAS_NAMED_FIELDS, MACRO_USE, PUB_CRATE, PUB_SUPER, REFERENCE
+from xreftui.languages.rust.notation import HAS_NAMED_FIELDS, MACRO_USE, PUB_CRATE, PUB_SUPER, REFERENCE, Form, special
 from xreftui.languages.rust.reading.macros import MacroReader
 from xreftui.languages.rust.reading.types import NAMELESS
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, fields, required
 from xreftui.syntax.terms import Builtin, ModuleNamed, Term
-from xreftui.syntax.tree import Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Sort, Trait, Want
 
 _COMMENTS = ("line_comment", "block_comment")
 _TYPES = ("struct_item", "enum_item", "union_item", "trait_item", "impl_item")
@@ -26,13 +26,22 @@ _NAMING_FIELDS = {
 
 
 class RustReader(MacroReader):
-    # The grammar lacks `unsafe extern` blocks and their `safe` items.
-    disguises = {rb"\b(unsafe) extern(?= (?:\"\w+\" )?\{)": b" ", rb"\b(safe)(?= (?:fn|static) )": b" "}  # noqa: RUF012
+    disguises = {  # noqa: RUF012
+        rb'\b(unsafe)(?= extern (?:"[\w-]+" )?\{)': b" ",
+        rb"\b(safe)(?= (?:fn|static) )": b" ",
+        rb"\b(str|bool|char|[uif]\d+)(?=![(\[{])": b"m",  # a macro with the name of a primitive type
+        rb"(~)": b"-",  # a token that only macros take
+    }
 
     @cached_property
     def _attributes(self) -> dict[int, list[Node]]:
         """Those before each item, by its offset."""
         return {}
+
+    @cached_property
+    def _expanded(self) -> set[tuple[int, str]]:
+        """The macros that have been used where items stand, each with its scope."""
+        return set()
 
     # Lists of items and statements
 
@@ -63,12 +72,25 @@ class RustReader(MacroReader):
             self._attributes[node.start_byte] = attributes
         annotations = [macro for attribute in attributes for macro in self.read_attribute(attribute)]
         value = self.read(node)
+        self._note_expansion(value)
         item = self.definitions[at] if at < len(self.definitions) and node.type.endswith("_item") else None
         if item and annotations:
             item.annotations = tuple(annotations)
         for comment in comments:
             self.read_links(comment, terms.Own(item.body) if item and node.type in _TYPES else self.own_type())
         return value
+
+    def _note_expansion(self, invocation: Term) -> None:
+        """A macro that is used among the items of a module may make more of them."""
+        if not isinstance(invocation, int) or self.uses[invocation].want is not Want.MACRO:
+            return
+        scope = self.scopes[self.scope]
+        if scope.owner != NOWHERE and self.definitions[scope.owner].sort in (Sort.MODULE, Sort.NAMESPACE):
+            name = self.uses[invocation].name
+            if (self.scope, name) not in self._expanded:
+                self._expanded.add((self.scope, name))
+                scope.stars += (special(Form.EXPANSION, invocation),)
+                scope.exported_stars += scope.stars[-1:]
 
     def on_block(self, node: Node) -> Term:
         with self.block():
@@ -77,6 +99,7 @@ class RustReader(MacroReader):
 
     def on_expression_statement(self, node: Node) -> Term:
         value = self.first_child(node)
+        self._note_expansion(value)
         return terms.Null() if self.data.endswith(b";", 0, node.end_byte) else value
 
     def _attribute(self, item: Node, name: str) -> Node | None:
@@ -156,7 +179,7 @@ class RustReader(MacroReader):
         with self.inside(
             self.define(name, Sort.MACRO, node, traits=Trait.CALLABLE | exported, skip=self.raw_prefix(name))
         ):
-            self.read_rules(node)
+            self.definitions[self.scopes[self.scope].owner].value = self.read_rules(node)
         return None
 
     # Types

@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from xreftui.languages.rust import shapes
+from xreftui.languages.rust.candidates import Candidates, Site
 from xreftui.languages.rust.forms import Forms
 from xreftui.languages.rust.inference import Inference, constructor
-from xreftui.languages.rust.members import Members, Site
+from xreftui.languages.rust.macros import macro_around
+from xreftui.languages.rust.members import Members
 from xreftui.languages.rust.modules import module_around, name_of_file
 from xreftui.languages.rust.names import NAMESPACES, Names, in_path, is_in_namespace, missing
-from xreftui.languages.rust.notation import Form, is_form
-from xreftui.languages.rust.traits import Traits, made_by, members_named
+from xreftui.languages.rust.notation import FROM_TOKENS, Form, is_form
+from xreftui.languages.rust.shapes import made_by, members_named
+from xreftui.languages.rust.traits import Traits
+from xreftui.languages.rust.twins import twins_of
 from xreftui.model.reference import Kind
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
 from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.values import (
@@ -30,6 +35,7 @@ from xreftui.semantics.values import (
     Unknown,
     Value,
     may_hold_own_type,
+    union,
 )
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
@@ -46,7 +52,8 @@ class RustRules(Rules):
     def __init__(self, semantics: Semantics, family: str) -> None:
         super().__init__(semantics, family)
         self._names, self._traits = Names(semantics), Traits(semantics, self.builtin)
-        self._modules, self._members = self._names.modules, Members(self._names, self._traits)
+        self._modules, self._candidates = self._names.modules, Candidates(self._names, self._traits)
+        self._members = Members(self._candidates)
         self._inference = Inference(self._members)
         self._forms = Forms(self._inference)
         self._builtins: dict[str, Entity | None] = {}
@@ -68,11 +75,7 @@ class RustRules(Rules):
         return [entity.file.path] if entity.sort is Sort.PARAMETER else None
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
-        """The alternatives of a pattern bind one variable, and a parameter belongs to one function."""
-        if start := entity.definition.visible_from:
-            namesakes = entity.file.bound(entity.definition.scope, entity.name)
-            return [other for other in namesakes if other.definition.visible_from == start]
-        return [entity] if entity.sort is Sort.PARAMETER else None
+        return twins_of(self._candidates, entity)
 
     # Names
 
@@ -86,16 +89,25 @@ class RustRules(Rules):
             found = self._in_macro_body(file, record, self._path(file, use))
         if record.kind is Kind.COMMENT and not found.entities:  # brackets in prose
             return outside()
+        found = self._with_twins(found)
         if is_form(record.receiver, Form.PERHAPS) and found.certain:
             return found.doubted(f"whether a macro takes `{record.name}` for code")
         return self._with_type_arguments(file, record, found) if record.type_arguments else found
+
+    def _with_twins(self, found: Resolution) -> Resolution:
+        first = found.entities[0] if found.entities and not found.unknown else None
+        twins = twins_of(self._candidates, first) if first and not first.is_local else ()
+        if len(twins) < 2 or not set(found.entities) <= set(twins) or (found.candidates and len(found.candidates) < 2):
+            return found
+        value = value_of_resolution(self.semantics, found)
+        return replace(found, certain=twins, candidates=(), because="", value=value)
 
     def _member(self, file: File, use: Use) -> Resolution:
         receiver = self._inference.value(file, use.receiver)
         if use.want is Want.FUNCTION:
             return self._members.method(Site(file, use.scope, use.name, arguments=use.arguments), receiver)
         return self._members.field(
-            Site(file, use.scope, use.name, is_pattern=is_form(use.receiver, Form.FIELDS)), receiver
+            Site(file, use.scope, use.name, sees_private=is_form(use.receiver, Form.FIELDS)), receiver
         )
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
@@ -130,7 +142,7 @@ class RustRules(Rules):
     def _as_value(self, use: Use, found: Resolution, arguments: tuple[Value, ...] = ()) -> Resolution:
         first = found.entities[0] if found.entities and found.value is None else None
         if use.want is Want.MACRO:
-            return replace(found, value=self._expansion(use.name) if found.is_outside else UNKNOWN)
+            return replace(found, value=self._expansion(use.name, found))
         if first is None or use.want is Want.TYPE or use.is_import:
             return found
         if first.sort in (Sort.TYPE, Sort.ENUMERATOR) and is_in_namespace(first, Want.VALUE):
@@ -139,8 +151,10 @@ class RustRules(Rules):
             return replace(found, value=declared_type(self.semantics, first))
         return found
 
-    def _expansion(self, name: str) -> Value:
-        """The prelude gives the standard macros as functions."""
+    def _expansion(self, name: str, macro: Resolution) -> Value:
+        """A macro as a function. The prelude gives the standard ones so."""
+        if not macro.is_outside:
+            return union(Function((entity,)) for entity in macro.certain) if macro.certain else UNKNOWN
         file = self.program.prelude("rust", "macros.rs")
         functions = file.bound(0, name) if file else []
         return Function(tuple(functions)) if functions else UNKNOWN
@@ -159,7 +173,7 @@ class RustRules(Rules):
         if shapes.is_abstract(owner) and (projection := self._projection(use, owner, owner)):
             return projection
         owner = self._traits.normalised(owner)
-        if shapes.is_trait(owner) and not self._members.has_inherent(site, owner):
+        if shapes.is_trait(owner) and all(c.trait for c in self._candidates.inherent(site, owner)):
             return self._qualified(site, use, self._implementer(file, at, site, owner), owner)
         found = self._members.associated(site, owner)
         if isinstance(owner, Instance) and use.kind is Kind.COMMENT and not found.entities:
@@ -201,7 +215,8 @@ class RustRules(Rules):
                 shapes.unify(self._traits.declared_result(declared.entities[0]), expected, bindings)
         # A reference may have been coerced to one that implements the trait.
         steps = (step for step, doubt in self._members.steps(bindings[own]) if not doubt)
-        return next((step for step in steps if self._traits.implementations(step, parent)), UNKNOWN)
+        otherwise = bindings[own] if shapes.built_in_name(shapes.referent(bindings[own])) else UNKNOWN
+        return next((step for step in steps if self._traits.implementations(step, parent)), otherwise)
 
     def _with_type_arguments(self, file: File, use: Use, found: Resolution) -> Resolution:
         given = [self.semantics.type_of(file, term) for term in use.type_arguments]
@@ -215,7 +230,7 @@ class RustRules(Rules):
 
     def _in_macro_body(self, file: File, use: Use, found: Resolution) -> Resolution:
         """A name in a `macro_rules!` that is no local means what it means where the macro is used."""
-        macro = next((owner for owner in file.owners_around(use.scope) if owner.sort is Sort.MACRO), None)
+        macro = macro_around(file, use.scope)
         if macro is None or use.link is not Link.NONE or macro.is_local or any(e.is_local for e in found.certain):
             return found
         namesakes = [e for e in self.program.definitions(use.name, "rust") if not e.is_member and not e.is_local]
@@ -227,6 +242,8 @@ class RustRules(Rules):
     def could_name(self, file: File, use: Use, target: Entity) -> bool | None:
         if use.want is Want.ANY and not use.is_import:  # a macro may make anything of a token
             return target.sort is Sort.FIELD or target.is_member or not target.is_local
+        if target.has(FROM_TOKENS) and use.want is Want.FUNCTION:
+            return target.is_function
         if use.link is Link.MEMBER and use.want is Want.DATA:
             return target.sort is Sort.FIELD
         if use.link is Link.MEMBER:

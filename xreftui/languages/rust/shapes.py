@@ -26,10 +26,11 @@ from xreftui.semantics.values import (
     Union,
     Unknown,
     Value,
+    may_hold_own_type,
     name_of,
     parts_of,
 )
-from xreftui.syntax.tree import Sort, Trait
+from xreftui.syntax.tree import NOWHERE, Sort, Trait
 
 INTEGERS = frozenset(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64, 128, "size"))
 _LITERAL_TYPES = {"Integer": INTEGERS, "Float": frozenset(("f32", "f64"))}
@@ -77,6 +78,21 @@ def is_unknown(value: Value) -> bool:
     return isinstance(value, Unknown) or value == NULL
 
 
+def is_own_type(value: Value) -> bool:
+    """Whether it is a struct or an enum of the checkout."""
+    return isinstance(value, Instance) and not value.cls.file.is_prelude and not is_abstract(value)
+
+
+def is_vague(value: Value) -> bool:
+    """Whether not even the name of its type is known."""
+    return is_unknown(referent(value)) or _is_nameless(referent(value))
+
+
+def from_outside(value: Value) -> Value:
+    """What outside code can make of a value: a type of the checkout only if it was given one."""
+    return UNKNOWN if may_hold_own_type(value) else OPAQUE
+
+
 def binding(name: str, value: Value) -> Value:
     return Outside(f"{name}=", (value,))
 
@@ -95,6 +111,16 @@ def type_arguments(value: Value) -> tuple[Value, ...]:
 
 def generics_of(entity: Entity | None) -> list[Entity]:
     return [entity.file.entity(at) for at in entity.definition.type_parameters] if entity else []
+
+
+def made_by(entity: Entity) -> Entity:
+    """The enum of a variant. Anything else stands for itself."""
+    return entity.parent or entity if entity.sort is Sort.ENUMERATOR else entity
+
+
+def members_named(owner: Entity, name: str, *sorts: Sort) -> list[Entity]:
+    bound = owner.file.bound(owner.definition.body, name) if owner.definition.body != NOWHERE else []
+    return [member for member in bound if member.sort in sorts]
 
 
 def self_parameter(trait: Entity) -> Entity:

@@ -8,7 +8,18 @@ from typing import Any, NamedTuple, TypeVar
 
 from xreftui.languages.rust import shapes
 from xreftui.languages.rust.notation import Form, is_form
-from xreftui.languages.rust.shapes import OPAQUE, argument, built_in_name, generics_of, is_trait, unify
+from xreftui.languages.rust.shapes import (
+    OPAQUE,
+    argument,
+    built_in_name,
+    from_outside,
+    generics_of,
+    is_trait,
+    made_by,
+    members_named,
+    unify,
+)
+from xreftui.model.reference import Kind
 from xreftui.semantics.classes import class_of, subject_of
 from xreftui.semantics.contracts import Fit, Semantics
 from xreftui.semantics.entities import Entity, File
@@ -29,13 +40,13 @@ from xreftui.semantics.values import (
     Unknown,
     Value,
     bounded,
-    may_hold_own_type,
     parts_of,
     union,
 )
+from xreftui.semantics.variables import inferred
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Sort
+from xreftui.syntax.tree import Sort, Use
 
 _DEEPEST = 6  # impls and projections that depend on one another
 _MOST_BOUNDS = 60
@@ -49,11 +60,6 @@ class Implementation(NamedTuple):
     fit: Fit
     block: Entity | None = None  # the impl; None for a bound, and for what is derived
     bindings: tuple[tuple[Entity, Value], ...] = ()  # of the impl's type parameters
-
-
-def from_outside(value: Value) -> Value:
-    """What outside code can make of a value: a type of the checkout only if it was given one."""
-    return UNKNOWN if may_hold_own_type(value) else OPAQUE
 
 
 class Traits:
@@ -161,7 +167,7 @@ class Traits:
     def _satisfies(self, value: Value, bound: Value, *, is_listed: bool) -> Fit:
         """With `is_listed`, the prelude has all the impls that matter."""
         if isinstance(bound, Function):
-            return Fit.EXACT if self.signature(value) else Fit.NO if _is_own_type(value) else Fit.MAYBE
+            return Fit.EXACT if self.signature(value) else Fit.NO if class_of(value) else Fit.MAYBE
         if (
             not isinstance(bound, Instance)
             or not is_trait(bound)
@@ -196,6 +202,21 @@ class Traits:
             if len(found) == 1 and (found[0].block is None or not bound.cls.file.is_prelude):
                 unify(bound, found[0].trait, bindings)
 
+    def completed(self, value: Value, bound: Value, depth: int = 0) -> Value:
+        """`Vec<_>` is `Vec<T>` if it has to implement `FromIterator<T>`."""
+        is_open = isinstance(value, Instance) and shapes.has_holes(value) and not shapes.is_abstract(value)
+        if not (is_open and isinstance(bound, Instance) and is_trait(bound) and bound.arguments) or depth > _DEEPEST:
+            return value
+        found = self.implementations(value, bound.cls)
+        if len(found) != 1 or (impl := found[0].block) is None:
+            return value
+        bindings = dict(found[0].bindings)
+        unify(self.trait_of(impl) or UNKNOWN, bound, bindings)
+        for parameter in generics_of(impl):
+            for inner in written_bounds(self, parameter):
+                bindings[parameter] = self.completed(bindings[parameter], substitute(inner, bindings), depth + 1)
+        return shapes.merged(value, substitute(subject_of(self.semantics, impl), bindings))
+
     def implementations(self, value: Value, trait: Entity) -> list[Implementation]:
         if shapes.is_abstract(value):
             if bounds := [bound for bound in self.bounds(value) if class_of(bound) is trait]:
@@ -227,21 +248,30 @@ class Traits:
             i for i in with_traits if class_of(self.semantics.type_of(i.file, _head(i.definition.bases[0]))) is trait
         ]
 
+    def names_of(self, trait: Entity) -> list[str]:
+        """Its own, and those that imports give to anything of that name."""
+        return self.kept(("names", trait), lambda: self._names_of(trait))
+
+    def _names_of(self, trait: Entity) -> list[str]:
+        names = [trait.name]
+        for name in names:
+            aliases = (
+                file.entity(use.initialises).name
+                for file, use in self._uses_of(name)
+                if use.is_import and use.initialises > 0
+            )
+            names += [alias for alias in dict.fromkeys(aliases) if alias not in (*names, "_")]
+        return names
+
+    def _uses_of(self, name: str) -> Iterator[tuple[File, Use]]:
+        program = self.semantics.program
+        files = program.files_among(program.having(name), "rust")
+        return ((file, file.uses[at]) for file in files for at in file.syntax.using(name))
+
     def _impls_naming(self, trait: Entity) -> list[Entity]:
-        """Those that stand where a name of the trait is used."""
-        program, words, impls = self.semantics.program, [trait.name], []
-        for word in words:
-            for file in program.files_among(program.having(word), "rust"):
-                for use in (file.uses[at] for at in file.syntax.using(word)):
-                    if (
-                        use.is_import
-                        and use.initialises > 0
-                        and (alias := file.entity(use.initialises).name) not in (*words, "_")
-                    ):
-                        words.append(alias)
-                    owner = file.scopes[use.scope].owner
-                    impls += [file.entity(owner)] if owner > 0 and file.entity(owner).sort is Sort.EXTENSION else []
-        return impls
+        uses = (place for name in self.names_of(trait) for place in self._uses_of(name))
+        owners = (file.entity(file.scopes[use.scope].owner) for file, use in uses if use.kind is Kind.DERIVED)
+        return [owner for owner in owners if owner.sort is Sort.EXTENSION]
 
     def _impls_near(self, cls: Entity | None, trait: Entity) -> list[Entity]:
         """An impl of a standard trait stands beside the trait or the type, or it is for a type of the checkout."""
@@ -325,9 +355,12 @@ class Traits:
         return next((bound for bound in bounds if isinstance(bound, Function)), None)
 
     def declared_result(self, function: Entity) -> Value:
-        """A tuple struct and a tuple variant are functions too."""
+        """A macro, a tuple struct and a tuple variant are functions too."""
         if function.is_function:
             return self.semantics.result_of(function)
+        if function.sort is Sort.MACRO:
+            expansion = inferred(self.semantics, function)
+            return UNKNOWN if isinstance(expansion, Union) and expansion.options else expansion
         return subject_of(self.semantics, made_by(function))
 
     def any_result(self, callee: Function) -> Value:
@@ -337,24 +370,11 @@ class Traits:
         return self.normalised(substitute(self.declared_result(function), unbound | dict(callee.bindings)))
 
 
-def made_by(entity: Entity) -> Entity:
-    """The enum of a variant. Anything else stands for itself."""
-    return entity.parent or entity if entity.sort is Sort.ENUMERATOR else entity
-
-
-def members_named(owner: Entity, name: str, *sorts: Sort) -> list[Entity]:
-    return [member for member in owner.file.bound(owner.definition.body, name) if member.sort in sorts]
-
-
 def derives(value: Value, name: str) -> bool:
     """Whether a macro of that name is derived for it, or is an attribute of it."""
     cls = class_of(value)
     annotations = cls.definition.annotations if cls and cls.sort is Sort.TYPE else ()
     return any(isinstance(term, int) and cls and cls.file.uses[term].name == name for term in annotations)
-
-
-def _is_own_type(value: Value) -> bool:
-    return isinstance(value, Instance) and not value.cls.file.is_prelude and not shapes.is_abstract(value)
 
 
 def _head(bound: Term) -> Term:

@@ -25,6 +25,7 @@ _OPERATORS = {
     "<<": "Shl",
     ">>": "Shr",
 }
+_HOLE = re.compile(r"\b_\b(?<!'_)")
 _SUFFIX = re.compile(r"(?:[iu](?:8|16|32|64|128|size)|(?<=[\d_.])f(?:32|64))$")
 
 
@@ -184,8 +185,7 @@ class ExpressionReader(PatternReader):
         return special(Form.OPERATOR, Builtin(trait), left) if trait else Builtin("bool")
 
     def on_assignment_expression(self, node: Node) -> Term:
-        left = required(node, "left")
-        target, value = None if self.text(left) == "_" else self.read(left), self.read(field(node, "right"))
+        target, value = self.read(field(node, "left")), self.read(field(node, "right"))
         self.assign(target, value, node)
         for item in target.items if isinstance(target, terms.Items) else ():
             self.update(item)
@@ -214,13 +214,15 @@ class ExpressionReader(PatternReader):
     # Variables
 
     def on_let_declaration(self, node: Node) -> Term:
-        pattern, type_ = required(node, "pattern"), self.read_type(field(node, "type"))
+        pattern, written = required(node, "pattern"), field(node, "type")
+        type_, is_partial = self.read_type(written), written is not None and _HOLE.search(self.text(written))
         value, alternative = self.read(field(node, "value")), field(node, "alternative")
         self.read(alternative)
         if pattern.type == "identifier" and not (alternative and self.is_constant(pattern)):
-            at = self.variable(pattern, node.end_byte, type=type_, value=value)
-            if type_ is None and not (isinstance(value, int) and self.uses[value].arguments is None):
-                self.definitions[at].value = special(Form.LOCAL, terms.Defined(at), value)
+            at = self.variable(pattern, node.end_byte, type=None if is_partial else type_, value=value)
+            is_copy = isinstance(value, int) and self.uses[value].arguments is None
+            if is_partial or (type_ is None and not is_copy):
+                self.definitions[at].value = special(Form.LOCAL, terms.Defined(at), value, type_)
         else:
             self.bind(pattern, value if type_ is None else terms.New(type_), node.end_byte)
         return None

@@ -10,14 +10,14 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from xreftui.languages.rust.notation import Form, special
+from xreftui.languages.rust.notation import FROM_TOKENS, Form, special
 from xreftui.languages.rust.reading.expressions import ExpressionReader
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.parsing import Parser
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, Term
-from xreftui.syntax.tree import Link, Sort, Use, Want
+from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
 # The macros that take a format string, by the first argument that can be it. Each of their arguments is an expression.
 _FORMATTING = {
@@ -34,6 +34,7 @@ _DEFINING = {
     "fn": Sort.FUNCTION,
     "struct": Sort.TYPE,
     "enum": Sort.TYPE,
+    "trait": Sort.TYPE,
     "const": Sort.VARIABLE,
     "static": Sort.VARIABLE,
 }
@@ -42,6 +43,7 @@ _MOST_RETRIES = 3  # how many brackets deep the parts of something that does not
 
 _PLACEHOLDER = re.compile(rb"\\u\{\w*\}|\{\{|(\{[^{}]*\})")
 _CAPTURE = re.compile(rb"(?<=\{)[^\W\d]\w*(?=\s*[:}])|[^\W\d]\w*(?=\$)")
+_MARKER = re.compile(rb"(?m)^[ \t]*@\w+(?: \w+)?[ \t]*$")
 _REPETITION = re.compile(rb"\$\s*\(")
 _PATH = rb"(?:\w+@)?(?P<path>[^\W\d]\w*(?:::[^\W\d]\w*)*)(?:\(\)|!)?"
 _DOC_LINKS = [
@@ -62,14 +64,14 @@ class MacroReader(ExpressionReader):
     @cached_property
     def _shown(self) -> bytearray:
         """The text that the parser sees, in which bytes are replaced for the time of one parse."""
-        return bytearray(self.data + b" " * 8)
+        return bytearray(self.disguised + b" " * 8)
 
     @cached_property
     def _reparser(self) -> Parser:
         return Parser(self.grammar, self._shown)  # type: ignore[arg-type]
 
     def _parse(self, before: bytes, start: int, end: int, after: bytes) -> Node | None:
-        """The statement that the text between two offsets makes, with something on either side. None if it is none."""
+        """The statement that the text between two offsets makes, with something on either side, errors and all."""
         first, last = start - len(before), end + len(after)
         if first < 0:
             return None
@@ -78,13 +80,20 @@ class MacroReader(ExpressionReader):
         root = self._reparser.parse_part(first, last)
         self._shown[first:start], self._shown[end:last] = saved
         statements = children(root)
-        return nth(statements[0], 0) if not root.has_error and len(statements) == 1 else None
+        is_whole = len(statements) == 1 and statements[0].type == "expression_statement" and not root.is_error
+        return nth(statements[0], 0) if is_whole else None
 
     def _as_list(self, start: int, end: int) -> Node | None:
-        return self._parse(b"[", start, end, b"];")
+        listed = self._parse(b"[", start, end, b"];")
+        return listed if listed and listed.type == "array_expression" and not listed.has_error else None
 
     def _as_block(self, tree: Node) -> Node | None:
-        return self._parse(b"{", tree.start_byte + 1, tree.end_byte - 1, b"}")
+        """Items are read even if the macro has words of its own among them, as long as the parser gets past those."""
+        block = self._parse(b"{", tree.start_byte + 1, tree.end_byte - 1, b"}")
+        if block is None or block.type != "block" or block.end_byte != tree.end_byte:
+            return None
+        has_items = any(child.type.endswith("_item") and child.type != "attribute_item" for child in children(block))
+        return block if has_items or not block.has_error else None
 
     # Invocations
 
@@ -142,7 +151,7 @@ class MacroReader(ExpressionReader):
             return False
         value = self._as_list(pieces[0][0].start_byte, pieces[0][-1].end_byte)
         match = self._parse(b"match 0{", pieces[1][0].start_byte, pieces[1][-1].end_byte, b"=>0}")
-        if value is None or match is None or not (arms := children(field(match, "body"))):
+        if value is None or match is None or match.has_error or not (arms := children(field(match, "body"))):
             return False
         matched = self.first_child(value)
         with self.block():
@@ -158,12 +167,12 @@ class MacroReader(ExpressionReader):
                 self._read_words(branch, Form.INERT)
         return ()
 
-    def _read_tree(self, tree: Node, macro: str = "") -> None:
+    def _read_tree(self, tree: Node, macro: str = "") -> Term:
         """As a block if it is one, and else piece by piece."""
+        self._hide_markers(tree)
         may_parse = self._retries < _MOST_RETRIES and tree.child_count > 2
         if may_parse and (block := self._as_block(tree)):
-            self.read_statements(block)
-            return
+            return self.read_statements(block)
         self._retries += 1
         for piece in _pieces(tree, (",", ";", "=>")):
             is_tried = may_parse and len(piece) > 1 and not any(token.type == ":" for token in piece)
@@ -172,6 +181,12 @@ class MacroReader(ExpressionReader):
             else:
                 self._read_tokens(piece, macro)
         self._retries -= 1
+        return None
+
+    def _hide_markers(self, tree: Node) -> None:
+        """A line such as `@section methods` can only be meant for the macro."""
+        for marker in _MARKER.finditer(self.data, tree.start_byte, tree.end_byte) if not self._retries else ():
+            self._shown[marker.start() : marker.end()] = b" " * len(marker[0])
 
     def on_token_tree(self, node: Node) -> Term:
         self._read_tree(node)
@@ -189,7 +204,7 @@ class MacroReader(ExpressionReader):
                 and before in _DEFINING
                 and not self.data.endswith((b"'static ", b"*const "), 0, token.start_byte)
             ):
-                self.define(token, _DEFINING[before])
+                self.define(token, _DEFINING[before], traits=FROM_TOKENS | Trait.EXPORTED | Trait.STATIC)
             elif kind in ("identifier", "self", "super", "crate", "metavariable") and before not in ("'", "$"):
                 chain = self._read_word(token, chain, before, tokens[position + 1 : position + 3])
             elif kind in _STRINGS and macro not in _WITHOUT_FORMAT:
@@ -218,8 +233,9 @@ class MacroReader(ExpressionReader):
 
     # Definitions
 
-    def read_rules(self, definition: Node) -> None:
+    def read_rules(self, definition: Node) -> Term:
         """What each rule of a `macro_rules!` expands to, as if every repetition in it ran once."""
+        name, values = self.text(required(definition, "name")), []
         for rule in children(definition):
             if rule.type != "macro_rule" or (expansion := field(rule, "right")) is None:
                 continue
@@ -229,7 +245,10 @@ class MacroReader(ExpressionReader):
                 for repetition in _descendants(expansion, ("token_repetition",)):
                     self._hide_repetition(repetition)
             with self.block():
-                self._read_tree(expansion)
+                value = self._read_tree(expansion)
+            handed_to = self.uses[value].name if isinstance(value, int) and self.uses[value].want is Want.MACRO else ""
+            values += [] if handed_to in (name, "compile_error") else [value]
+        return terms.Either(tuple(values))
 
     def _hide_repetition(self, repetition: Node) -> None:
         """Of `$( a ),*` only `a ,` is left."""

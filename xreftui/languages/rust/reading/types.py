@@ -46,9 +46,9 @@ class TypeReader(Reader):
 
     def first_segment(self, node: Node, want: Want) -> Term:
         if node.type in ("identifier", "type_identifier", "primitive_type"):
-            if self.data[node.start_byte : node.end_byte] == b"Self":
+            if (word := self.data[node.start_byte : node.end_byte]) == b"Self":
                 return special(Form.TYPE, self.own_type())
-            return self.use(node, want) if node.end_byte > node.start_byte else None
+            return self.use(node, want) if word not in (b"", b"_") else None
         if node.type in ("self", "super", "crate") or (node.type == "metavariable" and self.text(node) == "$crate"):
             return ModuleNamed(self.text(node).lstrip("$"), self.scope)
         if node.type == "bracketed_type" and (inner := nth(node, 0)).type == "qualified_type":
@@ -96,10 +96,10 @@ class TypeReader(Reader):
                 self.read_type_arguments(field(argument, "type_arguments"))
                 arguments.append(special(Form.BINDING, name, self.read_type(field(argument, "type"))))
             elif argument.type == "trait_bounds" and arguments:  # `Item: Bound`
-                name, bounds = arguments.pop(), terms.Both(tuple(self.read_bounds(argument)))
-                if isinstance(name, int):
-                    self.uses[name].link, self.uses[name].receiver = Link.SCOPE, generic
-                    arguments.append(special(Form.BINDING, name, bounds))
+                bounded, bounds = arguments.pop(), terms.Both(tuple(self.read_bounds(argument)))
+                if isinstance(bounded, int):
+                    self.uses[bounded].link, self.uses[bounded].receiver = Link.SCOPE, generic
+                    arguments.append(special(Form.BINDING, bounded, bounds))
             elif argument.type != "lifetime":
                 arguments.append(self.read_type(argument))
         return tuple(arguments)
@@ -159,7 +159,7 @@ class TypeReader(Reader):
     # Generic parameters
 
     def read_bounds(self, node: Node | None) -> list[Term]:
-        bounds = []
+        bounds: list[Term] = []
         for written in children(node):
             bound = None if written.type in _NO_TYPES else self.read_type(written)
             if written.type not in (*_NO_TYPES, "removed_trait_bound"):
