@@ -16,7 +16,7 @@ TARGET = b"def target():\n    pass\n"
 CALLER = b"from lib import target\n\n\ndef caller():\n    target()\n"
 CALLERS = ("-s", "target", "--relation", "callers")
 RENAME = ("-s", "target", "--replace", "goal", "--write")
-PARSING_MODULES = ["xreftui.syntax.parsing", "xreftui.languages.old.reader"]
+PARSING_MODULES = ["xreftui.syntax.parsing"]
 
 
 class Answer(NamedTuple):

@@ -12,8 +12,8 @@ from tests.conftest import DEMO, PROJECT
 # A layer may import those before it.
 LAYERS = [
     *("", "model", "runtime", "checkout", "listing", "syntax", "semantics", "languages", "source", "anchor"),
-    *("index", "navigate", "analysis", "store", "review", "rewrite", "query"),
-    *("outline", "export", "session", "browse", "ui", "manuals", "arguments", "cli", "__main__"),
+    *("index", "analysis", "store", "review", "rewrite", "query"),
+    *("outline", "export", "session", "serve", "browse", "ui", "manuals", "arguments", "cli", "__main__"),
 ]
 
 
@@ -109,7 +109,7 @@ def test_heavy_imports_stay_off_paths_that_do_not_need_them(arguments, unwanted)
 
 
 FOR_OTHER_WORK = {
-    *(f"xreftui.{name}" for name in ("index", "rewrite", "syntax", "source", "navigate.answerers")),
+    *(f"xreftui.{name}" for name in ("index", "rewrite", "syntax", "source", "analysis.answerers")),
     *("sqlite3", "zstandard", "tree_sitter", "pygls", "re2", "urllib3", "msgspec", "selectolax", "rapidfuzz", "shtab"),
 }
 

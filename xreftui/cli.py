@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from xreftui.rewrite.plan import Plan
     from xreftui.runtime.spans import Ints
     from xreftui.session.session import Session
+    from xreftui.session.workspace import Workspace
 
 FOUND, NOTHING, ERROR, INTERRUPTED = 0, 1, 2, 130
 
@@ -47,7 +48,8 @@ def main(argv: list[str] | None = None) -> int:
     try:
         with _writing():  # --help and --version
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
-        if not (arguments.follow or arguments.index or arguments.undo or arguments.sets_trust):
+        is_other_task = arguments.index or arguments.undo or arguments.sets_trust or arguments.lsp or arguments.mcp
+        if not (arguments.follow or is_other_task):
             standby.prepare_for(arguments.listings or ([] if arguments.headless else ["-"]), arguments.format)
         from xreftui.runtime.failures import open_log  # only now, so that the parsing process starts first
 
@@ -69,6 +71,8 @@ def main(argv: list[str] | None = None) -> int:
                 with _writing():
                     print(figures)
                 return FOUND
+            if arguments.lsp or arguments.mcp:
+                return _serve(arguments, workspace)
             if arguments.undo:
                 return _undo(open_checkout(arguments, workspace))
             if arguments.sets_trust:
@@ -120,11 +124,11 @@ def _explain_emptiness(session: "Session") -> int:
 def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int:
     import numpy as np
 
-    from xreftui.export.forms import write
     from xreftui.model.reference import Mark
     from xreftui.outline.view import Criteria
     from xreftui.query.language import parse
     from xreftui.runtime.workers import hurry
+    from xreftui.session.printing import print_outline
 
     hurry()
     start_collecting(rarely=True)
@@ -150,7 +154,8 @@ def _print(arguments: "Namespace", open_session: Callable[[], "Session"]) -> int
         session.marking.submit(lambda review: review.set_mark(refs, mark)).result()
     if arguments.print and (outline.total or prints_emptiness):
         with _writing(), open(1, "w", 1 << 16, "utf-8", "surrogateescape", "", closefd=False) as out:
-            write(arguments.print, outline, session.root, out)
+            remarks = print_outline(arguments.print, session, outline, out, arguments.limit)
+        told &= all(map(_say, remarks))
         if arguments.print == "functions" and not outline.groups.snapshot.named[outline.leaves].any():
             told &= _say("none of these references is in a known function; a checkout (--root) may give them")
     for error in session.errors:
@@ -225,8 +230,23 @@ def _undo(session: "Session") -> int:
     return FOUND if all(map(_say, [*failures, summary])) and not failures else ERROR
 
 
+def _serve(arguments: "Namespace", workspace: "Workspace") -> int:
+    from xreftui.session.launch import root_to_serve
+
+    start_collecting(rarely=True)
+    workspace.asks_servers = False
+    if arguments.mcp:
+        from xreftui.serve import mcp
+
+        mcp.serve(workspace, root_to_serve(arguments))
+        return FOUND
+    from xreftui.serve import lsp
+
+    return FOUND if lsp.serve(workspace, root_to_serve(arguments).root if arguments.root else None) else NOTHING
+
+
 def _set_trust(session: "Session", trusted: bool) -> int:
-    from xreftui.navigate.lsp.trust import distrust, trust
+    from xreftui.analysis.lsp.trust import distrust, trust
 
     assert session.root
     return FOUND if _say(trust(session.root) if trusted else distrust(session.root)) else ERROR

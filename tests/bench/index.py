@@ -18,12 +18,12 @@ from pathlib import Path
 
 import psutil
 
+from xreftui.analysis.analysis import Analysis
+from xreftui.analysis.completion import Completer
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
 from xreftui.model.languages import language_of
 from xreftui.model.question import Inquiry, Place, Question, Relation
-from xreftui.navigate.by_meaning import ByMeaning
-from xreftui.navigate.completion import Completer
 from xreftui.source.source import C_GRAMMARS
 from xreftui.store.store import Store
 
@@ -103,7 +103,7 @@ def ask(root, sources, rare, common):
         index.start()
         for key, relation in (("d", Relation.DEFINITIONS), ("r", Relation.RELATED)):
             question = Question((rare,), relation, Place(sources[0], 1, 1))
-            report(f"the answer to {key}", lambda question=question: list(ByMeaning(index).answer(question, Inquiry())))
+            report(f"the answer to {key}", lambda question=question: list(Analysis(index).answer(question, Inquiry())))
         completer = Completer(index)
         print(f"loading the names to complete: {median(completer.prepare, 1):.2f} s")
         for text in (rare, rare.replace("_", "")[::2]):

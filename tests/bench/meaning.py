@@ -1,4 +1,4 @@
-"""The callers in C and C++ against libclang's: the true calls that are found and certain, and the certain that are true.
+"""The callers in C and C++ against libclang's: the true calls that are found and certain, and the false ones.
 
 python -m tests.bench.meaning linux TREE BUILD   (make O=BUILD defconfig prepare)
 python -m tests.bench.meaning llvm TREE UNPACKED (Debian's llvm-19-dev and libclang-common-19-dev, by dpkg-deb -x)
@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 from tests.bench import compilers
-from xreftui.analysis.indexed import IndexCatalog
+from xreftui.analysis.catalogs import IndexCatalog
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
 from xreftui.languages.table import KnownLanguages

@@ -14,11 +14,11 @@ from collections import Counter
 from pathlib import Path
 
 from tests.bench.functions import ctags, ripgrep
+from xreftui.analysis.analysis import Analysis
+from xreftui.analysis.unreferenced import unreferenced
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
 from xreftui.model.question import Inquiry, Question, Relation
-from xreftui.navigate.by_name import ByName
-from xreftui.navigate.unreferenced import unreferenced
 
 PLANTED = "ext4_planted_and_never_called"
 
@@ -40,7 +40,7 @@ def ripgrep_seconds(root, word):
 
 
 def ask(root, name, relation):
-    return timed(ByName(Index(Checkout(root))).answer(Question((name,), relation), Inquiry(warn=print)))
+    return timed(Analysis(Index(Checkout(root))).answer(Question((name,), relation), Inquiry(warn=print)))
 
 
 def references(root, name):

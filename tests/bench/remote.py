@@ -8,9 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.analysis.remote.stand_ins import KINDS, files_of
 from tests.building import XREFTUI
 from tests.e2e.terminal import PROGRAM, Terminal
-from tests.navigate.remote.stand_ins import KINDS, files_of
 
 LATENCY = 0.1
 RUNS = 5

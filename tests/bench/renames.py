@@ -17,9 +17,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from tests.building import xreftui
+from xreftui.analysis.places import character
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.reference import Kind
-from xreftui.navigate.places import character
 from xreftui.source.source import Source
 from xreftui.syntax.tree import Access, Trait
 

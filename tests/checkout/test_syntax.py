@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xreftui.languages.old import reader
 from xreftui.model.languages import LANGUAGES
 from xreftui.model.reference import Function, Kind
 from xreftui.source import source
 from xreftui.source.source import Source
+from xreftui.syntax import parsing as reader
 
 SAMPLES = {
     "plain.c": r"""

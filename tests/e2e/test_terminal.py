@@ -7,10 +7,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from tests.analysis.lsp.project import add_compile_commands
 from tests.building import LOCKS, printed
 from tests.conftest import require
 from tests.e2e.terminal import PROGRAM, Terminal
-from tests.navigate.lsp.project import add_compile_commands
 
 
 @pytest.fixture

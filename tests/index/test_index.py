@@ -12,13 +12,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.checkout.trees import tree
+from xreftui.analysis.analysis import Analysis
+from xreftui.analysis.unreferenced import unreferenced
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index import folder, segment, survey, updating
 from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Inquiry, Place, Question, Relation
-from xreftui.navigate.by_name import ByName
-from xreftui.navigate.unreferenced import unreferenced
 from xreftui.source import source
 
 FILES = {
@@ -48,7 +48,7 @@ def index(checkout):
 
 
 def hits(index, question=QUESTIONS[0], inquiry=None):
-    return [hit for hits in ByName(index).answer(question, inquiry or Inquiry()) for hit in hits]
+    return [hit for hits in Analysis(index).answer(question, inquiry or Inquiry()) for hit in hits]
 
 
 def answers(index, inquiry=None):

@@ -1,20 +1,19 @@
 """Asks about files in memory."""
 
-import threading
-
+from xreftui.analysis.catalogs import TextCatalog
+from xreftui.analysis.context import new_resolver
+from xreftui.analysis.names import Name
 from xreftui.analysis.relations import RELATIONS
 from xreftui.analysis.subject import Subject, at_place, named
-from xreftui.analysis.texts import TextCatalog
-from xreftui.languages.table import KnownLanguages
-from xreftui.navigate.names import Name
-from xreftui.semantics.program import Program
-from xreftui.semantics.resolver import Resolver
+from xreftui.model.question import Inquiry
+
+
+def catalog_of(files):
+    return TextCatalog.of({path: text if isinstance(text, bytes) else text.encode() for path, text in files.items()})
 
 
 def resolver_of(files):
-    languages = KnownLanguages()
-    texts = {path: text if isinstance(text, bytes) else text.encode() for path, text in files.items()}
-    return Resolver(Program(TextCatalog(texts), languages), languages.rules_of)
+    return new_resolver(catalog_of(files))
 
 
 def findings(resolver, question):
@@ -23,7 +22,7 @@ def findings(resolver, question):
     else:
         subject = Subject(named(resolver, Name.parse(question.names[0])))
     assert subject and subject.targets, f"{question} is about nothing"
-    answer = RELATIONS[question.relation](resolver, subject, threading.Event())
+    answer = RELATIONS[question.relation](resolver, subject, Inquiry().cancelled)
     return [finding for _, some in answer for finding in some], subject
 
 

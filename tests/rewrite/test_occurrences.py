@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.analysis.lsp.project import add_compile_commands
 from tests.conftest import require
-from tests.navigate.lsp.project import add_compile_commands
 from tests.rewrite.projects import read, rewriter, write
 
 

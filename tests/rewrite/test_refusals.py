@@ -6,8 +6,8 @@ import pytest
 
 from tests.rewrite.projects import read, write
 from xreftui.cli import main
+from xreftui.languages.table import conventions_of
 from xreftui.model.languages import LANGUAGES
-from xreftui.rewrite.identifiers import SPELLINGS
 
 
 class Project:
@@ -82,7 +82,8 @@ def test_a_keyword_of_the_files_language_is_no_name(project, path):
 
 
 def test_every_language_has_its_keywords():
-    assert set(SPELLINGS) == {language.grammar for language in LANGUAGES} - {""}
+    paths = [f"a.{language.extensions.split()[0]}" for language in LANGUAGES if language.grammar]
+    assert [path for path in paths if "while" not in conventions_of(path).keywords.split()] == ["a.go"]
 
 
 @pytest.mark.parametrize("name", ["", "1x", "a b", "a.b", "a$", "f()"])

@@ -1,9 +1,9 @@
 import os
 import re
 
+from tests.analysis.lsp.project import add_compile_commands
 from tests.building import printed
 from tests.conftest import require
-from tests.navigate.lsp.project import add_compile_commands
 from tests.ui.driving import browsing
 from xreftui.browse import browser
 from xreftui.checkout.paths.root import Checkout

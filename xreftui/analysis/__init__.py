@@ -1,1 +1,1 @@
-"""The one door to what the code means. Plain data goes in and comes out; `analysis.py` is the place to start."""
+"""The one door to what code means. `analysis.Analysis` takes questions and gives plain data."""

@@ -2,82 +2,29 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from itertools import chain
 
+from xreftui.analysis.affected.reach import reach
+from xreftui.analysis.findings import Finding, Findings, at_call, at_definition, at_use, by_file, in_path_order
+from xreftui.analysis.imports import importers_of, imports_of
 from xreftui.analysis.subject import Subject
 from xreftui.model.question import Relation
 from xreftui.model.reference import Kind
 from xreftui.semantics import pointers
+from xreftui.semantics.classes import bases, class_of, subject_of
 from xreftui.semantics.contracts import Semantics
-from xreftui.semantics.entities import Entity, File
-from xreftui.semantics.graph import Call, Graph, runs
+from xreftui.semantics.entities import CLASS_SORTS, Entity, File
+from xreftui.semantics.graph import Call, Graph
 from xreftui.semantics.matching import CERTAIN, Match
 from xreftui.semantics.members import constructors
 from xreftui.semantics.overrides import class_of_member, overridden, overriders, overrides
 from xreftui.semantics.pointers import Pointer
 from xreftui.semantics.symbols import definitions_of, family_of, functions_of, symbol_of, symbols_of, with_bodies
-from xreftui.semantics.usages import Usage, usages_by_file
-from xreftui.syntax.tree import Access, Sort, Trait
+from xreftui.semantics.usages import usages_by_file
+from xreftui.syntax.terms import Special
+from xreftui.syntax.tree import Sort, Trait
 
-
-class Finding(NamedTuple):
-    """One name in code that belongs to an answer."""
-
-    file: File
-    line: int
-    column: int  # in bytes from 0
-    word: str  # empty where the name does not stand there
-    kind: Kind
-    meant: tuple[Entity, ...]  # the definitions that it means or may mean; none if that lies outside the checkout
-    match: Match
-    access: Access = Access.NONE
-    call: Call | None = None
-
-
-Findings = Iterator[tuple[str, list[Finding]]]  # by file. A file may come twice, and with none if it only has the word
 Answer = Callable[[Semantics, Subject, threading.Event], Findings]
-
-
-def at_definition(entity: Entity, kind: Kind | None = None, match: Match = CERTAIN) -> Finding:
-    definition = entity.definition
-    own_kind = Kind.DECLARATION if entity.has(Trait.DECLARATION) else Kind.DEFINITION
-    word = "" if entity.has(Trait.UNSPELLED) else entity.name
-    return Finding(entity.file, definition.line, definition.column, word, kind or own_kind, (entity,), match)
-
-
-def at_use(semantics: Semantics, usage: Usage) -> Finding:
-    file, at, target, match = usage
-    use, resolution = file.uses[at], semantics.resolve(file, at)
-    is_run = (
-        target.is_code
-        and use.kind is Kind.REFERENCE
-        and target.has(Trait.PROPERTY)
-        and runs(semantics, file, at, target)
-    )
-    meant = resolution.entities if target in resolution.entities else (target,)
-    access = semantics.rules(file).access(file, at) if target.is_data else Access.NONE
-    word = use.name if use.is_spelled else ""
-    return Finding(file, use.line, use.column, word, Kind.CALL if is_run else use.kind, meant, match, access)
-
-
-def at_call(call: Call) -> Finding:
-    use = call.file.uses[call.at]
-    kind, meant = Kind.CALL if call.is_call else Kind.REFERENCE, (call.callee,) if call.callee else ()
-    return Finding(
-        call.file, use.line, use.column, use.name if use.is_spelled else "", kind, meant, call.match, call=call
-    )
-
-
-def by_file(findings: Iterable[Finding]) -> Findings:
-    """In the order in which the files first come."""
-    grouped: dict[str, list[Finding]] = {}
-    for finding in findings:
-        grouped.setdefault(finding.file.path, []).append(finding)
-    return iter(grouped.items())
-
-
-def in_path_order(findings: Iterable[Finding]) -> Findings:
-    return by_file(sorted(findings, key=lambda finding: finding.file.path.split("/")))
 
 
 def _with_uses(
@@ -131,8 +78,63 @@ def declarations(semantics: Semantics, subject: Subject, cancelled: threading.Ev
 
 
 def derived(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:
-    for path, usages in usages_by_file(semantics, subject.targets, cancelled):
-        yield path, [at_use(semantics, usage) for usage in usages if usage.file.uses[usage.at].kind is Kind.DERIVED]
+    usages = (usage for _, some in usages_by_file(semantics, subject.targets, cancelled) for usage in some)
+    heirs = (at_heir(semantics, usage.file, usage.at, usage.match, (usage.target,)) for usage in usages)
+    return in_path_order(filter(None, heirs))
+
+
+def at_heir(semantics: Semantics, file: File, at: int, match: Match, meant: tuple[Entity, ...]) -> Finding | None:
+    """The class, or the extension of one, that has a use among its bases."""
+    use = file.uses[at]
+    if use.kind is not Kind.DERIVED:
+        return None
+    around = (bound for scope, _ in file.scopes_around(use.scope) for bound in file.syntax.bound_in(scope))
+    beside = (cls for cls in map(file.entity, around) if _is_base(at, cls))
+    body = next((owner for owner in chain(beside, file.owners_around(use.scope)) if owner.sort in CLASS_SORTS), None)
+    cls = class_of(subject_of(semantics, body)) if body else None
+    line, column = (
+        (use.line, use.column)
+        if body is None or body.definition.line == use.line
+        else (body.definition.line, body.definition.column)
+    )
+    heir = cls if cls and not cls.file.is_prelude else body
+    return Finding(file, line, column, use.name, Kind.DERIVED, meant, match, use=at, leads_to=heir)
+
+
+def _is_base(use: int, cls: Entity) -> bool:
+    """Some languages look a base up in the scope around its class."""
+    return any(use in (base.operands if isinstance(base, Special) else [base]) for base in cls.definition.bases)
+
+
+def base_classes(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:
+    """Those that the checkout defines, in the order in which they are written."""
+    above = (class_of(base) for cls in subject.targets if cls.is_type for base in bases(semantics, cls))
+    return by_file(at_definition(cls)._replace(leads_to=cls) for cls in above if cls and not cls.file.is_prelude)
+
+
+def importers(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:
+    return in_path_order(
+        Finding(
+            file, imported.line, imported.column, "", Kind.REFERENCE, (module,), imported.match, leads_to=file.entity(0)
+        )
+        for module in dict.fromkeys(target.file.entity(0) for target in subject.targets)
+        for file, imported in importers_of(semantics, module.file)
+    )
+
+
+def imports(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:
+    """An import of something outside the checkout leads nowhere, and has its spelling for a word."""
+    findings = []
+    for file in dict.fromkeys(target.file for target in subject.targets):
+        for line, column, spelling, paths, match in imports_of(semantics, file):
+            modules = [other.entity(0) for other in semantics.program.files_among(paths, "")]
+            at_import = Finding(file, line, column, spelling, Kind.REFERENCE, (), match)
+            findings += [at_import._replace(meant=(module,), leads_to=module) for module in modules] or [at_import]
+    return by_file(findings)
+
+
+def affected(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:
+    return in_path_order(finding for target in subject.targets for finding in reach(semantics, target, cancelled))
 
 
 def overriding(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:
@@ -234,6 +236,10 @@ RELATIONS: dict[Relation, Answer] = {
     Relation.DEFINITIONS: definitions,
     Relation.DECLARATIONS: declarations,
     Relation.DERIVED: derived,
+    Relation.BASES: base_classes,
+    Relation.IMPORTERS: importers,
+    Relation.IMPORTS: imports,
+    Relation.AFFECTED: affected,
     Relation.OVERRIDES: overriding,
     Relation.CALLERS: callers,
     Relation.CALLEES: callees,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xreftui.navigate.names import Name, may_be_same
+from xreftui.analysis.names import Name, may_be_same
 from xreftui.semantics.bindings import imported
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics

@@ -36,8 +36,21 @@ def place(source: Source | None, rows: Sequence[Row], names: Sequence[str]) -> l
         detail = row.detail
         if detail.is_message and detail.source is None and placement.line:
             detail = detail._replace(source=lines.text(placement.line)[:_SOURCE_BYTES])
+        if detail.is_message and detail.guesses_function:
+            placement = _between_lines(placement, source)
+        if placement.line and source.is_import_at(placement.line):
+            detail = detail._replace(is_import=True)
         placements.append(placement if detail == listed.detail else placement._replace(detail=detail))
     return placements
+
+
+def _between_lines(placement: Placement, source: Source) -> Placement:
+    """Lines that a diff removes right above a function were no part of it."""
+    function = placement.function
+    if function is None or function.first_line < placement.line:
+        return placement
+    around = source.function_at(placement.line - 1)
+    return placement._replace(function=around if around and around.last_line >= placement.line else None)
 
 
 def _as_quotation(row: Row, lines: SourceLines) -> Row:

@@ -41,7 +41,7 @@ def ask(browser: Browser, question: Question, by_server: bool | None = None) -> 
         return answer(browser, LoadedFeed(question, browser.steps[0].session.store), None)
     browser.workspace.index_of(checkout).start()
     answerers = browser.workspace.answerers_of(checkout).choose(question, by_server)
-    return answer(browser, CheckoutFeed(question, browser.workspace.index_of(checkout), answerers), checkout)
+    return answer(browser, CheckoutFeed(question, browser.workspace.analysis_of(checkout), answerers), checkout)
 
 
 def on_server(step: Step, question: Question) -> Question:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from xreftui.browse.dialog import ASIDE, Dialog, Text
 from xreftui.model.reference import decode
@@ -18,20 +18,49 @@ def _sign(edit: Edit) -> tuple[str, str]:
     return ("✓", "good") if edit.taken else ("·", "muted")
 
 
-class _Rows(Sequence[Text]):
-    """A heading for each file, and two rows for each edit. They are drawn only when asked for."""
+class _Group(NamedTuple):
+    heading: str
+    edits: list[Edit]
+    names_files: bool = False  # each of its edits does, as the heading is no file's
 
-    def __init__(self, edits: list[Edit], width: int) -> None:
+
+def _groups(plan: Plan) -> list[_Group]:
+    """Doubts come first, those of one cause together. Then come the files, and last what is left of the prose."""
+    by_cause: dict[str, list[Edit]] = {}
+    for edit in (edit for edit in plan.edits if edit.doubts or edit.fault):
+        by_cause.setdefault(edit.why_left, []).append(edit)
+    doubts = [_Group(cause, edits, names_files=True) for cause, edits in by_cause.items()]
+    certain = groupby((edit for edit in plan.edits if not (edit.doubts or edit.fault)), lambda edit: edit.path)
+    files = [
+        _Group(f"{path} → {plan.moves[path]}" if path in plan.moves else path, list(same)) for path, same in certain
+    ]
+    prose = [_Group(f"▸ {plan.prose_left}", [])] if plan.prose else []
+    return [*sorted(doubts, key=lambda group: -len(group.edits)), *files, *prose]
+
+
+def _heading(group: _Group) -> Text:
+    taken, count = sum(edit.taken for edit in group.edits), len(group.edits)
+    style = "warning" if any(edit.is_open for edit in group.edits) else "heading" if taken else "muted"
+    said = f"  {taken} of {count}" if 0 < taken < count else f"  {count}" * bool(count)
+    return [(group.heading, style), (said, "muted")]
+
+
+class _Rows(Sequence[Text]):
+    """A heading for each group, and two rows for each edit. They are drawn only when asked for."""
+
+    def __init__(self, plan: Plan, width: int) -> None:
         self.stops: list[int] = []  # the first row of each heading and edit
         self.edits: list[list[Edit]] = []  # what each of those stands for
+        self._groups: list[_Group] = []  # and the group that it is in
         self._headings: set[int] = set()
         self._length, self._width = 0, width
-        self._digits = len(str(max(edit.line for edit in edits)))
-        for _, same in groupby(edits, lambda edit: edit.path):
+        self._digits = len(str(max(edit.line for edit in plan.edits)))
+        for group in _groups(plan):
             self._headings.add(self._length)
-            self._add(own := list(same), 1)
-            for edit in own:
+            self._add(group.edits, 1)
+            for edit in group.edits:
                 self._add([edit], 2)
+            self._groups += [group] * (len(group.edits) + 1)
 
     def _add(self, edits: list[Edit], rows: int) -> None:
         self.stops.append(self._length)
@@ -48,18 +77,16 @@ class _Rows(Sequence[Text]):
         return self.stops[stop] not in self._headings
 
     def __getitem__(self, row: Any) -> Any:
-        edit, *_ = edits = self.edits[stop := self.stop_at(row)]
+        group, edits = self._groups[stop := self.stop_at(row)], self.edits[stop]
         if row in self._headings:
-            taken = sum(edit.taken for edit in edits)
-            count = f"{taken} of {len(edits)}" if taken < len(edits) else taken
-            return [(edit.path, "heading" if taken else "muted"), (f"  {count}", "muted")]
+            return _heading(group)
+        (edit,) = edits
         number = f" {edit.line:>{self._digits}} "
         if row == self.stops[stop]:
-            return [_sign(edit), (number, "muted"), *self._line(edit, new=False)]
+            place = [(edit.path, ASIDE)] if group.names_files else []
+            return [_sign(edit), (number, "muted"), *self._line(edit, new=False), *place]
         margin = (" " * (len(number) + 1), "text")
-        if edit.fault:
-            return [margin, (f"  {edit.fault}", "warning")]
-        return [margin, *self._line(edit, new=True), (", ".join(edit.doubts), ASIDE)]
+        return [margin, ("  cannot be changed", "warning")] if edit.fault else [margin, *self._line(edit, new=True)]
 
     def _line(self, edit: Edit, new: bool) -> Text:
         old, splices = edit.old.rstrip(), edit.splices
@@ -82,7 +109,7 @@ class DiffView(Dialog):
 
     def __init__(self, plan: Plan, width: int, accept: Callable[[], object]) -> None:
         self._plan, self._width = plan, width - 24
-        self._rows = _Rows(plan.edits, self._width)
+        self._rows = _Rows(plan, self._width)
         self._taken_together: list[Edit] = []  # the doubtful changes that one key took in, and may leave out again
         super().__init__(plan.title, self._rows, lambda row: accept(), covers_panes=True)
         self._go(1)
@@ -90,14 +117,18 @@ class DiffView(Dialog):
         self._count()
 
     def go_to_open(self) -> None:
+        """Or to the heading above it, if none of its group is settled, so that one key settles them all."""
         self._seek(lambda edit: edit.is_open, steps=range(len(self._rows.stops)))
+        above = self._stop - 1
+        if above >= 0 and not self._rows.is_edit(above) and all(edit.is_open for edit in self._rows.edits[above]):
+            self._go(above)
 
     def move(self, rows: int) -> None:
         stops, row = self._rows.stops, self.cursor.row + rows
         self._go(bisect_left(stops, row) if rows > 0 else self._rows.stop_at(row), 1 if rows > 0 else -1)
 
     def _go(self, stop: int, by: int = 1) -> None:
-        """The heading of a file with one edit is passed over."""
+        """The heading of a group with one edit is passed over."""
         stop = max(min(stop, len(self._rows.stops) - 1), 0)
         if not self._rows.is_edit(stop) and len(self._rows.edits[stop]) == 1:
             stop += by if stop else 1
@@ -105,10 +136,10 @@ class DiffView(Dialog):
         self._explain()
 
     def _toggle(self) -> None:
-        """On a file's heading, the doubtful changes are not taken in with the rest."""
-        edits = self._rows.edits[self._stop]
-        edits = [edit for edit in edits if edit.taken or not (edit.doubts or edit.fault)] or edits
-        self._settle(edits, take=not any(edit.taken or edit.fault for edit in edits))
+        if edits := self._rows.edits[self._stop]:
+            self._settle(edits, take=not any(edit.taken or edit.fault for edit in edits))
+        else:
+            self._take_prose()
 
     def _decline(self) -> None:
         self._settle(self._rows.edits[self._stop], take=False)
@@ -134,7 +165,7 @@ class DiffView(Dialog):
 
     def _take_prose(self) -> None:
         self._plan.take_in(PROSE)
-        self.rows = self._rows = _Rows(self._plan.edits, self._width)
+        self.rows = self._rows = _Rows(self._plan, self._width)
         self._go(1)
         self._count()
 
@@ -181,9 +212,8 @@ class DiffView(Dialog):
         }
 
     def _explain(self) -> None:
-        plan, edit = self._plan, self._rows.edits[self._stop][0]
-        if edit.doubts and not edit.fault and self._rows.is_edit(self._stop):
+        edit = next(iter(self._rows.edits[self._stop]), None)
+        if edit and edit.doubts and not edit.fault:
             self.footnote = edit.why_left
         else:
-            prose = [f"left {plan.prose_left}"] if plan.prose_left else []
-            self.footnote = " · ".join([*plan.remarks, *prose, edit.path])
+            self.footnote = " · ".join([*self._plan.remarks, *([edit.path] if edit else [])])

@@ -22,6 +22,7 @@ _ABOUT_FORMS = {
     "csv": "for a spreadsheet",
     "json": "every field; reads back as a listing",
     "sarif": "for code scanning and SARIF viewers",
+    "brief": "for a person or an agent with little room",
     "functions": "count, path and function",
 }
 

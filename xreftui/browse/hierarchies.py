@@ -1,30 +1,32 @@
-"""Opening a hierarchy of calls as a step, and keeping out of its walk what the filter leaves out."""
+"""Opening a hierarchy as a step, and keeping out of its walk what the filter leaves out."""
 
 from xreftui.browse import reloading
 from xreftui.browse.asking import answer, located, on_server
 from xreftui.browse.browser import Browser
 from xreftui.browse.step import Step
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Question
+from xreftui.model.question import Question, Route
 from xreftui.query.language import clause_texts, parse
 from xreftui.query.pruning import leaves_out
 from xreftui.session.hierarchy import HierarchyFeed, WalkFeed
+from xreftui.session.starts import Starts
 
 
-def open_hierarchy(browser: Browser, question: Question, to: str | None = None) -> None:
+def open_hierarchy(browser: Browser, question: Question, to: str | None = None, starts: Starts | None = None) -> None:
     """The terms of the filter that leave out tests or paths go along into it."""
     kept, own = _pruning(browser.step), browser.step.session.checkout
+    route = Route(leaves_out=leaves_out(parse(kept)))
     if remote := browser.workspace.remote:
         from xreftui.session.remote_answers import remote_feed
 
-        feed, checkout = remote_feed(on_server(browser.step, question), remote, 1, to, leaves_out(parse(kept))), own
+        feed, checkout = remote_feed(on_server(browser.step, question), remote, 1, to, route), own
     else:
         question, checkout = located(browser, question)
         if checkout is None:
             raise XreftuiError("calls are followed in a checkout; start with --root DIR")
         index, answerers = browser.workspace.index_of(checkout), browser.workspace.answerers_of(checkout)
         index.start()
-        feed = HierarchyFeed(question, index, answerers, to=to, leaves_out=leaves_out(parse(kept)))
+        feed = HierarchyFeed(question, answerers, to=to, route=route, starts=starts)
     step = answer(browser, feed, checkout, kept)
     step.landing, step.pruned_by = _to_first_call, kept
     browser.push_step(step)
@@ -36,7 +38,7 @@ def attend(browser: Browser) -> None:
     if isinstance(step.feed, WalkFeed) and not browser.is_asking and step.pruned_by != (now := _pruning(step)):
         is_new, step.pruned_by = step.pruned_by is not None, now
         if is_new:
-            step.feed.leaves_out = leaves_out(step.criteria.query)
+            step.feed.route = step.feed.route._replace(leaves_out=leaves_out(step.criteria.query))
             reloading.begin(browser)
 
 

@@ -2,12 +2,12 @@
 
 import asyncio
 
+from xreftui.analysis.names import Name
 from xreftui.browse.bookmark import Bookmark
 from xreftui.browse.browser import Browser
 from xreftui.browse.dialog import Dialog, Text
 from xreftui.browse.step import Step
 from xreftui.model.errors import XreftuiError
-from xreftui.navigate.names import Name
 from xreftui.runtime.printable import plural
 from xreftui.runtime.threads import start_thread
 from xreftui.session.drift import drift

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Callable
 
+from xreftui.analysis.answerers import Withheld
+from xreftui.analysis.lsp.trust import trust
 from xreftui.browse.browser import Browser
 from xreftui.browse.dialog import Dialog, Text
 from xreftui.browse.step import Cursor
-from xreftui.navigate.answerers import Withheld
-from xreftui.navigate.lsp.trust import trust
 from xreftui.runtime.printable import printable
 
 _WIDEST = 68

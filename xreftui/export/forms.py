@@ -6,16 +6,17 @@ import os
 import re
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice, repeat
 from pathlib import Path
 from typing import TextIO
 
 from xreftui.checkout.lines import quoted
+from xreftui.export.brief import write_brief, write_source
 from xreftui.export.graphs import write_dot, write_mermaid, write_tree
 from xreftui.export.sarif import write_sarif
 from xreftui.model.errors import XreftuiError
-from xreftui.model.reference import Change, Mark, Reference, Status
+from xreftui.model.reference import POSSIBLE, Change, Mark, Reference, Status
 from xreftui.outline.groups import NO_FUNCTION, NO_PATH
 from xreftui.outline.outline import Outline
 from xreftui.query.evaluation import twins
@@ -26,7 +27,7 @@ FIELDS = (
     *("listing", "path", "line", "text", "function", "qualified_function", "occurrences", "kind"),
     *("status", "current_path", "current_line", "mark", "note", "change", "marked_by", "marked_at"),
     *("function_lines", "answered_by", "column", "symbol", "symbol_path", "symbol_line", "certainty", "via"),
-    *("access", "depth", "message", "rule", "severity", "source"),
+    *("access", "depth", "message", "rule", "severity", "source", "because", "edit"),
 )
 _LOT = 512  # references whose source lines a worker reads in one job
 _Value = str | int | tuple[int, int] | None
@@ -35,9 +36,12 @@ UNSURE = (Status.CHANGED, Status.AMBIGUOUS, Status.GONE)
 _VIM_DECOY = re.compile(r"(?<=\d:) ")
 
 
-def write(form: str, outline: Outline, root: Path | None, out: TextIO) -> None:
-    """`outline` must be grouped by function for the form "functions"."""
-    _WRITERS[form](outline, root, out)
+def write(form: str, outline: Outline, root: Path | None, out: TextIO, left_out: Sequence[str] = ()) -> None:
+    """`outline` must be grouped by function for the form "functions". The form "brief" ends with `left_out`."""
+    if form == "brief":
+        write_brief(_as_listed(outline), left_out, out)
+    else:
+        _WRITERS[form](outline, root, out)
 
 
 def reachable_path(reference: Reference, root: Path | None) -> str | None:
@@ -78,7 +82,7 @@ def values_of(reference: Reference, source: str | None) -> tuple[_Value, ...]:
         *(detail.symbol, detail.symbol_path, detail.symbol_line, detail.certainty, detail.via),
         *(detail.access, detail.depth),
         reference.text if detail.is_message else detail.trace,
-        *(detail.rule, detail.severity, source),
+        *(detail.rule, detail.severity, source, detail.because, detail.edit),
     )
 
 
@@ -216,6 +220,7 @@ def _checklist_item(reference: Reference) -> str:
     tick = "x" if reference.mark is Mark.DONE or reference.change is Change.FIXED else " "
     states = [state for state in (reference.mark, reference.status, reference.change) if state]
     labels = "".join(f" **{state.label}**" for state in states if state.label not in ("done", "exact", "remaining"))
+    labels += f" **{POSSIBLE}**" * (reference.detail.certainty == POSSIBLE)
     return f"- [{tick}] {reference.best_line}: {_code(reference.text.strip())}{labels}\n"
 
 
@@ -239,4 +244,5 @@ _WRITERS: dict[str, Callable[[Outline, Path | None, TextIO], None]] = {
     "dot": write_dot,
     "mermaid": write_mermaid,
     "sarif": _sarif,
+    "source": lambda outline, root, out: write_source(_as_listed(outline), root, out),
 }

@@ -48,8 +48,8 @@ def _remarks(tree: CallTree, node: int, rows: list[Reference], shared: set[str])
         lines = ",".join(map(str, dict.fromkeys(row.best_line for row in rows)))
         place = f"{rows[0].best_path or ''}:{lines}"
     else:
-        place = f"{one.symbol.path}:{one.symbol.line}" if one.symbol.is_defined else ""
-    said = [POSSIBLE] * (not one.certain)
+        place = f"{one.symbol.path}:{one.symbol.line}" if one.symbol.is_defined and not one.symbol.is_file else ""
+    said = [row.detail.edit for row in rows[:1] if row.detail.edit] + [POSSIBLE] * (not one.certain)
     said += [one.via if " " in one.via or one.via == "named" else f"via {one.via}"] if one.via else []
     said += [f"at {one.symbol.path}:{one.symbol.line}"] * (
         one.symbol.name in shared and bool(one.depth and one.symbol.line)
@@ -98,7 +98,7 @@ def _graph(outline: Outline) -> tuple[list[str], list[_Edge]]:
             own = numbers.setdefault(one.symbol, len(numbers))
             if one.parent >= 0:
                 above = numbers[tree.nodes[one.parent].symbol]
-                ends = (own, above) if tree.relation is Relation.CALLERS else (above, own)
+                ends = (own, above) if tree.relation.points_at_root else (above, own)
                 edges.setdefault(ends, _Edge(*ends, not one.certain, one.via))
     shared = _shared_names(numbers)
     labels = [

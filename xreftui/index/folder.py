@@ -21,12 +21,8 @@ _SYNTAX = _PACKAGE / "syntax"
 @cache
 def format_version() -> str:
     """Changes with the code that decides what is stored, so that no number has to be remembered."""
-    files = [
-        *_PACKAGE.glob("languages/c/reading/*.py"),
-        _SYNTAX / "facts.py",
-        _SYNTAX / "hashing.py",
-        _PACKAGE / "model" / "languages.py",
-    ]
+    files = [*_PACKAGE.glob("languages/c/reading/*.py"), _PACKAGE / "model" / "languages.py"]
+    files += [_SYNTAX / name for name in ("facts.py", "hashing.py", "prepare.py", "recovery.py", "roles.py")]
     stored = [_PACKAGE / "index" / name for name in ("database.py", "roles.py", "segment.py", "survey.py")]
     stored += [_PACKAGE / "checkout" / "paths" / name for name in ("ignore.py", "rules.py", "tracked.py")]
     return _digest([*files, *stored], sys.implementation.cache_tag)
@@ -38,8 +34,8 @@ def grammars_version() -> str:
     spec = importlib.util.find_spec("tree_sitter")
     installed = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []
     wheels = sorted(name for name in installed if name.startswith("tree_sitter") and name.endswith("-info"))
-    files = [file for file in _SYNTAX.glob("*.py") if file.name not in ("exits.py", "source.py")]
-    return _digest([*files, *_SYNTAX.glob("grammars/*.py")], " ".join(wheels))
+    readers = [file for file in _PACKAGE.glob("languages/*/*.py") if file.parent.name != "c"]
+    return _digest([*_SYNTAX.glob("*.py"), *readers], " ".join(wheels))
 
 
 def _digest(files: Iterable[Path], more: str) -> str:

@@ -4,14 +4,13 @@ Before each answer, what has changed is read again. Where that would take long, 
 """
 
 import os
-import re
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.search import files_with
 from xreftui.index.database import Database
 from xreftui.index.functions import FunctionRows, stored_functions
-from xreftui.index.segment import ANY_WORD, PARTLY_READ, word_keys
+from xreftui.index.segment import ANY_WORD, PARTLY_READ, stamp_of, word_keys
 from xreftui.index.sources import Only, Sources, as_it_is
 from xreftui.index.storage import Storage
 from xreftui.index.updating import FEW, Updater
@@ -54,7 +53,7 @@ class Index:
         self._background: threading.Thread | None = None
         self._sources = Sources(checkout, self._storage)
         self._surveyed_for: Inquiry | None = None  # the last for which the files were listed
-        self.map = self._sources.map
+        self.map, self.why_unreadable = self._sources.map, self._sources.why_unreadable
 
     @property
     def progress(self) -> tuple[int, int] | None:
@@ -160,19 +159,28 @@ class Index:
             for spot in self._updater.survey.blind_spots if is_surveyed else self.checkout.blind_spots():
                 inquiry.report_blind_spot(spot)
 
-    def report_hidden_words(self, paths: Iterable[str], words: Collection[str], inquiry: Inquiry) -> None:
-        """Those of `paths` that have one of `words`, or may have, where they were not read. It must be whole."""
-        if suspects := sorted(filter(is_code, self._partly_read().intersection(paths))):
-            deque(self.sources(suspects, inquiry, words), 0)
-
     def report_hidden_functions(self, under: str, inquiry: Inquiry) -> None:
         """The files at or below `under` in which a function may have been missed. It must be whole."""
-        suspects = sorted(path for path in self._partly_read() if is_code(path) and _is_under(path, under))
+        suspects = sorted(path for path in self.partly_read() if is_code(path) and _is_under(path, under))
         for spot in filter(None, self.map(hiding_functions, suspects, inquiry, None)):
             inquiry.report_blind_spot(spot)
 
-    def has(self, path: str) -> bool:
-        return self._storage.use(lambda database: path in database.numbers)
+    def stamps(self) -> dict[str, int]:
+        """As stored: each file, with a number that changes whenever the file does."""
+        return self._storage.use(lambda database: cast(dict[str, int], dict(database.stamps)))
+
+    def stamps_now(self, paths: Iterable[str]) -> tuple[dict[str, int], dict[str, int]]:
+        """The same of some files as they are now, and their sizes."""
+        stamps, sizes = {}, {}
+        for path in paths:
+            with suppress(OSError):
+                status = os.stat(f"{self.checkout.root}/{path}")
+                stamps[path], sizes[path] = stamp_of(status), status.st_size
+        return stamps, sizes
+
+    def search(self, word: str) -> list[str]:
+        """The files that have a word that is not indexed."""
+        return list(files_with(self.checkout, [word], self._closed))
 
     def facts(self, path: str) -> Facts | None:
         """As stored, without a look at the file."""
@@ -183,9 +191,12 @@ class Index:
         """The file as it is now; None if it cannot be read. If its facts are not stored, it is parsed when asked."""
         return self._sources.one(path)
 
+    def read(self, path: str) -> bytes | None:
+        """The text alone of a file that is known to lie in the checkout; None if it cannot be read."""
+        return source.data if (source := self._sources.read(path, exists=False)) else None
+
     def text(self, path: str) -> bytes:
-        """A file's text alone; empty if it cannot be read."""
-        return source.data if (source := self._sources.read(path, exists=False)) else b""
+        return self.read(path) or b""
 
     def listed_source(self, path: str) -> Source | None:
         """`source`, quicker for a file that is stored, since that is known to lie in the checkout."""
@@ -212,7 +223,7 @@ class Index:
         self._surveyed_for = inquiry
         return stale
 
-    def _partly_read(self) -> frozenset[str]:
+    def partly_read(self) -> frozenset[str]:
         """As stored: the files of which some or all was not read."""
         return self._storage.use(lambda database: database.marked(PARTLY_READ) | database.marked(ANY_WORD))
 
@@ -270,19 +281,6 @@ class Finder:
     def map(self, work: Callable[[Source], Result], words: Sequence[str], *, defining: bool) -> Iterator[Result]:
         """`work` of each of `sources`, done on all cores."""
         return self.index.map(work, self.paths(words, defining=defining), self.inquiry, words)
-
-    def report_blind_spots(self, words: Sequence[str]) -> None:
-        """For an answer that goes through neither `sources` nor `map`, which report them on their way."""
-        if self.is_ready:
-            self.index.report_hidden_words(self.paths(words), words, self.inquiry)
-        else:
-            deque(self.sources(words), 0)
-
-    def definers(self, words: Sequence[str], likely: re.Pattern[bytes]) -> Iterator[Source]:
-        """The files that may define one of `words`, and in which `likely` is found."""
-        read = self.index.checkout.read
-        paths = [path for path in self.paths(words, defining=True) if likely.search(read(path) or b"")]
-        return self.index.sources(paths, self.inquiry, words)
 
 
 def _is_under(path: str, under: str) -> bool:

@@ -1,27 +1,22 @@
 """Made-up words that the index keeps beside a file's own, to find the few files that give a common name a role."""
 
-from enum import StrEnum
-
 import numpy as np
 
 from xreftui.languages.c.reading.invocations import declaring_arguments, members_given_to_macros, pasted_words
 from xreftui.model.reference import Kind
+from xreftui.source.source import Source
 from xreftui.syntax.facts import Facts
+from xreftui.syntax.roles import Role
 from xreftui.syntax.tree import Flow, Link, Sort
 
 
-class Role(StrEnum):
-    """Such a word is one of these and then the name."""
-
-    TYPE = "_typed_"  # it defines a type or an alias of that name
-    CALLED = "_called_"  # it calls a member of that name
-    STORED = "_stored_"  # it stores what may be a function in such a member
-    LISTED = "_listed_"  # it fills a table of that type by position
-    ARGUMENT = "_argument_"  # it gives the word to a macro that may declare something
-    PASTED = "_pasted_"  # one of its macros makes the word a part of a name
+def roles_in(source: Source) -> bytes:
+    """A reader that gives a tree has noted them. For C and C++ they are read off the columns."""
+    facts = source.facts
+    return facts.roles if facts.tree else _roles_in_code(facts) + _roles_in_macros(facts, source.data)
 
 
-def roles_in(facts: Facts) -> bytes:
+def _roles_in_code(facts: Facts) -> bytes:
     uses, defined = facts.uses, facts.definitions
     is_type = (defined["sort"] == Sort.TYPE.value) | (defined["sort"] == Sort.ALIAS.value)
     is_call, is_member = uses["kind"] == Kind.CALL.value, uses["link"] != Link.NONE.value
@@ -38,8 +33,7 @@ def roles_in(facts: Facts) -> bytes:
     return _words(facts, numbers)
 
 
-def roles_in_macros(facts: Facts, data: bytes) -> bytes:
-    """For a language that has a preprocessor."""
+def _roles_in_macros(facts: Facts, data: bytes) -> bytes:
     numbers = {
         Role.ARGUMENT: facts.uses["name"][declaring_arguments(facts)],
         Role.CALLED: members_given_to_macros(facts),

@@ -15,16 +15,16 @@ import zstandard
 from numpy.typing import NDArray
 
 from xreftui.checkout.paths.words import is_source, plain_text
-from xreftui.index.roles import roles_in, roles_in_macros
+from xreftui.index.roles import roles_in
 from xreftui.languages.table import conventions_of
-from xreftui.model.languages import is_code, language_of
+from xreftui.model.languages import is_code
 from xreftui.model.reference import Kind, decode
 from xreftui.runtime.failures import explain
 from xreftui.runtime.processes import reuse_memory
 from xreftui.runtime.spans import Ints, as_array, joined_spans, offsets
-from xreftui.source.source import C_GRAMMARS, MAX_BYTES, NO_FACTS, Source, read_facts
+from xreftui.source.source import MAX_BYTES, Source, read_facts
 from xreftui.source.unread import is_partly_read
-from xreftui.syntax.facts import DEFINITION, Facts, has_body
+from xreftui.syntax.facts import DEFINITION, NO_FACTS, Facts, has_body
 from xreftui.syntax.hashing import PADDING, among, hashes, runs
 from xreftui.syntax.tree import Sort, Trait
 
@@ -96,7 +96,7 @@ def read_segment(job: Job) -> Segment:
     defined = _Defined([one or NO_FACTS for one in facts])
     names, table_names = defined.qualified_names()
     sources = [Source(*file, has_grammar=file[2] is not None) for file in zip(job.paths, texts, facts, strict=True)]
-    defining = [defined.bare_names(slot) + _unread_text(source) for slot, source in enumerate(sources)]
+    defining = [defined.bare_names(slot) + _defined_beside(source) for slot, source in enumerate(sources)]
     used = list(map(_used_words, sources))
     return Segment(
         job.paths,
@@ -107,12 +107,12 @@ def read_segment(job: Job) -> Segment:
     )
 
 
-def _unread_text(source: Source) -> bytes:
-    """Any word of it may be a definition."""
+def _defined_beside(source: Source) -> bytes:
+    """Its roles, and the text that was not read, of which any word may be a definition."""
     if not source.has_grammar or source.facts.unread:
         return source.data
     lines = {line for first, last in source.facts.broken for line in range(first, last + 1)}
-    return b"\n".join(map(source.text_at, lines))
+    return b"\n".join([roles_in(source), *map(source.text_at, lines)])
 
 
 def _in_any_case(sources: Sequence[Source], texts: Sequence[bytes]) -> list[bytes]:
@@ -122,9 +122,7 @@ def _in_any_case(sources: Sequence[Source], texts: Sequence[bytes]) -> list[byte
 
 
 def _used_words(source: Source) -> bytes:
-    words = source.data + roles_in(source.facts) if source.has_grammar else b""
-    if source.has_grammar and language_of(source.path).grammar in C_GRAMMARS:
-        words += roles_in_macros(source.facts, source.data)
+    words = source.data if source.has_grammar else b""
     return words + b" " + PARTLY_READ if is_partly_read(source) else words
 
 

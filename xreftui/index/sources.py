@@ -104,7 +104,7 @@ class Sources:
         if exists := self._storage.exists():
             self._storage.use(Database.catch_up)
         read = {path: self.read(path, exists) for path in job.paths}
-        blind_spots = [self._why_unreadable(path) for path, source in read.items() if not source and is_code(path)]
+        blind_spots = [self.why_unreadable(path) for path, source in read.items() if not source and is_code(path)]
         texts = [source for source in read.values() if source and is_source(source.data, source.path)]
         sources = list(filter(None, _parsed(texts, job.only))) if may_parse else [_with(one, None) for one in texts]
         for text, source in zip(texts, sources, strict=True):
@@ -116,7 +116,7 @@ class Sources:
         self._storage.tell(notices.append)
         return _Done(list(map(job.work, sources)), notices, list(filter(None, blind_spots)))
 
-    def _why_unreadable(self, path: str) -> BlindSpot | None:
+    def why_unreadable(self, path: str) -> BlindSpot | None:
         """None for a file that has gone."""
         try:
             with open(os.open(self._checkout.root / path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:

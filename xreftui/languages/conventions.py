@@ -4,9 +4,41 @@ from typing import NamedTuple
 
 
 class Conventions(NamedTuple):
-    """Each string is a regular expression."""
+    """Each text is a regular expression, unless it says otherwise."""
 
+    # How names are spelled. These texts are plain.
+    language: str = ""  # as people write it
+    keywords: str = ""  # reserved everywhere; a word that is one only in some places, as Python's `match` is, is none
+    ignores_case: bool = False  # of keywords, functions and types, so its words are sought in lower case too
+    dollar_is_a_letter: bool = False
+    has_sigils: bool = False  # the `$` before a variable is no part of its name
+    is_ascii: bool = False
+    endings: str = ""  # signs that may end a name
+    capitals: str = ""  # what the names that begin with one are: `constants` or `exports`
+    lone_cr_ends_line: bool = True  # or else it is a space
+
+    # The ways out of a function
     exits: str = "return|throw"  # the words that leave a function before its end
     exit_signs: str = ""  # what does so that is no word
+
+    # What runs although no code names it
     called_unasked: str = "main"  # the names of the functions that the language calls by itself
-    ignores_case: bool = False  # so that its words have to be sought in lower case too
+    called_by_test_runner: str = "(?i:test.*|set_?up.*|tear_?down.*)"  # the same, in a file of tests
+    plain_annotations: str = ""  # the decorators and annotations that hand a function to no framework
+    call_in_unread_text: str = ""  # finds a call of `{name}` on a line of a related file that has no grammar
+    links_by_name: bool = False  # assembly, linker scripts and other languages may name its functions and globals
+
+    # What a change reaches
+    runs_at_import: bool = False  # a file's code outside functions runs when it is imported
+    script_guard: str = ""  # starts a block of such code that runs only when the file is the program
+    loaded_for_folder: str = ""  # the names of files that run before any other in or below their folder
+    build_scripts: str = ""  # the names of files in this language that say how a project is built or tested
+    fixtures: str = ""  # the annotations by which a test runner passes a function's result to parameters of its name
+    has_tests_anywhere: bool = False  # and not only in the files whose paths say so
+
+    # What a rename must know
+    labels: bool = False  # an argument may name its parameter
+    shorthand: str = ""  # a format for the long form of one word that is both a `{key}` and a `{value}`
+    reflection: str = ""  # where a file has this, a string that is exactly a name may be looked up
+    strings_name_members: bool = False  # any string that is exactly a member's name may stand for the member
+    runs_examples: bool = False  # the code in doc comments is run by its test runner

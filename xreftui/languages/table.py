@@ -3,25 +3,27 @@
 The row of a language in `model/languages.py` names its grammar, which is also the name of its folder here unless it
 shares one. Such a folder has:
 
-    __init__.py    CONVENTIONS: a `Conventions` for each grammar
+    conventions.py CONVENTIONS: a `Conventions` for each grammar
     reader.py      READERS: a `Reader` for each grammar
     rules.py       DIALECTS: a `Dialect` for each grammar, whose family is the folder's name. RULES: its `Rules`
+    testing.py     TEST_NAMES: for each grammar, a function as `test_names` is
     prelude.txt    declarations of its commonest outside types, in the language itself. `== PATH` starts each file
 """
 
 import importlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xreftui.languages.conventions import Conventions
 from xreftui.model.languages import language_of
+from xreftui.model.test_paths import is_test
 
 if TYPE_CHECKING:
-    from xreftui.semantics.contracts import Rules
-    from xreftui.semantics.entities import Dialect
+    from xreftui.semantics.contracts import Rules, Semantics
+    from xreftui.semantics.entities import Dialect, Entity
     from xreftui.syntax.facts import Facts
     from xreftui.syntax.tree import Syntax
 
@@ -41,38 +43,49 @@ def _part(grammar: str, module: str, table: str) -> Any:
     return getattr(importlib.import_module(f"xreftui.languages.{folder}{module}"), table)[grammar]
 
 
-@cache
-def _is_there(folder: str) -> bool:
-    return (Path(__file__).parent / folder / "rules.py").exists()
-
-
 def conventions_of(path: str) -> Conventions:
     grammar = language_of(path).grammar
-    conventions: Conventions = _part(grammar, "", "CONVENTIONS") if grammar else Conventions()
+    conventions: Conventions = _part(grammar, ".conventions", "CONVENTIONS") if grammar else Conventions()
     return conventions
 
 
-def read_syntax(path: str, data: bytes) -> "Syntax | None":
-    """None for a file in no known language."""
-    from xreftui.syntax.prepare import prepared
-    from xreftui.syntax.tree import Syntax
-
-    if not (grammar := language_of(path).grammar):
-        return None
+def facts_of(
+    grammar: str, texts: Sequence[bytes], *, is_header: bool = False, only: Collection[str] | None = None
+) -> "list[Facts]":
+    """With `only`, the insides of functions that have none of those words may be left out."""
     if _SHARED_FOLDERS.get(grammar, grammar) == "c":
         from xreftui.languages.c.reading.reader import read_c
 
-        facts = read_c([data], cpp=None if path.endswith(".h") else grammar == "cpp")[0]
-        return syntax_of(path, facts, lambda: data)
-    reader = _part(grammar, ".reader", "READERS")(prepared(data, grammar))
-    reader.read_file(reader.parser.parse_file().root)
-    return Syntax(reader.tree())
+        return read_c(texts, cpp=None if is_header else grammar == "cpp")
+    words = [re.escape(word.encode("utf-8", "surrogateescape")) for word in only or ()]
+    pattern = None if only is None else re.compile(b"|".join(words) or rb"\A\Z")
+    ends_line = _part(grammar, ".conventions", "CONVENTIONS").lone_cr_ends_line
+    return [_part(grammar, ".reader", "READERS").facts_of(text, pattern, lone_cr_ends_line=ends_line) for text in texts]
 
 
 def syntax_of(path: str, facts: "Facts", text: Callable[[], bytes]) -> "Syntax":
-    """Of a language whose reader gives only the columns of facts. The rest is made from those and the text."""
+    """Where a reader gives only the columns of facts, the rest is made from those and the text."""
+    from xreftui.syntax.tree import Syntax
+
+    if facts.tree:
+        return Syntax.unpack(facts.tree)
     syntax: Syntax = _part(language_of(path).grammar, ".lowering", "LOWERINGS")(path, facts, text)
     return syntax
+
+
+def read_syntax(path: str, data: bytes) -> "Syntax":
+    """Of a file in a known language."""
+    (facts,) = facts_of(language_of(path).grammar, [data], is_header=path.endswith(".h"))
+    return syntax_of(path, facts, lambda: data)
+
+
+def test_names(semantics: "Semantics", entity: "Entity") -> list[str]:
+    """How a test runner is told to run a function, or the tests that a class inherits. None for anything else."""
+    path = entity.file.path
+    if not (is_test(path) or conventions_of(path).has_tests_anywhere):
+        return []
+    names: list[str] = _part(language_of(path).grammar, ".testing", "TEST_NAMES")(semantics, entity)
+    return names
 
 
 class KnownLanguages:
@@ -82,7 +95,7 @@ class KnownLanguages:
         self._rules: dict[Dialect, type[Rules]] = {}
 
     def dialect_of(self, path: str) -> "Dialect | None":
-        if not (grammar := language_of(path).grammar) or not _is_there(self.family_of(path)):
+        if not (grammar := language_of(path).grammar):
             return None
         dialect: Dialect = _part(grammar, ".rules", "DIALECTS")
         self._rules[dialect] = _part(grammar, ".rules", "RULES")
@@ -126,6 +139,4 @@ def _prelude_words(family: str) -> dict[str, list[str]]:
 
 @cache
 def _read_prelude(family: str, path: str) -> "Syntax":
-    syntax = read_syntax(path, _prelude(family)[path].encode())
-    assert syntax, path
-    return syntax
+    return read_syntax(path, _prelude(family)[path].encode())

@@ -1,4 +1,4 @@
-"""A hierarchy of calls, or some chains of them. One thread appends to it while others read."""
+"""A hierarchy of calls, classes or imports, or some chains of calls. One thread appends to it while others read."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -20,18 +20,29 @@ class CallTree:
     """A node is a number: its place in `nodes`. It is there before any row names it, and after its parent."""
 
     def __init__(self, relation: Relation, goal: str | None = None) -> None:
-        self.relation = relation  # CALLERS or CALLEES
+        self.relation = relation  # one that unfolds
         self.goal = goal  # where chains end. They are whole from the start
         self.nodes: list[CallNode] = []
         self.opened: set[int] = set()  # those whose children have been fetched
-        self._first: dict[Symbol, int] = {}
+        self.roots: set[Symbol] = set()
+        self._first: dict[tuple[Symbol, int], int] = {}
 
     def add(
-        self, parent: int, symbol: Symbol, certain: bool = True, via: str | None = None, *, is_end: bool = False
+        self,
+        parent: int,
+        symbol: Symbol,
+        certain: bool = True,
+        via: str | None = None,
+        *,
+        is_end: bool = False,
+        stage: int = 0,
     ) -> int:
+        """A function that a chain meets again at another `stage` of its route is no repeat."""
         node = len(self.nodes)
-        first = self._first.setdefault(symbol, node) if symbol.is_defined and not is_end else node
+        first = self._first.setdefault((symbol, stage), node) if symbol.is_defined and not is_end else node
         depth = self.nodes[parent].depth + 1 if parent >= 0 else 0
+        if parent < 0:
+            self.roots.add(symbol)
         self.nodes.append(CallNode(parent, symbol, depth, certain, via, None if first == node else first))
         return node
 

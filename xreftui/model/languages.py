@@ -8,12 +8,13 @@ from typing import NamedTuple
 class Language(NamedTuple):
     name: str  # as language servers know it
     extensions: str
-    grammar: str = ""  # its entry in checkout/syntax/grammars/
+    grammar: str = ""  # its entry in the tables of languages/
     colours: str = ""  # the language whose comments, strings and keywords are most like its own
     tagged: bool = False  # cscope, global or ctags commonly index it
     cscope: bool = False  # cscope reads it, and leaves its comments out of a listing
     clangd: bool = False
     calls: str = ""  # of one with no grammar: the grammars whose functions it can call
+    interpreters: str = ""  # a pattern for those that the first line of a script may name
 
 
 LANGUAGES = (
@@ -27,26 +28,26 @@ LANGUAGES = (
     Language("", "ino", "cpp", "c"),
     Language("", "l y s", "", "c", tagged=True, cscope=True),
     Language("", "td cl", "", "c"),
-    Language("python", "py pyi pyw", "python", "python", tagged=True),
+    Language("python", "py pyi pyw", "python", "python", tagged=True, interpreters="python"),
     Language("java", "java", "java", "java", tagged=True, cscope=True),
     Language("rust", "rs", "rust", "rust", tagged=True),
     Language("go", "go", "go", "go", tagged=True),
-    Language("javascript", "js mjs cjs", "javascript", "java", tagged=True),
+    Language("javascript", "js mjs cjs", "javascript", "java", tagged=True, interpreters="node|deno|bun"),
     Language("javascriptreact", "jsx", "javascript", "java"),
     Language("typescript", "ts mts cts", "typescript", "java", tagged=True),
     Language("typescriptreact", "tsx", "tsx", "java"),
     Language("csharp", "cs", "csharp", "java"),
     Language("kotlin", "kt kts", "kotlin", "java"),
-    Language("php", "php", "php", "java", tagged=True, cscope=True),
+    Language("php", "php", "php", "java", tagged=True, cscope=True, interpreters="php"),
     Language("", "scala groovy", "", "java", calls="java kotlin"),
     Language("", "swift", "", "java", calls="c cpp"),
     Language("", "vue svelte astro", calls="javascript typescript tsx"),
     Language("", "pyx ipynb", calls="python"),
     Language("", "razor cshtml", calls="csharp"),
     Language("", "erb haml slim", calls="ruby"),
-    Language("ruby", "rb rake gemspec", "ruby", "python"),
-    Language("shellscript", "sh bash", "shell", "python"),
-    Language("lua", "lua", "lua"),
+    Language("ruby", "rb rake gemspec", "ruby", "python", interpreters="ruby"),
+    Language("shellscript", "sh bash", "shell", "python", interpreters=r"(ba|da|k|z)?sh\b"),
+    Language("lua", "lua", "lua", interpreters="lua"),
     Language("perl", "pl pm", "", "python"),
     Language("", "cmake bzl toml yaml yml mk", "", "python"),
     Language("elixir", "ex exs"),

@@ -81,6 +81,15 @@ class Symbol(NamedTuple):
     line: int = 0  # 0 if there is no one definition in the checkout, or if it stands for a file's top level
     column: int = 0
 
+    @classmethod
+    def of_file(cls, path: str) -> "Symbol":
+        """A file as a module. It alone has a line and no column."""
+        return cls(path, path, 1, 0)
+
+    @property
+    def is_file(self) -> bool:
+        return self.is_defined and not self.column
+
     @property
     def is_defined(self) -> bool:
         return self.line > 0
@@ -98,8 +107,13 @@ class Detail(NamedTuple):
     symbol_path: str | None = None  # its definition, if there is just one candidate
     symbol_line: int | None = None
     certainty: str | None = None  # CERTAIN or POSSIBLE: whether the row means that symbol
+    because: str | None = None  # of a possible row: what is not known
     via: str | None = None  # what an indirect call goes through
     access: str | None = None  # of a variable or field: `read`, `write` or `address`
+    edit: str | None = None  # of a definition that differs from a revision: `added`, `modified` or `deleted`
+    old_text: bytes | None = None  # the same: all of it as it was
+    is_import: bool = False
+    is_public: bool = False  # of a definition: code outside the checkout may use it
     depth: int | None = None  # from 1, in a hierarchy, a chain or a trace; a message that has one is a note
     node: int | None = None  # in its listing's CallTree: the one that the call leads to
     rule: str | None = None

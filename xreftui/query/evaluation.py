@@ -146,6 +146,10 @@ class Evaluation:
             kept = _Kept(self.searches.texts.holding(pattern, snapshot.count, self.check), True)
         elif term.test is Test.IS and term.value == "test":
             kept = _Kept(self._files_where(self.searches.is_test)[snapshot.function_file])
+        elif term.test is Test.IS and term.value == "import":
+            kept = _Kept(snapshot.where(lambda detail: detail.is_import), True)
+        elif term.test is Test.IS and term.value == "public":
+            kept = _Kept(snapshot.where(lambda detail: detail.is_public), True)
         elif term.test is Test.ACCESS:
             kept = _Kept(snapshot.where(lambda detail: detail.access == term.value), True)
         elif term.test is Test.IS and term.value in (CERTAIN, POSSIBLE):

@@ -13,7 +13,20 @@ if TYPE_CHECKING:
 KINDS = {kind.name.lower(): kind for kind in Kind if kind}
 STATUSES = {status.name.lower(): status for status in Status if status}
 CHANGES = {change.name.lower(): change for change in Change if change}
-STATES = ("todo", "done", "flagged", "recheck", "noted", "test", *STATUSES, *CHANGES, CERTAIN, POSSIBLE)
+STATES = (
+    "todo",
+    "done",
+    "flagged",
+    "recheck",
+    "noted",
+    "test",
+    "import",
+    "public",
+    *STATUSES,
+    *CHANGES,
+    CERTAIN,
+    POSSIBLE,
+)
 ACCESSES = ("read", "write", "address")
 
 # Quotes count only around a whole value, so `text:puts("x")` needs no escaping.

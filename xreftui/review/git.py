@@ -1,41 +1,24 @@
-"""What marks ask of git: who the user is, and where a file went. Without git, each has a plain answer.
-
-Renames are asked of plumbing commands, which ignore the settings that shape `git log` and `git diff`. They also start
-no hook, filter, diff driver or signature check, so the repository may be a stranger's, or belong to another user.
-"""
+"""What marks ask of git: who the user is, and where a file went. Without git, each has a plain answer."""
 
 import getpass
 import os
-import subprocess
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from xreftui.model.errors import XreftuiError, reason
+from xreftui.model.errors import XreftuiError
+from xreftui.runtime.git import plumbing, run
 from xreftui.runtime.programs import optional_program, program_environment
 
-SECONDS = 20
 MOST_PATHS = 1000  # on one command line
 
-_PLUMBING_OPTIONS = (
-    *("--git-dir=.git", "--work-tree=."),  # git looks for no repository, so it does not mind who owns this one
-    *("-c", "core.fsmonitor="),  # the one program that reading the index may start
-    *("--literal-pathspecs", "--no-optional-locks", "--no-replace-objects", "--no-pager"),
-)
-_PLUMBING_ENVIRONMENT = {
-    "GIT_CONFIG_NOSYSTEM": "1",
-    "GIT_CONFIG_GLOBAL": os.devnull,
-    # A partial clone would fetch what it lacks, by a command that its config names. An older git knows only the second.
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "",
-}
 _EVERY_ENTRY = ("-r", "--ignore-submodules=none")
 _RENAMES = (*_EVERY_ENTRY, "--find-renames", "-l0", "--diff-filter=R", "--name-status", "-z")
 
 
 def user_name(folder: Path) -> str:
     with suppress(XreftuiError):
-        if name := _run(folder, ["config", "user.name"], program_environment(folder)).strip():
+        if name := os.fsdecode(run(folder, ["config", "user.name"], program_environment(folder))).strip():
             return name
     try:
         return getpass.getuser()
@@ -105,46 +88,21 @@ def _possible_submodules(repository: Path, path: str) -> list[str]:
 
 
 def _last_renames(repository: Path, paths: list[str]) -> dict[str, str]:
-    if not _plumbing(repository, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--"):  # no commit yet
+    if not plumbing(repository, "rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--"):  # no commit yet
         return {}
     steps: dict[str, str] = {}
     for start in range(0, len(paths), MOST_PATHS):
         pathspecs = ("--", *(asked := paths[start : start + MOST_PATHS]))
-        touching = _plumbing(repository, "rev-list", "--full-history", "--date-order", "HEAD", *pathspecs)
+        touching = plumbing(repository, "rev-list", "--full-history", "--date-order", "HEAD", *pathspecs)
         # Finding renames is costly, and only a commit that removes a path can have renamed it.
         removal = (*_EVERY_ENTRY, "--diff-filter=D", "--no-patch")
-        removing = _plumbing(repository, "diff-tree", "--stdin", *removal, *pathspecs, given=touching)
-        committed = _steps(_plumbing(repository, "diff-tree", "--stdin", "--no-commit-id", *_RENAMES, given=removing))
+        removing = plumbing(repository, "diff-tree", "--stdin", *removal, *pathspecs, given=touching)
+        committed = _steps(plumbing(repository, "diff-tree", "--stdin", "--no-commit-id", *_RENAMES, given=removing))
         steps |= {path: committed[path] for path in asked if path in committed}
-    return steps | _steps(_plumbing(repository, "diff-index", "--cached", *_RENAMES, "HEAD", "--"))
+    return steps | _steps(plumbing(repository, "diff-index", "--cached", *_RENAMES, "HEAD", "--"))
 
 
 def _steps(output: str) -> dict[str, str]:
     """The newest rename of each path; git gives the newest first."""
     fields = output.split("\0")
     return dict(reversed(list(zip(fields[1::3], fields[2::3], strict=False))))
-
-
-def _plumbing(repository: Path, *arguments: str, given: str = "") -> str:
-    # The user's variables may hold settings, and under a hook they name another repository or index.
-    inherited = {name: value for name, value in program_environment(repository).items() if not name.startswith("GIT_")}
-    return _run(repository, [*_PLUMBING_OPTIONS, *arguments], inherited | _PLUMBING_ENVIRONMENT, given)
-
-
-def _run(folder: Path, arguments: Sequence[str], environment: dict[str, str], given: str = "") -> str:
-    if not (git := optional_program("git", folder)):
-        raise XreftuiError("git is not on PATH")
-    try:
-        done = subprocess.run(
-            [git, *arguments], cwd=folder, env=environment, input=given.encode(), capture_output=True, timeout=SECONDS
-        )
-    except subprocess.TimeoutExpired as error:
-        raise XreftuiError(f"git took more than {SECONDS} s") from error
-    except OSError as error:
-        raise XreftuiError(f"git cannot be run: {reason(error)}") from error
-    except ValueError as error:
-        raise XreftuiError("a marked path cannot be the name of a file") from error
-    if done.returncode:
-        last_words = os.fsdecode(done.stderr).strip().rpartition("\n")[2]
-        raise XreftuiError(f"git says: {last_words}" if last_words else f"git ended with status {done.returncode}")
-    return os.fsdecode(done.stdout)

@@ -24,10 +24,15 @@ def diffs(plan: Plan) -> Iterator[bytes]:
                 edit.leave(str(error))
             continue
         if lines := new_lines(still_standing(file, edits)):
-            old, new = (_name(side + plan.checkout.prefix + path) for side in ("a/", "b/"))
-            end = b"\t" * (b" " in old)
-            head = b"diff --git %b %b\n--- %b%b\n+++ %b%b\n" % (old, new, old, end, new, end)
-            yield b"".join([head, *_hunks(file, lines)])
+            prefix = plan.checkout.prefix
+            yield b"".join([_head(prefix + path, prefix + plan.new_path(path)), *_hunks(file, lines)])
+
+
+def _head(path: str, new_path: str) -> bytes:
+    old, new = _name(f"a/{path}"), _name(f"b/{new_path}")
+    move = b"rename from %b\nrename to %b\n" % (_name(path), _name(new_path)) if new_path != path else b""
+    end = b"\t" * (b" " in old)
+    return b"diff --git %b %b\n%b--- %b%b\n+++ %b%b\n" % (old, new, move, old, end, new, end)
 
 
 def _name(path: str) -> bytes:

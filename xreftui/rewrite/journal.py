@@ -38,6 +38,7 @@ class Record(NamedTuple):
     path: str
     digest: str  # of the file once it is rewritten
     lines: list[tuple[int, bytes, bytes]]  # the number, the old text and the new
+    new_path: str = ""  # if the file is moved once it is rewritten
 
 
 class Contents(NamedTuple):
@@ -122,7 +123,7 @@ class Journal:
         if not os.lseek(self._fd, 0, os.SEEK_END):
             self._write({"root": str(self.root), "title": self.title, "files": self.files})
         lines = [(line, old.decode("latin-1"), new.decode("latin-1")) for line, old, new in record.lines]
-        self._write([record.path, record.digest, lines])
+        self._write([record.path, record.digest, lines, *filter(None, [record.new_path])])
 
     def add_marks(self, receipt: object) -> None:
         """Raises XreftuiError."""
@@ -191,11 +192,11 @@ def _journal_files(states: Collection[State]) -> list[Path]:
 
 
 def _record_of(entry: Any) -> Record:
-    path, digest, lines = entry
+    path, digest, lines, new_path = entry if len(entry) == 4 else (*entry, "")
     changes = [(int(line), old.encode("latin-1"), new.encode("latin-1")) for line, old, new in lines]
     if any(line < 1 for line, _, _ in changes):
         raise ValueError("lines count from 1")
-    return Record(os.fspath(path), digest, changes)
+    return Record(os.fspath(path), digest, changes, os.fspath(new_path))
 
 
 def _unwritable(error: OSError) -> XreftuiError:

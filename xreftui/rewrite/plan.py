@@ -100,6 +100,7 @@ class Plan:
     prose: list[Edit] = field(default_factory=list)  # set aside, until they are taken in
     objections: list[str] = field(default_factory=list)  # why it must not be applied, whichever edits are taken
     choices: list[Symbol] = field(default_factory=list)  # the symbols that its name means, if they are several
+    moves: dict[str, str] = field(default_factory=dict)  # the new path of each file that bears the symbol's name
 
     def __post_init__(self) -> None:
         for edit in self.edits:
@@ -149,6 +150,11 @@ class Plan:
     def by_file(self) -> dict[str, list[Edit]]:
         """The edits that are taken."""
         return {path: list(same) for path, same in groupby((e for e in self.edits if e.taken), lambda e: e.path)}
+
+    def new_path(self, path: str) -> str:
+        """A file moves only with the definition that it is named after."""
+        is_renamed = path in self.moves and any(edit.defines and edit.taken for edit in self.edits)
+        return self.moves[path] if is_renamed else path
 
     @property
     def left(self) -> list[Edit]:

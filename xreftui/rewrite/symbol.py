@@ -1,17 +1,17 @@
-"""Turns the occurrences of a symbol on listed lines into edits, and judges the name that it is to get."""
+"""Turns the occurrences of a symbol on listed lines into edits."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
+from xreftui.analysis.rename.occurrence import Certainty, Occurrence
+from xreftui.analysis.rename.renaming import Renaming
 from xreftui.checkout.paths.words import occurrences
+from xreftui.languages.table import conventions_of
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose
 from xreftui.model.reference import Kind, decode
-from xreftui.rewrite.identifiers import spelling_of, why_case_matters, why_no_name
-from xreftui.rewrite.meanings.door import Meanings
-from xreftui.rewrite.occurrence import Certainty, Occurrence
 from xreftui.rewrite.plan import Edit, Splice
 from xreftui.rewrite.text import SourceFile
 
@@ -19,7 +19,7 @@ from xreftui.rewrite.text import SourceFile
 class Replacement:
     def __init__(
         self,
-        meanings: Meanings,
+        renaming: Renaming,
         word: str,
         text: str,
         admits: Callable[[Kind], bool],
@@ -28,9 +28,10 @@ class Replacement:
     ) -> None:
         """`admits` says whether the filter keeps a kind. `vouched` has the column, or 0, of each row that a compiler
         has resolved. `check` raises to abandon the work."""
-        self.meanings, self.check, self.occurrences = meanings, check, cache(meanings.occurrences)
+        self.renaming, self.check, self.occurrences = renaming, check, renaming.occurrences
         self.namesakes = 0  # that have been left on the lines so far
-        self._word, self._text, self._admits, self._vouched = word, text, admits, vouched
+        self.word, self.text, self._admits, self._vouched = word, text, admits, vouched
+        self._by_line = cache(self._find_by_line)
         self._planned: set[tuple[str, int]] = set()  # by real path, since a link lists a file twice
 
     def edits(self, files: Iterable[tuple[SourceFile | None, list[Edit]]]) -> list[Edit]:
@@ -38,9 +39,7 @@ class Replacement:
         edits: list[Edit] = []
         for file, lines in files:
             self.check()
-            by_line: dict[int, list[Occurrence]] = defaultdict(list)
-            for occurrence in self.occurrences(lines[0].path):
-                by_line[occurrence.line].append(occurrence)
+            by_line = self._by_line(lines[0].path)
             for line in lines:
                 if file is None or line.fault:
                     edits += self._unchangeable(line, by_line[line.line])
@@ -49,23 +48,22 @@ class Replacement:
                     edits += self._edits_of_line(file, line, by_line[line.line])
         return edits
 
-    def objections_to_name(self, edits: list[Edit], checks_collision: bool) -> list[str]:
+    def objections_to_name(self, edits: list[Edit], *, is_whole: bool) -> list[str]:
         """Any text may replace a use, so there are none unless one of `edits` renames a definition."""
-        definitions = [edit for edit in edits if edit.defines]
-        if not definitions:
+        if not any(edit.defines for edit in edits):
             return []
-        code = [edit for edit in edits if not edit.prose]
-        certain = [edit for edit in code if not edit.doubts]
-        for spelling in dict.fromkeys(spelling_of(edit.path) for edit in [*definitions, *certain]):
-            why = why_no_name(self._text, spelling)
-            if why := why or why_case_matters(self._word, self._text, spelling, [edit.path for edit in code]):
-                return [why]
-        lines: dict[str, set[int]] = defaultdict(set)
-        for edit in code:
-            lines[edit.path].add(edit.line)
-        if checks_collision and (place := self.meanings.collision(self._text, lines)):
-            return [f"`{self._text}` would collide with the `{self._text}` at {place.path}:{place.line}:{place.column}"]
-        return []
+        changes: dict[str, list[Occurrence]] = defaultdict(list)
+        for edit in (edit for edit in edits if not edit.prose):
+            columns = {splice.start for splice in edit.splices}
+            on_line = self._by_line(edit.path).get(edit.line, ())
+            changes[edit.path] += [o for o in on_line if o.column in columns or (edit.fault and self._is_wanted(o))]
+        return self.renaming.objections(self.text, changes, is_whole=is_whole)
+
+    def _find_by_line(self, path: str) -> dict[int, list[Occurrence]]:
+        by_line = defaultdict(list)
+        for occurrence in self.occurrences(path):
+            by_line[occurrence.line].append(occurrence)
+        return by_line
 
     def _unchangeable(self, line: Edit, known: list[Occurrence]) -> Iterator[Edit]:
         """A line that cannot be changed is in the way only if it would have been."""
@@ -81,13 +79,13 @@ class Replacement:
     def _edits_of_line(self, file: SourceFile, line: Edit, known: list[Occurrence]) -> Iterator[Edit]:
         """One for what is certain, one for what is possible, and one each for its comments and its strings."""
         try:
-            word = file.spelling(self._word)
+            word = file.spelling(self.word)
         except XreftuiError as error:
             yield replace(line, fault=str(error))
             return
         on_line = self._on_line(line, word, known)
         if not on_line and line.doubts and line.doubts != ("linked",):
-            yield replace(line, fault=f"{self._word} is no longer on the line")
+            yield replace(line, fault=f"{self.word} is no longer on the line")
         self.namesakes += sum(occurrence.certainty is Certainty.NAMESAKE for occurrence in on_line)
         alike: dict[tuple[Certainty, str], list[Occurrence]] = defaultdict(list)
         for occurrence in filter(self._is_wanted, on_line):
@@ -104,7 +102,7 @@ class Replacement:
     def _on_line(self, line: Edit, word: bytes, known: list[Occurrence]) -> list[Occurrence]:
         """Each place where the line, as it is to be written, has the word."""
         starts = list(occurrences(word, line.old))
-        if spelling_of(line.path).dollar_is_a_letter:
+        if conventions_of(line.path).dollar_is_a_letter:
             starts = [at for at in starts if b"$" not in (line.old[at - 1 : at], line.old[at + len(word) :][:1])]
         unknown = Occurrence(line.line, 0, Kind.UNKNOWN, Certainty.POSSIBLE, "the line could not be classified")
         if is_prose(line.path):
@@ -127,7 +125,7 @@ class Replacement:
         return occurrence.certainty is not Certainty.NAMESAKE and self._admits(occurrence.kind)
 
     def _splice(self, file: SourceFile, occurrence: Occurrence, length: int) -> Splice:
-        text = occurrence.form.format(old=self._word, new=self._text)
+        text = occurrence.form.format(old=self.word, new=self.text)
         return Splice(occurrence.column, occurrence.column + length, file.spelling(text))
 
 

@@ -31,6 +31,7 @@ class Written(NamedTuple):
     lines: list[tuple[int, bytes, bytes]]  # the number, the text before and the text now
     before: Stamp
     after: Stamp | None
+    moved: tuple[str, str] | None = None  # from and to
 
 
 @dataclass
@@ -79,6 +80,7 @@ def apply(plan: Plan, journal: Journal, progress: Callable[[int], None]) -> list
             journal.remove()
             raise XreftuiError(f"nothing was changed: {error}") from error
         written, failure = _replace_all(staged)
+        failure = failure or _move_all(plan.checkout, staged, written)
     if failure:  # the drafts are gone by now, which makes room
         raise XreftuiError(_roll_back(plan.checkout, journal, staged[: len(written)], failure))
     return written
@@ -101,7 +103,11 @@ def _stage_all(plan: Plan, journal: Journal, progress: Callable[[int], None], dr
             continue
         old, new = {edit.line: edit.old for edit in edits}, new_lines(edits)
         data = file.changed(new)
-        record = Record(path, _digest(data), [(line, old[line], text) for line, text in new.items()])
+        lines, new_path = [(line, old[line], text) for line, text in new.items()], plan.new_path(path)
+        record = Record(path, _digest(data), lines, new_path if new_path != path else "")
+        if record.new_path and (cause := _why_immovable(plan.checkout, path, new_path)):
+            causes.append(f"cannot move {path}: {cause}")
+            continue
         journal.add(record)  # first, so that a later run can find the draft after a kill
         try:
             draft = Draft(file.real, data)
@@ -146,6 +152,33 @@ def _replace_all(staged: list[_Staged]) -> tuple[list[Written], str]:
     return written, ""
 
 
+def _move_all(checkout: Checkout, staged: list[_Staged], written: list[Written]) -> str:
+    """Returns why a file was not moved. `written` hears of each that was."""
+    for at, (path, _, _, new_path) in enumerate(file.record for file in staged):
+        if new_path:
+            try:
+                _move(checkout, path, new_path)
+            except (XreftuiError, OSError) as error:
+                return f"cannot move {path}: {reason(error) if isinstance(error, OSError) else error}"
+            written[at] = written[at]._replace(moved=(path, new_path))
+    return ""
+
+
+def _why_immovable(checkout: Checkout, path: str, new_path: str) -> str:
+    """A file is moved only within its folder. Where case is ignored, the new name may lead to the file itself."""
+    old, new = checkout.root / path, checkout.root / new_path
+    if old.parent != new.parent or checkout.absolute(path) != old:
+        return "it is a link, or its new path is in another folder"
+    is_taken = os.path.lexists(new) and (new.name in os.listdir(new.parent) or not new.samefile(old))
+    return f"{new_path} exists already" if is_taken else ""
+
+
+def _move(checkout: Checkout, path: str, new_path: str) -> None:
+    if cause := _why_immovable(checkout, path, new_path):
+        raise XreftuiError(cause)
+    os.rename(checkout.root / path, checkout.root / new_path)
+
+
 def _is_as_read(file: _Staged) -> bool:
     then, now = Stamp.of(file.status), stamp(file.real)
     if now and file.status.st_nlink > 1:  # replacing another of its names has moved its time of change
@@ -179,9 +212,10 @@ def undo(checkout: Checkout, records: list[Record]) -> Undone:
     undone, find = Undone(), checkout.finder()
     for record in paced(records):
         try:
+            moved = _move_back(checkout, record)
             file = SourceFile(find(record.path))
             if _digest(file.raw) == record.digest:
-                undone.written.append(_restore(file, record))
+                undone.written.append(_restore(file, record)._replace(moved=moved))
             elif _digest(file.changed({line: new for line, _, new in record.lines})) == record.digest:
                 clear_draft(file.real)
             else:
@@ -193,6 +227,18 @@ def undo(checkout: Checkout, records: list[Record]) -> Undone:
             undone.failures.append(f"{record.path} is not undone: {reason(error)}")
             undone.lacked_room |= error.errno in _NO_ROOM
     return undone
+
+
+def _move_back(checkout: Checkout, record: Record) -> tuple[str, str] | None:
+    """None if the file is not at a new path. One that has changed there stays."""
+    if not (record.new_path and (real := checkout.absolute(record.new_path)) and real.name in os.listdir(real.parent)):
+        return None
+    if _digest(SourceFile(str(real)).raw) != record.digest:
+        if checkout.absolute(record.path):  # it was never moved, and that is another file
+            return None
+        raise XreftuiError(f"it has changed since it became {record.new_path}")
+    _move(checkout, record.new_path, record.path)
+    return record.new_path, record.path
 
 
 def _restore(file: SourceFile, record: Record) -> Written:

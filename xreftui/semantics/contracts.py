@@ -12,7 +12,7 @@ from xreftui.semantics.resolution import Resolution, outside
 from xreftui.semantics.values import UNKNOWN, Foreign, Function, Instance, Module, Value
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Access, Sort, Use, Want
+from xreftui.syntax.tree import Access, Sort, Trait, Use, Want
 
 
 class Fit(IntEnum):
@@ -61,6 +61,10 @@ class Rules:
     def module(self, file: File, term: terms.ModuleNamed) -> Value:
         """A `Module` or `Package`; `Foreign` if it certainly lies outside; `Unknown` if it cannot be told."""
         return UNKNOWN
+
+    def included(self, file: File) -> Sequence[tuple[int, str, tuple[str, ...]]] | None:
+        """Where files include one another's text: each such line, what it spells, and the files that it may mean."""
+        return None
 
     def submodule(self, module: Module, name: str) -> Resolution | None:
         """A member of a module that the module's own body lacks."""
@@ -118,6 +122,10 @@ class Rules:
         """The only files that can name a definition, if it is not for all."""
         return None
 
+    def is_public(self, entity: Entity) -> bool:
+        """Whether code outside the checkout may use a definition."""
+        return entity.has(Trait.EXPORTED)
+
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         """All the definitions and declarations that are one symbol with it, itself among them."""
         return None
@@ -145,6 +153,16 @@ class Rules:
     def is_called_by_macro(self, file: File, use: int) -> bool:
         """Whether a use is the argument of a macro that calls it."""
         return False
+
+    # Renaming
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        """What depends on a definition's name in this language, beyond the code that spells it."""
+        return ""
+
+    def files_named_after(self, entity: Entity) -> Sequence[str]:
+        """The files whose paths have to bear a definition's name."""
+        return ()
 
     # Classes
 

@@ -147,6 +147,10 @@ class Entity:
         return self.sort is Sort.FUNCTION
 
     @property
+    def is_constructor(self) -> bool:
+        return self.has(Trait.CONSTRUCTOR)
+
+    @property
     def is_code(self) -> bool:
         """Whether it can have callers and callees."""
         return self.sort in (Sort.FUNCTION, Sort.MACRO)

@@ -1,7 +1,7 @@
 """The calls into a function, and those out of it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -190,13 +190,16 @@ class Graph:
             )
         return (at for word in sorted(words) for at in file.syntax.using(word) if file.uses[at].arguments is not None)
 
-    def calls_of_undefined(self, word: str) -> Iterator[Call]:
-        """Of a function from outside the checkout, or of one that a macro makes."""
+    def calls_of_undefined(self, word: str, defining_families: Collection[str] = ()) -> Iterator[Call]:
+        """Of a function from outside the checkout. Where a family has a namesake, only the certain, bare ones."""
         program = self._semantics.program
         for file in program.files_among(program.having(word), ""):
             for at in (at for at in file.syntax.using(word) if file.uses[at].arguments is not None):
                 resolution = self._semantics.resolve(file, at)
                 own = [entity for entity in resolution.entities if not entity.file.is_prelude]
+                is_plainly_outside = file.uses[at].link is Link.NONE and not resolution.unknown
+                if file.dialect.family in defining_families and not is_plainly_outside:
+                    continue
                 if all(entity.has(Trait.DECLARATION) and not entity.is_member for entity in own):
                     yield Call(file, at, None, Match(not resolution.unknown, resolution.because))
 

@@ -12,6 +12,7 @@ from xreftui.semantics.signatures import declared_type, paired, takes, unlabelle
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
+    Bindings,
     Foreign,
     Function,
     Instance,
@@ -103,7 +104,8 @@ def _attempts(
     receiver: Value | None,
 ) -> Iterator[_Attempt]:
     """There are two where an array may be given in the place of the variadic arguments."""
-    bindings = {k: v for k, v in receiver_bindings(semantics, function, receiver).items() if not isinstance(v, Unknown)}
+    given = receiver_bindings(semantics, function, receiver)
+    bindings: Bindings = {parameter: bound for parameter, bound in given.items() if not isinstance(bound, Unknown)}
     pairs, parameters = paired(function, arguments), function.parameters
     declared = [declared_type(semantics, parameter) if parameter else UNKNOWN for parameter in pairs]
     types = [substitute(type_, bindings) for type_ in declared]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from xreftui.analysis.names import Name
 from xreftui.checkout.paths.words import plain_text
 from xreftui.listing.batch import Batch
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_prose
-from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation
+from xreftui.model.question import Answerer, Hit, Inquiry, Question, Relation, each_line_once
 from xreftui.model.reference import Kind, Reference, Row
-from xreftui.navigate.names import Name
 from xreftui.query.text import Needle, TextSearch
 from xreftui.session.feeds import Feed, FeedRun
 from xreftui.session.indexing import showing_progress
@@ -22,9 +22,11 @@ from xreftui.store.listing import Listing
 from xreftui.store.store import Store
 
 if TYPE_CHECKING:
-    from xreftui.index.index import Index
+    from xreftui.analysis.analysis import Analysis
+    from xreftui.session.starts import Starts
 
 _LOT_SECONDS = 0.05
+_MOST_SYMBOLS = 200  # that a listing is said to be about
 BY_SYNTAX = "by syntax"  # with namesakes told apart
 USES = "References"
 SECTIONS = {
@@ -47,9 +49,10 @@ _RELATION_KINDS = {
 class QuestionFeed(Feed):
     question: Question
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
-        names = ", ".join(question.names)
+    def __init__(self, question: Question, starts: "Starts | None" = None) -> None:
+        """With `starts`, it is asked about each definition that holds those rows, and its own names are not used."""
+        self.question, self.starts = question._replace(names=(starts.name,)) if starts else question, starts
+        names = ", ".join(self.question.names)
         self.name = (
             names if question.relation in (Relation.REFERENCES, Relation.RELATED) else f"{question.relation} of {names}"
         )
@@ -62,9 +65,11 @@ class QuestionFeed(Feed):
         what[Relation.RELATED] = what[Relation.REFERENCES]
         return f"no {what.get(relation, f'{relation} of')} {names} found {run.answered}"
 
-    def _prepare(self, run: FeedRun) -> None:
+    def _prepare(self, run: FeedRun, questions: Sequence[Question] = ()) -> None:
+        names = [name for question in questions or [self.question] for name in question.names]
+        words = dict.fromkeys(Name.parse(name).word for name in names if not self.question.relation.is_of_files)
         for listing in run.listings:
-            listing.symbols = tuple(Name.parse(name).word for name in self.question.names)
+            listing.symbols = tuple(words)[:_MOST_SYMBOLS]
 
     def _listing(self, run: FeedRun, kind: Kind) -> Listing:
         section = SECTIONS.get(Kind.COMMENT if kind is Kind.STRING else kind, USES)
@@ -74,9 +79,17 @@ class QuestionFeed(Feed):
 class CheckoutFeed(QuestionFeed):
     """Asks each of `answerers` in turn, until one does not fail. `under` is a folder that confines the answer."""
 
-    def __init__(self, question: Question, index: "Index", answerers: list[Answerer], under: str = "") -> None:
-        super().__init__(question)
-        self._index, self._checkout, self._answerers, self._under = index, index.checkout, answerers, under
+    def __init__(
+        self,
+        question: Question,
+        analysis: "Analysis",
+        answerers: list[Answerer],
+        under: str = "",
+        starts: "Starts | None" = None,
+    ) -> None:
+        super().__init__(question, starts)
+        self._analysis, self._index, self._checkout = analysis, analysis.index, analysis.index.checkout
+        self._answerers, self._under = answerers, under
         self.near_misses: list[str] = []  # where nothing was found
         self._quoted: bytes | None = None  # the line that the question's place was on
 
@@ -85,19 +98,30 @@ class CheckoutFeed(QuestionFeed):
         return f"{super().why_empty(run)} in {self._checkout.root}{near}"
 
     def run(self, run: FeedRun) -> None:
-        self._prepare(run)
         self._keep_place()
         run.activity = "searching"
         with showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
-            self._ask(run, inquiry)
+            self._ask(run, self._questions(run, inquiry), inquiry)
         self._index.report_missing_parts(inquiry)
         if not any(listing.count for listing in run.listings) and not run.reading.stop.is_set():
             self._find_near_misses()
 
-    def _ask(self, run: FeedRun, inquiry: Inquiry) -> None:
+    def _questions(self, run: FeedRun, inquiry: Inquiry) -> list[Question]:
+        """With globs expanded, or one for each start."""
+        if self.starts:
+            questions = self._analysis.questions_about(self.starts.lines(inquiry), self.question.relation, inquiry)
+        elif self.question.place or self.question.relation.is_of_files:
+            questions = [self.question]
+        else:
+            questions = [self.question._replace(names=self._analysis.expanded(self.question.names, inquiry))]
+        self._prepare(run, questions)
+        return questions
+
+    def _ask(self, run: FeedRun, questions: list[Question], inquiry: Inquiry) -> None:
         for answerer in self._answerers:
             run.answered, run.activity = answerer.label, "searching"
-            answer: Iterable[list[Hit]] = answerer.answer(self.question, inquiry)
+            answers = (hits for question in questions for hits in answerer.answer(question, inquiry))
+            answer: Iterable[list[Hit]] = each_line_once(answers) if len(questions) > 1 else answers
             try:
                 answer = answer if answerer is self._answerers[-1] else list(answer)  # whole, so that two never mix
                 break
@@ -120,21 +144,23 @@ class CheckoutFeed(QuestionFeed):
     @property
     def _is_particular(self) -> bool:
         names, relation, place = self.question
-        return bool(place) or relation is Relation.FAMILY or any(Name.parse(name).is_particular for name in names)
+        return (
+            bool(place or self.starts)
+            or relation is Relation.FAMILY
+            or any(Name.parse(name).is_particular for name in names)
+        )
 
     def _find_near_misses(self) -> None:
-        from xreftui.navigate.completion import Completer
-
         if (
             len(names := self.question.names) == 1
             and self.question.relation in _OF_ANY_NAME
-            and not self.question.place
+            and not (self.question.place or self.starts)
         ):
-            self.near_misses = Completer(self._index).near(names[0])
+            self.near_misses = self._analysis.completer.near(names[0])
 
     def _keep_place(self) -> None:
         """When asked again after an edit, move the place to the nearest line that has its text."""
-        if place := self.question.place:
+        if (place := self.question.place) and place.column:
             lines = plain_text(self._checkout.read(place.path) or b"").split(b"\n")
             self._quoted = self._quoted or b"".join(lines[place.line - 1 : place.line])
             same = (number for number, text in enumerate(lines, 1) if text == self._quoted)
@@ -143,19 +169,17 @@ class CheckoutFeed(QuestionFeed):
 
 
 class UnreferencedFeed(Feed):
-    def __init__(self, index: "Index", under: str, excepted: Sequence[str] = ()) -> None:
-        self._index, self._under, self._excepted = index, under, excepted
+    def __init__(self, analysis: "Analysis", under: str, excepted: Sequence[str] = ()) -> None:
+        self._analysis, self._index, self._under, self._excepted = analysis, analysis.index, under, excepted
         self.name = f"unreferenced in {under}" if under else "unreferenced"
 
     def why_empty(self, run: FeedRun) -> str:
         return f"no unreferenced function found in {self._index.checkout.root / self._under}"
 
     def run(self, run: FeedRun) -> None:
-        from xreftui.navigate.unreferenced import unreferenced
-
-        run.answered, run.activity = "by name: candidates only", "searching"
+        run.answered, run.activity = BY_SYNTAX, "searching"
         with showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
-            for hits in _in_lots(unreferenced(self._index, self._under, inquiry, self._excepted), run):
+            for hits in _in_lots(self._analysis.unreferenced(self._under, inquiry, self._excepted), run):
                 run.store.append_hits(run.listings[0], hits, hits[0].answered_by)
         self._index.report_missing_parts(inquiry)
 

@@ -29,7 +29,7 @@ def functions_to_list(arguments: Namespace) -> FunctionsToList | None:
     """For no source at a terminal in a checkout, or for a folder that holds source and no listing."""
     if arguments.searches or arguments.command or arguments.demo or arguments.no_root or arguments.format:
         return None
-    if arguments.remote:
+    if arguments.remote or arguments.starts_from_rows:
         return None
     match arguments.listings:
         case [] if not arguments.headless and sys.stdin and os.isatty(0):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from xreftui.analysis.lsp.programs import KNOWN, ServerSpec
+from xreftui.analysis.remote.spec import TIMEOUT_SECONDS, RemoteSpec, address
 from xreftui.model.errors import XreftuiError, reason
-from xreftui.navigate.lsp.programs import KNOWN, ServerSpec
-from xreftui.navigate.remote.spec import TIMEOUT_SECONDS, RemoteSpec, address
 from xreftui.runtime.folders import user_path
 
 

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from xreftui.analysis.names import Name
 from xreftui.checkout.lines import source_lines
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import POSSIBLE, Kind
-from xreftui.navigate.names import Name
 from xreftui.session.feeds import Feed
 from xreftui.session.session import Session
 from xreftui.store.symbol import IDENTIFIER

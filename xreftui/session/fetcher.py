@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Iterator
 
+from xreftui.analysis.remote.remote import Remote, Unfetched
 from xreftui.anchor.place import place
 from xreftui.model.question import Inquiry
 from xreftui.model.reference import Status
-from xreftui.navigate.remote.remote import Remote, Unfetched
 from xreftui.store.store import Store
 
 TURN_SECONDS = 2.0  # then marks and newer rows get their turn

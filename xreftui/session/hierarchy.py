@@ -1,35 +1,33 @@
-"""Callers, callees or chains as a feed."""
+"""A relation that unfolds, or some chains of calls, as a feed."""
 
 import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from xreftui.analysis.calls.walk import add_level
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
-from xreftui.navigate.calls.walk import add_level
+from xreftui.model.question import Hit, Inquiry, Place, Question, Relation, Route
 from xreftui.runtime.printable import plural
 from xreftui.session.answers import BY_SYNTAX, CheckoutFeed, QuestionFeed
 from xreftui.session.feeds import FeedRun
 from xreftui.session.indexing import showing_progress
 
 if TYPE_CHECKING:
-    from xreftui.index.index import Index
-    from xreftui.navigate.answerers import Answerers
+    from xreftui.analysis.answerers import Answerers
+    from xreftui.session.starts import Starts
 
-# Where a walk of several levels stops.
-MOST_OPENED = 2_000
-MOST_ROWS = 50_000
+MOST_ROWS = 50_000  # at which a walk stops
 
 
 class WalkFeed(QuestionFeed):
-    """`depth` is None for all levels. `leaves_out` says which paths the walk avoids."""
+    """`depth` is None for all levels."""
 
     depth: int | None
-    leaves_out: Callable[[str], bool] | None
+    route: Route
+    most_rows: int | None = MOST_ROWS
 
-    def __init__(self, question: Question) -> None:
-        super().__init__(question)
+    def __init__(self, question: Question, starts: "Starts | None" = None) -> None:
+        super().__init__(question, starts)
         self._wanted: set[tuple[str, str]] = set()  # opened by hand: names and paths, which outlast an edit
         self._turn = threading.Lock()
 
@@ -57,7 +55,7 @@ class WalkFeed(QuestionFeed):
             if inquiry.cancelled.is_set():
                 return
             if is_due and tree.can_have_children(node):
-                if one.depth and (len(tree.opened) >= MOST_OPENED or run.listings[0].count >= MOST_ROWS):
+                if self.most_rows and run.listings[0].count >= self.most_rows:
                     run.warnings.append(
                         f"the walk is too large, and stopped after {plural(len(tree.opened), 'function')}: it is whole "
                         f"to depth {one.depth}. Leave some of it out, as with !is:test or !path:DIR"
@@ -69,7 +67,7 @@ class WalkFeed(QuestionFeed):
         if node not in tree.opened and tree.can_have_children(node):
             hits = self._level(run, Question.about(tree.nodes[node].symbol, tree.relation), inquiry)
             if not inquiry.cancelled.is_set():
-                self._add(run, add_level(tree, node, hits, self.leaves_out))
+                self._add(run, add_level(tree, node, hits, self.route.leaves_out))
                 tree.opened.add(node)
                 run.changed()
 
@@ -84,19 +82,20 @@ class HierarchyFeed(CheckoutFeed, WalkFeed):
     def __init__(
         self,
         question: Question,
-        index: "Index",
         answerers: "Answerers",
         *,
         depth: int | None = 1,
         to: str | None = None,
         longest: int | None = None,
-        leaves_out: Callable[[str], bool] | None = None,
-        by_server: bool | None = None,
+        route: Route | None = None,
+        starts: "Starts | None" = None,
     ) -> None:
-        super().__init__(question._replace(relation=Relation.CALLEES) if to else question, index, [])
-        names = ", ".join(question.names)
+        question = question._replace(relation=Relation.CALLEES) if to else question
+        super().__init__(question, answerers.analysis, [], starts=starts)
+        names = ", ".join(self.question.names)
         self.name = f"chains from {names} to {to}" if to else f"{question.relation} of {names}"
-        self.depth, self.to, self.longest, self.leaves_out, self.by_server = depth, to, longest, leaves_out, by_server
+        self.depth, self.to, self.longest, self.route = depth, to, longest, route or Route()
+        self.by_server: bool | None = False if starts or not question.relation.is_of_calls else None
         self._choice = answerers
         self._why_none = ""
 
@@ -104,41 +103,47 @@ class HierarchyFeed(CheckoutFeed, WalkFeed):
         if self._why_none or ((tree := run.listings[0].calls) and tree.nodes):
             return self._why_none or super().why_empty(run)
         near = f"; did you mean {', '.join(self.near_misses)}?" if self.near_misses else ""
-        return f"no function named {' or '.join(self.question.names)} is defined in {self._checkout.root}{near}"
+        relation, names = self.question.relation, " or ".join(self.question.names)
+        what = "function" if relation.is_of_calls else "file or module" if relation.is_of_files else "class"
+        if self.starts:
+            return f"no {what} holds a row of {names}"
+        return f"no {what} named {names} is defined in {self._checkout.root}{near}"
 
     def run(self, run: FeedRun) -> None:
-        self._prepare(run)
         self._keep_place()
         run.answered, run.activity = BY_SYNTAX, "searching"
         run.listings[0].calls = tree = CallTree(self.question.relation, self.to)
         with self._turn, showing_progress(self._index, inquiry := run.inquiry(), wanted=run.patient):
+            questions = self._questions(run, inquiry)
             if self.to:
-                thorough = self.depth is None or not run.patient  # on the screen, esc stops it
-                by_meaning = self._choice.by_meaning
-                found = by_meaning.chains(self.question, tree, inquiry, self.longest, self.leaves_out, thorough)
+                found = self._analysis.chains(questions, tree, inquiry, self.longest, self.route)
                 self._why_none = found.why_none
                 self._add(run, found.roots * (not run.patient) + found.calls)
             else:
-                self._plant(run, tree, self._roots(inquiry))
+                roots = {root.leads_to: root for question in questions for root in self._roots(question, inquiry)}
+                self._plant(run, tree, list(roots.values()))
                 if not tree.nodes and not inquiry.cancelled.is_set():
                     self._find_near_misses()
                 self._walk(run, tree, inquiry)
         self._index.report_missing_parts(inquiry)
 
-    def _roots(self, inquiry: Inquiry) -> list[Hit]:
+    def _roots(self, question: Question, inquiry: Inquiry) -> list[Hit]:
         """Where the place leaves a doubt, a language server may settle it."""
-        found = self._choice.by_meaning.roots(self.question, inquiry)
-        asked = self.question._replace(relation=Relation.DEFINITIONS)
+        found = self._analysis.roots(question, inquiry)
+        asked = question._replace(relation=Relation.DEFINITIONS)
         for server in self._choice.choose(asked, self.by_server)[:-1] if asked.place and len(found) != 1 else ():
             try:
                 hits = [hit for some in server.answer(asked, inquiry) for hit in some]
             except XreftuiError:
                 continue  # it fails again for the first level, which says so
             places = (asked._replace(place=Place(hit.path, hit.line, hit.column)) for hit in hits)
-            found = [root for one in places for root in self._choice.by_meaning.roots(one, inquiry)] or found
+            found = [root for one in places for root in self._analysis.roots(one, inquiry)] or found
         return found
 
     def _level(self, run: FeedRun, question: Question, inquiry: Inquiry) -> list[Hit]:
+        return self._analysis.without_avoided(self._steps(run, question, inquiry), self.route.avoid, inquiry)
+
+    def _steps(self, run: FeedRun, question: Question, inquiry: Inquiry) -> list[Hit]:
         """A server knows the direct calls best; the indirect ones are added to its answer."""
         *servers, index = self._choice.choose(question, self.by_server)
         known = [hit for some in index.answer(question, inquiry) for hit in some]

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xreftui.checkout.paths.root import Checkout, default_root
 from xreftui.listing.sources import CommandSource, Source, is_named_file, open_sources
@@ -22,6 +22,9 @@ from xreftui.session.session import Options, Session
 from xreftui.session.viewing import connect_viewer
 from xreftui.session.workspace import Workspace
 
+if TYPE_CHECKING:
+    from xreftui.session.searches import Walk
+
 
 def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     if listed := functions_to_list(arguments):
@@ -31,6 +34,7 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
         workspace.use_remote(arguments.remote, arguments.project)
     names, root, marks = list(arguments.listings), arguments.root, arguments.marks
     searching = arguments.searches
+    asks_checkout = searching or arguments.starts_from_rows
     if arguments.demo:
         demo, workspace.is_demo = _copy_demo(workspace), True
         if not (searching or names):  # scripts get the references alone
@@ -59,7 +63,7 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
         raise XreftuiError(f"{names[0]}: the folder has no files directly in it")
     sources += [CommandSource(arguments.command)] if arguments.command else []
     feeds: list[Feed] = [ListingFeed(source, arguments.format, arguments.highlight) for source in sources]
-    checkout = _checkout(arguments, root or (root_for_here() if searching and not workspace.remote else None))
+    checkout = _checkout(arguments, root or (root_for_here() if asks_checkout and not workspace.remote else None))
     commands: tuple[str, ...] = ()
     if named and reviews:
         from xreftui.session.reopening import reopen
@@ -69,19 +73,22 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     here = checkout or Checkout(current_directory() or Path("/"))
     workspace.named_marks, workspace.root_is_named = named, root is not None
     workspace.top = here.root if arguments.no_root else here.top
+    file = path_in(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file
     searches = _search(arguments, workspace, here) if searching else []
+    if arguments.starts_from_rows:
+        feeds, searches, sources = _from_rows(arguments, workspace, here, [*feeds, *searches], file), [], []
     feeds += searches
-    for file, fields in _searches(arguments, sources, searches, here, named):
+    for listing, fields in _searches(arguments, sources, searches, here, named):
         if workspace.remote and "symbol" in fields:
             fields = {name: value for name, value in fields.items() if checkout or name not in ("root", "folder")}
             fields["remote"] = workspace.remote.spec.url
             fields.pop("at", None)
-        workspace.searches.append((file, fields))
+        workspace.searches.append((listing, fields))
     earlier = open_sources([arguments.since], keep=True) if arguments.since else []
     options = Options(
         checkout=checkout,
         find_root=not arguments.no_root,
-        file=path_in(checkout, arguments.file, "--file") if checkout and arguments.file else arguments.file,
+        file=file,
         marks=named,
         commands=tuple(command for command in commands if command != arguments.command),
         since=tuple(ListingFeed(source, arguments.format, arguments.highlight) for source in earlier),
@@ -102,6 +109,13 @@ def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str],
     checkout = _checkout(arguments, root)
     assert checkout
     return build_index(workspace.index_of(checkout), warn)
+
+
+def root_to_serve(arguments: Namespace) -> Checkout:
+    """For --mcp, and for --lsp with --root."""
+    checkout = _checkout(arguments, arguments.root or root_for_here())
+    assert checkout
+    return checkout
 
 
 def open_checkout(arguments: Namespace, workspace: Workspace) -> Session:
@@ -127,13 +141,13 @@ def _searches(
             yield None, common
     if searches and here.here:  # paths in older marks may start there
         yield None, common | {"folder": prefix + here.here}
+    if arguments.affected is not None:
+        yield None, common | {"affected": arguments.affected} | _walk(arguments).recorded(Relation.AFFECTED)
     for question in filter(None, (search.question for search in searches)):
-        from xreftui.session.searches import Walk
-
         at: dict[str, object] = (
             {"at": question.place._replace(path=prefix + question.place.path)} if question.place else {}
         )
-        at |= Walk.of(arguments.depth, arguments.to, arguments.query).recorded(question.relation)
+        at |= _walk(arguments).recorded(question.relation)
         yield from ((None, common | {"symbol": name, "relation": question.relation} | at) for name in question.names)
     if searches and not searches[0].question:
         flag = "functions" if arguments.unreferenced is None else "unreferenced"
@@ -165,21 +179,51 @@ def _checkout(arguments: Namespace, root: str | Path | None) -> Checkout | None:
 def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> list[Feed]:
     from xreftui.session.answers import UnreferencedFeed
     from xreftui.session.indexing import FunctionsFeed
-    from xreftui.session.searches import Walk, question_feed
+    from xreftui.session.searches import affected_feed, question_feed
 
     index = workspace.index_of(checkout)
+    if arguments.affected is not None:
+        return [affected_feed(workspace, checkout, arguments.affected, _walk(arguments))]
     if arguments.functions is not None:
         return [FunctionsFeed(index, path_in(checkout, arguments.functions, "--functions", may_be_folder=True))]
     if arguments.unreferenced is not None:
         under = path_in(checkout, arguments.unreferenced, "--unreferenced", may_be_folder=True)
-        return [UnreferencedFeed(index, under, arguments.excepted)]
+        return [UnreferencedFeed(workspace.analysis_of(checkout), under, arguments.excepted)]
     name, place = _symbol_at(workspace, checkout, arguments.at) if arguments.at is not None else ("", None)
-    names, walk = (
-        tuple(dict.fromkeys(arguments.symbol or [name])),
-        Walk.of(arguments.depth, arguments.to, arguments.query),
-    )
-    relations = map(Relation, arguments.relation or ["callees" if arguments.to else "references"])
-    return [question_feed(workspace, checkout, Question(names, relation, place), walk) for relation in relations]
+    names, walk = tuple(dict.fromkeys(arguments.symbol or [name])), _walk(arguments)
+    return [
+        question_feed(workspace, checkout, Question(_as_given(names, relation, checkout), relation, place), walk)
+        for relation in _relations(arguments)
+    ]
+
+
+def _as_given(names: tuple[str, ...], relation: Relation, checkout: Checkout) -> tuple[str, ...]:
+    """The path of a file is taken from the current folder, where it has one."""
+    is_path = (relation.is_of_files and os.path.exists(name) for name in names)
+    paths = zip(names, is_path, strict=True)
+    return tuple(path_in(checkout, name, "-s", may_be_folder=True) if is_there else name for name, is_there in paths)
+
+
+def _from_rows(
+    arguments: Namespace, workspace: Workspace, checkout: Checkout, feeds: list[Feed], file: str | None
+) -> list[Feed]:
+    """The relations of the definitions that hold the rows of `feeds`."""
+    from xreftui.session.searches import question_feed
+    from xreftui.session.starts import starts_of_feeds
+
+    starts, walk = starts_of_feeds(workspace, feeds, checkout, file), _walk(arguments)
+    questions = (Question((), relation) for relation in _relations(arguments))
+    return [question_feed(workspace, checkout, question, walk, starts=starts) for question in questions]
+
+
+def _relations(arguments: Namespace) -> list[Relation]:
+    return list(map(Relation, arguments.relation or ["callees" if arguments.to else "references"]))
+
+
+def _walk(arguments: Namespace) -> "Walk":
+    from xreftui.session.searches import Walk
+
+    return Walk.of(arguments.depth, arguments.to, arguments.query, arguments.via, arguments.avoid)
 
 
 def _holds_marks(name: str) -> bool:
@@ -192,8 +236,8 @@ def _holds_marks(name: str) -> bool:
 
 def _symbol_at(workspace: Workspace, checkout: Checkout, spec: str) -> tuple[str, Place | None]:
     """A code-search server is told a place only in one of its own files."""
+    from xreftui.analysis.places import question_at
     from xreftui.checkout.lines import source_lines, text_lines
-    from xreftui.store.symbol import IDENTIFIER
 
     if not (parts := re.fullmatch(r"(.+):0*([1-9]\d{0,8}):0*([1-9]\d{0,8})", spec, re.DOTALL)):
         raise XreftuiError(f"--at wants PATH:LINE:COLUMN, counted from 1, not {spec}")
@@ -205,7 +249,7 @@ def _symbol_at(workspace: Workspace, checkout: Checkout, spec: str) -> tuple[str
         lines = source_lines(checkout, path := path_in(checkout, path, "--at"))
     if line > len(lines):
         raise XreftuiError(f"--at: {path} has only {len(lines)} lines")
-    for word in IDENTIFIER.finditer(lines[line]):
-        if word.start() < column <= word.end():
-            return word[0], None if remote and is_here else Place(path, line, word.start() + 1)
-    raise XreftuiError(f"--at: no identifier at {spec}")
+    question = question_at(lines.data, Place(path, line, column), Relation.REFERENCES)
+    if question is None:
+        raise XreftuiError(f"--at: no identifier at {spec}")
+    return question.names[0], None if remote and is_here else question.place

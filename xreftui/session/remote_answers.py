@@ -1,15 +1,13 @@
 """Feeds that put a question to a code-search server. Their rows are placed afterwards, as a listing's are."""
 
-from collections.abc import Callable
-
+from xreftui.analysis.remote import calls
+from xreftui.analysis.remote.answerer import RemoteAnswerer
+from xreftui.analysis.remote.remote import Remote
 from xreftui.listing.batch import Batch
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Hit, Inquiry, Question, Relation
+from xreftui.model.question import Hit, Inquiry, Question, Relation, Route
 from xreftui.model.reference import Row
-from xreftui.navigate.remote import calls
-from xreftui.navigate.remote.answerer import RemoteAnswerer
-from xreftui.navigate.remote.remote import Remote
 from xreftui.session.answers import QuestionFeed
 from xreftui.session.feeds import FeedRun
 from xreftui.session.hierarchy import WalkFeed
@@ -20,22 +18,22 @@ def remote_feed(
     remote: Remote,
     depth: int | None = 1,
     to: str | None = None,
-    leaves_out: Callable[[str], bool] | None = None,
+    route: Route | None = None,
 ) -> QuestionFeed:
-    if to or question.relation is Relation.FAMILY:
-        what = "a chain of calls needs" if to else "a family needs"
-        raise XreftuiError(f"{what} the index of a checkout, so it cannot be asked of {remote.spec.name}")
-    if question.relation in (Relation.CALLERS, Relation.CALLEES):
-        return RemoteWalkFeed(question, remote, depth, leaves_out)
+    relation, route = question.relation, route or Route()
+    is_walk = relation is Relation.DERIVED and depth != 1
+    if to or route.avoid or is_walk or relation.is_of_files or relation in (Relation.FAMILY, Relation.BASES):
+        what = "a chain of calls" if to else "a family" if relation is Relation.FAMILY else "this walk"
+        raise XreftuiError(f"{what} needs the index of a checkout, so it cannot be asked of {remote.spec.name}")
+    if relation.is_of_calls:
+        return RemoteWalkFeed(question, remote, depth, route)
     return RemoteFeed(question, remote)
 
 
 class RemoteWalkFeed(WalkFeed):
-    def __init__(
-        self, question: Question, remote: Remote, depth: int | None, leaves_out: Callable[[str], bool] | None
-    ) -> None:
+    def __init__(self, question: Question, remote: Remote, depth: int | None, route: Route) -> None:
         super().__init__(question)
-        self._remote, self.depth, self.leaves_out = remote, depth, leaves_out
+        self._remote, self.depth, self.route = remote, depth, route
 
     def why_empty(self, run: FeedRun) -> str:
         if (tree := run.listings[0].calls) and tree.nodes:

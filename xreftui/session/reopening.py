@@ -26,7 +26,7 @@ from xreftui.runtime.programs import repositories_around
 from xreftui.session.answers import UnreferencedFeed
 from xreftui.session.feeds import Feed, FeedRun, ListingFeed
 from xreftui.session.indexing import FunctionsFeed
-from xreftui.session.searches import Walk, question_feed
+from xreftui.session.searches import Walk, affected_feed, question_feed
 from xreftui.session.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -44,6 +44,9 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     depth: Annotated[int, msgspec.Meta(ge=0)] | None = None
     to: str | None = None
     without: tuple[str, ...] = ()
+    via: tuple[str, ...] = ()
+    avoid: tuple[str, ...] = ()
+    affected: str | None = None  # a revision
     unreferenced: str | None = None
     excepted: tuple[str, ...] = msgspec.field(default=(), name="except")
     functions: str | None = None
@@ -53,7 +56,7 @@ class _Search(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def walk(self) -> Walk:
-        return Walk(self.depth, self.to, self.without)
+        return Walk(self.depth, self.to, self.without, self.via, self.avoid)
 
 
 class Reopened(NamedTuple):
@@ -96,7 +99,9 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
             said = f"only its marked rows are shown; it was asked of {search.remote}, which needs your --remote"
             marked.warnings += {said}.difference(marked.warnings)
         elif checkout and search.unreferenced is not None:
-            feeds.append(UnreferencedFeed(workspace.index_of(checkout), search.unreferenced, search.excepted))
+            feeds.append(UnreferencedFeed(workspace.analysis_of(checkout), search.unreferenced, search.excepted))
+        elif checkout and search.affected is not None:
+            feeds.append(affected_feed(workspace, checkout, search.affected, search.walk))
         elif checkout and search.functions is not None:
             feeds.append(FunctionsFeed(workspace.index_of(checkout), search.functions))
         elif search.symbol and not any(_covers(other, search) for other in searches):

@@ -1,21 +1,20 @@
 """Plans a change to the lines of a session's rows. `rewriting.py` applies it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import numpy as np
 
+from xreftui.analysis.names import Name
+from xreftui.analysis.rename.occurrence import Certainty
+from xreftui.checkout.paths.root import Checkout
 from xreftui.model.blind_spots import BlindSpot, describe
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.model.reference import CERTAIN, Kind, Symbol
-from xreftui.navigate.names import Name
 from xreftui.outline.view import Criteria, Viewer
 from xreftui.query.language import Query, Test
 from xreftui.query.pruning import leaves_out
-from xreftui.rewrite.meanings.door import Meanings
-from xreftui.rewrite.occurrence import Certainty
 from xreftui.rewrite.plan import Edit, Plan, in_order, listed_lines
 from xreftui.rewrite.rows_as_text import RowsAsText
 from xreftui.rewrite.symbol import Replacement
@@ -69,15 +68,24 @@ def plan_replacement(
     refs = refs[store.kind[refs] != Kind.EXIT]
     blind_spots: set[BlindSpot] = set(session.blind_spots)
     inquiry = Inquiry(progress=lambda message: check(), report_blind_spot=blind_spots.add)
-    meanings, lines = Meanings(session.workspace.index_of(checkout), word, inquiry), _lines_of(store, refs)
-    symbols = meanings.symbols(question, lines, query.admits)
-    replacement = Replacement(meanings, word, text, query.admits, _vouched(store, refs, word), check)
-    edits = replacement.edits(listed_lines(store, checkout, refs))
+    analysis = session.workspace.analysis_of(checkout)
+    with analysis.renaming(word, question, inquiry, store.lines_by_path(refs), query.admits) as renaming:
+        replacement = Replacement(renaming, word, text, query.admits, _vouched(store, refs, word), check)
+        plan = _plan(store, checkout, refs, query, replacement, lists_every_use)
+    is_left_out = leaves_out(query) or (lambda path: False)
+    if unseen := [spot for spot in blind_spots if not (spot.path and is_left_out(spot.path))]:
+        plan.objections.append(f"some uses may be unseen: {describe(unseen)}")
+    return plan
 
-    remarks = []
+
+def _plan(
+    store: Store, checkout: Checkout, refs: Ints, query: Query, replacement: Replacement, lists_every_use: bool
+) -> Plan:
+    edits, lines = replacement.edits(listed_lines(store, checkout, refs)), store.lines_by_path(refs)
+    remarks, dropped, symbols = [], 0, replacement.renaming.symbols
     is_renaming = any(edit.defines for edit in edits)
     if is_renaming or lists_every_use:
-        kept = _lines_of(store, _kept(store, query))
+        kept = store.lines_by_path(_kept(store, query))
         is_whole = lists_every_use and all(numbers <= lines[path] for path, numbers in kept.items())
         others, dropped = _other_rows(store, replacement, query, lines, kept)
         if is_whole or is_renaming:
@@ -91,15 +99,13 @@ def plan_replacement(
         remarks.append(f"left {plural(replacement.namesakes, 'namesake')} on these rows")
 
     code, prose = _set_prose_aside(in_order(edits))
-    plan = Plan(checkout, f"{word} → {text}", code, remarks, prose)
+    plan = Plan(checkout, f"{replacement.word} → {replacement.text}", code, remarks, prose)
     plan.take_in(_PROSE_OF_KIND.get(term.value, "") for term in query.wanted(Test.KIND))
     if len(symbols) > 1:
         plan.choices = symbols
-        plan.objections.append(f"{word} means {len(symbols):,} symbols; choose one")
-    plan.objections += replacement.objections_to_name(code, checks_collision=len(symbols) == 1)
-    is_left_out = leaves_out(query) or (lambda path: False)
-    if unseen := [spot for spot in blind_spots if not (spot.path and is_left_out(spot.path))]:
-        plan.objections.append(f"some uses may be unseen: {describe(unseen)}")
+        plan.objections.append(f"{replacement.word} means {len(symbols):,} symbols; choose one")
+    plan.objections += replacement.objections_to_name(code, is_whole=not dropped and not query.clauses)
+    plan.moves = dict(replacement.renaming.moves(replacement.text))
     return plan
 
 
@@ -114,14 +120,6 @@ def _question_about(session: Session, word: str) -> Question | None:
 def _kept(store: Store, query: Query) -> Ints:
     kept = np.flatnonzero(Viewer(store).view(Criteria(query, near_misses=False)).outline.kept)
     return np.compress(store.kind[kept] != Kind.EXIT, kept)
-
-
-def _lines_of(store: Store, refs: Ints) -> Lines:
-    lines: Lines = defaultdict(set)
-    for file, line in zip(store.files_of(refs).tolist(), store.current_line[refs].tolist(), strict=True):
-        if line and file in store.current_paths:
-            lines[store.current_paths[file]].add(line)
-    return lines
 
 
 def _vouched(store: Store, refs: Ints, word: str) -> dict[int, int]:
@@ -140,9 +138,9 @@ def _other_rows(store: Store, replacement: Replacement, query: Query, lines: Lin
 
     A list lacks some of what a rename must change, such as the other overrides of a method.
     """
-    listed, hits = _lines_of(store, np.arange(store.count)), list(_rows_naming(replacement))
+    listed, hits = store.lines_by_path(np.arange(store.count)), list(_rows_naming(replacement))
     every = _store_of(hits)
-    passing = _lines_of(every, _kept(every, query)) if hits else {}
+    passing = every.lines_by_path(_kept(every, query)) if hits else {}
     others, dropped = [], 0
     for hit in hits:
         if hit.line in lines[hit.path]:
@@ -156,12 +154,12 @@ def _other_rows(store: Store, replacement: Replacement, query: Query, lines: Lin
 
 
 def _rows_naming(replacement: Replacement) -> Iterator[Hit]:
-    for path in replacement.meanings.paths():
+    for path in replacement.renaming.paths():
         replacement.check()
         naming = (o for o in replacement.occurrences(path) if o.certainty is not Certainty.NAMESAKE)
         for line, on_line in groupby(naming, lambda occurrence: occurrence.line):
             first_in_code = min(on_line, key=lambda occurrence: occurrence.certainty is Certainty.PROSE)
-            yield replacement.meanings.hit(path, line, first_in_code.kind)
+            yield replacement.renaming.hit(path, line, first_in_code.kind)
 
 
 def _store_of(hits: list[Hit]) -> Store:

@@ -78,7 +78,8 @@ def apply(session: Session, plan: Plan, review: "Review") -> Report:
                 failures = _mark_done(plan, journal, review)
             finally:
                 session.marking.activity = ""
-    return Report(f"{plan.title}: changed {plan.size}", failures, journal, written)
+    moved = (f", and moved {file.moved[0]} to {file.moved[1]}" for file in written if file.moved)
+    return Report(f"{plan.title}: changed {plan.size}{''.join(moved)}", failures, journal, written)
 
 
 def _check_answer_is_current(session: Session, checkout: Checkout) -> None:
@@ -168,3 +169,7 @@ def follow(session: Session, root: Path, written: list[writer.Written]) -> None:
             on_lines = zip(refs.tolist(), store.current_line[refs].tolist(), strict=True)
             texts.update((ref, lines[line]) for ref, line in on_lines if line in lines)
     store.rewrite(texts)
+    moves = {f"{root}/{one.moved[0]}": f"{root}/{one.moved[1]}" for one in written if one.moved}
+    for file, path in list(store.current_paths.items()):
+        if session.placer and (new_path := moves.get(f"{own_root}/{path}")):
+            session.choose_file(file, new_path.removeprefix(f"{own_root}/"))

@@ -1,51 +1,69 @@
 """A search about a symbol, as the command line gives it and a marks file records it."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from xreftui.checkout.paths.root import Checkout
-from xreftui.model.question import Question, Relation
+from xreftui.model.question import Question, Relation, Route
 from xreftui.query.language import parse
 from xreftui.query.pruning import leaves_out, pruning_terms
 from xreftui.session.answers import CheckoutFeed, QuestionFeed
 from xreftui.session.hierarchy import HierarchyFeed
 from xreftui.session.workspace import Workspace
 
-_WALKED = (Relation.CALLERS, Relation.CALLEES)
+if TYPE_CHECKING:
+    from xreftui.session.starts import Starts
 
 
 class Walk(NamedTuple):
-    """How far calls are followed."""
+    """How far a relation is followed, and which way."""
 
-    depth: int | None = None  # 0 for all. If not given: one level, or a chain of any length
+    depth: int | None = None  # 0 for all. If not given: one level, a chain of any length, or all that a change reaches
     to: str | None = None
     without: tuple[str, ...] = ()  # terms of the query language
+    via: tuple[str, ...] = ()
+    avoid: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, depth: int | None, to: str | None, query: str) -> "Walk":
-        return cls(depth, to, tuple(f'!{term.test.value}:"{term.value}"' for term in pruning_terms(parse(query))))
+    def of(
+        cls, depth: int | None, to: str | None, query: str, via: Sequence[str] = (), avoid: Sequence[str] = ()
+    ) -> "Walk":
+        without = tuple(f'!{term.test.value}:"{term.value}"' for term in pruning_terms(parse(query)))
+        return cls(depth, to, without, tuple(via), tuple(avoid))
 
     def recorded(self, relation: Relation) -> dict[str, object]:
-        return {key: value for key, value in self._asdict().items() if value not in (None, ()) and relation in _WALKED}
+        return {key: value for key, value in self._asdict().items() if value not in (None, ()) and relation.unfolds}
+
+    def route(self, under: str = "") -> Route:
+        pruned = leaves_out(parse(" ".join(self.without)))
+        if under:
+            return Route(self.via, self.avoid, lambda path: not path.startswith(under) or bool(pruned and pruned(path)))
+        return Route(self.via, self.avoid, pruned)
 
 
 def question_feed(
-    workspace: Workspace, checkout: Checkout, question: Question, walk: Walk, under: str = ""
+    workspace: Workspace,
+    checkout: Checkout,
+    question: Question,
+    walk: Walk,
+    under: str = "",
+    starts: "Starts | None" = None,
 ) -> QuestionFeed:
-    pruned = leaves_out(parse(" ".join(walk.without)))
     depth = 1 if walk.depth is None else walk.depth or None
     if workspace.remote:
         from xreftui.session.remote_answers import remote_feed
 
-        return remote_feed(question, workspace.remote, depth, walk.to, pruned)
-    index, answerers = workspace.index_of(checkout), workspace.answerers_of(checkout)
-    if question.relation not in _WALKED:
-        return CheckoutFeed(question, index, answerers.choose(question), under)
-    return HierarchyFeed(
-        question,
-        index,
-        answerers,
-        depth=depth,
-        to=walk.to,
-        longest=walk.depth or None,
-        leaves_out=(lambda path: not path.startswith(under) or bool(pruned and pruned(path))) if under else pruned,
-    )
+        return remote_feed(question, workspace.remote, depth, walk.to, walk.route())
+    answerers = workspace.answerers_of(checkout)
+    may_be_list = not question.relation.unfolds or (question.relation is Relation.DERIVED and depth == 1)
+    chosen = answerers.choose(question, False if starts or not may_be_list else None)
+    if not question.relation.unfolds or len(chosen) > 1:  # a server gives one level of derived classes, as a list
+        return CheckoutFeed(question, answerers.analysis, chosen, under, starts)
+    longest, route = walk.depth or None, walk.route(under)
+    return HierarchyFeed(question, answerers, depth=depth, to=walk.to, longest=longest, route=route, starts=starts)
+
+
+def affected_feed(workspace: Workspace, checkout: Checkout, revision: str, walk: Walk) -> QuestionFeed:
+    from xreftui.session.affected import AffectedFeed
+
+    return AffectedFeed(workspace.analysis_of(checkout), revision, walk.depth or None, walk.route())

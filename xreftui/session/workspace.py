@@ -15,10 +15,11 @@ from xreftui.session.config import Config, load_config
 from xreftui.session.roots import repository_of
 
 if TYPE_CHECKING:
+    from xreftui.analysis.analysis import Analysis
+    from xreftui.analysis.answerers import Answerers
+    from xreftui.analysis.completion import Completer
+    from xreftui.analysis.remote.remote import Remote
     from xreftui.index.index import Index
-    from xreftui.navigate.answerers import Answerers
-    from xreftui.navigate.completion import Completer
-    from xreftui.navigate.remote.remote import Remote
     from xreftui.review.location import MarksFiles
 
 
@@ -28,6 +29,7 @@ class Workspace(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self.is_demo = False
+        self.asks_servers = True  # language servers, where they are set up and trusted
         self.root_is_named = False  # by the user, so nothing above it is searched
         self.top = current_directory() or Path("/")  # whose marks file searches share
         self.remote: Remote | None = None  # asked in place of the checkout
@@ -35,7 +37,6 @@ class Workspace(ExitStack):
         self.searches: list[tuple[Path | None, dict[str, Any]]] = []  # to record, each with its listing's file
         self.marks_thread = ThreadPoolExecutor(1, "marks")  # reads and writes take turns, in the order asked
         self.answerers: dict[Path, Answerers] = {}  # by root
-        self._completers: dict[Path, Completer] = {}
         self._seen: set[Path] = set()
         self.indexes: dict[Path, Index] = {}
         self._indexes_lock = threading.Lock()
@@ -59,7 +60,7 @@ class Workspace(ExitStack):
 
     def use_remote(self, given: str, projects: Sequence[str]) -> None:
         """`given` is the user's own word for it, and is never taken from a listing or a marks file."""
-        from xreftui.navigate.remote.remote import Remote
+        from xreftui.analysis.remote.remote import Remote
 
         spec = self.config.remote(given)
         self.remote = Remote(replace(spec, projects=tuple(projects) or spec.projects))
@@ -75,17 +76,20 @@ class Workspace(ExitStack):
             return self.indexes[checkout.root]
 
     def completer_of(self, checkout: Checkout) -> "Completer":
-        from xreftui.navigate.completion import Completer
-
-        return self._completers.setdefault(checkout.root, Completer(self.index_of(checkout)))
+        return self.analysis_of(checkout).completer
 
     def answerers_of(self, checkout: Checkout) -> "Answerers":
-        from xreftui.navigate.answerers import Answerers
+        from xreftui.analysis.answerers import Answerers
 
         if checkout.root not in self.answerers:
-            self.answerers[checkout.root] = Answerers(self.index_of(checkout), lambda: self.config.servers)
+            self.answerers[checkout.root] = Answerers(
+                self.index_of(checkout), lambda: self.config.servers, self.asks_servers
+            )
             self.callback(self.answerers[checkout.root].close)
         return self.answerers[checkout.root]
+
+    def analysis_of(self, checkout: Checkout) -> "Analysis":
+        return self.answerers_of(checkout).analysis
 
     def is_first_look(self, checkout: Checkout) -> bool:
         is_new = checkout.top not in self._seen

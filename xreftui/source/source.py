@@ -8,12 +8,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from xreftui.checkout.paths.words import is_binary, occurrences
+from xreftui.languages.table import facts_of, syntax_of
 from xreftui.model.languages import language_of
 from xreftui.model.reference import Function, Kind
 from xreftui.runtime.spans import Ints, as_array
-from xreftui.syntax.facts import DefinitionRow, Facts
+from xreftui.syntax.facts import NO_FACTS, DefinitionRow, Facts
 from xreftui.syntax.hashing import among
-from xreftui.syntax.tree import Access, Link, Sort, Trait
+from xreftui.syntax.tree import Access, Link, Sort, Syntax, Trait
 
 MAX_BYTES = 32 << 20
 MAX_PARSED_BYTES = 12 << 20  # for tree-sitter, whose trees are many times the size of the text
@@ -22,9 +23,9 @@ _MOST_TELLING_FIRST = (
     *(Kind.OVERRIDE, Kind.DEFINITION, Kind.DERIVED, Kind.DECLARATION, Kind.CALL, Kind.REFERENCE),
     *(Kind.STRING, Kind.COMMENT, Kind.UNKNOWN),
 )
-NO_FACTS = Facts.of()
 _KINDS, _ACCESSES = list(Kind), list(Access)
 _OF_OBJECT = (Link.MEMBER.value, Link.SELF.value)
+_INCLUDE = re.compile(rb"#[ \t]*(?:include|import)\b")
 _CALLED = re.compile(rb"\s*\(")
 
 
@@ -44,8 +45,13 @@ class Mention(NamedTuple):
         return Kind.OVERRIDE if self.definition and bool(self.definition.traits & Trait.OVERRIDES) else self.role
 
 
+def rank_of(kind: Kind) -> int:
+    """The most telling is the least."""
+    return _MOST_TELLING_FIRST.index(kind)
+
+
 def most_telling(kinds: Iterable[Kind]) -> Kind:
-    return min(kinds, key=_MOST_TELLING_FIRST.index, default=Kind.UNKNOWN)
+    return min(kinds, key=rank_of, default=Kind.UNKNOWN)
 
 
 def grammar_for(path: str, data: bytes) -> str:
@@ -65,16 +71,7 @@ def read_facts(files: Sequence[tuple[str, bytes]], only: Collection[str] | None 
     for grammar, is_header in {pair for pair in grammars if pair[0]}:
         places = [at for at, other in enumerate(grammars) if other == (grammar, is_header)]
         texts = [files[at][1] for at in places]
-        if grammar in C_GRAMMARS:
-            from xreftui.languages.c.reading.reader import read_c
-
-            read = read_c(texts, cpp=None if is_header else grammar == "cpp")
-        else:
-            from xreftui.languages.old.table_reader import read_by_table
-
-            words = [re.escape(word.encode("utf-8", "surrogateescape")) for word in only or ()]
-            pattern = None if only is None else re.compile(b"|".join(words) or rb"\A\Z")
-            read = [read_by_table(grammar, text, pattern) for text in texts]
+        read = facts_of(grammar, texts, is_header=is_header, only=only)
         for at, facts in zip(places, read, strict=True):
             found[at] = facts
     return found
@@ -96,6 +93,12 @@ class Source:
     def facts(self) -> Facts:
         return read_facts([(self.path, self.data)])[0] or NO_FACTS
 
+    def syntax(self) -> Syntax | None:
+        """What the resolver reads. None if the file has no grammar, or could not be read."""
+        if not self.has_grammar or self.facts.unread or self.facts is NO_FACTS:
+            return None
+        return syntax_of(self.path, self.facts, lambda: self.data)
+
     @cached_property
     def functions(self) -> list[Function]:
         """In order of their start, outer before inner."""
@@ -112,6 +115,16 @@ class Source:
     def scoped_at(self, line: int) -> bool:
         """Whether `function_at(line)` is known, be it None."""
         return self.has_grammar and (not self.is_broken_at(line) or self.function_at(line) is not None)
+
+    def is_import_at(self, line: int) -> bool:
+        return line in self._import_lines
+
+    @cached_property
+    def _import_lines(self) -> Collection[int]:
+        if language_of(self.path).grammar not in C_GRAMMARS:
+            return set(self.facts.import_lines)
+        includes = (found.start() for found in _INCLUDE.finditer(self.data))
+        return {bisect_right(self.line_offsets, offset) for offset in includes}
 
     def is_broken_at(self, line: int) -> bool:
         return any(first <= line <= last for first, last in self.facts.broken)
@@ -134,6 +147,15 @@ class Source:
             start = self.line_offsets[line - 1] if 0 < line < len(self.line_offsets) else len(self.data)
         end = self.data.find(b"\n", start)
         return self.data[start : end if end >= 0 else None].rstrip()
+
+    def first_line_of_comment_above(self, line: int) -> int:
+        """`line` itself, if no comment ends right above it."""
+        while line > 1 and (text := self.text_at(line - 1)):
+            indentation = len(text) - len(text.lstrip())
+            if self.literal_at(self.line_offsets[line - 2] + indentation) is not Kind.COMMENT:
+                break
+            line -= 1
+        return line
 
     def _find(self, name: str) -> dict[int, list[Mention]]:
         known, found = self.in_code(name) if self.has_grammar else {}, dict[int, list[Mention]]()

@@ -5,6 +5,7 @@ Only the methods of `Store` write to it, one at a time. They raise `version` whe
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
@@ -166,6 +167,14 @@ class Store:
             detail = self._intern_details([one._replace(answered_by=by or answered_by) for one, by in details])[detail]
             texts = b"\n".join([*(hit.text for hit in hits), b""])
             self._append_placed(listing, functions, lines, kinds, texts, lengths, detail, columns)
+
+    def lines_by_path(self, refs: Ints) -> dict[str, set[int]]:
+        """Where those of `refs` that are in the checkout stand today. A path that has none gives an empty set."""
+        lines: dict[str, set[int]] = defaultdict(set)
+        for file, line in zip(self.files_of(refs).tolist(), self.current_line[refs].tolist(), strict=True):
+            if line and file in self.current_paths:
+                lines[self.current_paths[file]].add(line)
+        return lines
 
     def _add_files(self, listing: Listing, paths: list[str]) -> Ints:
         files = self._intern_files(listing, paths)

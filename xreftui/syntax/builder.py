@@ -41,12 +41,14 @@ class Builder:
         self.deep: list[Term] = []
         # Where the reader is.
         self.scope = 0
+        self.offset = 0  # of the node whose rule is running
         self.holder = NOWHERE
         self.function = NOWHERE  # the innermost one, be it a lambda
         self.until = len(data)  # the end of the innermost branch
         self._spans = [(0, len(data))]  # of the definitions
         self._bound: dict[tuple[int, str], int] = {}  # the first definition of each name in each scope
         self._returned: dict[int, list[Term]] = {}
+        self._modules: dict[tuple[int, str], terms.ModuleNamed] = {}  # by offset and spelling
         self._loops: list[tuple[int, int]] = []
         self._narrowings: list[Narrowing] = []
 
@@ -121,6 +123,10 @@ class Builder:
         """Bind another name for `value`. Every use in the chain of `value` is marked as part of an import."""
         self.mark_import(value)
         return self.define(name, Sort.IMPORT, traits=traits, value=value, spelling=spelling)
+
+    def module_named(self, spelling: str) -> terms.ModuleNamed:
+        """A module that an import spells whole, as a path or with dots."""
+        return self._modules.setdefault((self.offset, spelling), terms.ModuleNamed(spelling, self.scope))
 
     def star(self, value: Term, *, visible: bool = True, exported: bool = False) -> None:
         """Import, or export, all the members of a module, package or class."""
@@ -334,4 +340,5 @@ class Builder:
         lasts = lines_of([max(start, end - 1) for start, end in self._spans])
         for definition, first, last in zip(self.definitions, firsts, lasts, strict=True):
             definition.first_line, definition.last_line = first, last
-        return Tree(self.scopes, self.definitions, self.uses, self._loops, self._narrowings, self.deep)
+        modules = list(zip(lines_of([offset for offset, _ in self._modules]), self._modules.values(), strict=True))
+        return Tree(self.scopes, self.definitions, self.uses, self._loops, self._narrowings, self.deep, modules)

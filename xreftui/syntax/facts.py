@@ -6,7 +6,7 @@ A type is the last word of its name: `const lib::Pool<T> *` is `Pool`. See `UseR
 """
 
 import marshal
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -109,32 +109,9 @@ class Facts:
     imports: Sequence[Import] = ()
     broken: Sequence[Span] = ()  # first and last lines of the stretches that were not read, or perhaps misread
     unread: bool = False  # time ran out, so nothing is known
-
-    @classmethod
-    def of(
-        cls,
-        definitions: Iterable[DefinitionRow] = (),
-        literals: Iterable[tuple[int, int, Kind]] = (),
-        imports: Iterable[Import] = (),
-        broken: Iterable[Span] = (),
-        unread: bool = False,
-    ) -> "Facts":
-        """With no uses."""
-        words = {"": 0}
-
-        def word(text: str) -> int:
-            return words.setdefault(text, len(words))
-
-        defined = [
-            (
-                *(word(one.name), *one[1:8], word(one.prefix), word("\t".join(one.scope))),
-                *(word("\t".join(one.bases)), word(one.type), min(one.least, MANY), min(one.most, MANY)),
-            )
-            for one in definitions
-        ]
-        joined = "\n".join(["", *(text.replace("\n", " ") for text in words), ""]).encode("utf-8", "replace")
-        tables = np.array(defined, DEFINITION), np.zeros(0, USE), np.array(sorted(literals), LITERAL)
-        return cls(joined, *tables, list(imports), list(broken), unread)
+    import_lines: Sequence[int] = ()
+    tree: bytes = b""  # packed, where the columns only sum it up
+    roles: bytes = b""  # of the same: its words for the index (see roles.py). They are not packed
 
     def number(self, text: str) -> int:
         """The place of `text` in `words`, or -1."""
@@ -185,13 +162,16 @@ class Facts:
     def pack(self) -> bytes:
         """Bytes that compress well."""
         tables = [_planes(table, rising) for table, rising in zip(self._tables, _RISING, strict=True)]
-        return marshal.dumps((self.words, tables, [*map(tuple, self.imports)], list(self.broken), self.unread))
+        imports = [*map(tuple, self.imports)]
+        return marshal.dumps(
+            (self.words, tables, imports, list(self.broken), self.unread, [*self.import_lines], self.tree)
+        )
 
     @classmethod
     def unpack(cls, data: bytes) -> "Facts":
-        words, planes, imports, broken, unread = marshal.loads(data)
+        words, planes, imports, *rest = marshal.loads(data)
         definitions, uses, literals = map(_table, planes, (DEFINITION, USE, LITERAL), _RISING)
-        return cls(words, definitions, uses, literals, [*map(Import._make, imports)], broken, unread)
+        return cls(words, definitions, uses, literals, [*map(Import._make, imports)], *rest)
 
     @property
     def _tables(self) -> tuple[Table, Table, Table]:
@@ -209,6 +189,7 @@ class Facts:
         return found
 
 
+NO_FACTS = Facts(b"\n\n", np.zeros(0, DEFINITION), np.zeros(0, USE), np.zeros(0, LITERAL))
 _RISING = (("name", "line", "first_line", "last_line"), ("line", "holder"), ("start", "end"))  # packed as differences
 
 

@@ -6,7 +6,6 @@ alone, as it does for grep, git and a rewrite, even where a lone CR ends a comme
 
 import re
 
-_CR_IS_A_SPACE = ("go", "rust", "ruby", "shell")  # in every other grammar it ends a line
 _LONE_CRS = re.compile(rb"\r(?<!\r\r)\r*+(?!\n)")
 _CONFLICT_MARKER = re.compile(rb"^(?:(<{7,}+|\|{7,}+|>{7,}+)(?: [^\r\n]*+)?|={7,}+)(?=\r?$)", re.MULTILINE)
 # Encodings in which the second byte of a character may look like punctuation, each with such characters.
@@ -19,18 +18,13 @@ _PUNCTUATION = b"@[\\]^`{|}~"
 _ESCAPE = re.compile(rb"\\.")
 
 
-def prepared(data: bytes, grammar: str) -> bytes:
-    """`data` without what would derail a reader of that grammar, and of the same length."""
+def prepared(data: bytes, lone_cr_ends_line: bool = True) -> bytes:
+    """`data` without what would derail a reader, and of the same length."""
     data = data.replace(b"\0", b" ")
-    data = _with_line_ends(data, grammar)
+    if lone_cr_ends_line or b"\n" not in data:
+        data = _LONE_CRS.sub(lambda run: b"\n" * len(run[0]), data)
     data = _without_conflict_markers(data)
     return _without_false_punctuation(data)
-
-
-def _with_line_ends(data: bytes, grammar: str) -> bytes:
-    if grammar in _CR_IS_A_SPACE and b"\n" in data:
-        return data
-    return _LONE_CRS.sub(lambda run: b"\n" * len(run[0]), data)
 
 
 def _without_conflict_markers(data: bytes) -> bytes:

@@ -7,6 +7,7 @@ the node's term. A node with no rule has its children read, so a name is never l
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, ClassVar
 
@@ -15,7 +16,11 @@ from tree_sitter import Node, Query, QueryCursor
 from xreftui.model.reference import Kind
 from xreftui.syntax import terms
 from xreftui.syntax.builder import Builder
-from xreftui.syntax.parsing import Parser, load
+from xreftui.syntax.facts import NO_FACTS, Facts
+from xreftui.syntax.parsing import OutOfTimeError, Parser, load
+from xreftui.syntax.prepare import prepared
+from xreftui.syntax.recovery import lines_of
+from xreftui.syntax.summary import summary_of
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Want
 
@@ -78,6 +83,17 @@ class Reader(Builder):
             kind: name for kinds, name in (self.constants | self.strings).items() for kind in kinds.split()
         }
 
+    @classmethod
+    def facts_of(cls, data: bytes, only: re.Pattern[bytes] | None = None, *, lone_cr_ends_line: bool = True) -> Facts:
+        try:
+            reader = cls(prepared(data, lone_cr_ends_line), only)
+            root, unread = reader.parser.parse_file()
+            reader.read_file(root)
+        except OutOfTimeError:
+            return replace(NO_FACTS, broken=[(1, data.count(b"\n") + 1)], unread=True)
+        reader.data = data  # lines are counted in the file's own bytes
+        return summary_of(reader.tree(), reader.literals, lines_of(data, unread), is_whole=only is None)
+
     def read_file(self, root: Node) -> None:
         """A language that has to finish something after the walk extends this."""
         self.note_comments(root)
@@ -105,6 +121,7 @@ class Reader(Builder):
             self.deep.append(None)
             return terms.Deep(len(self.deep) - 1)
         self._depth += 1
+        self.offset = node.start_byte
         try:
             return rule(self, node)
         except IncompleteNodeError:

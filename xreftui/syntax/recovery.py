@@ -101,7 +101,7 @@ def _blocks(lines: Sequence[_Line]) -> list[_Block]:
 
 def _with_bodies_indented(lines: Sequence[_Line]) -> list[_Line]:
     """A body that is level with its braces, as a namespace's often is, counts as indented."""
-    indented, open_bodies, at = list(lines), [], 0
+    indented, open_bodies, at = list(lines), list[int](), 0
     for block in _blocks(lines):
         if _CLOSES.match(block[0].code) and open_bodies:
             start = open_bodies.pop()
@@ -213,7 +213,7 @@ class _Mender:
         return b"".join(self.text[line.start : line.end] for line in lines)
 
     def _fits(self, piece: bytes | bytearray, context: _Context) -> bool:
-        return self._parses(b"%b%b%b\n" % (context.before, piece, context.after))
+        return self._parses(b"%b%b%b\n" % (context.before, bytes(piece), context.after))
 
 
 def _frames(block: _Block) -> Iterator[_Block]:

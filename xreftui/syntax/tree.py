@@ -87,7 +87,6 @@ class Link(IntEnum):
     SELF = 3  # only in the columns of `facts.py`: `this->name`
     LABEL = 4  # it names a parameter of the call `Use.receiver`
     CONSTRUCTOR = 5  # it is a keyword that constructs the type `Use.receiver`: `super(…)`, `this(…)`
-    SUPER = 6
 
 
 class Want(IntEnum):
@@ -193,6 +192,7 @@ class Tree(_Record):
     loops: list[tuple[int, int]]  # their spans
     narrowings: list[Narrowing]
     deep: list[Term]
+    modules: list[tuple[int, terms.ModuleNamed]] = []  # those that imports spell whole, each with its line
 
     def pack(self) -> bytes:
         return msgspec.msgpack.encode(self)
@@ -204,11 +204,14 @@ _DECODER = msgspec.msgpack.Decoder(Tree)
 class Syntax:
     """A file's tree, with the look-ups that are made in it. A subclass may make its parts on demand."""
 
+    modules: Sequence[tuple[int, terms.ModuleNamed]] = ()
+
     def __init__(self, tree: Tree) -> None:
         self.scopes: Sequence[Scope] = tree.scopes
         self.definitions: Sequence[Definition] = tree.definitions
         self.uses: Sequence[Use] = tree.uses
         self.loops, self.narrowings, self.deep = tree.loops, tree.narrowings, tree.deep
+        self.modules = tree.modules
 
     @classmethod
     def unpack(cls, data: bytes) -> "Syntax":

@@ -1,17 +1,22 @@
 """Following a symbol. Each answer is a new step, in the same two panes."""
 
+import os
 from functools import partial
 
+import numpy as np
+
 from xreftui.browse import reloading, searching
-from xreftui.browse.asking import answer, ask
+from xreftui.browse.asking import answer, ask, searched_checkout
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
 from xreftui.browse.hierarchies import open_hierarchy
 from xreftui.browse.target import identifiers, target
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question, Relation
+from xreftui.model.reference import Symbol
 from xreftui.session.answers import CheckoutFeed
 from xreftui.session.hierarchy import HierarchyFeed
+from xreftui.session.starts import Starts, lines_of_rows
 
 SECTION = Section("Follow a symbol")
 command = SECTION.command
@@ -41,12 +46,32 @@ def references(browser: Browser) -> None:
 
 @command("(", "the tree of its callers", with_rows("callers"), on_rows=True)
 def callers(browser: Browser) -> None:
-    open_hierarchy(browser, _question(browser, Relation.CALLERS))
+    _unfold(browser, Relation.CALLERS)
 
 
 @command(")", "the tree of what it calls", with_rows("callees"), on_rows=True)
 def callees(browser: Browser) -> None:
-    open_hierarchy(browser, _question(browser, Relation.CALLEES))
+    _unfold(browser, Relation.CALLEES)
+
+
+@command("{", "the tree of the classes below its class", on_rows=True)
+def derived(browser: Browser) -> None:
+    _unfold(browser, Relation.DERIVED)
+
+
+@command("}", "the tree of the classes above its class", on_rows=True)
+def bases(browser: Browser) -> None:
+    _unfold(browser, Relation.BASES)
+
+
+@command("I", "the tree of the files that import its file", on_rows=True)
+def importers(browser: Browser) -> None:
+    _unfold(browser, Relation.IMPORTERS)
+
+
+@command("O", "the tree of the modules that its file imports", on_rows=True)
+def imports(browser: Browser) -> None:
+    _unfold(browser, Relation.IMPORTS)
 
 
 @command("t", "chains of calls from it to a function that you type", on_rows=True)
@@ -90,7 +115,7 @@ def other_answer(browser: Browser) -> None:
     if not checkout or len(answerers) < 2:
         raise XreftuiError("no language server here: clangd needs a compile_commands.json; others, the config")
     was_server = step.session.runs[step.feed].answered == answerers[0].label
-    feed = CheckoutFeed(step.question, browser.workspace.index_of(checkout), answerers[was_server:])
+    feed = CheckoutFeed(step.question, browser.workspace.analysis_of(checkout), answerers[was_server:])
     browser.replace_step(answer(browser, feed, checkout))
 
 
@@ -104,6 +129,24 @@ def _ask_newly_trusted(browser: Browser) -> None:
 def back(browser: Browser) -> None:
     if len(browser.steps) > 1:
         browser.pop_step()
+
+
+def _unfold(browser: Browser, relation: Relation) -> None:
+    """From a symbol; or on a row of the tree that is no one definition, from all that hold the rows under it."""
+    step, checkout = browser.step, searched_checkout(browser)
+    called = None if step.in_pane or step.source else step.called
+    is_on_symbol = step.in_pane or step.source or called or step.function is not None
+    if relation.is_of_files and called and called.path:
+        open_hierarchy(browser, Question.about(Symbol.of_file(called.path), relation))
+    elif (is_on_symbol and not relation.is_of_files) or not (checkout and step.node and step.session.checkout):
+        open_hierarchy(browser, _question(browser, relation))
+    else:
+        is_on_row = step.in_pane and step.ref is not None
+        refs = np.array([step.ref]) if is_on_row else step.outline.refs(step.node.low, step.node.high)
+        own = step.session.checkout
+        lines = lines_of_rows(step.session.store, refs, "" if checkout is own else own.prefix)
+        name = os.path.commonpath(lines) if lines else ""
+        open_hierarchy(browser, Question((), relation), starts=Starts(name or "these rows", lambda inquiry: lines))
 
 
 def _follow(browser: Browser, relation: Relation) -> None:

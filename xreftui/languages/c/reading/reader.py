@@ -51,7 +51,7 @@ def read_c(texts: Sequence[bytes], *, cpp: bool | None) -> list[Facts]:
 
 def _read_together(texts: Sequence[bytes], cpp: bool | None) -> list[Facts]:
     """A file whose brackets do not pair up is read again, mended, unless that would lose it functions."""
-    shown = [prepared(text, "c") for text in texts]
+    shown = [prepared(text) for text in texts]
     reader = _Reader(texts, shown, cpp)
     found = list(reader.facts())
     for file in reader.unpaired_files():

@@ -1,0 +1,65 @@
+"""Functions that may run although no code in the checkout names them."""
+
+import re
+
+from xreftui.languages.table import conventions_of
+from xreftui.model.test_paths import is_test
+from xreftui.semantics.classes import class_of, owner_of
+from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.entities import Entity
+from xreftui.semantics.overrides import outside_ancestors, overridden
+from xreftui.semantics.symbols import symbol_of
+from xreftui.semantics.values import name_of
+from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
+from xreftui.syntax.tree import Trait
+
+_WORD = re.compile(r"#?[\w$]+[?!=]?")
+
+
+def why_called_unnamed(semantics: Semantics, function: Entity) -> str:
+    """Empty if nothing but the checkout's own code is known to call it."""
+    conventions, name = conventions_of(function.file.path), function.name
+    if function.has(Trait.UNBOUND) or not _WORD.fullmatch(name) or re.fullmatch(conventions.called_unasked, name):
+        return "the language calls it by itself"
+    if is_test(function.file.path) and re.fullmatch(conventions.called_by_test_runner, name):
+        return "a test runner calls it by its name"
+    causes = (why_overriding_outside(semantics, twin) for twin in symbol_of(semantics, function))
+    return next(filter(None, causes), "")
+
+
+def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
+    """Empty unless it overrides or implements something outside the checkout, or may do so."""
+    owner = owner_of(semantics, member)
+    if owner is None or member.has(Trait.CONSTRUCTOR | Trait.PRIVATE) or member.name.startswith("#"):
+        return ""
+    if member.has(Trait.OVERRIDES) and not overridden(semantics, member):
+        return "it overrides a method outside the checkout"
+    dialect, parent = member.file.dialect, member.parent
+    if not dialect.dynamic and (member.has(Trait.STATIC) or not member.is_function):
+        return ""
+    if parent and parent.definition.receiver is not None and not dialect.dynamic:  # it implements only what that names
+        bases = [semantics.type_of(parent.file, term) for term in parent.definition.bases]
+        outside = [base for base in bases if not (cls := class_of(base)) or cls.file.is_prelude]
+    else:
+        outside = outside_ancestors(semantics, owner, member.name)
+    if outside:
+        return f"it may override a member of {_quoted(name_of(outside[0]))}, which is outside the checkout"
+    return ""
+
+
+def _quoted(name: str) -> str:
+    return f"`{name}`" if name else "a base"
+
+
+def registering_annotation(function: Entity) -> str:
+    """The name of a decorator or an annotation that may hand it to a framework. Empty if it has none."""
+    plain = conventions_of(function.file.path).plain_annotations
+    names = (_last_name(function, term) for term in function.definition.annotations)
+    return next((name for name in names if not re.fullmatch(plain, name)), "")
+
+
+def _last_name(entity: Entity, term: Term) -> str:
+    while isinstance(term, terms.Call | terms.Applied):
+        term = term.callee if isinstance(term, terms.Call) else term.type
+    return entity.file.uses[term].name if isinstance(term, int) else "?"

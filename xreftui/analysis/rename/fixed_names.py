@@ -1,0 +1,59 @@
+"""What may depend on a definition's name, beyond the code that spells it."""
+
+import re
+
+from xreftui.analysis.context import Context
+from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed, why_overriding_outside
+from xreftui.languages.table import conventions_of
+from xreftui.semantics.classes import ancestry, class_of, owner_of
+from xreftui.semantics.entities import Entity
+from xreftui.syntax.tree import Sort
+
+
+def why_name_is_fixed(context: Context, entity: Entity) -> str:
+    """Empty if nothing is known to depend on it."""
+    semantics = context.resolver
+    if special := semantics.rules(entity.file).why_name_is_fixed(entity):
+        return special
+    if entity.sort is Sort.PARAMETER:
+        return _why_parameter_is_fixed(context, entity)
+    if (entity.is_constructor and entity.parent and entity.name == entity.parent.name) or entity.name.startswith("~"):
+        return ""
+    if entity.is_function and (annotation := registering_annotation(entity)):
+        return f"`{annotation}` may register it by this name"
+    cause = why_called_unnamed(semantics, entity) if entity.is_function else ""
+    if not cause and entity.is_data and entity.is_member:
+        cause = why_overriding_outside(semantics, entity)
+    return cause or _why_name_may_be_built(context, entity)
+
+
+def _why_parameter_is_fixed(context: Context, parameter: Entity) -> str:
+    """Where arguments go by name, whoever calls a function unseen may use the names of its parameters."""
+    function = parameter.parent
+    if not (
+        function and function.name and conventions_of(parameter.file.path).labels and parameter.file.dialect.dynamic
+    ):
+        return ""
+    if annotation := registering_annotation(function):
+        return f"`{annotation}` may pass it by this name"
+    is_language_hook = re.fullmatch(conventions_of(parameter.file.path).called_unasked, function.name)
+    cause = "" if is_language_hook else why_called_unnamed(context.resolver, function)
+    return f"`{function.name}` may be passed it by this name: {cause}" if cause else ""
+
+
+def _why_name_may_be_built(context: Context, member: Entity) -> str:
+    """As by `getattr(self, "visit_" + kind)`, in its class or in one above."""
+    owner, reflection = owner_of(context.resolver, member), conventions_of(member.file.path).reflection
+    prefixes = [member.name[: found.end()] for found in re.finditer(r"[^_]_(?=.)|[a-z](?=[A-Z])", member.name)]
+    if not (owner and reflection and prefixes and member.file.dialect.dynamic):
+        return ""
+    start_of_name = re.compile(
+        rf"""["'`](?:{"|".join(map(re.escape, prefixes))})(?:["'`]\s*[+.]|[#$]?\{{|%s)""".encode()
+    )
+    classes = (cls for cls in map(class_of, ancestry(context.resolver, owner)) if cls and not cls.file.is_prelude)
+    for path in dict.fromkeys(cls.file.path for cls in classes):
+        text = context.catalog.text(path)
+        if (found := start_of_name.search(text)) and re.search(reflection.encode(), text):
+            line = text.count(b"\n", 0, found.start()) + 1
+            return f"{path}:{line} may put this name together as the program runs"
+    return ""

@@ -1,0 +1,97 @@
+"""Whether the name in a string, a comment or a file with no grammar means anything to the program."""
+
+import re
+
+from xreftui.analysis.by_meaning import is_in_sight, is_private_to_function
+from xreftui.analysis.context import Context
+from xreftui.analysis.rename.family import Family
+from xreftui.analysis.rename.occurrence import NAMESAKE, PROSE, Verdict, doubt
+from xreftui.languages.table import KnownLanguages, conventions_of
+from xreftui.model.languages import is_prose, language_of
+from xreftui.model.reference import Kind
+from xreftui.source.source import Mention, Source
+from xreftui.syntax.tree import Sort, Trait
+
+_TEMPLATE = re.compile(rb"\{\{|\{%|<%")
+_FENCE = re.compile(rb"^\W*```")
+_PROMPT = re.compile(rb"\s*(?:>>>|\.\.\.) ")
+
+
+class TextJudge:
+    def __init__(self, context: Context, family: Family, word: str) -> None:
+        self._context, self._family, self._word = context, family, re.escape(word.encode("utf-8", "surrogateescape"))
+        self._shared = [entity for entity in family if not is_private_to_function(entity)]
+        self._families = {entity.file.dialect.family for entity in family}
+
+    def judge(self, source: Source, line: int, mention: Mention) -> Verdict:
+        if not language_of(source.path).grammar:
+            return self._without_grammar(source, line, mention) if self._shared or not self._family else NAMESAKE
+        is_in_family = KnownLanguages().family_of(source.path) in self._families
+        cause = self._why_string_names(source, line, mention) if mention.role is Kind.STRING and is_in_family else ""
+        if not cause and self._shared and is_in_family and _is_in_example(source, line):
+            cause = "it is in an example that is run as a test"
+        if cause:
+            return doubt(cause)
+        return PROSE if not self._family or is_in_sight(self._family, source, line) else NAMESAKE
+
+    def _why_string_names(self, source: Source, line: int, mention: Mention) -> str:
+        text, conventions = source.text_at(line), conventions_of(source.path)
+        before, after = text[: mention.column], text[mention.column + len(mention.name.encode()) :]
+        is_whole_string = re.search(rb"""["'`:](?:[\w.$/]+[.:#/$])?\Z""", before) and re.match(rb"""["'`]""", after)
+        if not (is_whole_string or re.search(rb"(?<![:\w]):\Z", before)):
+            return "the string may be a template" if self._has_members and _is_in_template(before) else ""
+        if not self._shared:
+            is_labelled = conventions.labels and any(entity.sort is Sort.PARAMETER for entity in self._family)
+            is_key = re.match(rb"""["']\s*[:\]]""", after) or re.search(rb"(?:setdefault|pop|get)\(.\Z", before)
+            return "the string may become a keyword argument" if is_labelled and is_key and b"**" in source.data else ""
+        if conventions.strings_name_members and self._has_members:
+            return "the string may name a member"
+        if conventions.reflection and re.search(conventions.reflection.encode(), source.data):
+            return "the string may be looked up as a name"
+        return "the string may be looked up as a name" if self._is_qualified(before) else ""
+
+    @property
+    def _has_members(self) -> bool:
+        return any(entity.is_member and not entity.has(Trait.PRIVATE) for entity in self._shared)
+
+    def _without_grammar(self, source: Source, line: int, mention: Mention) -> Verdict:
+        """Such a file counts as prose, unless its language can name the symbol, or it qualifies the name."""
+        if is_prose(source.path):
+            return PROSE
+        before = source.text_at(line)[: mention.column]
+        can_name_it = any(self._context.can_name_unread(source.path, entity) for entity in self._shared)
+        if (
+            not self._family
+            or can_name_it
+            or self._is_qualified(before)
+            or (self._has_members and _is_in_template(before))
+        ):
+            return doubt("the file has no grammar, and may use the name")
+        return PROSE
+
+    def _is_qualified(self, before: bytes) -> bool:
+        """Whether the name follows its own class, module or package, as in `tool.cli:main`."""
+        qualifier = re.search(rb"(\w+)(?:[.:#/$\\]|::)\Z", before)
+        for entity in self._shared if qualifier else ():
+            rules = self._context.resolver.rules(entity.file)
+            names = (
+                rules.qualifiers_of(entity)[-1:]
+                if entity.is_member
+                else [*rules.qualifiers_of(entity)[-1:], *entity.file.path.rpartition(".")[0].split("/")]
+            )
+            if qualifier and qualifier[1].decode() in names:
+                return True
+        return False
+
+
+def _is_in_template(before: bytes) -> bool:
+    return before.endswith(b".") and bool(_TEMPLATE.search(before))
+
+
+def _is_in_example(source: Source, line: int) -> bool:
+    if not conventions_of(source.path).runs_examples:
+        return False
+    above = range(source.first_line_of_comment_above(line), line)
+    fences = [text for text in map(source.text_at, above) if _FENCE.match(text)]
+    is_fenced = len(fences) % 2 == 1 and not re.search(rb"text|ignore|toml|json|sh|console", fences[-1])
+    return is_fenced or bool(_PROMPT.match(source.text_at(line)))

@@ -1,0 +1,182 @@
+"""Whether each occurrence of the word in code means what is being renamed."""
+
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from xreftui.analysis.by_meaning import NOT_CODE, NOT_UNDERSTOOD, SIGNS
+from xreftui.analysis.context import Context
+from xreftui.analysis.rename.family import Family, member_names
+from xreftui.analysis.rename.fixed_names import why_name_is_fixed
+from xreftui.analysis.rename.occurrence import CERTAIN, NAMESAKE, Certainty, Occurrence, Verdict, doubt
+from xreftui.analysis.rename.text import TextJudge
+from xreftui.languages.table import KnownLanguages, conventions_of
+from xreftui.model.reference import Kind
+from xreftui.semantics.bindings import imported
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.matching import match
+from xreftui.semantics.overrides import class_of_member
+from xreftui.semantics.resolution import Resolution
+from xreftui.semantics.symbols import symbol_of
+from xreftui.source.source import Mention, Source
+from xreftui.syntax.tree import Link, Sort, Trait, Want
+
+
+class _Record(NamedTuple):
+    """A use or a definition. A shorthand has two at one place."""
+
+    verdict: Verdict
+    is_key: bool
+
+
+def _not_known(because: str) -> Verdict:
+    return doubt(f"{because} is not known")
+
+
+class Judge:
+    """With an empty `family`, what is replaced lies outside the checkout. With an `alias`, it is that import's name."""
+
+    def __init__(self, context: Context, family: Family, word: str, alias: Entity | None = None) -> None:
+        self._context, self._semantics, self._family, self._word = context, context.resolver, family, word
+        self._alias, self._text = alias, TextJudge(context, family, word)
+        self._families = {entity.file.dialect.family for entity in family}
+        self._why_fixed = cache(lambda entity: why_name_is_fixed(context, entity))
+
+    def occurrences(self, path: str) -> list[Occurrence]:
+        source, file = self._context.source(path), self._context.program.file(path)
+        records = self._records(file) if file else {}
+        occurrences = []
+        for line, mentions in source.mentions(self._word).items():
+            for mention in mentions:
+                here = records.get((line, mention.column))
+                verdict = _together(here, path) if here else self._unrecorded(source, line, mention)
+                kind = Kind.REFERENCE if here and mention.role in NOT_CODE else mention.kind
+                occurrences.append(Occurrence(line, mention.column, kind, *verdict))
+        return occurrences
+
+    def _records(self, file: File) -> dict[tuple[int, int], list[_Record]]:
+        records = defaultdict(list)
+        for sign in SIGNS:
+            for entity in file.named(sign + self._word):
+                if entity.sort is not Sort.EXTENSION and not entity.has(Trait.UNSPELLED):
+                    place = entity.definition.line, entity.definition.column + len(sign)
+                    records[place].append(_Record(self._of_definition(entity), entity.is_member))
+            for at in file.syntax.using(sign + self._word):
+                use = file.uses[at]
+                if use.is_spelled and ((verdict := self._of_use(file, at)) is CERTAIN or use.kind is not Kind.COMMENT):
+                    records[use.line, use.column + len(sign)].append(_Record(verdict, use.link is not Link.NONE))
+        return records
+
+    def _unrecorded(self, source: Source, line: int, mention: Mention) -> Verdict:
+        if mention.role is Kind.UNKNOWN and source.has_grammar:
+            return doubt("the line could not be parsed")
+        if mention.role in NOT_CODE:
+            return self._text.judge(source, line, mention)
+        is_in_family = not self._family or KnownLanguages().family_of(source.path) in self._families
+        return _not_known(NOT_UNDERSTOOD) if is_in_family else NAMESAKE
+
+    # Definitions
+
+    def _of_definition(self, entity: Entity) -> Verdict:
+        if entity is self._alias:
+            return CERTAIN._replace(defines=True)
+        if entity in self._family:
+            cause = self._why_fixed(entity)
+            return (doubt(cause) if cause else CERTAIN)._replace(defines=True)
+        if entity.sort is Sort.IMPORT:
+            return self._of_import(entity)
+        if self._may_be_given_as_its_type(entity):
+            return doubt("this object may be given as one that has the member")
+        return NAMESAKE
+
+    def _of_import(self, binding: Entity) -> Verdict:
+        """Uses see through an import, so one that gives the symbol its own name changes with them."""
+        source = binding.definition.value
+        if isinstance(source, int) and binding.file.uses[source].name == binding.name:
+            return self._of_use(binding.file, source)
+        resolution = imported(self._semantics, binding, Want.ANY)
+        return self._of_resolution(resolution) or NAMESAKE if resolution and self._family else NAMESAKE
+
+    def _may_be_given_as_its_type(self, member: Entity) -> bool:
+        """Where types are shapes, a literal of no known type may be a part of an object that has the symbol."""
+        dialect, cls = member.file.dialect, class_of_member(self._semantics, member)
+        if not (dialect.structural and dialect.dynamic and cls and not cls.name and not cls.has(Trait.INTERFACE)):
+            return False
+        owners = filter(None, (class_of_member(self._semantics, entity) for entity in self._family))
+        own = member_names(self._semantics, cls).keys()
+        return any(own <= member_names(self._semantics, owner).keys() for owner in owners)
+
+    # Uses
+
+    def _of_use(self, file: File, at: int) -> Verdict:
+        use, resolution = file.uses[at], self._semantics.resolve(file, at)
+        if self._alias and not self._is_through_alias(file, at):
+            return NAMESAKE
+        if not self._family:
+            return self._of_use_of_outside(file, at)
+        if file.dialect.family not in self._families:
+            is_linked = any(
+                conventions_of(entity.file.path).links_by_name
+                for entity in self._family
+                if entity.is_function and not entity.has(Trait.STATIC | Trait.METHOD)
+            )
+            return doubt("another language may call it") if is_linked and not resolution.entities else NAMESAKE
+        if verdict := self._of_resolution(resolution):
+            return verdict
+        matches = (match(self._semantics, file, use, resolution, entity) for entity in self._family)
+        return _not_known(found.because) if (found := next(filter(None, matches), None)) else NAMESAKE
+
+    def _of_resolution(self, resolution: Resolution) -> Verdict | None:
+        """None if it lists none of the family."""
+        own = [entity for entity in resolution.entities if entity in self._family]
+        if not own:
+            return None
+        if other := next((entity for entity in resolution.entities if entity not in self._family), None):
+            return (
+                doubt(f"it means `{other.qualified}` too")
+                if other in resolution.certain
+                else _not_known(resolution.because or "which of several it means")
+            )
+        is_among_several = len(own) > len(symbol_of(self._semantics, own[0])) or resolution.are_overloads
+        is_closed = not resolution.unknown and resolution.value is None
+        return CERTAIN if resolution.certain or (is_among_several and is_closed) else _not_known(resolution.because)
+
+    def _of_use_of_outside(self, file: File, at: int) -> Verdict:
+        use, resolution = file.uses[at], self._semantics.resolve(file, at)
+        own = [entity for entity in resolution.entities if not entity.file.is_prelude]
+        if self._alias:
+            return NAMESAKE if own else CERTAIN
+        if own:
+            return NAMESAKE if resolution.certain else _not_known(resolution.because)
+        if use.link is Link.NONE or (resolution.receiver is None and not resolution.unknown):
+            return CERTAIN
+        return _not_known(resolution.because) if resolution.unknown else doubt("several types may have such a member")
+
+    def _is_through_alias(self, file: File, at: int) -> bool:
+        """Another file has the alias only by importing it, and not where it makes one of its own."""
+        if self._alias and file is self._alias.file:
+            return file.uses[at].link is Link.NONE or bool(self._family)
+        return bool(self._family) and not any(is_alias(entity) for entity in file.named(self._word))
+
+
+def is_alias(entity: Entity) -> bool:
+    """Whether it is an import that gives something a name other than its own."""
+    source = entity.definition.value
+    return entity.sort is Sort.IMPORT and not (isinstance(source, int) and entity.file.uses[source].name == entity.name)
+
+
+def _together(records: list[_Record], path: str) -> Verdict:
+    """Of all that one word does. In a shorthand, the half that is not the symbol keeps the old name."""
+    changing = [record for record in records if record.verdict is not NAMESAKE]
+    if not changing:
+        return NAMESAKE
+    verdict = max((record.verdict for record in changing), key=lambda verdict: verdict.certainty is Certainty.POSSIBLE)
+    verdict = verdict._replace(defines=any(record.verdict.defines for record in changing))
+    staying = [record for record in records if record.verdict is NAMESAKE]
+    if not staying:
+        return verdict
+    shorthand = conventions_of(path).shorthand
+    if not shorthand or changing[0].is_key == staying[0].is_key:
+        return verdict._replace(certainty=Certainty.POSSIBLE, cause="this word stands for something else too")
+    key, value = ("{new}", "{old}") if changing[0].is_key else ("{old}", "{new}")
+    return verdict._replace(form=shorthand.format(key=key, value=value))

@@ -1,0 +1,27 @@
+"""What is known of JavaScript and TypeScript apart from its grammar and its rules."""
+
+from xreftui.languages.conventions import Conventions
+
+_KEYWORDS = """arguments await break case catch class const continue debugger default delete do else enum eval export
+    extends false finally for function if implements import in instanceof interface let new null package private
+    protected public return static super switch this throw true try typeof var void while with yield"""
+
+_TYPESCRIPT = Conventions(
+    language="TypeScript",
+    keywords=_KEYWORDS,
+    dollar_is_a_letter=True,
+    called_unasked="constructor|toString|toJSON|valueOf|then",
+    called_by_test_runner="",
+    runs_at_import=True,
+    script_guard=r"if \((?:require\.main|import\.meta\.main)",
+    build_scripts=r"(?:jest|vitest|vite|babel)[.\w-]*\.\w+|setupTests\.\w+",
+    shorthand="{key}: {value}",
+    reflection=r"""spyOn|\bmock|Reflect\.|\w\[["'`]""",
+    strings_name_members=True,
+)
+
+CONVENTIONS = {
+    "javascript": _TYPESCRIPT._replace(language="JavaScript"),
+    "typescript": _TYPESCRIPT,
+    "tsx": _TYPESCRIPT,
+}

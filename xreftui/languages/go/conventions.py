@@ -1,0 +1,20 @@
+"""What is known of Go apart from its grammar and its rules."""
+
+from xreftui.languages.conventions import Conventions
+
+_KEYWORDS = """_ break case chan const continue default defer else fallthrough for func go goto if import interface map
+    package range return select struct switch type var"""
+
+CONVENTIONS = {
+    "go": Conventions(
+        language="Go",
+        keywords=_KEYWORDS,
+        capitals="exports",
+        lone_cr_ends_line=False,
+        exits=r"return|goto|panic(?=\()",
+        called_unasked=r"main|init|String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)",
+        called_by_test_runner="(?:Test|Benchmark|Example|Fuzz).*",
+        runs_at_import=True,
+        reflection="MethodByName|FieldByName",
+    )
+}

@@ -1,0 +1,27 @@
+"""What is known of Python apart from its grammar and its rules."""
+
+from xreftui.languages.conventions import Conventions
+
+_KEYWORDS = """False None True and as assert async await break class continue def del elif else except finally for from
+    global if import in is lambda nonlocal not or pass raise return try while with yield"""
+
+CONVENTIONS = {
+    "python": Conventions(
+        language="Python",
+        keywords=_KEYWORDS,
+        exits="return|raise",
+        called_unasked=r"__\w+__|_[a-z]\w*[a-z]_",
+        called_by_test_runner=r"(?i:test.*|set_?up.*|tear_?down.*)|pytest_\w+",
+        plain_annotations="(?:static|class|abstract)method|(?:cached_|abstract)?property|[sg]etter|deleter|overload|override"
+        "|final|(?:lru_)?cache|wraps|(?:async)?contextmanager|dataclass|total_ordering|deprecated|no_type_check",
+        runs_at_import=True,
+        script_guard="if __name__ ==",
+        loaded_for_folder=r"__init__\.py|conftest\.py",
+        build_scripts=r"setup\.py",
+        fixtures="fixture",
+        labels=True,
+        reflection=r"(?:get|set|has|del)attr\b|\bpatch\b|attrgetter|methodcaller|__dict__|__slots__|__match_args__"
+        r"|\b(?:vars|globals|locals)\(|usefixtures|getfixturevalue",
+        runs_examples=True,
+    )
+}

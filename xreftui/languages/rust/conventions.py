@@ -1,0 +1,24 @@
+"""What is known of Rust apart from its grammar and its rules."""
+
+from xreftui.languages.conventions import Conventions
+
+_KEYWORDS = """_ Self abstract as async await become box break const continue crate do dyn else enum extern false final
+    fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait
+    true try type typeof unsafe unsized use virtual where while yield"""
+
+CONVENTIONS = {
+    "rust": Conventions(
+        language="Rust",
+        keywords=_KEYWORDS,
+        lone_cr_ends_line=False,
+        exits="return|(?:panic|bail|ensure|unreachable|unimplemented|todo)(?=!)",
+        exit_signs=r"(?<=[\w)\]])\?",
+        called_by_test_runner="",
+        plain_annotations="inline|cold|must_use|allow|expect|warn|deny|cfg|cfg_attr|doc|deprecated|track_caller",
+        build_scripts=r"build\.rs",
+        has_tests_anywhere=True,
+        shorthand="{key}: {value}",
+        reflection=r"#\[(?:serde|cfg_attr|clap|arg)\b",
+        runs_examples=True,
+    )
+}

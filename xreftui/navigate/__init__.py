@@ -1,1 +1,0 @@
-"""Relations of a symbol: by name, or from a language server."""
