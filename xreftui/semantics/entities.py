@@ -31,6 +31,7 @@ class Dialect:
     dynamic: bool = False  # a variable with no declared type holds whatever was last stored in it
     signs_in_names: bool = False  # a name may be more than one word
     ignores_case: bool = False  # in the names of functions and types
+    narrows_by_assignment: bool = False  # and so does one with a declared type, within that type
     root_class: str = ""  # in the prelude: the base of all classes
     prelude_has_all_bases: bool = False  # so its classes extend and implement nothing that it does not name
     call_method: str = ""  # what runs when an object is called

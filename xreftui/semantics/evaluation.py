@@ -12,6 +12,7 @@ from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.values import (
     NULL,
+    PENDING,
     UNKNOWN,
     Foreign,
     Function,
@@ -187,7 +188,7 @@ def _item(semantics: Semantics, file: File, term: terms.Item, whole: Value) -> V
     return value_of(semantics, file, term.otherwise)
 
 
-@query(in_cycle=UNKNOWN)
+@query(in_cycle=UNKNOWN, at_first=PENDING)
 def _value_of_use(semantics: Semantics, file: File, at: int) -> Value:
     use = file.uses[at]
     named = _named_by(semantics, file, use, semantics.resolve(file, at))

@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
 
 _DEEPEST = 32  # queries within one another, each of which takes several frames of the stack
+_MOST_ROUNDS = 4  # in which a cycle is run in search of results that confirm themselves
 _NO_CYCLE = 1 << 30
 _ABSENT = object()
 
@@ -19,6 +20,7 @@ class _Job(NamedTuple):
     key: Hashable
     compute: Callable[[], Any]
     in_cycle: Any  # its result for the queries that it depends on, if they depend on it in turn
+    at_first: Any  # if not None, they are given this instead, and then its last result until that stays the same
 
 
 class _Cyclic(NamedTuple):
@@ -41,13 +43,19 @@ class Stack:
         self._depths: dict[Hashable, int] = {}
         self._head = _NO_CYCLE  # the depth of the outermost running query that the innermost has met again
         self._provisional: dict[Hashable, tuple[Any, int]] = {}  # results within a cycle, each with its head
+        self._is_giving_up = False
+        self._assumed: Results = {}  # what the queries of a cycle are taken to give, in this round
+        self._relied_on: set[Hashable] = set()  # those whose assumed result has been used
         self._hoisted: Results = {}  # the results of those that were too deep, and so were run first
 
     def run(self, job: _Job) -> Any:
         key = job.key
         if key in self._depths:
             self._head = min(self._head, self._depths[key])
-            return job.in_cycle
+            if job.at_first is None or self._is_giving_up:
+                return job.in_cycle
+            self._relied_on.add(key)
+            return self._assumed.setdefault(key, job.at_first)
         if key in self._provisional:
             result, head = self._provisional[key]
             self._head = min(self._head, head)
@@ -71,13 +79,18 @@ class Stack:
                     waiting.pop()
                 except _TooDeepError as error:
                     self._hoisted[waiting[-1].key] = waiting[-1].in_cycle
-                    self._provisional.clear()
+                    self._forget_cycles()
                     waiting.append(error.job)
             return self._hoisted[job.key]
         finally:
             self._hoisted.clear()
-            self._provisional.clear()
-            self._head = _NO_CYCLE
+            self._forget_cycles()
+
+    def _forget_cycles(self) -> None:
+        self._provisional.clear()
+        self._assumed.clear()
+        self._relied_on.clear()
+        self._head, self._is_giving_up = _NO_CYCLE, False
 
     def _compute(self, job: _Job) -> Any:
         depth = self._depths[job.key] = len(self._depths)
@@ -85,19 +98,45 @@ class Stack:
         self.computed += 1
         try:
             result = job.compute()
+            if self._head == depth and self._relied_on:
+                result = self._settled(job, depth, result)
         finally:
             del self._depths[job.key]
         if self._head < depth:
             self._provisional[job.key] = result, self._head
         elif self._head == depth:
-            members = frozenset(key for key, (_, head) in self._provisional.items() if head >= depth)
-            for member in members:
-                del self._provisional[member]
+            members = frozenset(self._take_provisional(depth))
+            for member in (job.key, *members):
+                self._assumed.pop(member, None)
+                self._relied_on.discard(member)
             job.results[job.key], self._head = _Cyclic(result, members), _NO_CYCLE
         else:
             job.results[job.key] = result
         self._head = min(self._head, outer_head)
         return result
+
+    def _settled(self, job: _Job, depth: int, result: Any) -> Any:
+        """Run a cycle again on its own results until they hold, as for `node = node.parent` in a loop."""
+        was_giving_up = self._is_giving_up
+        for rounds in range(1, _MOST_ROUNDS + 1):
+            results = {key: given for key, (given, head) in self._provisional.items() if head >= depth}
+            relied_on = {key: given for key, given in (results | {job.key: result}).items() if key in self._relied_on}
+            if all(self._assumed[key] == given for key, given in relied_on.items()):
+                break
+            self._assumed |= relied_on
+            self._take_provisional(depth)
+            self._is_giving_up = rounds == _MOST_ROUNDS
+            result = job.compute()
+            if self._head < depth:  # it has turned out to be part of a larger cycle
+                break
+        self._is_giving_up = was_giving_up
+        return result
+
+    def _take_provisional(self, depth: int) -> list[Hashable]:
+        keys = [key for key, (_, head) in self._provisional.items() if head >= depth]
+        for key in keys:
+            del self._provisional[key]
+        return keys
 
 
 class _Asker(Protocol):
@@ -119,6 +158,7 @@ Result = TypeVar("Result")
 
 def query(
     in_cycle: object,
+    at_first: object = None,
 ) -> Callable[
     [Callable[Concatenate[Asker, Subject, Rest], Result]], Callable[Concatenate[Asker, Subject, Rest], Result]
 ]:
@@ -130,7 +170,8 @@ def query(
             key = (ask, subject, *rest)
             result = subject.results.get(key, _ABSENT)
             if result is _ABSENT or type(result) is _Cyclic:
-                return asker.stack.run(_Job(subject.results, key, lambda: compute(asker, subject, *rest), in_cycle))
+                job = _Job(subject.results, key, lambda: compute(asker, subject, *rest), in_cycle, at_first)
+                return asker.stack.run(job)
             return result
 
         return ask

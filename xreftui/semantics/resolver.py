@@ -20,7 +20,19 @@ from xreftui.semantics.overloads import applicability, best_overloads
 from xreftui.semantics.program import Program
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
 from xreftui.semantics.scopes import look_up
-from xreftui.semantics.values import NULL, UNKNOWN, Function, Instance, Outside, Static, Union, Unknown, Value, name_of
+from xreftui.semantics.values import (
+    NULL,
+    PENDING,
+    UNKNOWN,
+    Function,
+    Instance,
+    Outside,
+    Static,
+    Union,
+    Unknown,
+    Value,
+    name_of,
+)
 from xreftui.semantics.variables import inferred
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
@@ -74,7 +86,7 @@ class Resolver:
         return all(inferred(self, entity) == before for entity, before in current)
 
 
-@query(in_cycle=_CIRCULAR)
+@query(in_cycle=_CIRCULAR, at_first=Resolution(value=PENDING))
 def _resolve(semantics: Semantics, file: File, at: int) -> Resolution:
     use = file.uses[at]
     found = semantics.rules(file).resolve(file, at) or _find(semantics, file, use)

@@ -85,16 +85,23 @@ Value: TypeAlias = (
 Bindings: TypeAlias = dict[Entity, Value]  # what type parameters stand for
 
 UNKNOWN = Unknown()
+PENDING = Unknown("a type that depends on itself")  # in a cycle, before anything is known. It adds nothing to a union
 NULL = Union(())  # also what never has a value
 
 
 def union(values: Iterable[Value]) -> Value:
     """One of some values. A null adds nothing, and an unknown one makes the whole unknown."""
     options: dict[Value, None] = {}
+    is_pending = False
     for value in values:
-        if isinstance(value, Unknown):
+        if not isinstance(value, Unknown):
+            options.update(dict.fromkeys(value.options if isinstance(value, Union) else (value,)))
+        elif value == PENDING:
+            is_pending = True
+        else:
             return value
-        options.update(dict.fromkeys(value.options if isinstance(value, Union) else (value,)))
+    if is_pending and not options:
+        return PENDING
     if len(options) > _MOST_OPTIONS:
         return UNKNOWN
     return next(iter(options)) if len(options) == 1 else Union(tuple(options))

@@ -3,11 +3,12 @@
 from bisect import bisect_left
 
 from xreftui.semantics.calls import lambda_parameter
+from xreftui.semantics.classes import class_of, descends
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import query
 from xreftui.semantics.signatures import declared_type
-from xreftui.semantics.values import UNKNOWN, Instance, Unknown, Value, bounded, explained, union
+from xreftui.semantics.values import NULL, PENDING, UNKNOWN, Instance, Union, Unknown, Value, bounded, explained, union
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Access, Link, Sort, Trait, Use
@@ -24,7 +25,7 @@ def held_by(semantics: Semantics, variable: Entity) -> Value:
     return explained(value, f"the type of `{variable.name}`")
 
 
-@query(in_cycle=UNKNOWN)
+@query(in_cycle=UNKNOWN, at_first=PENDING)
 def inferred(semantics: Semantics, entity: Entity) -> Value:
     """What a variable with no declared type holds, or what a function with none returns.
 
@@ -50,7 +51,8 @@ def _has_stored_type(variable: Entity) -> bool:
 
 def _initial(semantics: Semantics, variable: Entity) -> Value:
     if variable.sort is Sort.PARAMETER and variable.definition.value is None:
-        return lambda_parameter(semantics, variable)
+        is_declared = variable.definition.type is not None
+        return declared_type(semantics, variable) if is_declared else lambda_parameter(semantics, variable)
     return semantics.value_of(variable.file, variable.definition.value)
 
 
@@ -101,15 +103,38 @@ def read_at(semantics: Semantics, variable: Entity, file: File, use: Use) -> Val
     """What a variable holds at one place, if more is known there than `held_by` says."""
     if narrowed := _narrowed(semantics, variable, file, use):
         return narrowed
-    definition = variable.definition
-    is_reassignable = _has_stored_type(variable) and definition.type is None and not variable.has(Trait.VARIADIC)
-    if not (is_reassignable and variable.file is file and use.link is Link.NONE):
+    is_declared = variable.definition.type is not None
+    is_reassignable = file.dialect.narrows_by_assignment if is_declared else _has_stored_type(variable)
+    if not (is_reassignable and variable.file is file and use.link is Link.NONE) or variable.has(Trait.VARIADIC):
         return None
     writes = _writes(semantics, variable)
-    if not writes or any(write.holder != use.holder for write in writes) or _holder_of(variable) != use.holder:
+    is_within_reach = _holder_of(variable) == use.holder and all(write.holder == use.holder for write in writes)
+    if not (writes or is_declared) or not is_within_reach:
         return None
-    value = _after_filling(semantics, variable, _last_stored(semantics, variable, writes, use))
-    return explained(bounded(value), f"the type of `{variable.name}`")
+    value = _last_stored(semantics, variable, writes, use)
+    if is_declared:
+        return within(semantics, declared_type(semantics, variable), value)
+    return explained(bounded(_after_filling(semantics, variable, value)), f"the type of `{variable.name}`")
+
+
+def within(semantics: Semantics, declared: Value, stored: Value) -> Value | None:
+    """What a variable of a declared type holds after an assignment. None if that tells no more than the declaration.
+
+    A declared class is preferred to the same one as stored, whose type arguments may be narrower than they stay.
+    """
+    if stored == PENDING:
+        return stored
+    options = stored.options if isinstance(stored, Union) else (stored,)
+    classes = list(filter(None, map(class_of, options)))
+    if stored == NULL or len(classes) < len(options):
+        return None
+    by_class = {
+        class_of(option): option for option in (declared.options if isinstance(declared, Union) else [declared])
+    }
+    if any(cls not in by_class and semantics.rules(cls.file).type_parameters(cls) for cls in classes):
+        return None
+    widest = [cls for cls in classes if not any(cls is not c and descends(semantics, cls, c) for c in classes)]
+    return union(by_class.get(cls, option) for cls, option in zip(classes, options, strict=True) if cls in widest)
 
 
 def _holder_of(variable: Entity) -> int:
@@ -145,12 +170,13 @@ def _narrowed(semantics: Semantics, variable: Entity, file: File, use: Use) -> V
     namesakes = _namesakes(semantics, file, use.name)
     around = [known for known in namesakes.narrowings if known.start <= use.offset < known.end]
     for known in sorted(around, key=lambda known: -known.start):
-        is_rewritten = any(known.start <= _stored_from(file.uses[at]) < use.offset for at in namesakes.written)
-        if is_rewritten or not _is_same_chain(file, file.uses[known.use], use):
-            continue
-        if variable in semantics.resolve(file, known.use).certain:
+        loop_ends = (end for start, end in file.syntax.loops if known.start <= start <= use.offset < end)
+        reach = max(loop_ends, default=use.offset - 1)
+        if any(known.start <= _stored_from(file.uses[at]) <= reach for at in namesakes.written):
+            return None
+        if _is_same_chain(file, file.uses[known.use], use) and variable in semantics.resolve(file, known.use).certain:
             narrowed = semantics.type_of(file, known.type)
-            return None if isinstance(narrowed, Unknown) else narrowed
+            return None if isinstance(narrowed, Unknown) and narrowed != PENDING else narrowed
     return None
 
 
