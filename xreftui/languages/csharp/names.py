@@ -150,7 +150,8 @@ class NameReader(Reader):
         """One whose elements have names is a nameless class with a field for each element."""
         if not any(names):
             return terms.Items(tuple(types))
-        at = self.anonymous(node, Sort.TYPE, traits=TUPLE | Trait.FINAL)
+        is_declared = node.type == "tuple_type"
+        at = self.anonymous(node, Sort.TYPE, traits=TUPLE | Trait.FINAL | is_declared * Trait.OPEN)
         with self.inside(at):
             for name, type_ in zip(names, types, strict=True):
                 if name is None:

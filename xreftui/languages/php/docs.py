@@ -16,6 +16,7 @@ _TAG = re.compile(rb"(?:(?<=[*{])|^)[ \t]*@(?:(phpstan|psalm)-)?([\w-]+)", re.MU
 _TOKEN = re.compile(
     rb"""(?:\s*\n\s*\*(?!/))*\s*(\$?[\w\\\x80-\xff][\w\\\x80-\xff-]*|::|\.\.\.|'[^'\n]*'|"[^"\n]*"|\S)"""
 )
+_OF_PHPUNIT = ("covers", "coversDefaultClass", "uses")
 _DEEPEST = 12  # types within one another
 _ARRAYS = ("array", "list", "non-empty-array", "non-empty-list")
 _SCALARS = {
@@ -59,6 +60,7 @@ class TagReader:
         self._reader, self._comment, self._end = reader, tag.comment, tag.end
         self._start = self._stop = self._previous_stop = tag.start
         self._depth = 0
+        self._is_absolute = tag.name in _OF_PHPUNIT  # its qualified names are full ones, with no backslash before them
         self.token = ""
         self.advance()
 
@@ -111,7 +113,8 @@ class TagReader:
 
     def name(self, want: Want = Want.TYPE) -> int:
         first = len(self._reader.uses)
-        use = self._reader.read_name(self._comment, want, (self._start, self._stop))
+        within = "" if self._is_absolute and "\\" in self.token else None
+        use = self._reader.read_name(self._comment, want, (self._start, self._stop), within)
         self._as_comment(first)
         self.advance()
         return use
@@ -211,23 +214,33 @@ class TagReader:
         return tuple(types)
 
     def _shape(self) -> Term:
-        """`array{A, B}` is a tuple. The keys of `array{a: A}` are not kept, so an element of that is unknown."""
-        items: list[Term] = []
-        has_keys = False
-        while not items or self.take(","):
+        """`array{A, B}` is a tuple, and `array{key: A}` a nameless class of arrays with a field `[key]`."""
+        keys: list[str] = []
+        types: list[Term] = []
+        while not types or self.take(","):
             if self._peek() in (b":", b"?"):
-                has_keys = True
+                keys.append(self.token.strip("'\""))
                 self.advance()
                 self.take("?")
                 self.take(":")
-            items.append(self.type())
+            types.append(self.type())
+            if self.token == "," and self._peek() in (b"}", b"..."):
+                self.advance()
         self.take("...")
         self.take("}")
-        return Builtin("array") if has_keys else terms.Items(tuple(items))
+        if len(keys) != len(types):
+            return Builtin("array") if keys else terms.Items(tuple(types))
+        reader = self._reader
+        at = reader.anonymous(self._comment, Sort.TYPE, traits=Trait.FINAL | Trait.OPEN)
+        with reader.inside(at) as shape:
+            shape.bases = (Builtin("array"),)
+            for key, type_ in zip(keys, types, strict=True):
+                reader.define(self._comment, Sort.FIELD, traits=Trait.UNSPELLED, type=type_, spelling=f"[{key}]")
+        return terms.Defined(at)
 
     def _signature(self) -> Term:
         """`callable(A): B`."""
-        at = self._reader.anonymous(self._comment, Sort.FUNCTION)
+        at = self._reader.anonymous(self._comment, Sort.FUNCTION, traits=Trait.OPEN)
         with self._reader.inside(at) as function:
             self.parameters()
             function.type = self.type() if self.take(":") else None

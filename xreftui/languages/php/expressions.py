@@ -120,7 +120,14 @@ class ExpressionReader(NameReader):
 
     def on_member_call_expression(self, node: Node) -> Term:
         name = required(node, "name")
-        return self.call_with(self._member(self.read(field(node, "object")), name, Want.FUNCTION), node)
+        return self._call_method(self._member(self.read(field(node, "object")), name, Want.FUNCTION), node)
+
+    def _call_method(self, method: Term, node: Node) -> Term:
+        result = self.call_with(method, node)
+        if isinstance(method, int) and self.uses[method].name == "assertInstanceOf":
+            cls, variable, *_ = *(self.uses[method].arguments or ()), None, None
+            self.narrow(variable, node.end_byte, self.until, Special("asserted", (method, cls, variable)))
+        return result
 
     on_nullsafe_member_call_expression = on_member_call_expression
 
@@ -133,7 +140,7 @@ class ExpressionReader(NameReader):
 
     def on_scoped_call_expression(self, node: Node) -> Term:
         name, (cls, link) = required(node, "name"), self._class_before_colons(required(node, "scope"))
-        return self.call_with(self._member(cls, name, Want.FUNCTION, link), node)
+        return self._call_method(self._member(cls, name, Want.FUNCTION, link), node)
 
     def on_scoped_property_access_expression(self, node: Node) -> Term:
         name, (cls, link) = required(node, "name"), self._class_before_colons(required(node, "scope"))
@@ -233,6 +240,8 @@ class ExpressionReader(NameReader):
         element = invoke(whole, "offsetGet", None if is_bare_key else self.read(index))
         if index is not None and index.type == "integer" and (text := self.text(index)).isdigit() and len(text) < 3:
             return terms.Item(whole, int(text), element)
+        if index is not None and isinstance(whole, int) and (key := self.word_in(index)):
+            return Special("keyed", (whole, terms.Labelled(f"[{self.text(key)}]", element)))
         return element
 
     # Operators

@@ -106,7 +106,7 @@ def in_namespace(semantics: Semantics, file: File, namespace: str, use: Use) -> 
         return [e for e in entities if _namespace_of(e) == namespace.lower() and is_wanted(e, use.want)]
 
     namesakes = members(program.definitions(use.name, "php"))
-    built_in = [] if namesakes or namespace else members(program.prelude_definitions(use.name, "php"))
+    built_in = [] if namesakes else members(program.prelude_definitions(use.name, "php"))
     if not (namesakes or built_in) and use.want is not Want.VALUE:
         namesakes = members(program.definitions_in_any_case(use.name, "php"))
     if namesakes:

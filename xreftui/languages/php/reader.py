@@ -75,7 +75,7 @@ class PhpReader(StatementReader):
     on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration
 
     def on_anonymous_class(self, node: Node) -> Term:
-        at = self.anonymous(node, Sort.TYPE, traits=Trait.FINAL)
+        at = self.anonymous(node, Sort.TYPE, traits=Trait.FINAL | Trait.OPEN)
         self.call_with(self.member(terms.Defined(at), node, link=Link.CONSTRUCTOR, spelling="class"), node)
         self._read_class(at, node)
         return New(terms.Defined(at))

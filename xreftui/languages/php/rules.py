@@ -13,7 +13,7 @@ from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.members import constructors, inherited, member
 from xreftui.semantics.overrides import descendants
 from xreftui.semantics.program import Role
-from xreftui.semantics.resolution import Resolution, either, outside
+from xreftui.semantics.resolution import Resolution, either, outside, unknown
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
@@ -162,7 +162,14 @@ class PhpRules(Rules):
             for cls in users
             if instance.cls in self._traits_of(cls)
         ]
-        return either(ways, f"which class uses `{instance.cls.name}`") if ways else None
+        if ways:
+            return either(ways, f"which class uses `{instance.cls.name}`")
+        return unknown(name, f"where `{instance.cls.name}` gets `{name}`") if self._is_all_seen(instance) else None
+
+    def _is_all_seen(self, instance: Instance) -> bool:
+        """The prelude has all the members of its interfaces, so they explain no other."""
+        classes = map(class_of, ancestry(self.semantics, instance))
+        return all(cls and (cls.has(Trait.INTERFACE) or not cls.file.is_prelude) for cls in classes)
 
     def _traits_of(self, cls: Entity) -> list[Entity]:
         """Those that it uses itself, and those that they use."""
@@ -192,6 +199,18 @@ class PhpRules(Rules):
                 return semantics.type_of(file, declared) if isinstance(refined, Unknown) or refined == NULL else refined
             case "narrowed", (cls, variable):
                 return self._narrowed(semantics.type_of(file, cls), semantics.value_of(file, variable))
+            case "asserted", (int(call), cls, variable):
+                is_of_phpunit = any(method.file.is_prelude for method in semantics.resolve(file, call).certain)
+                tested = semantics.type_of(file, cls) if is_of_phpunit else UNKNOWN
+                return self._narrowed(tested, semantics.value_of(file, variable))
+            case "keyed", (array, terms.Labelled(key, otherwise)):
+                shape = semantics.value_of(file, array)
+                known = inherited(semantics, shape, key, Want.DATA) if not isinstance(shape, Static) else None
+                return (
+                    value_of_resolution(semantics, known.through(shape, dispatches=False))
+                    if known
+                    else semantics.value_of(file, otherwise)
+                )
             case "element" | "key", (iterable,):
                 return self._iterated(file, semantics.value_of(file, iterable), is_key=term.name == "key")
         return UNKNOWN
