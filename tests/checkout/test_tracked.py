@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.checkout.trees import tree
+from tests.checkout.trees import git, tree
 from tests.conftest import require
 from xreftui.checkout.paths.root import Checkout
 from xreftui.checkout.paths.search import files_with
@@ -20,11 +20,6 @@ from xreftui.model.question import Inquiry
 HIT = "grow()\n"
 NEVER = threading.Event()
 NOBODY = 65534
-
-
-def git(folder, *arguments):
-    settings = ["-c", "user.name=t", "-c", "user.email=t@example.invalid", "-c", "protocol.file.allow=always"]
-    subprocess.run([require("git"), *settings, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
 
 
 def repository(top, names, ignored="", *init_options):
