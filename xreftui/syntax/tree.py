@@ -238,7 +238,7 @@ class Syntax:
         for at, definition in enumerate(self.definitions):
             owner = self.scopes[definition.scope].owner if definition.scope != NOWHERE else NOWHERE
             is_signature = definition.sort in (Sort.PARAMETER, Sort.TYPE_PARAMETER) and owner in is_outer
-            if is_signature or self._is_outer(definition.scope):
+            if is_signature or definition.traits & Trait.OPEN or self._is_outer(definition.scope):
                 items.append(at)
                 is_outer[at] = True
         return items
