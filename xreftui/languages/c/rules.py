@@ -51,6 +51,13 @@ class CRules(Rules):
             return constructors.constructed_by(self.semantics, file, file.uses[use])
         return self._lookup.resolve(file, use)
 
+    def included(self, file: File) -> Sequence[tuple[int, str, tuple[str, ...]]]:
+        columns = lowered(file).columns
+        spellings = {included.module for included in columns.facts.imports}  # and so not those in comments
+        return [
+            include for include in self.linkage.includes.listed(file.path, columns.text.data) if include[1] in spellings
+        ]
+
     def qualifiers_of(self, entity: Entity) -> list[str]:
         return list(scope_of(entity))
 
@@ -67,6 +74,9 @@ class CRules(Rules):
 
     def other_names(self, entity: Entity) -> Sequence[str]:
         return self.macros.generated.names_of_body(entity)
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        return self.macros.why_name_is_fixed(entity)
 
     # Macros
 

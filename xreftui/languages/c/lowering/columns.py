@@ -122,7 +122,7 @@ class Columns:
         return self._offsets(self.facts.uses)
 
     @cached_property
-    def _definition_offsets(self) -> Ints:
+    def definition_offsets(self) -> Ints:
         return self._offsets(self.facts.definitions)
 
     def use_at(self, offset: int) -> int | None:
@@ -130,8 +130,8 @@ class Columns:
         return row if row < len(self.use_offsets) and self.use_offsets[row] == offset else None
 
     def definition_at(self, offset: int) -> int | None:
-        row = int(self._definition_offsets.searchsorted(offset))
-        return row + 1 if row < len(self._definition_offsets) and self._definition_offsets[row] == offset else None
+        row = int(self.definition_offsets.searchsorted(offset))
+        return row + 1 if row < len(self.definition_offsets) and self.definition_offsets[row] == offset else None
 
     def definitions_before(self, line: int, column: int) -> int:
         """How many have their names before a place, which is the number of the last of them."""

@@ -8,6 +8,7 @@ inside.
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -123,11 +124,24 @@ class Includes:
         fitting = [path for path in namesakes if path.endswith(f"/{include.spelling}")]
         return fitting[0] if len(fitting) == 1 else None
 
+    def path_of(self, path: str, spelling: str, *, is_quoted: bool = True) -> str | None:
+        """The file that an include in the file at `path` leads to."""
+        return self._find(path.rpartition("/")[0], spelling) or self._only_file_spelled(Include(spelling, is_quoted))
+
+    def listed(self, path: str, text: bytes) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+        """The line and the spelling of each include, with the files that it may mean."""
+        for include in _INCLUDE.finditer(text):
+            spelling = decode(include[2])
+            header = self.path_of(path, spelling, is_quoted=include[1] == b'"')
+            namesakes = () if header else self._program.paths_named(spelling.rpartition("/")[2])
+            fitting = [header] if header else [other for other in namesakes if other.endswith(f"/{spelling}")]
+            yield text.count(b"\n", 0, include.start()) + 1, spelling, tuple(fitting)
+
     def _direct(self, path: str) -> list[str]:
         """The paths that a file includes, and the spellings that lead to no file."""
-        folder, included = path.rpartition("/")[0], []
+        included = []
         for include in self._program.manifest(path, _includes_in) or ():
-            header = self._find(folder, include.spelling) or self._only_file_spelled(include)
+            header = self.path_of(path, include.spelling, is_quoted=include.is_quoted)
             if header is None:
                 self._note_lost(include)
             included.append(header or include.spelling)

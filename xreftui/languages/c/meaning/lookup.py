@@ -335,10 +335,19 @@ class Lookup:
         paths = frozenset(self._namespaces.paths_having(use.name, form))
         namesakes = [e for e in self._namespaces.within(use.name, form, paths) if not e.has(Trait.METHOD)]
         seen = [e for e in namesakes if not e.file.is_prelude and self._linkage.is_seen(file, e)]
+        if reached := [entity for entity in seen if self._is_reached_through_macro(file, use, written, entity)]:
+            return self._typed(self._namespaces.choose(file, use, reached))
         resolution = self._typed(self._namespaces.choose(file, use, seen))
         if resolution is None or self._is_brought_in(file, use.name, resolution):
             return resolution
         return replace(one_of(resolution.entities, f"which namespace `{use.name}` is in"), value=resolution.value)
+
+    def _is_reached_through_macro(self, file: File, use: Named, written: Path, entity: Entity) -> bool:
+        """Whether the look-up finds it, but for the namespaces that macros open in either file."""
+        opened = self._macros.generated.namespaces_opened(file) | self._macros.generated.namespaces_opened(entity.file)
+        own = [name for name in namespace_of(entity) if name not in opened]
+        tried = ((*path, *written) for level in surroundings(self._semantics, file, use.scope).levels for path in level)
+        return bool(opened) and any([name for name in path if name not in opened] == own for path in tried)
 
     def _is_brought_in(self, file: File, name: str, resolution: Resolution) -> bool:
         """By a `using` in one of the file's headers."""

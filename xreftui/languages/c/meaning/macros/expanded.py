@@ -13,6 +13,7 @@ from xreftui.syntax import terms
 from xreftui.syntax.tree import Definition, Sort, Trait, Use
 
 HOST = "host"  # the `Special` for the class in whose body the macro is invoked
+SURROUNDING = -2  # the origin of the tokens that only put an expansion into its scope
 
 
 class Site(NamedTuple):
@@ -47,6 +48,10 @@ class Expansion(File):
     def token_at(self, offset: int) -> Token:
         assert isinstance(self.syntax, _Expanded)
         return self.syntax.tokens.get(offset, Token(""))
+
+    def pasted_from(self, origin: int) -> list[str]:
+        assert isinstance(self.syntax, _Expanded)
+        return [token.text for token in self.syntax.tokens.values() if token.is_pasted and origin in token.pieces]
 
 
 class _Expanded(Lowered):
@@ -83,9 +88,10 @@ class _Expanded(Lowered):
             definition.line, definition.column = place or (site.line, site.column)
             definition.first_line, definition.last_line = site.line, site.last_line
             definition.traits |= 0 if place or at >= LOCALS else Trait.UNSPELLED
+            if self.tokens.get(definition.offset, Token("")).origin == SURROUNDING:
+                definition.traits |= Trait.UNBOUND
         if isinstance(definition, Declared) and self._has_host and at == self._first_type():
             definition.sort, definition.receiver = Sort.EXTENSION, terms.Special(HOST, (None,))
-            definition.traits |= Trait.UNBOUND
         return definition
 
     def _first_type(self) -> int:

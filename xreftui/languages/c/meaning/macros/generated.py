@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 from xreftui.languages.c.lowering.tokens import TOKEN, spelled
-from xreftui.languages.c.meaning.macros.expanded import Expansion, Site
+from xreftui.languages.c.meaning.macros.expanded import SURROUNDING, Expansion, Site
 from xreftui.languages.c.meaning.macros.expansion import Token
+from xreftui.languages.c.meaning.macros.fragments import ENDINGS
 from xreftui.languages.c.meaning.macros.invocations import Invocation, declaring, invocation_at
 from xreftui.languages.c.meaning.macros.library import Library, tokens_in
 from xreftui.languages.c.meaning.written import has_row, head_of, is_cpp, lowered, row_of, scope_of
@@ -18,7 +19,9 @@ from xreftui.syntax.tree import NOWHERE, Sort, Trait
 
 # Where pasting may have joined two parts of a name.
 _SEAM = re.compile(r"(?<=_)|(?=_)|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
+_OPENED = re.compile(r"(?:namespace|::) (\w+)(?=[\w :]*\{)")
 _MOST_SEAMS = 24
+_FEW = 20  # fragments, which are read and not looked up
 
 
 def parts_of_name(name: str) -> list[str]:
@@ -105,6 +108,12 @@ class Generated:
         invocation = next((i for i in declaring(self._semantics, file) if i.body == function.at), None)
         return self._expansion(file, invocation) if invocation and self._variants(file, invocation)[0] else None
 
+    def namespaces_opened(self, file: File) -> set[str]:
+        """By the macros that stand for `namespace name {`."""
+        bare = (i for i in declaring(self._semantics, file) if not i.is_include and len(i.words) < 2)
+        texts = (" ".join(token.text for token in variant) for i in bare for variant in self._variants(file, i)[0])
+        return {name for text in texts if text.count("{") > text.count("}") for name in _OPENED.findall(text)}
+
     def made_from(self, file: File, offset: int) -> list[Entity]:
         """What is named after the argument at an offset: by that very name, or else by a longer one."""
         invocation = next((i for i in declaring(self._semantics, file) if i.start < offset < i.end), None)
@@ -159,7 +168,11 @@ class Generated:
                 is_numbered = bool(invocation.words) and all(
                     word.isdigit() and word in name for word in invocation.words
                 )
-                if not words.isdisjoint(invocation.words) or invocation.name in macros or is_numbered:
+                if (
+                    not words.isdisjoint(invocation.words)
+                    or invocation.name.rpartition("/")[2] in macros
+                    or is_numbered
+                ):
                     yield file, invocation
 
     def _paths_for(self, name: str) -> dict[str, tuple[set[str], set[str]]]:
@@ -175,7 +188,7 @@ class Generated:
         can_make = cache(lambda given: _is_made_of(name, given, frozenset(pasted)))
         by_path = {path: sought for path, sought in by_path.items() if can_make(frozenset(sought[0]))}
         given = [part for part in parts if can_make(frozenset([part]))]
-        for listing in self._lists_with(given):
+        for listing in (*self._lists_with(given), *self._fragments_with(given)):
             for path in program.having(listing):
                 words, macros = by_path.setdefault(path, (set(), set()))
                 words.add(listing)
@@ -183,6 +196,19 @@ class Generated:
         for part in pasted if re.search(r"\d", name) else ():  # numbers are no words of the index
             by_path = {path: (set(), set()) for path in program.having(part, Role.PASTED)} | by_path
         return dict(sorted(by_path.items()))
+
+    def _fragments_with(self, words: list[str]) -> set[str]:
+        """The names of those that have one of the words."""
+        fragments = self._fragments
+        if len(fragments) > _FEW:
+            self._program.look_up(words, Role.DEFINED)
+            fragments = fragments.intersection(p for word in words for p in self._program.having(word, Role.DEFINED))
+        texts = ((path, self._program.manifest(path, bytes) or b"") for path in fragments)
+        return {path.rpartition("/")[2] for path, text in texts if any(word.encode() in text for word in words)}
+
+    @cached_property
+    def _fragments(self) -> set[str]:
+        return {path for path in self._program.paths if path.endswith(ENDINGS)}
 
     def _lists_with(self, words: list[str]) -> set[str]:
         """The macros that list one of the words, and hand each item to another macro."""
@@ -198,11 +224,13 @@ class Generated:
 
     def _expand(self, file: File, invocation: Invocation) -> tuple[list[list[Token]], set[str], set[str]]:
         """Its variants, all the words in them, and those that are pasted together."""
-        if not self._library.is_invocation(file, invocation.name):
+        if not (invocation.is_include or self._library.is_invocation(file, invocation.name)):
             return [], set(), set()
         lowered(file).has_expansions = True
-        tokens = tokens_in(file, invocation.start, invocation.end)
-        variants = self._library.expanded(file, tokens, in_bodies=False)
+        if invocation.is_include:
+            variants = self._library.included(file, invocation.start, invocation.name)
+        else:
+            variants = self._library.expanded(file, tokens_in(file, invocation.start, invocation.end), in_bodies=False)
         words = {spelled(token.text) for variant in variants for token in variant}
         return variants, words, {spelled(token.text) for variant in variants for token in variant if token.is_pasted}
 
@@ -216,9 +244,17 @@ class Generated:
     def _read(self, file: File, invocation: Invocation) -> Expansion:
         text, variants = lowered(file).columns.text, self._variants(file, invocation)[0]
         owner = file.entity(invocation.scope)
-        opening, closing = _surroundings(file, owner)
-        ending = "{ }" if invocation.body else "= 0 ;" if invocation.is_initialised else "," if _is_enum(owner) else ";"
-        tokens = _plain(opening)
+        opening, closing = _surroundings(file, owner, invocation.enum)
+        ending = (
+            "{ }"
+            if invocation.body
+            else "= 0 ;"
+            if invocation.is_initialised
+            else ";"
+            if invocation.enum is None
+            else ","
+        )
+        tokens = [token._replace(origin=SURROUNDING) for token in _plain(opening)]
         for variant in variants:
             tokens += [*_plain(invocation.specifiers), *variant, *_plain(ending)]
         places = {token.origin: text.place(token.origin) for token in tokens if token.origin >= 0}
@@ -233,22 +269,20 @@ def _plain(text: str) -> list[Token]:
     return [Token(word) for word in TOKEN.findall(text.encode("utf-8", "surrogateescape").decode("latin-1"))]
 
 
-def _is_enum(owner: Entity) -> bool:
-    return owner.sort is Sort.TYPE and head_of(owner).is_enum
-
-
-def _surroundings(file: File, owner: Entity) -> tuple[str, str]:
+def _surroundings(file: File, owner: Entity, enum: str | None) -> tuple[str, str]:
     """The text before and after an expansion that puts it into the scope of its invocation."""
     directives = (using.namespace for using in lowered(file).usings if using.namespace)
     opening = [f"using namespace {'::'.join(namespace)};" for namespace in directives]
     path = scope_of(owner) if is_cpp(file) else ()
     path = (*path, owner.name) if owner.sort is Sort.NAMESPACE else path
     opening += [f"namespace {name} {{" for name in path]
+    is_scoped_enum = owner.sort is Sort.TYPE and head_of(owner).is_scoped_enum
     if owner.sort is Sort.TYPE:
-        keyword = ("enum class" if head_of(owner).is_scoped_enum else "enum") if _is_enum(owner) else "struct"
-        opening.append(f"{keyword} {owner.name} {{")
+        opening.append(f"{'enum class' if is_scoped_enum else 'struct'} {owner.name} {{")
     elif owner.is_code or owner.is_data:
         opening.append("void invoking() {")
+    if enum is not None and not is_scoped_enum:
+        opening.append(f"enum {enum} {{")
     closers = sum(part.endswith("{") for part in opening)
     return " ".join(opening), "} ;" * closers
 

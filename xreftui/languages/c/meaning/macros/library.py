@@ -1,12 +1,14 @@
 """The macros that a file may mean by a name, and the expansion of what it invokes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
 
 from xreftui.languages.c.lowering.tokens import TOKEN, spelled, without_directives
 from xreftui.languages.c.meaning.linkage import Linkage
 from xreftui.languages.c.meaning.macros.expansion import EndlessError, Macro, Token, expansions
+from xreftui.languages.c.meaning.macros.fragments import read_fragment
 from xreftui.languages.c.meaning.written import has_row, head_of, is_marker, lowered, row_of
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.program import Program
@@ -18,6 +20,7 @@ _KEYWORDS = frozenset(
         *("asm", "volatile", "__attribute__", "_Generic", "_Static_assert", "static_assert", "NULL"),
     )
 )
+_INCLUDE = re.compile(r"#\s*include\b")
 _OFFSET_OF = Macro("offsetof", ("type", "member"), False, tuple(TOKEN.findall("((size_t)&((type *)0)->member)")))
 
 
@@ -55,17 +58,38 @@ class Library:
             macros = self.macros(file, name) if is_called or name.isupper() else ()
         return list(dict.fromkeys(map(self._body_of, macros)))
 
+    def included(self, file: File, offset: int, spelling: str) -> list[list[Token]]:
+        """What a fragment expands to, where a file includes it."""
+        if (path := self._linkage.includes.path_of(file.path, spelling)) is None:
+            return []
+        code = lowered(file).columns.text.code
+        since = max((directive.end() for directive in _INCLUDE.finditer(code, 0, offset)), default=0)
+
+        def given(name: str) -> list[Macro]:
+            own = (entity for entity in file.named(name) if entity.sort is Sort.MACRO and has_row(entity))
+            return [self._body_of(macro) for macro in own if since < macro.definition.offset < offset][-1:]
+
+        fragment = read_fragment(self._program.manifest(path, bytes) or b"", lambda name: bool(given(name)))
+
+        @cache
+        def variants(name: str, is_called: bool) -> Sequence[Macro]:
+            own = given(name) or ([fragment.macros[name]] if name in fragment.macros else [])
+            return own or (self._variants(file, offset, name, True) if is_called and name.isupper() else ())
+
+        return self._taken(file, spelling, expansions(fragment.tokens, variants, in_bodies=False), 1)
+
     def expanded(self, file: File, tokens: Sequence[Token], *, in_bodies: bool, most: int = 8) -> list[list[Token]]:
-        """Some variants of an invocation. There are none if it is endless, and that is noted as a gap."""
         variants = partial(self._variants, file, tokens[0].origin)
+        return self._taken(file, spelled(tokens[0].text), expansions(tokens, variants, in_bodies=in_bodies), most)
+
+    def _taken(self, file: File, name: str, variants: Iterator[list[Token]], most: int) -> list[list[Token]]:
+        """One that is endless is left out, and noted as a gap."""
         expanded: list[list[Token]] = []
         try:
-            for variant in expansions(tokens, variants, in_bodies=in_bodies):
+            for variant in islice(variants, most):
                 expanded.append(variant)
-                if len(expanded) == most:
-                    break
         except EndlessError:
-            self._program.broken_manifests[file.path] = f"`{spelled(tokens[0].text)}` expands too deep or too far"
+            self._program.broken_manifests[file.path] = f"`{name}` expands too deep or too far"
         return expanded
 
 
@@ -75,7 +99,7 @@ def _in_force(macros: list[Entity], offset: int) -> list[Entity]:
     if len(earlier) < 2:
         return earlier or macros
     code = lowered(earlier[0].file).columns.text.code
-    undefining = re.compile(rf"#\s*undef\s+{re.escape(earlier[0].name)}\b|#\s*include\b")
+    undefining = re.compile(rf"#\s*undef\s+{re.escape(earlier[0].name)}\b|{_INCLUDE.pattern}")
     since = max((match.start() for match in undefining.finditer(code, 0, earlier[-1].definition.offset)), default=0)
     return [macro for macro in earlier if macro.definition.offset > since]
 

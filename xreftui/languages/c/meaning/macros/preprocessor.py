@@ -16,7 +16,7 @@ from xreftui.syntax.tree import Trait
 
 class Preprocessor:
     def __init__(self, semantics: Semantics, linkage: Linkage) -> None:
-        self._linkage = linkage
+        self._semantics, self._linkage = semantics, linkage
         self.library = Library(semantics.program, linkage)
         self.generated, self.inline = Generated(semantics, self.library), Inline(semantics, self.library)
         self._foreign = Foreign(semantics.program, self.library)
@@ -37,6 +37,27 @@ class Preprocessor:
         if not has_row(target) or target.file.is_prelude:
             return []
         return list(self.generated.expansions_using(name, target.file, self._may_name(target)))
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        """A name that no file spells cannot be replaced."""
+        where = f"{entity.file.path}:{entity.definition.line}"
+        if self.generated.names_of_body(entity) or (isinstance(entity.file, Expansion) and entity.has(Trait.UNSPELLED)):
+            return f"the name is not written out at {where}, where it is defined"
+        if isinstance(entity.file, Expansion) and (made := self._also_named_after(entity)):
+            return f"a macro makes the name `{made}` of it at {where}"
+        uses = (
+            (file, at) for file in self.expansions_using(entity, entity.name) for at in file.syntax.using(entity.name)
+        )
+        for file, at in uses:
+            if entity in self._semantics.resolve(file, at).entities:
+                return f"a macro pastes the name together at {file.path}:{file.uses[at].line}"
+        return ""
+
+    def _also_named_after(self, entity: Entity) -> str:
+        """Another name that the same argument is pasted into, and that some file spells."""
+        assert isinstance(entity.file, Expansion)
+        origin = entity.file.token_at(entity.definition.offset).origin
+        return next((name for name in entity.file.pasted_from(origin) if self._semantics.program.having(name)), "")
 
     def _may_name(self, target: Entity) -> Callable[[str], bool]:
         if target.has(Trait.METHOD) or target.is_member or not self._linkage.is_private(target):
