@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Truth(NamedTuple):
     calls: list[TrueCall]
     seen: set[tuple[int, str]]  # the names, by line, of which the compiler says what they mean
     errors: int = 0
+    made: tuple[tuple[str, str, int], ...] = ()  # the name, path and line of each function and variable of a macro
 
 
 def linux_flags(root, build):
@@ -100,4 +102,30 @@ def by_clang(root, path, flags):
                 and cursor.referenced
             ):
                 note(token, cursor.referenced, False)
-    return Truth(sorted(calls), seen)
+    return Truth(sorted(calls), seen, made=tuple(_made_by_macros(root, unit.cursor)))
+
+
+def _made_by_macros(root, top):
+    """Without those whose names have a counter or a line in them, which no code can spell."""
+    kinds = {"FUNCTION_DECL", "CXX_METHOD", "VAR_DECL"}
+    pending = list(top.get_children())
+    while pending:
+        cursor = pending.pop()
+        try:
+            kind = cursor.kind.name
+        except ValueError:
+            continue
+        if kind not in (*kinds, "NAMESPACE", "CLASS_DECL", "STRUCT_DECL", "LINKAGE_SPEC"):
+            continue
+        place, name = cursor.location, cursor.spelling
+        if not (place.file and (file := _real(place.file.name)).startswith(f"{root}/")):
+            continue
+        if kind not in kinds:
+            pending += cursor.get_children()
+        elif name.isidentifier() and not re.search(r"\d{3}|_\d\d", name) and cursor.is_definition():
+            if not _text(file).startswith(name.encode(), place.offset):
+                yield name, os.path.relpath(file, root), place.line
+
+
+_real = cache(os.path.realpath)
+_text = cache(lambda file: Path(file).read_bytes())

@@ -65,17 +65,21 @@ class Judge:
         self.resolver, self.program, self.is_linux, self.shows = resolver, resolver.program, is_linux, shows
         self.counts = Counter()
 
-    def callees(self, call):
+    def callees(self, asking, call):
         """Our definitions for the compiler's callee. Of a function in another unit it has only seen a prototype."""
         file = self.program.file(call.path)
-        named = [entity for entity in (file.named(call.word) if file else ()) if entity.is_code]
-        there = [e for e in named if e.definition.first_line <= call.defined_at <= e.definition.last_line]
-        there = sorted(there, key=lambda entity: abs(entity.definition.line - call.defined_at))[:1]
+        there = self.defined_at(file.named(call.word) if file else [], call)
+        there = there or self.defined_at(self.resolver.rules(asking).generated(call.word), call)
         if call.is_defined or not self.is_linux:
             return definitions_of(self.resolver, there)
         functions = [entity for entity in self.program.definitions(call.word, "c") if entity.is_function]
         linked = [entity for entity in functions if not entity.has(Trait.STATIC | Trait.DECLARATION)]
         return [entity for entity in linked if BUILT.fullmatch(entity.file.path)] or there
+
+    def defined_at(self, namesakes, call):
+        code = [entity for entity in namesakes if entity.is_code and entity.file.path == call.path]
+        there = [e for e in code if e.definition.first_line <= call.defined_at <= e.definition.last_line]
+        return sorted(there, key=lambda entity: abs(entity.definition.line - call.defined_at))[:1]
 
     def is_shared(self, call):
         """Whether it is a method whose name another class has too."""
@@ -85,7 +89,9 @@ class Judge:
     def matches(self, file, call, targets):
         resolver = self.resolver
         uses = [at for at in file.syntax.using(call.word) if file.uses[at].line == call.line]
-        targets = [e for e in with_declarations(resolver, targets) if file.path in files_to_search(resolver, e, e.name)]
+        targets = [
+            e for e in with_declarations(resolver, targets) if file.path in files_to_search(resolver, e, call.word)
+        ]
         pairs = ((at, target) for at in uses for target in targets)
         judged = [match(resolver, file, file.uses[at], resolver.resolve(file, at), target) for at, target in pairs]
         return list(filter(None, judged)), [resolver.resolve(file, at) for at in uses]
@@ -121,8 +127,8 @@ class Judge:
 
     def score(self, path, truth):
         file, by_place = self.program.file(path), {}
-        for call in truth.calls:
-            targets = self.callees(call)
+        for call in (call for call in truth.calls if not call.word.startswith("__builtin_")):
+            targets = self.callees(file, call)
             by_place.setdefault((call.line, call.word), []).append((call, targets))
             if call.owner != "#":
                 self.score_true_call(file, call, targets)
@@ -130,6 +136,17 @@ class Judge:
             for at in file.syntax.using(word):
                 if file.uses[at].line == line and file.uses[at].arguments is not None:
                     self.score_certain_call(file, at, by_place.get((line, word), []))
+
+    def score_made(self, made):
+        """Some definitions that macros make in the files and their headers, each asked for by its name alone."""
+        for name, path, line in made:
+            file = self.program.file_with_macros
+            namesakes = [*self.program.definitions(name, "c"), *self.resolver.rules(file).generated(name)]
+            spans = ((e.definition.first_line, e.definition.last_line) for e in namesakes if e.file.path == path)
+            is_found = any(first <= line <= last for first, last in spans)
+            self.counts.update({"made": 1, "made and found": int(is_found)})
+            if not is_found and (there := self.program.file(path)):
+                self.show("NOT MADE", there, line, name)
 
     def show(self, verdict, file, line, *more):
         if self.shows:
@@ -143,6 +160,8 @@ class Judge:
             shares = (f"{what} {counts[group, what] / total:.1%}" for what in ("found", "certain", "overload"))
             print(f"{group}: {total} true calls;", ", ".join(shares))
         print(f"certain: {counts['said certain']}, of which true {counts['right'] / counts['said certain']:.1%}")
+        if made := counts["made"]:
+            print(f"defined by macros: {made}, of which found {counts['made and found'] / made:.1%}")
         print(f"callee not found: {counts['callee not found']}")
 
 
@@ -153,6 +172,7 @@ def main():
     parser.add_argument("generated", nargs="?", default="")
     parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--files", type=int, default=12)
+    parser.add_argument("--made", type=int, default=0, help="how many definitions that macros make are sought")
     parser.add_argument("--keep", type=Path, help="a file that keeps the compiler's answers from one run to the next")
     parser.add_argument("--show", action="store_true", help="print each call that is missed, unsure or wrong")
     arguments = parser.parse_args()
@@ -164,6 +184,8 @@ def main():
     start = time.process_time()
     for path, truth in by_path.items():
         judge.score(path, truth)
+    made = sorted({definition for truth in by_path.values() for definition in truth.made})
+    judge.score_made(random.Random(arguments.seed).sample(made, min(arguments.made, len(made))))
     print(f"{len(by_path)} files in {time.process_time() - start:.0f} s:", *by_path)
     judge.report()
 
