@@ -18,13 +18,11 @@ from pathlib import Path
 
 from tests.bench import compilers
 from xreftui.analysis.catalogs import IndexCatalog
+from xreftui.analysis.context import new_resolver
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index.index import Index
-from xreftui.languages.table import KnownLanguages
 from xreftui.model.question import Inquiry
 from xreftui.semantics.matching import match
-from xreftui.semantics.program import Program
-from xreftui.semantics.resolver import Resolver
 from xreftui.semantics.symbols import definitions_of, symbol_of, with_declarations
 from xreftui.semantics.usages import files_to_search
 from xreftui.syntax.tree import Sort, Trait
@@ -40,8 +38,7 @@ KINDS = {
 
 def indexed_resolver(root):
     (index := Index(Checkout(root))).complete(Inquiry())
-    languages = KnownLanguages()
-    return Resolver(Program(IndexCatalog(index), languages), languages.rules_of)
+    return new_resolver(IndexCatalog(index))
 
 
 def truths(arguments, root):

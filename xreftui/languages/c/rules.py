@@ -87,8 +87,8 @@ class CRules(Rules):
         is_settled = not is_cpp(cls.file) and cls.file.bound(cls.definition.body, name)
         return () if is_settled else self.macros.generated.members(cls, name)
 
-    def expansions(self, target: Entity, word: str) -> Sequence[File]:
-        return self.macros.expansions_using(target, word)
+    def expansions(self, target: Entity, word: str, *, is_thorough: bool = True) -> Sequence[File]:
+        return self.macros.expansions_using(target, word, is_thorough=is_thorough)
 
     def expansion_at(self, file: File, line: int, column: int) -> Sequence[str]:
         return self.macros.generated.text_of(file, lowered(file).columns.text.offset(line, column))
@@ -100,7 +100,7 @@ class CRules(Rules):
         return Access.WRITE if Effect.WRITTEN in effect else Access.ADDRESS
 
     def is_called_by_macro(self, file: File, use: int) -> bool:
-        return Effect.CALLED in self.macros.inline.effect_on(file, use)
+        return self.macros.inline.is_called(file, use)
 
     # Classes
 

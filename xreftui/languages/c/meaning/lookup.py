@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from xreftui.languages.c.lowering.records import Named, Used
 from xreftui.languages.c.meaning.classes import Classes
 from xreftui.languages.c.meaning.linkage import Linkage
+from xreftui.languages.c.meaning.macros.expanded import Expansion
 from xreftui.languages.c.meaning.macros.inline import Effect
 from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import GLOBAL, Form, Levels, Namespaces, is_in_class, namespace_of, usable
@@ -205,8 +206,10 @@ class Lookup:
     ) -> Resolution | None:
         """Without `levels`, as C does. Other files' invocations are expanded only if nothing else defines the name."""
         form = form or Form.of(use)
-        resolution = self._among(file, use, form, levels, self._macros.generated.in_file(file, use.name))
-        if resolution and any(map(is_defined, resolution.certain or resolution.candidates * resolution.are_overloads)):
+        may_be_own = isinstance(file, Expansion) or not self._namespaces.is_declared_for(file, use.name, form)
+        own = self._macros.generated.in_file(file, use.name) if may_be_own else []
+        resolution = self._among(file, use, form, levels, own)
+        if resolution and any(map(is_defined, resolution.certain or resolution.candidates)):
             return resolution
         if file.is_prelude or (resolution and resolution.entities[0].file.is_prelude) or _may_name_namespace(file, use):
             return resolution

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from msgspec.structs import replace
 
 from xreftui.languages.c.lowering.records import Named
+from xreftui.languages.c.meaning.includes import is_unit
 from xreftui.languages.c.meaning.linkage import Linkage
 from xreftui.languages.c.meaning.written import (
     Path,
@@ -65,6 +66,7 @@ class Namespaces:
     def __init__(self, semantics: Semantics, linkage: Linkage) -> None:
         self._semantics, self._program, self._linkage = semantics, semantics.program, linkage
         self.namesakes, self._by_namespace = cache(self._namesakes), cache(self._grouped)
+        self._is_in_header = cache(self._is_in_some_header)
         self.visible, self._meaning = cache(self._visible), cache(self._linked)
 
     def has_overloads(self, file: File) -> bool:
@@ -92,6 +94,16 @@ class Namespaces:
         for entity in (entity for entity in built_in if scope_of(entity) not in own):
             grouped.setdefault(scope_of(entity), []).append(entity)
         return grouped
+
+    def is_declared_for(self, file: File, name: str, form: Form) -> bool:
+        """Whether the file or some header has the name, so that no macro in the file is likely to define it too."""
+        if any(is_defined(entity) and not is_in_class(entity) for entity in file.named(name) if has_row(entity)):
+            return True
+        return self._is_in_header(name, form)
+
+    def _is_in_some_header(self, name: str, form: Form) -> bool:
+        namesakes = (entity for entities in self._by_namespace(name, form).values() for entity in entities)
+        return any(not is_unit(entity.file.path) and not is_in_class(entity) for entity in namesakes)
 
     def paths_having(self, name: str, form: Form) -> Sequence[Path]:
         return list(self._by_namespace(name, form))

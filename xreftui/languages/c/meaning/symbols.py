@@ -2,7 +2,6 @@
 
 from xreftui.languages.c.meaning.classes import Classes
 from xreftui.languages.c.meaning.linkage import Linkage
-from xreftui.languages.c.meaning.macros.expanded import Expansion
 from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import Form, Namespaces, is_in_class, likest, namespace_of
 from xreftui.languages.c.meaning.written import (
@@ -60,13 +59,11 @@ class Symbols:
         own = [other for other in nearby if self._may_be_one(entity, other)]
         if self._linkage.is_private(entity) and all(other.has(Trait.STATIC) for other in own):
             return own
-        namesakes = self._program.definitions(name, "c")
-        if isinstance(entity.file, Expansion) or not any(
-            is_defined(other) and other.sort is entity.sort for other in namesakes
-        ):
-            namesakes = [*namesakes, *self._macros.definitions(name)]
-        namesakes = [other for other in dict.fromkeys([*namesakes, *own]) if self._may_be_one(entity, other)]
-        meant = self._meant_by(entity, namesakes)
+        namesakes = [other for other in self._program.definitions(name, "c") if self._may_be_one(entity, other)]
+        meant = self._meant_by(entity, namesakes := list(dict.fromkeys([*namesakes, *own])))
+        if not entity.is_type and not any(map(is_defined, meant.certain or meant.candidates)):
+            namesakes += [other for other in self._macros.definitions(name) if self._may_be_one(entity, other)]
+            meant = self._meant_by(entity, namesakes := list(dict.fromkeys(namesakes)))
         if is_defined(entity):
             definitions = [entity, *(meant.certain if entity in meant.certain else ())]
         else:

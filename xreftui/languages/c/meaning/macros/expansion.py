@@ -1,6 +1,7 @@
 """The preprocessor's replacement of macros, with no configuration assumed."""
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from xreftui.languages.c.lowering.tokens import is_name
@@ -29,21 +30,26 @@ class Macro(NamedTuple):
 Variants = Callable[[str, bool], Sequence[Macro]]  # the bodies of a name, by whether a bracket follows it
 
 
+class Extent(Enum):
+    """Which invocations within an expansion are expanded in turn."""
+
+    ALL = auto()
+    DECLARATIONS = auto()  # not those in the bodies of functions
+    ARGUMENTS = auto()  # only those that are handed a part of the outermost one
+
+
 class EndlessError(Exception):
     """An expansion is too deep or too large."""
 
 
-def expansions(tokens: Sequence[Token], variants: Variants, *, in_bodies: bool) -> Iterator[list[Token]]:
-    """Where `#if` gives a macro several bodies, each is taken in some expansion, the outer macros' first.
-
-    Without `in_bodies`, what the expansion has in the bodies of functions is left as it is.
-    """
+def expansions(tokens: Sequence[Token], variants: Variants, extent: Extent) -> Iterator[list[Token]]:
+    """Where `#if` gives a macro several bodies, each is taken in some expansion, the outer macros' first."""
     pending: list[dict[str, int]] = [{}]
     offered: set[str] = set()
     seen: set[tuple[str, ...]] = set()
     budget = MOST_TOKENS
     for choices in pending:
-        expander = _Expander(variants, choices, budget, in_bodies)
+        expander = _Expander(variants, choices, budget, extent)
         expanded, budget = expander.expand(tokens, 0), expander.budget
         if (texts := tuple(token.text for token in expanded)) not in seen:
             seen.add(texts)
@@ -58,8 +64,8 @@ def expansions(tokens: Sequence[Token], variants: Variants, *, in_bodies: bool) 
 
 
 class _Expander:
-    def __init__(self, variants: Variants, choices: dict[str, int], budget: int, in_bodies: bool) -> None:
-        self._variants, self._choices, self._in_bodies = variants, choices, in_bodies
+    def __init__(self, variants: Variants, choices: dict[str, int], budget: int, extent: Extent) -> None:
+        self._variants, self._choices, self._extent = variants, choices, extent
         self.budget = budget
         self.alternatives: dict[
             str, int
@@ -72,7 +78,8 @@ class _Expander:
         pending, braces = list(reversed(tokens)), 0  # those that are open in a function's body
         while pending:
             token = pending.pop()
-            if braces or (token.text == "{" and not self._in_bodies and expanded and expanded[-1].text in _BEFORE_BODY):
+            opens_body = token.text == "{" and bool(expanded) and expanded[-1].text in _BEFORE_BODY
+            if braces or (opens_body and self._extent is Extent.DECLARATIONS):
                 braces += (token.text == "{") - (token.text == "}")
             elif (replacement := self._replacement(token, pending, depth)) is not None:
                 self.budget -= len(replacement) + 1
@@ -88,6 +95,8 @@ class _Expander:
         if name.text in name.hidden or not is_name(name.text):
             return None
         is_called = bool(pending) and pending[-1].text == "("
+        if self._extent is Extent.ARGUMENTS and not (is_called and _is_handed_argument(pending)):
+            return None
         macros = [macro for macro in self._variants(name.text, is_called) if is_called or macro.parameters is None]
         if not macros:
             return None
@@ -136,6 +145,15 @@ class _Expander:
             if len(result) > self.budget:
                 raise EndlessError
         return result
+
+
+def _is_handed_argument(pending: list[Token]) -> bool:
+    depth = 0
+    for token in reversed(pending):
+        depth += (token.text == "(") - (token.text == ")")
+        if token.origin >= 0 or token.pieces or not depth:
+            return bool(depth)
+    return False
 
 
 def _take_bracket(pending: list[Token]) -> list[Token] | None:

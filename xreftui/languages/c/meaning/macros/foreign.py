@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from xreftui.languages.c.lowering.tokens import TOKEN
 from xreftui.languages.c.meaning.macros.expanded import Expansion, Site
-from xreftui.languages.c.meaning.macros.expansion import Token
+from xreftui.languages.c.meaning.macros.expansion import Extent, Token
 from xreftui.languages.c.meaning.macros.library import Library
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.program import Program
@@ -54,7 +54,7 @@ class Foreign:
     def _makes_label(self, path: str, invocation: str, name: str) -> bool:
         tokens = [Token(word, 0) for word in TOKEN.findall(invocation)]
         context = self._as_c(Site(path, 1, 0, 1), name, "")
-        variants = self._library.expanded(context, tokens, in_bodies=True) if context else []
+        variants = self._library.expanded(context, tokens, Extent.ALL) if context else []
         return any(f" {name} : " in f" {' '.join(token.text for token in variant)} " for variant in variants)
 
     def _in_kconfig(self, name: str) -> Iterator[tuple[Site, str]]:

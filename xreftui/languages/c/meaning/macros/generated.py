@@ -1,52 +1,37 @@
 """Finds the definitions and uses that macros make of a name, by expanding only the invocations that may give it."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
-from itertools import combinations
+from collections.abc import Iterable
+from functools import cache
 
 from xreftui.languages.c.lowering.tokens import TOKEN, spelled
 from xreftui.languages.c.meaning.macros.expanded import SURROUNDING, Expansion, Site
-from xreftui.languages.c.meaning.macros.expansion import Token
-from xreftui.languages.c.meaning.macros.fragments import ENDINGS
+from xreftui.languages.c.meaning.macros.expansion import Extent, Token
 from xreftui.languages.c.meaning.macros.invocations import Invocation, declaring, invocation_at
 from xreftui.languages.c.meaning.macros.library import Library, tokens_in
-from xreftui.languages.c.meaning.written import has_row, head_of, is_cpp, lowered, row_of, scope_of
+from xreftui.languages.c.meaning.macros.search import IsWanted, Search, parts_of_name
+from xreftui.languages.c.meaning.written import has_row, head_of, is_cpp, lowered, scope_of, signature_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
-from xreftui.semantics.program import Role
-from xreftui.syntax.tree import NOWHERE, Sort, Trait
+from xreftui.syntax.tree import Sort, Trait
 
-# Where pasting may have joined two parts of a name.
-_SEAM = re.compile(r"(?<=_)|(?=_)|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
 _OPENED = re.compile(r"(?:namespace|::) (\w+)(?=[\w :]*\{)")
-_MOST_SEAMS = 24
-_FEW = 20  # fragments, which are read and not looked up
-
-
-def parts_of_name(name: str) -> list[str]:
-    """The words that an invocation may give for it: the name, and what lies between any two of its seams."""
-    seams = sorted({0, len(name), *(seam.start() for seam in _SEAM.finditer(name))})
-    seams = seams if len(seams) <= _MOST_SEAMS else [*seams[: _MOST_SEAMS // 2], *seams[-_MOST_SEAMS // 2 :]]
-    return [
-        part for start, end in combinations(seams, 2) if (part := name[start:end]).strip("_") and part.isidentifier()
-    ]
 
 
 class Generated:
     def __init__(self, semantics: Semantics, library: Library) -> None:
         self._semantics, self._program, self._library = semantics, semantics.program, library
         self._variants, self._expansion = cache(self._expand), cache(self._read)
-        self._paths, self._in_classes = cache(self._paths_for), cache(self._invocations_in)
-        self.in_file = cache(self._in_file)
+        self._search, self._in_classes = Search(semantics), cache(self._invocations_in)
+        self.in_file, self.anywhere = cache(self._in_file), cache(self.definitions)
 
     # Definitions
 
-    def definitions(self, name: str, is_wanted: Callable[[str], bool] = lambda _: True) -> list[Entity]:
-        """In all the files whose paths are wanted."""
-        return [
-            entity for file, invocation in self._sites(name, is_wanted) for entity in self._made(file, invocation, name)
-        ]
+    def definitions(self, name: str, is_wanted: IsWanted = lambda _: True) -> list[Entity]:
+        """By the invocations that are given the longest part of the name, in the files whose paths are wanted."""
+        rounds = self._search.declaring(name, is_wanted)
+        made = ([entity for site in sites for entity in self._made(*site, name)] for sites in rounds)
+        return next(filter(None, made), [])
 
     def _in_file(self, file: File, name: str, of_any_invocation: bool = False) -> list[Entity]:
         """By the invocations that are given a part of the name, or by any."""
@@ -55,7 +40,7 @@ class Generated:
             invoking = self._program.file(file.path)
             return own or (self.in_file(invoking, name, of_any_invocation) if invoking else [])
         invocations = declaring(self._semantics, file)
-        likely = (i for i in invocations if of_any_invocation or any(word in name for word in i.words))
+        likely = (i for i in invocations if of_any_invocation or not i.words.isdisjoint(parts_of_name(name)))
         return [entity for invocation in likely for entity in self._made(file, invocation, name)]
 
     def members(self, cls: Entity, name: str) -> list[Entity]:
@@ -64,9 +49,7 @@ class Generated:
 
     def members_outside(self, cls: Entity, name: str) -> list[Entity]:
         """What the invocations that are given the name of a class define outside it."""
-        paths = dict.fromkeys([cls.file.path, *self._program.having(cls.name, Role.ARGUMENT)])
-        sites = ((file, i) for file in self._program.files_among(paths, "c") for i in declaring(self._semantics, file))
-        return [e for file, i in sites if cls.name in i.words and i.scope != cls.at for e in self._made(file, i, name)]
+        return [entity for site in self._search.given(cls.name, cls.file.path) for entity in self._made(*site, name)]
 
     def _invocations_in(self, cls: Entity) -> list[Invocation]:
         if not has_row(cls) or cls.file.is_prelude or isinstance(cls.file, Expansion):
@@ -80,7 +63,10 @@ class Generated:
         made = [e for e in self._expansion(file, invocation).named(name) if has_row(e) and not e.has(Trait.UNBOUND)]
         if invocation.body and any(self._is_part_of_body(entity) for entity in made):
             return [file.entity(invocation.body)]
-        return made
+        distinct: dict[object, Entity] = {}  # the variants of the expansion define much the same
+        for entity in sorted(made, key=lambda entity: entity.has(Trait.DECLARATION)):
+            distinct.setdefault((entity.qualified, is_cpp(file) and signature_of(entity), entity.is_type), entity)
+        return list(distinct.values())
 
     def _is_part_of_body(self, entity: Entity) -> bool:
         """A function, unless it is some other method of a class than the one that the body is for."""
@@ -125,100 +111,19 @@ class Generated:
 
     # Uses
 
-    def expansions_using(self, name: str, own_file: File, is_wanted: Callable[[str], bool]) -> Iterator[Expansion]:
-        """Those in which the name is pasted together. `own_file` is the one that defines it."""
-        sites = [*self._sites(name, is_wanted), *self._in_bodies(name, own_file, is_wanted)]
-        for file, invocation in dict.fromkeys(sites):
-            if name in self._variants(file, invocation)[2]:
-                yield self._expansion(file, invocation)
+    def pasting_in(self, path: str, name: str) -> list[Expansion]:
+        """The expansions in one file in which the name is pasted together."""
+        files = self._program.files_among([path], "c")
+        return self._pasting((site for file in files for site in self._search.pasting_in(file, name)), name)
 
-    def _in_bodies(
-        self, name: str, own_file: File, is_wanted: Callable[[str], bool]
-    ) -> Iterator[tuple[File, Invocation]]:
-        """The invocations in functions and initialisers: all in its own file that are given a part of the name, and
-        elsewhere those of the macros that paste its beginning or its end on."""
-        parts, program = set(parts_of_name(name)) - {name}, self._program
-        for file in program.files_among([own_file.path], "c"):
-            for start, scope in _calls_given(file, parts, None):
-                yield from _site(file, start, scope)
-        for macro, rest in self._pasting(name):
-            paths = set(program.having(macro)).intersection(program.having(rest))
-            for file in program.files_among(sorted(filter(is_wanted, paths)), "c"):
-                for start, scope in _calls_given(file, {rest}, macro):
-                    yield from _site(file, start, scope)
+    def pasting(self, name: str, is_wanted: IsWanted) -> list[Expansion]:
+        outer = (
+            site for sites in self._search.declaring(name, is_wanted) for site in sites if name not in site[1].words
+        )
+        return self._pasting([*outer, *self._search.pasting_in_bodies(name, is_wanted)], name)
 
-    def _pasting(self, name: str) -> Iterator[tuple[str, str]]:
-        """The macros that make the name of one argument, each with that argument."""
-        parts = parts_of_name(name)
-        ends = [part for part in parts if part != name and (name.startswith(part) or name.endswith(part))]
-        self._program.look_up(ends, Role.PASTED)
-        for end in ends:
-            for file in self._program.files_among(self._program.having(end, Role.PASTED), "c"):
-                holders = dict.fromkeys(file.holder(at) for at in file.syntax.using(end))
-                for macro in (holder for holder in holders if holder and holder.sort is Sort.MACRO):
-                    yield from ((macro.name, rest) for rest in _arguments_for(macro, end, name))
-
-    # Where to look
-
-    def _sites(self, name: str, is_wanted: Callable[[str], bool]) -> Iterator[tuple[File, Invocation]]:
-        by_path = self._paths(name)
-        for file in self._program.files_among(filter(is_wanted, by_path), "c"):
-            words, macros = by_path[file.path]
-            for invocation in declaring(self._semantics, file):
-                is_numbered = bool(invocation.words) and all(
-                    word.isdigit() and word in name for word in invocation.words
-                )
-                if (
-                    not words.isdisjoint(invocation.words)
-                    or invocation.name.rpartition("/")[2] in macros
-                    or is_numbered
-                ):
-                    yield file, invocation
-
-    def _paths_for(self, name: str) -> dict[str, tuple[set[str], set[str]]]:
-        """The files that may make a name. Each has the arguments, and the macros, whose invocations may do so."""
-        program, parts = self._program, parts_of_name(name)
-        program.look_up(parts, Role.ARGUMENT)
-        program.look_up(parts, Role.PASTED)
-        pasted = [part for part in parts if part != name and program.having(part, Role.PASTED)]
-        by_path: dict[str, tuple[set[str], set[str]]] = {}
-        for part in parts:
-            for path in program.having(part, Role.ARGUMENT):
-                by_path.setdefault(path, (set(), set()))[0].add(part)
-        can_make = cache(lambda given: _is_made_of(name, given, frozenset(pasted)))
-        by_path = {path: sought for path, sought in by_path.items() if can_make(frozenset(sought[0]))}
-        given = [part for part in parts if can_make(frozenset([part]))]
-        for listing in (*self._lists_with(given), *self._fragments_with(given)):
-            for path in program.having(listing):
-                words, macros = by_path.setdefault(path, (set(), set()))
-                words.add(listing)
-                macros.add(listing)
-        for part in pasted if re.search(r"\d", name) else ():  # numbers are no words of the index
-            by_path = {path: (set(), set()) for path in program.having(part, Role.PASTED)} | by_path
-        return dict(sorted(by_path.items()))
-
-    def _fragments_with(self, words: list[str]) -> set[str]:
-        """The names of those that have one of the words."""
-        fragments = self._fragments
-        if len(fragments) > _FEW:
-            self._program.look_up(words, Role.DEFINED)
-            fragments = fragments.intersection(p for word in words for p in self._program.having(word, Role.DEFINED))
-        texts = ((path, self._program.manifest(path, bytes) or b"") for path in fragments)
-        return {path.rpartition("/")[2] for path, text in texts if any(word.encode() in text for word in words)}
-
-    @cached_property
-    def _fragments(self) -> set[str]:
-        return {path for path in self._program.paths if path.endswith(ENDINGS)}
-
-    def _lists_with(self, words: list[str]) -> set[str]:
-        """The macros that list one of the words, and hand each item to another macro."""
-        lists = set()
-        for word in words:
-            for file in self._program.files_among(self._program.having(word, Role.ARGUMENT), "c"):
-                calls = (file.uses[at].target for at in file.syntax.using(word))
-                holders = ((file.holder(call), call) for call in calls if call != NOWHERE)
-                lists |= {h.name for h, call in holders if h and h.sort is Sort.MACRO and _is_item(h, call)}
-        return lists
+    def _pasting(self, sites: Iterable[tuple[File, Invocation]], name: str) -> list[Expansion]:
+        return [self._expansion(*site) for site in dict.fromkeys(sites) if name in self._variants(*site)[2]]
 
     # Expanding
 
@@ -230,7 +135,9 @@ class Generated:
         if invocation.is_include:
             variants = self._library.included(file, invocation.start, invocation.name)
         else:
-            variants = self._library.expanded(file, tokens_in(file, invocation.start, invocation.end), in_bodies=False)
+            variants = self._library.expanded(
+                file, tokens_in(file, invocation.start, invocation.end), Extent.DECLARATIONS
+            )
         words = {spelled(token.text) for variant in variants for token in variant}
         return variants, words, {spelled(token.text) for variant in variants for token in variant if token.is_pasted}
 
@@ -285,49 +192,3 @@ def _surroundings(file: File, owner: Entity, enum: str | None) -> tuple[str, str
         opening.append(f"enum {enum} {{")
     closers = sum(part.endswith("{") for part in opening)
     return " ".join(opening), "} ;" * closers
-
-
-def _is_made_of(name: str, given: frozenset[str], pasted: frozenset[str]) -> bool:
-    """Whether it is a row of such words, with an argument among them. Numbers and underscores may come between."""
-    with_argument, without = set[int](), {0}  # the lengths of the beginnings that are
-    for start in range(len(name)):
-        fillers = [name[start]] if name[start] in "_0123456789" else []
-        for word in (*given, *pasted, *fillers) if start in with_argument or start in without else ():
-            if name.startswith(word, start):
-                (with_argument if word in given or start in with_argument else without).add(start + len(word))
-    return len(name) in with_argument
-
-
-def _is_item(macro: Entity, call: int) -> bool:
-    is_parameter = any(macro.file.entity(at).is_local for at in macro.file.syntax.defining(macro.file.uses[call].name))
-    return is_parameter or (not macro.has(Trait.CALLABLE) and row_of(macro).last_line > row_of(macro).first_line)
-
-
-def _arguments_for(macro: Entity, end: str, name: str) -> Iterator[str]:
-    """What a parameter must be for a chain of `##` in a macro's body, which has the word `end`, to give the name."""
-    head = head_of(macro)
-    parameters = {head.words[parameter.start] for parameter in head.parameters}
-    for chain in re.findall(r"\w+(?: ## \w+)+", " ".join(head.words)):
-        pieces = chain.split(" ## ")
-        pattern = "".join(r"(\w+)" if piece in parameters else re.escape(piece) for piece in pieces)
-        if (
-            end in pieces
-            and sum(piece in parameters for piece in pieces) <= 3
-            and (match := re.fullmatch(pattern, name))
-        ):
-            yield from (argument for argument in match.groups() if argument.isidentifier())
-
-
-def _calls_given(file: File, words: set[str], callee: str | None) -> Iterator[tuple[int, int]]:
-    """The offset and the holder of each call, in a function or an initialiser, that is given one of the words."""
-    for at in (at for word in sorted(words) for at in file.syntax.using(word)):
-        use, holder = file.uses[at], file.holder(at)
-        if use.target != NOWHERE and holder and holder.sort in (Sort.FUNCTION, Sort.VARIABLE):
-            call = file.uses[use.target]
-            if call.arguments is not None and callee in (None, call.name) and call.offset > holder.definition.offset:
-                yield call.offset, holder.at
-
-
-def _site(file: File, start: int, scope: int) -> Iterator[tuple[File, Invocation]]:
-    if invocation := invocation_at(file, start, scope):
-        yield file, invocation._replace(specifiers="", body=0, is_initialised=False)

@@ -7,7 +7,7 @@ from xreftui.languages.c.lowering.expressions import NAME, Parser
 from xreftui.languages.c.lowering.records import Named
 from xreftui.languages.c.lowering.tokens import Tokens, is_name, spelled
 from xreftui.languages.c.lowering.types import QUALIFIERS, SCALAR_WORDS, TYPE_OF
-from xreftui.languages.c.meaning.macros.expansion import Token
+from xreftui.languages.c.meaning.macros.expansion import Extent, Token
 from xreftui.languages.c.meaning.macros.invocations import invocation_at
 from xreftui.languages.c.meaning.macros.library import Library, tokens_in
 from xreftui.languages.c.meaning.written import is_cpp, lowered, use_of
@@ -66,7 +66,7 @@ class Inline:
         if (invocation := invocation_at(file, use.offset, use.scope)) is None:
             return []
         tokens = tokens_in(file, invocation.start, invocation.end if use.arguments is not None else use.end)
-        variants = self._library.expanded(file, tokens, in_bodies=True, most=_VARIANTS_TRIED)
+        variants = self._library.expanded(file, tokens, Extent.ALL, most=_VARIANTS_TRIED)
         return [_Spliced(file, use, (at, number), variant) for number, variant in enumerate(variants)]
 
     def effect_on(self, file: File, at: int) -> Effect:
@@ -88,13 +88,18 @@ class Inline:
         position = use.parser.tokens.position_of(use.token)[1]
         return effects[position] if position < len(effects) else Effect.NONE
 
+    def is_called(self, file: File, at: int) -> bool:
+        """A local is not followed, and a name in capitals is no function."""
+        use = use_of(file, at)
+        return not (use.is_local or use.name.isupper()) and Effect.CALLED in self.effect_on(file, at)
+
     def _effects_of(self, file: File, name: str, count: int) -> list[Effect]:
         """It is expanded once, with a placeholder for each argument, whose origin is its position."""
         count = min(count, _PLACEHOLDERS)
         arguments = [token for position in range(count) for token in (Token(f"${position}", position), Token(","))]
         invocation = [Token(name, 1 << 30), Token("("), *arguments[:-1], Token(")")]
         effects = [Effect.NONE] * count
-        for variant in self._library.expanded(file, invocation, in_bodies=True):
+        for variant in self._library.expanded(file, invocation, Extent.ARGUMENTS):
             tokens = _tokens_of(variant, has_templates=False)
             for at, token in enumerate(variant, tokens.first):
                 if 0 <= token.origin < count:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from xreftui.languages.c.lowering.tokens import TOKEN, spelled, without_directives
 from xreftui.languages.c.meaning.linkage import Linkage
-from xreftui.languages.c.meaning.macros.expansion import EndlessError, Macro, Token, expansions
+from xreftui.languages.c.meaning.macros.expansion import EndlessError, Extent, Macro, Token, expansions
 from xreftui.languages.c.meaning.macros.fragments import read_fragment
 from xreftui.languages.c.meaning.written import has_row, head_of, is_marker, lowered, row_of
 from xreftui.semantics.entities import Entity, File
@@ -76,11 +76,11 @@ class Library:
             own = given(name) or ([fragment.macros[name]] if name in fragment.macros else [])
             return own or (self._variants(file, offset, name, True) if is_called and name.isupper() else ())
 
-        return self._taken(file, spelling, expansions(fragment.tokens, variants, in_bodies=False), 1)
+        return self._taken(file, spelling, expansions(fragment.tokens, variants, Extent.DECLARATIONS), 1)
 
-    def expanded(self, file: File, tokens: Sequence[Token], *, in_bodies: bool, most: int = 8) -> list[list[Token]]:
+    def expanded(self, file: File, tokens: Sequence[Token], extent: Extent, most: int = 8) -> list[list[Token]]:
         variants = partial(self._variants, file, tokens[0].origin)
-        return self._taken(file, spelled(tokens[0].text), expansions(tokens, variants, in_bodies=in_bodies), most)
+        return self._taken(file, spelled(tokens[0].text), expansions(tokens, variants, extent), most)
 
     def _taken(self, file: File, name: str, variants: Iterator[list[Token]], most: int) -> list[list[Token]]:
         """One that is endless is left out, and noted as a gap."""

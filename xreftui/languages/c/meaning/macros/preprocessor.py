@@ -23,7 +23,7 @@ class Preprocessor:
 
     def definitions(self, name: str) -> list[Entity]:
         """All that no file's facts have: what macros make, and what assembly and Kconfig define."""
-        return [*self.generated.definitions(name), *self._foreign.definitions(name)]
+        return [*self.generated.anywhere(name), *self._foreign.definitions(name)]
 
     def seen_by(self, file: File, name: str) -> list[Entity]:
         """The same, for a name that nothing else declares, and that so must be declared by what the file includes."""
@@ -33,10 +33,12 @@ class Preprocessor:
         )
         return made or self._foreign.definitions(name)
 
-    def expansions_using(self, target: Entity, name: str) -> list[Expansion]:
+    def expansions_using(self, target: Entity, name: str, *, is_thorough: bool) -> list[Expansion]:
+        """Those that paste its name together in its own file, and if it is thorough, in any."""
         if not has_row(target) or target.file.is_prelude:
             return []
-        return list(self.generated.expansions_using(name, target.file, self._may_name(target)))
+        elsewhere = self.generated.pasting(name, self._may_name(target)) if is_thorough else []
+        return list(dict.fromkeys([*self.generated.pasting_in(target.file.path, name), *elsewhere]))
 
     def why_name_is_fixed(self, entity: Entity) -> str:
         """A name that no file spells cannot be replaced."""
@@ -46,7 +48,9 @@ class Preprocessor:
         if isinstance(entity.file, Expansion) and (made := self._also_named_after(entity)):
             return f"a macro makes the name `{made}` of it at {where}"
         uses = (
-            (file, at) for file in self.expansions_using(entity, entity.name) for at in file.syntax.using(entity.name)
+            (file, at)
+            for file in self.expansions_using(entity, entity.name, is_thorough=True)
+            for at in file.syntax.using(entity.name)
         )
         for file, at in uses:
             if entity in self._semantics.resolve(file, at).entities:
