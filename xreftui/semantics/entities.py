@@ -21,6 +21,7 @@ class Dialect:
     overloads: bool = False  # functions of one name in one scope are different symbols
     inherits_overloads: bool = False  # a method hides only the inherited overload that it overrides
     overloads_in_phases: bool = False  # conversions are tried only if none fits without, and variadic ones only then
+    spreads_arrays: bool = True  # an array may be given, with no sign, in the place of variadic arguments
     inherits_constructors: bool = False
     counts_arguments: bool = False  # a call with the wrong number of them cannot be built
     separate_statics: bool = False  # static members are reached through the class alone, and others through objects

@@ -194,6 +194,8 @@ def _value_of_use(semantics: Semantics, file: File, at: int) -> Value:
     named = _named_by(semantics, file, use, semantics.resolve(file, at))
     if use.arguments is None:
         return named if named != UNKNOWN else Unknown(f"the type of `{use.name}`")
+    if use.want is Want.TYPE and isinstance(named, Foreign | Package):  # a class from outside is constructed
+        named = Static(as_type(named))
     result = call_result(semantics, file, named, use.arguments, use.type_arguments, use.expected)
     return explained(result, f"what `{use.name}` returns")
 

@@ -20,6 +20,7 @@ from xreftui.semantics.values import (
     Union,
     Unknown,
     Value,
+    is_array,
     parts_of,
     union,
 )
@@ -175,6 +176,8 @@ def call_bindings(
             continue
         pattern = substitute(declared_type(semantics, parameter), known)
         if _mentions(pattern, free):
+            if parameter.has(Trait.VARIADIC) and len(arguments) == len(function.definition.parameters):
+                pattern = _whole_or_each(semantics, file, parameter, pattern, given)
             for name, bound in unify(semantics, file, pattern, semantics.value_of(file, given), free).items():
                 # In a typed language the first argument that tells it is enough.
                 is_settled = not file.dialect.dynamic and not isinstance(inferred.get(name, UNKNOWN), Unknown)
@@ -187,6 +190,13 @@ def call_bindings(
     inferred = _from_parameters(semantics, file, function, arguments, free, inferred, before) | inferred
     widened = {parameter: semantics.rules(file).type_argument(bound) for parameter, bound in inferred.items()}
     return bind(free, ()) | widened | known
+
+
+def _whole_or_each(semantics: Semantics, file: File, variadic: Entity, each: Value, argument: Term) -> Value:
+    """The type that a lone variadic argument is passed as. An array stands for them all."""
+    whole = semantics.rules(variadic.file).variadic(variadic, each)
+    may_be_whole = file.dialect.spreads_arrays and is_array(whole) and not is_array(each)
+    return whole if may_be_whole and is_array(semantics.value_of(file, argument)) else each
 
 
 def _from_target(

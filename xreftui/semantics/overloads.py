@@ -115,7 +115,7 @@ def _attempts(
             fits[position] = min(fits[position], _fit_fixed(values[position], types[position]))
     variadic = next((parameter for parameter in parameters if parameter.has(Trait.VARIADIC)), None)
     yield _Attempt(function, types, fits, variadic is not None)
-    if variadic and len(pairs) == len(parameters) and pairs[-1] is variadic:
+    if variadic and file.dialect.spreads_arrays and len(pairs) == len(parameters) and pairs[-1] is variadic:
         array = semantics.rules(function.file).variadic(variadic, types[-1])
         if is_array(array):
             yield _Attempt(function, [*types[:-1], array], [*fits[:-1], fit(semantics, file, values[-1], array)], False)
@@ -153,10 +153,14 @@ def _beats(semantics: Semantics, file: File, one: _Attempt, other: _Attempt) -> 
     return 1 in comparisons or _tie_break(one) < _tie_break(other)
 
 
-def _tie_break(attempt: _Attempt) -> tuple[bool, bool, bool]:
-    """Of two that fit alike the less is chosen: one that is not variadic, is not generic, and needs no default."""
+def _tie_break(attempt: _Attempt) -> tuple[bool, bool, int]:
+    """Of two that fit alike the less is chosen: one that is not variadic, is not generic, and needs fewer defaults."""
     definition = attempt.function.definition
-    return attempt.spreads, bool(definition.type_parameters), len(definition.parameters) > len(attempt.parameters)
+    return (
+        attempt.spreads,
+        bool(definition.type_parameters),
+        max(len(definition.parameters) - len(attempt.parameters), 0),
+    )
 
 
 def _compare(semantics: Semantics, file: File, own: Value, own_fit: Fit, other: Value, other_fit: Fit) -> int | None:

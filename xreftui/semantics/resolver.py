@@ -152,7 +152,7 @@ def _parameter_of(semantics: Semantics, file: File, callee: Value, label: Use) -
     if not parameters:
         is_passed_on = any(p.has(Trait.VARIADIC) and not p.file.is_prelude for f in functions for p in f.parameters)
         return unknown(label.name, f"where `{call.name}` passes it on") if is_passed_on else outside()
-    if len(functions) > 1 and file.dialect.overloads:
+    if file.dialect.overloads and not semantics.rules(file).are_one_overload(functions):
         return one_symbol(parameters).doubted(f"which overload of `{call.name}` is meant")
     return one_symbol(parameters)
 
