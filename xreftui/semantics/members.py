@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from xreftui.semantics.bindings import meaning_of, wanted
-from xreftui.semantics.classes import ancestry, class_of, descends, parts, subject_of, unseen_ancestors
+from xreftui.semantics.classes import ancestry, class_of, descends, owner_of, parts, unseen_ancestors
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import query
@@ -180,17 +180,29 @@ def _applicable_extensions(
     semantics: Semantics, file: File, instance: Value, name: str, want: Want
 ) -> Iterator[tuple[Entity, bool]]:
     """Each with whether it certainly applies."""
-    program, family = semantics.program, file.dialect.family
-    for entity in wanted([*program.definitions(name, family), *program.prelude_definitions(name, family)], want):
-        parent = entity.parent
-        if entity.definition.receiver is not None and entity.sort is not Sort.EXTENSION:
+    for entity in wanted(members_from_outside(semantics, file.dialect.family, name), want):
+        if entity.definition.receiver is not None:
             subject = semantics.type_of(entity.file, entity.definition.receiver)
-        elif parent and parent.sort is Sort.EXTENSION and entity.is_member:
-            subject = subject_of(semantics, parent)
         else:
-            continue
+            subject = owner_of(semantics, entity) or UNKNOWN
         if (is_sure := _applies(semantics, subject, instance)) is not None:
             yield entity, is_sure
+
+
+def members_from_outside(semantics: Semantics, family: str, name: str) -> list[Entity]:
+    """The extension functions of a name, and the members of extensions."""
+    key, program = ("extensions", family, name), semantics.program
+    if key not in semantics.searches:
+        namesakes = [*program.definitions(name, family), *program.prelude_definitions(name, family)]
+        semantics.searches[key] = [entity for entity in namesakes if _extends_a_type(entity)]
+    members: list[Entity] = semantics.searches[key]
+    return members
+
+
+def _extends_a_type(entity: Entity) -> bool:
+    if entity.definition.receiver is not None:
+        return entity.sort is not Sort.EXTENSION
+    return entity.is_member and (parent := entity.parent) is not None and parent.sort is Sort.EXTENSION
 
 
 def _applies(semantics: Semantics, subject: Value, instance: Value) -> bool | None:

@@ -126,20 +126,20 @@ def is_array(value: Value) -> bool:
     )
 
 
-def bounded(value: Value, most_parts: int = 200) -> Value:
-    """Types that are built of one another can double at each step. One that has grown too large is unknown."""
+def bounded(value: Value, most_parts: int = 400) -> Value:
+    """Types that are built of one another can double at each step. Of one that is too large, only its class is kept."""
     pending = [value]
     for part in pending:
         pending += parts_of(part)
         if len(pending) > most_parts:
-            return Unknown("a type that is too large")
+            return Instance(value.cls) if isinstance(value, Instance) else Unknown("a type that is too large")
     return value
 
 
 def may_hold_own_type(value: Value) -> bool:
     """Whether code outside the checkout, given that value, may give back an object of one of the checkout's types."""
     match value:
-        case Unknown() | Function():
+        case Unknown() | Function() | Module():
             return True
         case Instance(cls) if not cls.file.is_prelude:
             return True
