@@ -83,7 +83,8 @@ def named(semantics: Semantics, name: Name) -> list[Entity]:
     found = _members_named(semantics, name)
     if not found:
         namesakes = [e for word in (name.word, f"#{name.word}") for e in semantics.program.definitions(word, "")]
-        if file := semantics.program.file_with_macros:
+        is_defined = any(not (entity.has(Trait.DECLARATION) or entity.is_member) for entity in namesakes)
+        if not is_defined and (file := semantics.program.file_with_macros):
             namesakes += semantics.rules(file).generated(name.word)
         found = [entity for entity in namesakes if entity.sort is not Sort.EXTENSION and _fits(semantics, name, entity)]
     return symbols_of(semantics, found)

@@ -139,8 +139,11 @@ class Rules:
     def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
         return ()
 
-    def expansions(self, target: Entity, word: str) -> Sequence[File]:
-        """What macros expand to, where that has a use of `word` which no file spells. Each has its invoker's path."""
+    def expansions(self, target: Entity, word: str, *, is_thorough: bool = True) -> Sequence[File]:
+        """What macros expand to, where that has a use of `word` which no file spells. Each has its invoker's path.
+
+        A walk asks about many functions, and so is not thorough: it looks only where that is quick.
+        """
         return ()
 
     def expansion_at(self, file: File, line: int, column: int) -> Sequence[str]:

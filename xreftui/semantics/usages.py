@@ -67,7 +67,7 @@ def usages(semantics: Semantics, target: Entity, cancelled: threading.Event) -> 
         for places in uses.open.values():
             if target not in semantics.resolve(*places[0]).entities:
                 yield from _judged(semantics, places, target, words)
-        for expansion in semantics.rules(target.file).expansions(target, word):
+        for expansion in semantics.rules(target.file).expansions(target, word, is_thorough=False):
             yield from usages_in(semantics, expansion, word, {target: None})
 
 
@@ -125,7 +125,7 @@ def usages_by_file(
             for usage in found:
                 note_alias(usage.file, usage.at, words)
             yield path, found
-        expansions = (file for target in targets for file in semantics.rules(target.file).expansions(target, word))
+        expansions = (f for e in targets for f in semantics.rules(e.file).expansions(e, word, is_thorough=True))
         for expansion in dict.fromkeys(expansions):
             yield expansion.path, list(usages_in(semantics, expansion, word, wanted))
 
