@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -89,6 +90,26 @@ def test_a_cycle_is_seen_through_functions_type_checks_and_relative_imports(tmp_
 def test_some_libraries_are_known_in_one_place(library, home):
     users = [module for module, imported in IMPORTS.items() if library in {name.split(".")[0] for name in imported}]
     assert users and [module for module in users if not module.startswith(f"xreftui.{home}")] == []
+
+
+SEMANTICS = sorted((PROJECT / "xreftui/semantics").glob("*.py"))
+LANGUAGE = re.compile(
+    r"(?i)(?<![a-z])(?:c\+\+|cpp|c#|csharp|java|kotlin|rust|python|ruby|lua|php|shell|typescript|golang)"
+)
+
+
+@pytest.mark.parametrize("file", SEMANTICS, ids=lambda file: file.stem)
+def test_semantics_names_no_language_and_reads_no_source_text(file):
+    """A language's own rules may parse a manifest, which `Program` hands them."""
+    module = ast.parse(file.read_text())
+    prose = {node.value for node in ast.walk(module) if isinstance(node, ast.Expr)}
+    texts = [str(node.value) for node in ast.walk(module) if isinstance(node, ast.Constant) and node not in prose]
+    names = [getattr(node, field, None) for node in ast.walk(module) for field in ("id", "attr", "name")]
+    assert [word for word in filter(None, [*texts, *names]) if LANGUAGE.search(word) or word in ("c", "go")] == []
+    assert {"open", "read", "read_text", "read_bytes", "language_of"}.isdisjoint(names)
+    assert "text" not in names or file.stem == "program"
+    imported = OURS[f"xreftui.semantics.{file.stem}".removesuffix(".__init__")]
+    assert {layer_of(name) for name in imported} <= {"semantics", "syntax", "model"}
 
 
 @pytest.mark.parametrize(
