@@ -94,7 +94,7 @@ def test_a_walk_stops_at_its_stated_number_of_rows_and_says_so(tmp_path, monkeyp
     tree(tmp_path, {"a.py": classes + "".join(f"def f{n}(x): x.target()\n" for n in range(100))})
     with session_of(tmp_path, "-s", "target", "--relation", "callers", "--print", "json") as session:
         assert session.store.count <= 1100
-        assert any("1,000" in warning for warning in session.warnings)
+        assert any("the walk is too large" in warning for warning in session.warnings)
 
 
 def test_a_long_chain_is_found(tmp_path):

@@ -9,12 +9,12 @@ from tests.analysis.asking import rows
 from tests.checkout.trees import tree
 from tests.meaning.marked import all_cases
 from tests.serve.client import editor_of
+from xreftui.analysis.names import is_particular
 from xreftui.model.question import Relation
 from xreftui.serve.mcp import Tools
 from xreftui.session.workspace import Workspace
 
 CASES = all_cases()
-CODE = "!kind:comment !kind:string"
 
 
 def symbol_of(question):
@@ -27,13 +27,16 @@ def surest(answer):
 
 def through_command_line(root, question):
     flags = ["--at" if question.place else "-s", symbol_of(question), "--relation", question.relation]
-    found = rows(root, *flags, fields="path line certainty", query=CODE)
-    return surest(((path, line), certainty != "possible") for path, line, certainty in found)
+    found = rows(root, *flags, fields="path line certainty")
+    return surest(((path, line), certainty == "certain") for path, line, certainty in found if certainty)
 
 
 def through_mcp(tools, question):
     answer, path = [], None
-    for text in tools.find(symbol_of(question), question.relation, query=CODE, limit=999).splitlines():
+    replies = (
+        tools.find(symbol_of(question), question.relation, query=f"is:{word}") for word in ("certain", "possible")
+    )
+    for text in "\n".join(replies).splitlines():
         if row := re.match(r" +(\? )?(\d+): ", text):
             answer.append(((path, int(row[2])), not row[1]))
         elif not text.startswith(" "):
@@ -58,12 +61,14 @@ def callers_through_lsp(editor, path, line, column):
 
 @pytest.mark.parametrize("case", CASES, ids=[case.title for case in CASES])
 def test_every_front_end_gives_what_is_marked(case, tmp_path):
+    """A bare name asks for its namesakes too."""
     checkout = tree(tmp_path, case.files)
     with closing(Workspace()) as workspace, editor_of(tmp_path, general={"positionEncodings": ["utf-32"]}) as editor:
         for label, question in case.questions.items():
             expected = {place: verdict == "certain" for place, verdict in case.expected[label].items()}
-            assert through_command_line(tmp_path, question) == expected, label
-            assert through_mcp(Tools(workspace, checkout), question) == expected, label
+            printed = through_command_line(tmp_path, question)
+            assert printed == expected if is_particular(question) else printed.keys() >= expected.keys(), label
+            assert through_mcp(Tools(workspace, checkout), question) == printed, label
             if question.place and question.relation is Relation.REFERENCES:
                 assert references_through_lsp(editor, *question.place) == expected, label
             elif question.place and question.relation is Relation.CALLERS:

@@ -13,14 +13,14 @@ from xreftui.analysis.by_name import NameSearch
 from xreftui.analysis.completion import Completer
 from xreftui.analysis.contexts import Contexts, Need
 from xreftui.analysis.names import Name, is_glob, is_particular
-from xreftui.analysis.places import holders_of
+from xreftui.analysis.places import byte_column, holders_of
 from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import plain_text
 from xreftui.index.index import Finder, Index
 from xreftui.model.blind_spots import BlindSpot, describe
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Hit, Inquiry, Question, Relation, Route, each_line_once
+from xreftui.model.question import Hit, Inquiry, Place, Question, Relation, Route, each_line_once
 from xreftui.model.reference import Kind, Symbol
 
 if TYPE_CHECKING:
@@ -164,6 +164,14 @@ class Analysis:
             names = self.completer.complete(text, limit)
             return definitions_like(context, text, names, self._buffers)[:limit] if context else []
 
+    def expansions(self, place: Place, inquiry: Inquiry) -> list[str]:
+        """What the macro that is invoked at a place expands to, in each configuration."""
+        with self.context(inquiry, Need.AT_HAND) as context:
+            if not (context and (file := context.program.file(place.path))):
+                return []
+            column = byte_column(context.source(place.path), place.line, place.column)
+            return list(context.resolver.rules(file).expansion_at(file, place.line, column))
+
     def outline(self, path: str, inquiry: Inquiry) -> "list[Defined]":
         """A file's definitions but for its locals, outer before inner."""
         from xreftui.analysis.describing import outline
@@ -223,7 +231,7 @@ class Analysis:
             yield from NameSearch(question, finder)
 
     def _by_name(self, question: Question, finder: Finder) -> Iterator[list[Hit]]:
-        """Every match, and then the uses under the other names that imports give."""
+        """Every match, and then what means one of the names without spelling it."""
         inquiry, search = finder.inquiry, NameSearch(question, finder)
         words = [Name.parse(text).word for text in question.names]
         by_word = self.index.files_by_word(words) if finder.is_ready else []
@@ -236,13 +244,25 @@ class Analysis:
                 yield from labelled(context, question, search, says_meanings=is_cheap)
             else:
                 yield from search
-        if search.has_other_names:
-            from xreftui.analysis import by_meaning
+        with self.context(inquiry, _need_for_unspelled(question, search, is_cheap=is_cheap)) as context:
+            if context:
+                from xreftui.analysis import by_meaning
 
-            with self.context(inquiry) as context:
-                yield from by_meaning.under_other_names(context, question) if context else ()
+                yield from filter(None, by_meaning.unspelled(context, question))
         if not (search.matched or inquiry.cancelled.is_set()) and (why := why_no_files(self.index.checkout.root)):
             inquiry.warn(why)
+
+
+def _need_for_unspelled(question: Question, search: NameSearch, *, is_cheap: bool) -> Need:
+    """Macros are expanded for a name that has no plain definition, and otherwise only where that is quick."""
+    wants_uses = question.relation in (Relation.REFERENCES, Relation.RELATED)
+    if wants_uses and search.has_other_names:
+        return Need.ANY
+    if search.matched and not search.is_among_macros:
+        return Need.NOTHING
+    if search.matched and not search.is_defined:
+        return Need.ANY
+    return Need.AT_HAND if is_cheap or not wants_uses else Need.NOTHING
 
 
 def _need_of(question: Question) -> Need:

@@ -10,7 +10,7 @@ from xreftui.analysis.hits import describe, hit_of, one_for_each_line, one_for_e
 from xreftui.analysis.labels import labelled, overriding_namesakes
 from xreftui.analysis.names import Name
 from xreftui.analysis.places import character, hit_at
-from xreftui.analysis.relations import RELATIONS, references
+from xreftui.analysis.relations import RELATIONS
 from xreftui.analysis.sought import sought, subject_at
 from xreftui.analysis.subject import Subject
 from xreftui.model.question import Hit, Inquiry, Question, Relation
@@ -65,12 +65,21 @@ def about_local(source: Source, question: Question, inquiry: Inquiry) -> list[Hi
     return [hit._replace(answered_by="name") for hits in _about(context, subject, question.relation) for hit in hits]
 
 
-def under_other_names(context: Context, question: Question) -> Iterator[list[Hit]]:
-    """The uses of what bears some names, where imports have given it others."""
+def unspelled(context: Context, question: Question) -> Iterator[list[Hit]]:
+    """What a search for some names misses: uses under the names that imports give, and what macros put together."""
     words = {Name.parse(text).word for text in question.names}
-    if question.relation in MENTIONS:
-        for _, findings in references(context.resolver, sought(context, question), context.cancelled):
-            yield one_for_each_line(hit_of(context, f) for f in findings if f.word and f.word not in words)
+    subject = sought(context, question)
+    for path, findings in RELATIONS[question.relation](context.resolver, subject, context.cancelled):
+        source = context.source(path)
+        is_read = context.program.file(path) is not None
+        spelled = {line for word in words for line in source.mentions(word)} if is_read else set()
+        missed = (finding for finding in findings if finding.line not in spelled and _is_named(finding, words))
+        yield one_for_each_line(hit_of(context, finding) for finding in missed)
+
+
+def _is_named(finding: Finding, words: set[str]) -> bool:
+    """A call through a pointer, or an override that is called otherwise, does not name it."""
+    return finding.call is None and any(entity.name in words for entity in finding.meant)
 
 
 def _about(context: Context, subject: Subject, relation: Relation) -> Iterator[list[Hit]]:

@@ -7,6 +7,7 @@ from xreftui.analysis.files import Files
 from xreftui.analysis.names import Name
 from xreftui.analysis.places import hit_at
 from xreftui.checkout.paths.words import Words
+from xreftui.languages.table import KnownLanguages
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit, Question, Relation
 from xreftui.model.reference import Detail, Kind, decode
@@ -44,6 +45,8 @@ class NameSearch:
         self._finder, self._judge = finder, _Judge(question, [Name.parse(text) for text in question.names])
         self.matched = 0  # files that had a name
         self.has_other_names = False  # some file imports one of the names under another
+        self.is_among_macros = False  # some file that has one is in a language with macros
+        self.is_defined = False  # outside a function
 
     def __iter__(self) -> Iterator[list[Hit]]:
         finder, judge, inquiry = self._finder, self._judge, self._finder.inquiry
@@ -56,6 +59,8 @@ class NameSearch:
                 continue
             self.matched += 1
             self.has_other_names |= is_renamed
+            self.is_among_macros |= KnownLanguages().has_macros(lines[0][0].path)
+            self.is_defined = self.is_defined or any(_defines(mentions) for _, mentions in lines)
             if not language_of(lines[0][0].path).grammar:
                 unclassified.append(lines[0][0].path)
             judge.learn(lines)
@@ -70,6 +75,10 @@ class NameSearch:
             unclassified = [path for path in unclassified if not is_prose(path)]
         if unclassified and judge.kind and not inquiry.cancelled.is_set():
             inquiry.warn(unclassified_warning(unclassified, "matching"))
+
+
+def _defines(mentions: list[Mention]) -> bool:
+    return any(mention.role is Kind.DEFINITION and not mention.is_local for mention in mentions)
 
 
 def unclassified_warning(paths: Sequence[str], what: str) -> str:

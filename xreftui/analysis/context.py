@@ -59,6 +59,13 @@ class Context:
             paths.update(path for path in self.catalog.paths() if not language_of(path).grammar)
         return sorted(paths, key=lambda path: path.split("/"))
 
+    def without_grammar(self, word: str) -> list[str]:
+        """The files that have a word, and no grammar."""
+        if (key := ("without grammar", word)) not in self.resolver.searches:
+            self.resolver.searches[key] = [path for path in self.program.having(word) if not language_of(path).grammar]
+        paths: list[str] = self.resolver.searches[key]
+        return paths
+
     def map(self, work: Callable[[Source], Result], words: Sequence[str], *, defining: bool) -> Iterator[Result]:
         """With this it is the `Files` of a search by name."""
         paths = self.paths_with(words)
@@ -69,7 +76,10 @@ class Context:
 
     def report_hidden_words(self, words: Collection[str], paths: Iterable[str] | None = None) -> None:
         """The files, among `paths` or all, that have one of `words` where they were not read."""
-        for path in filter(is_code, self.catalog.suspects(self.paths_with(words) if paths is None else paths)):
+        key = "suspects", *words
+        if paths is None and key not in self.resolver.searches:
+            self.resolver.searches[key] = list(self.catalog.suspects(self.paths_with(words)))
+        for path in filter(is_code, self.resolver.searches[key] if paths is None else self.catalog.suspects(paths)):
             if source := self.catalog.source(path):
                 self._report(hiding_words(source, words))
             elif self._finder:
@@ -81,7 +91,7 @@ class Context:
 
     def report_unread_callers(self, function: Entity) -> None:
         """The files that have a function's name and could call it, though there is no reader for them."""
-        for path in self.program.having(function.name) if not function.is_local else ():
+        for path in self.without_grammar(function.name) if not function.is_local else ():
             if self._is_unread_code_for(path, function):
                 self._report(BlindSpot(path, "has the name, and is in a language or a script that is not read"))
 

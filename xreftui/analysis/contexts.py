@@ -32,9 +32,13 @@ class Need(Enum):
 
     NOTHING = "no context"
     IF_CHEAP = "an index that is there, or a tiny checkout"
-    ANY = "an index that is there, or a small checkout, or else an index that is built, for one who waits"
+    AT_HAND = "an index that is there, or a small checkout"
+    ANY = "the same, or else an index that is built, for one who waits"
     WHOLE = "the same, whoever asks"
     INDEX = "an index, which is built if need be"
+
+
+_LIMITS = {Need.IF_CHEAP: TINY, Need.AT_HAND: SMALL, Need.ANY: SMALL, Need.WHOLE: SMALL}
 
 
 class Contexts:
@@ -58,7 +62,7 @@ class Contexts:
         self, finder: Finder, need: Need, buffers: Mapping[str, bytes], also: str | None = None
     ) -> "Iterator[Context | None]":
         """None if the need is not met, or if the inquiry is cancelled first. It has the file `also` in any case."""
-        inquiry, limit = finder.inquiry, {Need.IF_CHEAP: TINY, Need.ANY: SMALL, Need.WHOLE: SMALL}.get(need)
+        inquiry, limit = finder.inquiry, _LIMITS.get(need)
         stamps = self._stamps(limit) if limit and not finder.is_ready else None
         if stamps is None and not finder.is_ready and self._may_build(need, inquiry):
             self._index.complete(inquiry)

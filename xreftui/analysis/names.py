@@ -42,7 +42,10 @@ class Name(NamedTuple):
         """Whether something defined in `scope` of the file `path` may go by this name."""
         if not self.qualifier or (scope and may_be_same(self.qualifier, scope)):
             return True
-        # Outside C and C++ a module or package qualifies too, and is named after its file or folder.
+        return self.fits_module(path, scope)
+
+    def fits_module(self, path: str, scope: Sequence[str]) -> bool:
+        """Outside C and C++ a module or package qualifies too, and is named after its file or folder."""
         *folders, file = posixpath.splitext(path)[0].split("/")
         return any(
             tuple((*module, *scope)[-len(self.qualifier) :]) == self.qualifier for module in (folders, [*folders, file])

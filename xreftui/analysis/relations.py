@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 
 from xreftui.analysis.affected.reach import reach
 from xreftui.analysis.findings import Finding, Findings, at_call, at_definition, at_use, by_file, in_path_order
@@ -13,15 +12,14 @@ from xreftui.model.reference import Kind
 from xreftui.semantics import pointers
 from xreftui.semantics.classes import bases, class_of, subject_of
 from xreftui.semantics.contracts import Semantics
-from xreftui.semantics.entities import CLASS_SORTS, Entity, File
+from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.graph import Call, Graph
 from xreftui.semantics.matching import CERTAIN, Match
 from xreftui.semantics.members import constructors
-from xreftui.semantics.overrides import class_of_member, overridden, overriders, overrides
+from xreftui.semantics.overrides import class_of_member, deriving, overridden, overriders, overrides
 from xreftui.semantics.pointers import Pointer
 from xreftui.semantics.symbols import definitions_of, family_of, functions_of, symbol_of, symbols_of, with_bodies
 from xreftui.semantics.usages import usages_by_file
-from xreftui.syntax.terms import Special
 from xreftui.syntax.tree import Sort, Trait
 
 Answer = Callable[[Semantics, Subject, threading.Event], Findings]
@@ -85,25 +83,13 @@ def derived(semantics: Semantics, subject: Subject, cancelled: threading.Event) 
 
 def at_heir(semantics: Semantics, file: File, at: int, match: Match, meant: tuple[Entity, ...]) -> Finding | None:
     """The class, or the extension of one, that has a use among its bases."""
-    use = file.uses[at]
+    use, body = file.uses[at], deriving(file, at)
     if use.kind is not Kind.DERIVED:
         return None
-    around = (bound for scope, _ in file.scopes_around(use.scope) for bound in file.syntax.bound_in(scope))
-    beside = (cls for cls in map(file.entity, around) if _is_base(at, cls))
-    body = next((owner for owner in chain(beside, file.owners_around(use.scope)) if owner.sort in CLASS_SORTS), None)
     cls = class_of(subject_of(semantics, body)) if body else None
-    line, column = (
-        (use.line, use.column)
-        if body is None or body.definition.line == use.line
-        else (body.definition.line, body.definition.column)
-    )
-    heir = cls if cls and not cls.file.is_prelude else body
+    named = use if body is None or body.definition.line == use.line else body.definition
+    line, column, heir = named.line, named.column, cls if cls and not cls.file.is_prelude else body
     return Finding(file, line, column, use.name, Kind.DERIVED, meant, match, use=at, leads_to=heir)
-
-
-def _is_base(use: int, cls: Entity) -> bool:
-    """Some languages look a base up in the scope around its class."""
-    return any(use in (base.operands if isinstance(base, Special) else [base]) for base in cls.definition.bases)
 
 
 def base_classes(semantics: Semantics, subject: Subject, cancelled: threading.Event) -> Findings:

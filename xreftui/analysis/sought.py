@@ -1,24 +1,37 @@
 """Finds the subject of a question as a user puts it: by a place in characters, or by names."""
 
+from collections.abc import Iterable
+
 from xreftui.analysis.context import Context
 from xreftui.analysis.names import Name
 from xreftui.analysis.places import byte_column
 from xreftui.analysis.subject import Subject, at_place, classes_named, named
-from xreftui.model.question import Question
-from xreftui.semantics.entities import File
+from xreftui.model.question import Place, Question
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.symbols import symbols_of
 
 
 def subject_at(context: Context, question: Question) -> Subject | None:
     """None if it has no place, or if no name in code stands there."""
     place = question.place
-    if place is None or not (file := context.program.file(place.path)):
+    if place is None:
         return None
+    word = Name.parse(question.names[0]).word
+    if not (file := context.program.file(place.path)):
+        return _on_line(context, named(context.resolver, Name(word)), place)  # as a label in assembly is
     if not place.column:
         return Subject([file.entity(0)])
-    column, text = byte_column(context.source(place.path), place.line, place.column), question.names[0]
-    spellings = dict.fromkeys([Name.parse(text).word, text])
-    subjects = (at_place(context.resolver, file, word, place.line, column) for word in spellings)
-    return next(filter(None, subjects), None) or _defined_at(file, place.line, column)
+    column = byte_column(context.source(place.path), place.line, place.column)
+    for spelling in dict.fromkeys([word, question.names[0]]):
+        if subject := at_place(context.resolver, file, spelling, place.line, column):
+            return subject
+    generated = context.resolver.rules(file).generated_in(file, word)
+    return _on_line(context, generated, place) or _defined_at(file, place.line, column)
+
+
+def _on_line(context: Context, entities: Iterable[Entity], place: Place) -> Subject | None:
+    there = [entity for entity in entities if (entity.file.path, entity.definition.line) == place[:2]]
+    return Subject(symbols_of(context.resolver, there)) if there else None
 
 
 def _defined_at(file: File, line: int, column: int) -> Subject | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xreftui.analysis.names import Name, may_be_same
+from xreftui.analysis.names import Name
 from xreftui.semantics.bindings import imported
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
@@ -13,6 +13,7 @@ from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of
 from xreftui.semantics.matching import could_name
 from xreftui.semantics.members import constructors, declared_in, inherited
+from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.symbols import symbol_of, symbols_of
@@ -122,4 +123,6 @@ def _fits(semantics: Semantics, name: Name, entity: Entity) -> bool:
     scope = semantics.rules(entity.file).qualifiers_of(entity)
     if entity.has(Trait.DECLARATION) and entity.is_type:
         return False
-    return name.fits(entity.file.path, scope) or (bool(scope) and may_be_same(name.qualifier, scope))
+    if len(name.qualifier) > len(scope) and class_of_member(semantics, entity):  # so nothing is missing from `scope`
+        return name.fits_module(entity.file.path, scope)
+    return name.fits(entity.file.path, scope)

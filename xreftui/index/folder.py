@@ -34,7 +34,9 @@ def grammars_version() -> str:
     spec = importlib.util.find_spec("tree_sitter")
     installed = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []
     wheels = sorted(name for name in installed if name.startswith("tree_sitter") and name.endswith("-info"))
-    readers = [file for file in _PACKAGE.glob("languages/*/*.py") if file.parent.name != "c"]
+    readers = [
+        file for file in _PACKAGE.glob("languages/*/**/*.py") if not file.is_relative_to(_PACKAGE / "languages/c")
+    ]
     return _digest([*_SYNTAX.glob("*.py"), *readers], " ".join(wheels))
 
 

@@ -136,6 +136,10 @@ class Rules:
         """The definitions that macros make of a name."""
         return ()
 
+    def generated_in(self, file: File, name: str) -> Sequence[Entity]:
+        """Those that the invocations in one file make."""
+        return ()
+
     def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
         return ()
 

@@ -3,13 +3,14 @@
 from xreftui.model.reference import Kind
 from xreftui.semantics.classes import ancestry, bases, class_of, descends, owner_of, parts, subject_of, unseen_ancestors
 from xreftui.semantics.contracts import Semantics
-from xreftui.semantics.entities import Entity
+from xreftui.semantics.entities import CLASS_SORTS, Entity, File
 from xreftui.semantics.members import declared_in, inherited
 from xreftui.semantics.memo import query
 from xreftui.semantics.program import Role
 from xreftui.semantics.signatures import has_same_parameters
 from xreftui.semantics.values import Instance, Intersection, Outside, Static, Union, Unknown, Value, name_of, parts_of
-from xreftui.syntax.tree import Sort, Trait, Want
+from xreftui.syntax.terms import Special
+from xreftui.syntax.tree import NOWHERE, Sort, Trait, Want
 
 
 def class_of_member(semantics: Semantics, member: Entity) -> Entity | None:
@@ -110,17 +111,33 @@ def _subclasses(semantics: Semantics, cls: Entity) -> list[Entity]:
                 use = file.uses[at]
                 alias = file.entity(use.initialises) if use.initialises >= 0 else None
                 is_renamed = alias is not None and alias.sort is Sort.IMPORT and alias.name not in words
-                body = next(file.owners_around(use.scope), None) if use.kind is Kind.DERIVED else None
+                body = deriving(file, at)
                 if (body or is_renamed) and cls in semantics.resolve(file, at).entities:
                     if alias and is_renamed:
                         words.append(alias.name)
-                    found.update(dict.fromkeys(_derived_by(semantics, body) if body else ()))
+                    if body and (heir := class_of(subject_of(semantics, body))):
+                        found[heir] = None
     return list(found)
 
 
-def _derived_by(semantics: Semantics, body: Entity) -> list[Entity]:
-    cls = class_of(subject_of(semantics, body)) if body.sort in (Sort.TYPE, Sort.EXTENSION) else None
-    return [cls] if cls else []
+def deriving(file: File, at: int) -> Entity | None:
+    """The class or extension that has a use among its bases. Some languages look those up in the scope around it."""
+    use = file.uses[at]
+    if use.kind is not Kind.DERIVED:
+        return None
+    for scope, record in file.scopes_around(use.scope):
+        if record.owner != NOWHERE and _has_base(owner := file.entity(record.owner), at):
+            return owner
+        if cls := next((cls for cls in map(file.entity, file.syntax.bound_in(scope)) if _has_base(cls, at)), None):
+            return cls
+        if record.owner != NOWHERE:
+            break
+    return next((owner for owner in file.owners_around(use.scope) if owner.sort in CLASS_SORTS), None)
+
+
+def _has_base(cls: Entity, use: int) -> bool:
+    bases = cls.definition.bases if cls.sort in CLASS_SORTS else ()
+    return any(use in (base.operands if isinstance(base, Special) else [base]) for base in bases)
 
 
 def descendants(semantics: Semantics, cls: Entity) -> list[Entity]:
@@ -130,6 +147,20 @@ def descendants(semantics: Semantics, cls: Entity) -> list[Entity]:
         seen.update(below)
         found += below
     return found[1:]
+
+
+def classes_related_to(semantics: Semantics, member: Entity) -> list[Entity] | None:
+    """The classes, other than interfaces, whose methods a member may override. None if that cannot be told."""
+    if not member.is_member:
+        return []
+    cls = class_of_member(semantics, member)
+    if cls is None or cls.has(Trait.INTERFACE) or member.has(Trait.STATIC):
+        return None
+    heirs = [cls, *descendants(semantics, cls)] if cls.file.dialect.dynamic else [cls]
+    above = [ancestor for heir in heirs for ancestor in ancestry(semantics, Instance(heir))]
+    if not all(class_of(ancestor) or isinstance(ancestor, Outside) for ancestor in above):
+        return None
+    return list(dict.fromkeys(filter(None, map(class_of, above))))
 
 
 def _namesakes(semantics: Semantics, member: Entity) -> list[Entity]:

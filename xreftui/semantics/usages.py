@@ -8,11 +8,14 @@ from typing import NamedTuple
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.matching import Match, match
+from xreftui.semantics.overrides import class_of_member, classes_related_to
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Sort
+from xreftui.syntax.tree import NOWHERE, Sort, Trait
+
+_FEW_CLASSES = 8  # among which it is quicker to try each than to work out which are related
 
 
 class Usage(NamedTuple):
@@ -28,7 +31,8 @@ class _Uses:
     def __init__(self, semantics: Semantics, files: Iterable[File], word: str, cancelled: threading.Event) -> None:
         self.by_entity: dict[Entity, list[tuple[File, int]]] = defaultdict(list)
         # Those that may mean a definition which their resolution does not list. Equal ones are judged once.
-        self.open: dict[object, list[tuple[File, int]]] = defaultdict(list)
+        # They are filed under the class whose heirs' members they may mean, or under None if they may mean any.
+        self.open: dict[Entity | None, dict[object, list[tuple[File, int]]]] = defaultdict(lambda: defaultdict(list))
         for file in files:
             if cancelled.is_set():
                 return
@@ -38,7 +42,21 @@ class _Uses:
                     self.by_entity[entity].append((file, at))
                 if resolution.unknown or resolution.dispatches:
                     count = None if use.arguments is None else tuple(map(_shape, use.arguments))
-                    self.open[resolution, use.link, use.want, count, use.is_import].append((file, at))
+                    alike = resolution, use.link, use.want, count, use.is_import
+                    self.open[_class_dispatched_from(semantics, resolution)][alike].append((file, at))
+
+    def open_to(self, semantics: Semantics, target: Entity) -> Iterator[list[tuple[File, int]]]:
+        related = classes_related_to(semantics, target) if len(self.open) > _FEW_CLASSES else None
+        for cls in list(self.open) if related is None else [None, *related]:
+            yield from self.open.get(cls, {}).values()
+
+
+def _class_dispatched_from(semantics: Semantics, resolution: Resolution) -> Entity | None:
+    """The one class that has what a use names, if only a class below it can override that."""
+    classes = {class_of_member(semantics, entity) for entity in resolution.entities if not entity.has(Trait.STATIC)}
+    cls = classes.pop() if len(classes) == 1 and len(resolution.entities) == 1 and not resolution.unknown else None
+    is_nominal = cls is not None and cls.sort is Sort.TYPE and not cls.file.dialect.structural
+    return cls if cls and is_nominal and not cls.has(Trait.INTERFACE) else None
 
 
 def _shape(argument: Term) -> object:
@@ -64,7 +82,7 @@ def usages(semantics: Semantics, target: Entity, cancelled: threading.Event) -> 
         uses = _uses_of_word(semantics, target, word, cancelled)
         for place in uses.by_entity.get(target, ()):
             yield from _judged(semantics, [place], target, words)
-        for places in uses.open.values():
+        for places in uses.open_to(semantics, target):
             if target not in semantics.resolve(*places[0]).entities:
                 yield from _judged(semantics, places, target, words)
         for expansion in semantics.rules(target.file).expansions(target, word, is_thorough=False):

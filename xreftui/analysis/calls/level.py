@@ -83,7 +83,7 @@ def _in_files_with_no_grammar(context: Context, function: Entity) -> Iterator[Hi
     pattern = conventions_of(function.file.path).call_in_unread_text
     if not pattern or not name.isidentifier() or context.resolver.rules(function.file).reach(function) is not None:
         return
-    paths = [path for path in context.program.having(name) if not language_of(path).grammar]
+    paths = context.without_grammar(name)
     for source in (context.source(path) for path in paths if language_of(path).colours == own.colours):
         detail = describe(context, [function], Match(False, "what a file with no grammar does"), is_sole=False)
         for line, (mention, *_) in source.mentions(name).items():

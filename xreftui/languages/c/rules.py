@@ -8,7 +8,7 @@ from xreftui.languages.c.lowering.expressions import NAME
 from xreftui.languages.c.lowering.types import APPLIED, CALLABLE
 from xreftui.languages.c.meaning import constructors, conversions, operators, tables, templates
 from xreftui.languages.c.meaning.classes import Classes
-from xreftui.languages.c.meaning.linkage import Linkage, is_export
+from xreftui.languages.c.meaning.linkage import Linkage, Units, is_export
 from xreftui.languages.c.meaning.lookup import Lookup
 from xreftui.languages.c.meaning.macros.expanded import HOST, Expansion
 from xreftui.languages.c.meaning.macros.inline import Effect
@@ -66,8 +66,9 @@ class CRules(Rules):
             return [entity.file.path]
         if entity.has(Trait.METHOD) or is_in_class(entity) or not self.linkage.is_private(entity):
             return None
-        unit = entity.file.path
-        return [path for path in self.program.having(entity.name) if self.linkage.may_share_unit(path, unit)]
+        if (key := ("units", entity.name)) not in self.semantics.searches:
+            self.semantics.searches[key] = Units(self.program.having(entity.name))
+        return self.linkage.sharing_unit(self.semantics.searches[key], entity.file.path)
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity]:
         return self._symbols.symbol(entity)
@@ -82,6 +83,9 @@ class CRules(Rules):
 
     def generated(self, name: str) -> Sequence[Entity]:
         return self.macros.definitions(name)
+
+    def generated_in(self, file: File, name: str) -> Sequence[Entity]:
+        return self.macros.generated.in_file(file, name, True)
 
     def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
         is_settled = not is_cpp(cls.file) and cls.file.bound(cls.definition.body, name)

@@ -29,6 +29,17 @@ def _specifiers(entity: Entity) -> str:
     return text.data[text.offset(row_of(entity).first_line) : definition.offset].decode("latin-1")
 
 
+class Units:
+    """Some files, arranged so that those which may share a unit with one are found without a look at each."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.order = {path: at for at, path in enumerate(paths)}
+        self.headers = [path for path in paths if not is_unit(path)]
+        self.by_folder: dict[str, list[str]] = {}
+        for path in paths:
+            self.by_folder.setdefault(posixpath.dirname(path), []).append(path)
+
+
 class Linkage:
     def __init__(self, program: Program) -> None:
         self._program, self.includes = program, Includes(program)
@@ -157,6 +168,14 @@ class Linkage:
         if is_unit(path):
             return path in self._program.having(posixpath.basename(unit))
         return self.includes.sees(unit, path)
+
+    def sharing_unit(self, files: Units, unit: str) -> list[str]:
+        """Those of which `may_share_unit` holds."""
+        beside = set(files.by_folder.get(posixpath.dirname(unit), ()))
+        if len(beside) < len(files.order):
+            linked = [*self.includes.direct(unit), *self._program.having(posixpath.basename(unit)), *files.headers]
+            beside.update(path for path in linked if path in files.order and self.may_share_unit(path, unit))
+        return sorted(beside, key=files.order.__getitem__)
 
     def _share_unit(self, file: File, unit: File) -> bool:
         includes = self.includes
