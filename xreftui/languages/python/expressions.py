@@ -1,16 +1,21 @@
-"""Reads Python's expressions and annotations."""
+"""Reads Python's expressions."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar
 
 from tree_sitter import Node
 
+from xreftui.languages.python.narrowing import NarrowingReader
 from xreftui.syntax import terms
-from xreftui.syntax.reader import Reader, child_of_type, children, field, fields, nth, required
+from xreftui.syntax.reader import child_of_type, children, field, fields, nth, required
 from xreftui.syntax.terms import Builtin, Either, Special, Term, TypeOf, invoke
 from xreftui.syntax.tree import NOWHERE, Sort, Trait
 
+_TYPING = re.compile(
+    r"(?:(?:typing|typing_extensions|t|te|tp|abc|cabc|collections\.abc)\.)?(cast|Union|Optional|Callable|Literal"
+    r"|Annotated|[Tt]ype|[Tt]uple|[Ll]ist|[Dd]ict|[Ss]et|Iterable|Iterator|Sequence|(?:Mutable)?Mapping|Awaitable)"
+)
 _FILLING_METHODS = frozenset({"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "put"})
 _COMPREHENSIONS = {
     "list_comprehension": "list",
@@ -24,14 +29,7 @@ def element_of(iterable: Term) -> Term:
     return invoke(invoke(iterable, "__iter__"), "__next__")
 
 
-class ExpressionReader(Reader):
-    grammar = "tree_sitter_python.language"
-    parentheses = "parenthesized_expression"
-    nulls = "none"
-    constants: ClassVar = {"integer": "int", "float": "float", "true false": "bool"}
-    strings: ClassVar = {"string": "str"}
-    interpolations = "interpolation"
-
+class ExpressionReader(NarrowingReader):
     def bind(self, target: Node, value: Term, whole: Node) -> None:
         """Assign to a name, an attribute or a pattern."""
         raise NotImplementedError
@@ -49,22 +47,24 @@ class ExpressionReader(Reader):
 
     # Names and calls
 
-    def on_attribute(self, node: Node) -> Term:
-        name = required(node, "attribute")
-        return self.member(self.read(field(node, "object")), name)
-
     def on_call(self, node: Node) -> Term:
         function, listed = required(node, "function"), required(node, "arguments")
         callee = self.read(function)
         given = [listed] if listed.type == "generator_expression" else children(listed)
-        result = self.call(callee, [self._argument(argument, callee) for argument in given])
-        if isinstance(callee, int):
-            use = self.uses[callee]
-            if use.name == "super" and function.type == "identifier":
-                return terms.Parent(self.scope)
-            if use.name in _FILLING_METHODS:
-                self.fill(use.receiver)
-        return result
+        name = self.uses[callee].name if isinstance(callee, int) else ""
+        is_cast = name == "cast" and len(given) == 2 and _TYPING.fullmatch(self.text(function))
+        arguments: list[Term] = [Special("type", (self.read_type(given[0]),))] if is_cast else []
+        arguments += [self._argument(argument, callee) for argument in given[len(arguments) :]]
+        result = self.call(callee, arguments)
+        if name in _FILLING_METHODS and isinstance(callee, int):
+            self.fill(self.uses[callee].receiver)
+        if function.type != "identifier":
+            return result
+        if name == "isinstance" and len(given) == 2:
+            self.note_isinstance(node, given[0], *arguments)
+        if name == "type" and len(given) == 1 and self.bound(name) is None:
+            return self.member(arguments[0], function, spelling="__class__")
+        return terms.Parent(self.scope) if name == "super" else result
 
     def _argument(self, node: Node, callee: Term) -> Term:
         if node.type == "keyword_argument" and (name := field(node, "name")):
@@ -73,6 +73,8 @@ class ExpressionReader(Reader):
         return terms.Spread() if node.type in ("list_splat", "dictionary_splat") else value
 
     def on_subscript(self, node: Node) -> Term:
+        if self._is_form_of_typing(node):
+            return Special("type", (self.read_type(node),))
         whole, indices = self.read(field(node, "value")), fields(node, "subscript")
         read = [self.read(index) for index in indices]
         if isinstance(whole, int) and (parent := node.parent) and field(parent, "function") == node:
@@ -83,6 +85,15 @@ class ExpressionReader(Reader):
         if len(indices) == 1 and (text := self.text(indices[0])).removeprefix("-").isdigit() and len(text) < 4:
             return terms.Item(whole, int(text), element)
         return element
+
+    def _is_form_of_typing(self, subscript: Node) -> bool:
+        """Its arguments are types, even where they are strings or lists, as in `Hook = Callable[["Pool"], None]`."""
+        value = required(subscript, "value")
+        form = _TYPING.fullmatch(self.text(value)) if value.end_byte - value.start_byte < 40 else None
+        if not form or form[1] == "cast":
+            return False
+        own = self.bound(form[1]) or self.bound(form[1], 0)
+        return value.type == "attribute" or own is None or self.definitions[own].sort is Sort.IMPORT
 
     def on_lambda(self, node: Node) -> Term:
         at = self.anonymous(node, Sort.FUNCTION)
@@ -119,6 +130,7 @@ class ExpressionReader(Reader):
         chosen, test, other = nth(node, 0), nth(node, 1), nth(node, 2)
         self.read(test)
         self.narrow_by(test, True, chosen.start_byte, chosen.end_byte)
+        self.narrow_by(test, False, other.start_byte, other.end_byte)
         return Either((self.read(chosen), self.read(other)))
 
     def on_binary_operator(self, node: Node) -> Term:
@@ -132,31 +144,6 @@ class ExpressionReader(Reader):
     def on_not_operator(self, node: Node) -> Term:
         self.read_children(node)
         return Builtin("bool")
-
-    def narrow_by(self, test: Node, outcome: bool, start: int, end: int) -> None:
-        """Note what `isinstance` tells of the code between two offsets, if the test just read had that outcome."""
-        pending = [(test, outcome)]
-        for node, is_true in pending:
-            parts = children(node)
-            if node.type == "parenthesized_expression" and parts:
-                pending.append((parts[0], is_true))
-            elif node.type == "not_operator" and parts:
-                pending.append((parts[0], not is_true))
-            elif (
-                node.type == "boolean_operator"
-                and child_of_type(node, "and" if is_true else "or")
-                and len(pending) < 16
-            ):
-                pending += [(part, is_true) for part in parts]
-            elif node.type == "call" and is_true and self.data.startswith(b"isinstance(", node.start_byte):
-                self._narrow_by_isinstance(node, start, end)
-
-    def _narrow_by_isinstance(self, call: Node, start: int, end: int) -> None:
-        recent = (use for use in reversed(self.uses[-64:]) if use.offset == call.start_byte)
-        arguments = next((use.arguments for use in recent), None)
-        if arguments and len(arguments) == 2:
-            variable, classes = arguments
-            self.narrow(variable, start, end, Either(classes.items) if isinstance(classes, terms.Items) else classes)
 
     # Containers
 
@@ -208,6 +195,7 @@ class ExpressionReader(Reader):
                     self.read(clause)
                     for test in children(clause):
                         self.narrow_by(test, True, body.start_byte, body.end_byte)
+                        self.narrow_by(test, True, clause.end_byte, node.end_byte)
             made = self._pair(body) if body.type == "pair" else (self.read(body),)
         return Builtin(_COMPREHENSIONS[node.type], tuple(map(TypeOf, made)))
 
@@ -220,67 +208,3 @@ class ExpressionReader(Reader):
         if target := field(clause, "left"):
             is_plain = len(iterables) == 1 and not child_of_type(clause, "async")
             self.bind(target, element_of(iterables[0]) if is_plain else None, target)
-
-    # Annotations
-
-    def type_identifier(self, node: Node) -> Term:
-        named = self.use(node)
-        return terms.Own(self.scope) if self.uses[named].name == "Self" else named
-
-    def type_attribute(self, node: Node) -> Term:
-        named = self.on_attribute(node)
-        return terms.Own(self.scope) if self.text(node).endswith(".Self") else named
-
-    def type_type(self, node: Node) -> Term:
-        return self.read_type(nth(node, 0))
-
-    type_parenthesized_expression = type_type
-
-    def type_member_type(self, node: Node) -> Term:
-        return self.member(self.read_type(nth(node, 0)), nth(node, 1))
-
-    def type_union_type(self, node: Node) -> Term:
-        return Either(tuple(self.read_type(child) for child in children(node)))
-
-    type_binary_operator = type_union_type
-
-    def type_string(self, node: Node) -> Term:
-        """A forward reference is code."""
-        content = child_of_type(node, "string_content")
-        root = self.parser.parse_part(content.start_byte, content.end_byte) if content else None
-        statements = children(root) if root and not root.has_error else []
-        if len(statements) != 1 or statements[0].type != "expression_statement":
-            self.string(node)
-            return None
-        return self.read_type(nth(statements[0], 0))
-
-    def type_generic_type(self, node: Node) -> Term:
-        return self._applied(nth(node, 0), children(nth(node, 1)))
-
-    def type_subscript(self, node: Node) -> Term:
-        return self._applied(required(node, "value"), fields(node, "subscript"))
-
-    def _applied(self, generic: Node, arguments: list[Node]) -> Term:
-        """A few forms of `typing` take arguments that are no types."""
-        named, form = self.read_type(generic), self.text(generic).rpartition(".")[2]
-        arguments = [nth(argument, 0) if argument.type == "type" else argument for argument in arguments]
-        if form == "Literal":
-            return TypeOf(Either(tuple(self.read(argument) for argument in arguments)))
-        if form == "Annotated" and arguments:
-            return [self.read_type(arguments[0]), *map(self.read, arguments[1:])][0]
-        if form == "Callable" and len(arguments) == 2:
-            return self._callable(*arguments)
-        types = tuple(self.read_type(argument) for argument in arguments if argument.type != "ellipsis")
-        is_fixed = form in ("tuple", "Tuple") and len(types) == len(arguments)
-        return terms.Items(types) if is_fixed else terms.Applied(named, types)
-
-    def _callable(self, parameters: Node, result: Node) -> Term:
-        listed = children(parameters) if parameters.type == "list" else [parameters]
-        types, returned = [self.read_type(node) for node in listed], self.read_type(result)
-        at = self.anonymous(parameters, Sort.FUNCTION, traits=Trait.DECLARATION)
-        with self.inside(at) as function:
-            function.type = returned
-            for node, type_ in zip(listed, types, strict=True):
-                traits = Trait.UNSPELLED | (0 if parameters.type == "list" else Trait.VARIADIC)
-                self.parameter(node, type=type_ if parameters.type == "list" else None, traits=traits, spelling="")
-        return terms.Defined(at)

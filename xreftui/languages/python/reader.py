@@ -1,12 +1,13 @@
-"""Reads Python's statements: definitions, assignments, imports and the flow of control."""
+"""Reads Python's statements: definitions, assignments and the flow of control."""
 
 import re
 from functools import cached_property
 
 from tree_sitter import Node
 
-from xreftui.languages.python.expressions import ExpressionReader, element_of
-from xreftui.model.reference import Kind
+from xreftui.languages.python.expressions import element_of
+from xreftui.languages.python.imports import ImportReader
+from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, fields, nth, required
 from xreftui.syntax.terms import Either, Special, Term, invoke
@@ -17,12 +18,11 @@ HAS_ALL = Trait.SPARE  # of a module: its `__all__` is written out, so that the 
 _PROPERTY = re.compile(r"\w*property|[sg]etter|deleter|reify", re.IGNORECASE)
 _TYPE_VARIABLE = re.compile(r"(?:\w+\.)?(?:TypeVar|ParamSpec|TypeVarTuple)\(")
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
-_LEAVING = ("return_statement", "raise_statement", "continue_statement", "break_statement")
+_DOCUMENTED_PARAMETER = re.compile(rb"^[ \t]*:(?:param|type) (?:[^:\n]* )?\**(\w+):", re.MULTILINE)
 
 
-class PythonReader(ExpressionReader):
+class PythonReader(ImportReader):
     branches = "else_clause"
-    loops = "while_statement"
 
     @cached_property
     def _outer_names(self) -> set[tuple[int, str]]:
@@ -36,7 +36,12 @@ class PythonReader(ExpressionReader):
 
     def read_file(self, root: Node) -> None:
         self._listed_in_all: list[str] = []
+        self._globals: list[Node] = []
         super().read_file(root)
+        self._prefer_declared_members()
+        for name in self._globals:  # a function may be the only one to assign to it
+            if self.bound(self.text(name), 0) is None:
+                self.define(name, Sort.VARIABLE, value=terms.Null(), scope=0)
         if self._listed_in_all and self.data.count(b"__all__") == 1:
             self.definitions[0].traits |= HAS_ALL
         listed = set(self._listed_in_all)
@@ -44,9 +49,22 @@ class PythonReader(ExpressionReader):
             if definition.scope == 0 and definition.name in listed:
                 definition.traits |= Trait.EXPORTED
 
+    def _prefer_declared_members(self) -> None:
+        """`self.size = 0` defines no field in a class whose body has a `size`, such as a property further down."""
+        declared = {(d.scope, d.name) for d in self.definitions if not d.traits & Trait.IMPLIED}
+        for definition in self.definitions:
+            if definition.traits & Trait.IMPLIED and definition.type is None:
+                definition.traits |= Trait.UNBOUND if (definition.scope, definition.name) in declared else 0
+
     def on_expression_statement(self, node: Node) -> Term:
         if node.child_count == 1 and node.children[0].type == "string":
             return self.string(node.children[0], Kind.COMMENT)
+        if self.data.startswith((b"__all__.append(", b"__all__.extend("), node.start_byte) and self.scope == 0:
+            call = nth(node, 0)
+            listed = required(call, "arguments")
+            self.read(field(call, "function"))
+            self._read_all(child_of_type(listed, "list", "tuple") or listed)
+            return None
         return self.read_children(node)
 
     # Functions and classes
@@ -77,8 +95,27 @@ class PythonReader(ExpressionReader):
             with self.in_scope(self._signature_scope):
                 function.type = self.read_type(field(node, "return_type"))
             self.read_parameters(field(node, "parameters"), has_self=is_method and "staticmethod" not in words)
+            if function.type is not None and self._returns_class_of_self(node):
+                function.type = terms.Own(self.scope)
+            self._read_documented_parameters(field(node, "body"))
             self.read_body(field(node, "body"))
         return None
+
+    def _returns_class_of_self(self, node: Node) -> bool:
+        """`def copy(self: T) -> T` and `def make(cls: type[T]) -> T` say what `Self` does."""
+        first = next(iter(children(field(node, "parameters"))), None)
+        written = field(first, "type") if first and self.function in self._selves else None
+        returned = self.text(required(node, "return_type")).strip("'\"")
+        pattern = rf"\W?(?:(?:\w+\.)?[Tt]ype\[\W?)?{re.escape(returned)}\W*"
+        return written is not None and returned.isidentifier() and bool(re.fullmatch(pattern, self.text(written)))
+
+    def _read_documented_parameters(self, body: Node | None) -> None:
+        first = body.named_child(0) if body and body.named_child_count else None
+        if first is None or not child_of_type(first, "string"):
+            return
+        for entry in _DOCUMENTED_PARAMETER.finditer(self.data[first.start_byte : first.end_byte]):
+            if self.bound(name := decode(entry[1])) is not None:
+                self.uses[self.use(first, spelling=name, skip=entry.start(1))].kind = Kind.COMMENT
 
     def _decorate(self, at: int, decorators: list[Node], outer: int) -> None:
         with self.in_scope(outer):
@@ -118,8 +155,7 @@ class PythonReader(ExpressionReader):
         own: Term = terms.Own(self.scope)
         if self.definitions[self.function].traits & Trait.STATIC:
             own = Special("class", (own,))
-        else:
-            self._selves[self.function] = self.text(name)
+        self._selves[self.function] = self.text(name)
         self.define(name, Sort.PARAMETER, value=own)
 
     def _class(self, node: Node, whole: Node, decorators: list[Node]) -> Term:
@@ -150,9 +186,17 @@ class PythonReader(ExpressionReader):
     def on_return_statement(self, node: Node) -> Term:
         returned = children(node)
         value = self.first_child(node) if returned else terms.Null()
-        is_self = returned and self.text(returned[0]) == self._selves.get(self.function)
-        self.returns(terms.Own(self.scope) if is_self else value)
+        self.returns(terms.Own(self.scope) if returned and self._is_of_own_class(returned[0]) else value)
         return None
+
+    def _is_of_own_class(self, value: Node) -> bool:
+        """Whether it is `self`, or is made by calling the class of `self`, whichever subclass that is."""
+        if (own := self._selves.get(self.function)) is None:
+            return False
+        callee = field(value, "function") if value.type == "call" else None
+        if self.definitions[self.function].traits & Trait.STATIC:
+            return callee is not None and self.text(callee) == own
+        return self.text(callee) in (f"type({own})", f"{own}.__class__") if callee else self.text(value) == own
 
     # Assignments
 
@@ -188,23 +232,39 @@ class PythonReader(ExpressionReader):
         elif right.type == "call" and _TYPE_VARIABLE.match(text):
             at = self.define(name, Sort.TYPE_PARAMETER, whole)
             self.read(field(right, "function"))
-            for argument in children(field(right, "arguments")):
-                if argument.type == "keyword_argument" and self.text(argument).startswith("bound"):
+            for position, argument in enumerate(children(field(right, "arguments"))):
+                if position == 0 and (content := self._name_in(argument)):
+                    self.use(content)
+                elif argument.type == "keyword_argument" and self.text(argument).startswith("bound"):
                     self.definitions[at].bases = (self.read_type(field(argument, "value")),)
                 else:
                     self.read(field(argument, "value") if argument.type == "keyword_argument" else argument)
         elif self.text(name) == "__all__" and self.scope == 0 and right.type in ("list", "tuple"):
             self.define(name, Sort.VARIABLE, whole)
             self._read_all(right)
+        elif self.text(name) in ("__slots__", "__match_args__") and right.type in ("list", "tuple"):
+            self._define_variable(name, whole)
+            self._read_members_listed(right)
         else:
             return False
         return True
 
+    def _name_in(self, string: Node) -> Node | None:
+        content = child_of_type(string, "string_content") if string.type == "string" else None
+        return content if content and string.named_child_count == 3 and self.text(content).isidentifier() else None
+
+    def _read_members_listed(self, listed: Node) -> None:
+        """Each string in `__slots__` or `__match_args__` names a field."""
+        for item in children(listed):
+            if content := self._name_in(item):
+                self.member(terms.Own(self.scope), content, link=Link.SCOPE)
+            else:
+                self.read(item)
+
     def _read_all(self, listed: Node) -> None:
         """Each string in `__all__` names a definition of the module."""
         for item in children(listed):
-            content = child_of_type(item, "string_content") if item.type == "string" else None
-            if content and self.text(content).isidentifier():
+            if content := self._name_in(item):
                 self.mark_import(self.member(terms.Defined(0), content, Want.ANY))
                 self._listed_in_all.append(self.text(content))
             else:
@@ -232,6 +292,8 @@ class PythonReader(ExpressionReader):
         for name in children(node):
             self._outer_names.add((self.scope, self.text(name)))
             self.use(name)
+            if node.type == "global_statement":
+                self._globals.append(name)
         return None
 
     on_nonlocal_statement = on_global_statement
@@ -286,6 +348,8 @@ class PythonReader(ExpressionReader):
         """The first assignment to `self.name` defines a field too."""
         name, written = required(target, "attribute"), self.on_attribute(target)
         self.assign(written, value, whole)
+        if whole.type == "assignment" and not isinstance(value, terms.Null):
+            self.narrow(written, whole.end_byte + 1, self.until, Special("stored", (written, value)))
         if self.text(required(target, "object")) == self._selves.get(self.function):
             scope = self.definitions[self.function].scope
             if self.bound(self.text(name), scope) is None or type_ is not None:
@@ -293,25 +357,6 @@ class PythonReader(ExpressionReader):
                 self.define(name, Sort.FIELD, whole, traits=traits, type=type_, value=terms.Null(), scope=scope)
 
     # The flow of control
-
-    def on_if_statement(self, node: Node) -> Term:
-        test, body = required(node, "condition"), required(node, "consequence")
-        self.read(test)
-        self.narrow_by(test, True, body.start_byte, body.end_byte)
-        alternatives, statements = fields(node, "alternative"), children(body)
-        leaves = statements and statements[-1].type in _LEAVING and node.type == "if_statement"
-        self.narrow_by(test, False, body.end_byte, node.parent.end_byte if leaves and node.parent else node.end_byte)
-        for part in (body, *alternatives):
-            with self.branch(part):
-                self.read(part)
-        return None
-
-    on_elif_clause = on_if_statement
-
-    def on_assert_statement(self, node: Node) -> Term:
-        self.read_children(node)
-        self.narrow_by(nth(node, 0), True, node.end_byte, node.parent.end_byte if node.parent else node.end_byte)
-        return None
 
     def on_for_statement(self, node: Node) -> Term:
         target, iterable = required(node, "left"), required(node, "right")
@@ -340,10 +385,18 @@ class PythonReader(ExpressionReader):
         elif around != "case_pattern":
             value = Special("enter", (value,))
         self.bind(parts[-1], value, node)
-        return None
+        return value if around == "case_pattern" else None
 
-    def on_case_clause(self, node: Node) -> Term:
-        return self.in_branch(node)
+    def on_match_statement(self, node: Node) -> Term:
+        """A class's pattern narrows the subject."""
+        subjects = [self.read(subject) for subject in fields(node, "subject")]
+        for clause in children(field(node, "body")):
+            with self.branch(clause):
+                parts = [self.read(part) for part in children(clause)]
+            if len(subjects) == 1 and parts and isinstance(parts[0], terms.New):
+                tested = Special("is", (subjects[0], parts[0].type))
+                self.narrow(subjects[0], nth(clause, 0).end_byte, clause.end_byte, tested)
+        return None
 
     def on_case_pattern(self, node: Node) -> Term:
         return self.first_child(node)
@@ -352,10 +405,10 @@ class PythonReader(ExpressionReader):
         cls = self._dotted(nth(node, 0))
         for pattern in children(node)[1:]:
             keyword = child_of_type(pattern, "keyword_pattern")
-            if keyword:
-                self.member(terms.New(cls), nth(keyword, 0))
+            attribute = self.member(terms.New(cls), nth(keyword, 0)) if keyword else None
             for part in children(keyword)[1:] if keyword else [pattern]:
-                self.read(part)
+                is_capture = part.type == "dotted_name" and part.named_child_count == 1
+                self.bind(nth(part, 0), attribute, part) if is_capture else self.read(part)
         return terms.New(cls)
 
     def on_dotted_name(self, node: Node) -> Term:
@@ -375,42 +428,6 @@ class PythonReader(ExpressionReader):
         for name in children(node)[1:]:
             chain = self.member(chain, name)
         return chain
-
-    # Imports
-
-    def on_import_statement(self, node: Node) -> Term:
-        for imported in fields(node, "name"):
-            alias = field(imported, "alias")
-            dotted = required(imported, "name") if alias else imported
-            parts = self._module_path("", dotted)
-            self.imports(alias or nth(dotted, 0), parts[-1] if alias else parts[0])
-        return None
-
-    def on_import_from_statement(self, node: Node) -> Term:
-        source = required(node, "module_name")
-        dots = child_of_type(source, "import_prefix")
-        dotted = child_of_type(source, "dotted_name") if dots else source
-        self._module_path(self.text(dots) if dots else "", dotted)
-        module = terms.ModuleNamed("".join(self.text(source).replace("\\", "").split()), self.scope)
-        for imported in fields(node, "name"):
-            alias = field(imported, "alias")
-            name = nth(required(imported, "name") if alias else imported, 0)
-            self.imports(alias or name, self.member(module, name, Want.ANY))
-        if child_of_type(node, "wildcard_import"):
-            self.star(module, exported=True)
-        return None
-
-    def on_future_import_statement(self, node: Node) -> Term:
-        return None
-
-    def _module_path(self, dots: str, dotted: Node | None) -> list[int]:
-        """A use for each part, whose receiver is the module that the path names up to there."""
-        names, uses = children(dotted), []
-        for count, name in enumerate(names, 1):
-            module = terms.ModuleNamed(dots + ".".join(map(self.text, names[:count])), self.scope)
-            uses.append(self.member(module, name, Want.TYPE, link=Link.SCOPE))
-            self.mark_import(uses[-1])
-        return uses
 
 
 def _method_traits(name: str, decorators: list[str]) -> int:

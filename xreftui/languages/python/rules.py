@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from xreftui.languages.python.library import is_plain, lacks, passed_on, plain_value
 from xreftui.languages.python.modules import Modules
 from xreftui.languages.python.reader import HAS_ALL
 from xreftui.semantics import evaluation
@@ -17,12 +18,16 @@ from xreftui.semantics.members import inherited, member
 from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
+from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.values import (
     NULL,
+    PENDING,
     UNKNOWN,
     Foreign,
     Instance,
+    Intersection,
     Module,
+    Outside,
     Product,
     Static,
     Union,
@@ -30,9 +35,10 @@ from xreftui.semantics.values import (
     Value,
     union,
 )
+from xreftui.semantics.variables import within
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Sort, Trait, Use, Want
+from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__", "%": "__mod__", "|": "__or__"}
 _TRANSPARENT = ("ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar")
@@ -51,6 +57,8 @@ class PythonRules(Rules):
     def resolve(self, file: File, use: int) -> Resolution | None:
         """The parts of a path in an import are modules, whatever else their packages have by those names."""
         record = file.uses[use]
+        if record.link is Link.LABEL:
+            return passed_on(self.semantics, file, record)
         if record.want is not Want.TYPE or not isinstance(record.receiver, terms.ModuleNamed):
             return None
         module = self.module(file, record.receiver)
@@ -59,8 +67,8 @@ class PythonRules(Rules):
     def submodule(self, module: Module, name: str) -> Resolution | None:
         entity = module.entity
         if entity and entity.file.is_prelude:
-            inner = self._modules.outside(f"{entity.file.path.removesuffix('.pyi')}.{name}")
-            return _as_resolution(inner) if isinstance(inner, Module) else None
+            inner = self._modules.outside(path := f"{entity.file.path.removesuffix('.pyi')}.{name}")
+            return _as_resolution(inner) if isinstance(inner, Module) else outside(Foreign(path))
         if entity and not module.folders and entity.file.path.rpartition("/")[2].startswith("__init__."):
             module = Module(entity, (entity.file.folder,))
         found = self._modules.within(module, name)
@@ -71,9 +79,20 @@ class PythonRules(Rules):
         return [posixpath.basename(stem)]
 
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
+        if entity.sort is Sort.IMPORT and self._is_from_own_module(entity):
+            return False
         if not by_star or entity.has(Trait.EXPORTED):
             return True
         return not (entity.file.entity(0).has(HAS_ALL) or entity.name.startswith("_"))
+
+    def _is_from_own_module(self, binding: Entity) -> bool:
+        """A script may import itself, and a package its own submodule. Neither gives the module anything new."""
+        file, source = binding.file, binding.definition.value
+        use = file.uses[source] if isinstance(source, int) else None
+        if use is None or use.want is Want.TYPE or use.name != binding.name:
+            return False
+        module = self.module(file, use.receiver) if isinstance(use.receiver, terms.ModuleNamed) else None
+        return isinstance(module, Module) and module.entity is file.entity(0)
 
     def unbound(self, file: File, use: Use) -> Resolution:
         builtins = self._modules.outside("builtins")
@@ -118,6 +137,11 @@ class PythonRules(Rules):
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         if isinstance(receiver, Product):
             return member(self.semantics, file, self._builtin("tuple", union(receiver.items)), name, want)
+        if isinstance(receiver, Union):
+            able = union(option for option in receiver.options if not lacks(option, name))
+            return None if able in (receiver, NULL) else member(self.semantics, file, able, name, want)
+        if isinstance(receiver, Outside) and is_plain(receiver):
+            return outside(plain_value()).through(receiver, dispatches=not receiver.is_exact)
         if name == "__class__" and isinstance(receiver, Instance):
             return outside(Static(receiver))
         if isinstance(receiver, Static) and self._is_enum(receiver.instance):
@@ -132,6 +156,8 @@ class PythonRules(Rules):
 
     def missing_member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         """An object may get it from `__getattr__`, and a class from its metaclass."""
+        if is_plain(receiver):
+            return outside(plain_value())
         forwarder = inherited(self.semantics, receiver, "__getattr__", Want.FUNCTION)
         return unknown(name, "what `__getattr__` gives") if forwarder else None
 
@@ -145,14 +171,57 @@ class PythonRules(Rules):
         return UNKNOWN if entity.name in ("Any", "Callable") else None
 
     def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
+        if term.name in ("is", "is not"):
+            return self._tested(file, term)
+        if term.name == "stored":
+            return self._stored(file, *term.operands)
         value = self._special(file, term)
         return evaluation.as_type(value) if as_type else value
 
+    def _tested(self, file: File, term: terms.Special) -> Value:
+        """What is left of a variable's type where `isinstance` has held, or has failed."""
+        held, tested = self.semantics.value_of(file, term.operands[0]), self.semantics.type_of(file, term.operands[1])
+        classes = _options(tested)
+
+        def is_tested(value: Value) -> bool:
+            own = self._builtin("tuple") if isinstance(value, Product) else value
+            above = {_identity(ancestor) for ancestor in ancestry(self.semantics, own)}
+            return not isinstance(value, Unknown) and any(_identity(cls) in above for cls in classes)
+
+        if held == PENDING:
+            return held
+        if term.name == "is not":
+            return union(option for option in _options(held) if not is_tested(option))
+        passing = [option for option in _options(held) if is_tested(option)]
+        if passing and len(passing) == len(_options(held)):
+            return held
+        if (own := class_of(held)) and not own.file.is_prelude and not as_ancestor(self.semantics, tested, own):
+            return held if isinstance(tested, Unknown) else Intersection((tested, held))
+        matched = set(map(_identity, passing))
+        return union([*passing, *(cls for cls in classes if _identity(cls) not in matched)])
+
+    def _stored(self, file: File, attribute: Term, value: Term) -> Value:
+        """What an attribute holds after an assignment. A property or a descriptor may give back something else."""
+        assert isinstance(attribute, int)
+        fields = self.semantics.resolve(file, attribute).certain
+        if not fields or not all(field.is_data and self._is_plain_field(field) for field in fields):
+            return UNKNOWN
+        declared = next((declared_type(self.semantics, f) for f in fields if f.definition.type is not None), UNKNOWN)
+        return within(self.semantics, declared, self.semantics.value_of(file, value)) or UNKNOWN
+
+    def _is_plain_field(self, field: Entity) -> bool:
+        return not isinstance(field.definition.value, int) or field.file.uses[field.definition.value].arguments is None
+
     def _special(self, file: File, term: terms.Special) -> Value:
         first, *others = term.operands
+        if term.name == "type":
+            return Static(self.semantics.type_of(file, first))
         if term.name == "subscript" and self._names_class(file, first):
-            return Static(self.semantics.type_of(file, terms.Applied(first, tuple(others))))
+            arguments = tuple(other if not isinstance(other, terms.Builtin) else None for other in others)
+            return Static(self.semantics.type_of(file, terms.Applied(first, arguments)))
         operand = self.semantics.value_of(file, first)
+        if operand == PENDING:
+            return operand
         if term.name == "class":
             return Static(operand)
         if term.name == "subscript":
@@ -194,6 +263,9 @@ class PythonRules(Rules):
         awaitable = as_ancestor(self.semantics, value, cls) if cls else None
         return awaitable.arguments[0] if awaitable and awaitable.arguments else UNKNOWN
 
+    def call(self, file: File, callee: Value, arguments: Sequence[Term]) -> Value | None:
+        return plain_value() if isinstance(callee, Foreign | Outside) and is_plain(callee) else None
+
     def result(self, function: Entity, returned: Value) -> Value:
         if function.has(Trait.GENERATOR) and function.definition.type is None:
             element = UNKNOWN if returned == NULL else returned
@@ -220,7 +292,11 @@ def _as_resolution(module: Value) -> Resolution:
 
 
 def _identity(ancestor: Value) -> object:
-    return class_of(ancestor) or ancestor
+    return class_of(ancestor) or (ancestor.name if isinstance(ancestor, Outside) and ancestor.name else ancestor)
+
+
+def _options(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, Union) else (value,)
 
 
 @query(in_cycle=())
@@ -259,6 +335,7 @@ DIALECTS = {
         inherits_constructors=True,
         structural=True,
         dynamic=True,
+        narrows_by_assignment=True,
         root_class="object",
         call_method="__call__",
         constructing_words=("__class__",),

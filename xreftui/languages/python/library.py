@@ -1,0 +1,71 @@
+"""What is known of Python's library, beyond what the prelude can declare."""
+
+import builtins
+
+from xreftui.semantics.classes import class_of
+from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.members import constructors, member
+from xreftui.semantics.resolution import Resolution, one_of, one_symbol
+from xreftui.semantics.values import Foreign, Function, Instance, Outside, Static, Value
+from xreftui.syntax.tree import Use, Want
+
+# Nothing in these modules, and nothing that comes of it, keeps an object that it is given and hands it back.
+_PLAIN_MODULES = """base64 binascii bz2 calendar datetime decimal difflib errno fnmatch fractions getpass glob
+    hashlib hmac html ipaddress locale lzma mimetypes os pathlib platform posixpath secrets shlex shutil socket ssl
+    stat string struct subprocess tempfile textwrap time unicodedata urllib.parse uuid zlib"""
+_PLAIN = tuple(f"{module}." for module in _PLAIN_MODULES.split())
+_PLAIN_CLASSES = ("str", "bytes", "int", "float", "bool", "Pattern", "Match")
+_PLAIN_NAME = "the library"
+_CLOSED_CLASSES = ("str", "bytes", "bytearray", "int", "float", "bool", "list", "tuple", "dict", "set", "frozenset")
+
+
+def plain_value() -> Value:
+    """Some object of the library from which no object of the checkout can be had."""
+    return Outside(_PLAIN_NAME, is_exact=True)
+
+
+def is_plain(value: Value) -> bool:
+    match value:
+        case Foreign(name) | Outside(name):
+            return name == _PLAIN_NAME or name.startswith(_PLAIN)
+        case Instance(cls) if cls.file.is_prelude:
+            return cls.name in _PLAIN_CLASSES or cls.file.path.removesuffix("pyi") in _PLAIN
+    return False
+
+
+def lacks(value: Value, name: str) -> bool:
+    """Whether it is of a built-in class that has no such member, so that in a union another option must be meant."""
+    cls = class_of(value)
+    if cls is None or not cls.file.is_prelude or cls.name not in _CLOSED_CLASSES:
+        return False
+    return not hasattr(getattr(builtins, cls.name), name)
+
+
+def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None:
+    """A keyword that the library hands to something of the checkout, as in `partial(make, size=1)`."""
+    if not isinstance(label.receiver, int):
+        return None
+    call, callee = file.uses[label.receiver], semantics.resolve(file, label.receiver)
+    if callee.unknown or not all(entity.file.is_prelude for entity in callee.entities):
+        return None
+    given = [semantics.value_of(file, argument) for argument in call.arguments or () if isinstance(argument, int)]
+    if call.name == "_replace":
+        return member(semantics, file, semantics.value_of(file, call.receiver), label.name, Want.DATA)
+    if given and any(entity.name == "replace" and not entity.is_member for entity in callee.entities):
+        return member(semantics, file, given[0], label.name, Want.DATA)
+    parameters = [parameter for value in given for parameter in _labelled(semantics, file, value, label.name)]
+    if parameters and callee.value == Foreign("functools.partial"):
+        return one_symbol(_labelled(semantics, file, given[0], label.name) or parameters)
+    return one_of(parameters, f"whether `{call.name}` passes `{label.name}` on") if parameters else None
+
+
+def _labelled(semantics: Semantics, file: File, callee: Value, label: str) -> list[Entity]:
+    """What a keyword would mean in a call of a value."""
+    functions = list(callee.entities) if isinstance(callee, Function) else []
+    if isinstance(callee, Static) and isinstance(callee.instance, Instance):
+        functions = [e for e in constructors(semantics, callee.instance.cls) if not e.file.is_prelude]
+        if not functions:
+            return list(member(semantics, file, callee.instance, label, Want.DATA).certain)
+    own = (function for function in functions if not function.file.is_prelude)
+    return [parameter for function in own for parameter in function.parameters if parameter.name == label]
