@@ -31,7 +31,7 @@ class Modules:
             folder = posixpath.normpath(posixpath.join(file.folder, *[".."] * (level - 1)))
             module: Value = self._package_in("" if folder == "." else folder)
         else:
-            module = self._top_level(file.folder, parts.pop(0))
+            module = self._top_level(file.folder, parts.pop(0)) if parts else Unknown("the module of a broken import")
         if isinstance(module, Foreign):
             return self.outside(name)
         for part in parts:
