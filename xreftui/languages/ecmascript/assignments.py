@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from xreftui.languages.ecmascript.base import LAMBDAS, unwrapped
 from xreftui.languages.ecmascript.classes import ClassReader
-from xreftui.languages.ecmascript.forms import ATTACHED, Form, special
+from xreftui.languages.ecmascript.forms import ATTACHED, GLOBAL_OBJECTS, GLOBALS, Form, special
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import children, field, required
@@ -16,6 +16,7 @@ from xreftui.syntax.tree import Link, Sort, Trait
 
 _WITH_PROTOTYPE = re.compile(rb"(?<![\w$])([\w$]+)\.prototype\b|\binherits\(([\w$]+)")
 _SETS_FIELD = re.compile(rb"this\.[\w$]+\s*=(?!=)")
+_OBJECT_CREATE = re.compile(rb"Object\.create")
 _INHERITING = re.compile(rb"(?:\w+\.)?inherits\(|Object\.(?:setPrototypeOf|assign)\([\w$]+\.prototype,")
 
 
@@ -67,6 +68,8 @@ class AssignmentReader(ClassReader):
 
     def _assign_member(self, node: Node, owner: Node, name: Node, written: Node) -> Term:
         receiver = self.read_receiver(owner)
+        if self._is_global_object(receiver) and not self.is_typed:
+            return self._define_global(name, written, node)
         target = self.member(receiver, name)
         if self.text(name) == "prototype" and owner.type == "identifier":
             return self._assign_prototype(self._extension(owner, special(Form.INSTANCE, receiver)), written)
@@ -88,6 +91,20 @@ class AssignmentReader(ClassReader):
         self.write(target, value, node)
         return value
 
+    def _is_global_object(self, receiver: Term) -> bool:
+        use = self.uses[receiver] if isinstance(receiver, int) else None
+        return bool(use and use.name in GLOBAL_OBJECTS and use.link is Link.NONE and self.visible(use.name) is None)
+
+    def _define_global(self, name: Node, written: Node, whole: Node) -> Term:
+        """As in `window.app = …`."""
+        with self.in_scope(0), self.block() as globals_:
+            globals_.package, scope = GLOBALS, self.scope
+        at = self.define_by_value(name, written, whole, scope)
+        if at is None:
+            at = self.define(name, Sort.VARIABLE, whole, scope=scope)
+            self.initialise(at, self.read(written))
+        return terms.Defined(at)
+
     def _home_of_member(self, owner: Node, receiver: Term, written: Node) -> int | None:
         """The class or extension in which `owner.name = written` defines a member, if it does."""
         is_code = unwrapped(written).type in (*LAMBDAS, "class")
@@ -100,7 +117,7 @@ class AssignmentReader(ClassReader):
         if use.name == "prototype" and cls and (is_code or not self.is_typed):
             return self._extension(field(cls, "property") or cls, special(Form.INSTANCE, use.receiver))
         if self.is_in_function():
-            is_new = is_code and not self.is_typed and use.link is Link.NONE and self._is_made_here(use.name)
+            is_new = is_code and use.link is Link.NONE and self._is_made_here(use.name)
         else:
             is_new = is_code or (use.link is Link.NONE and self._is_made_here(use.name))
         return (
@@ -199,7 +216,8 @@ class AssignmentReader(ClassReader):
         given = children(field(node, "arguments")) if _INHERITING.match(self.data, node.start_byte) else []
         function = required(node, "function")
         if len(given) != 2 or "(" in self.text(function):
-            return self._note_base_constructor(super().on_call_expression(node))
+            call = self._note_base_constructor(super().on_call_expression(node))
+            return self._created(node, call) if _OBJECT_CREATE.fullmatch(self.data, *function.byte_range) else call
         callee, heir = self.read(function), self.read(given[0])
         is_by_class = self.text(function).endswith("inherits")
         cls = given[0] if is_by_class else field(given[0], "object") or given[0]
@@ -211,6 +229,16 @@ class AssignmentReader(ClassReader):
         else:
             self._assign_prototype(extension, given[1])
         return self.call(callee, [heir, None])
+
+    def _created(self, node: Node, call: Term) -> Term:
+        """In JavaScript, `Object.create(base)` is an empty object literal with a base."""
+        arguments = self.uses[call].arguments if isinstance(call, int) else None
+        if not arguments or self.is_typed:
+            return call
+        at = self.object_literal(node)
+        if arguments[0] != terms.Null():
+            self.spread_into(at, arguments[0])
+        return terms.New(terms.Defined(at))
 
     def _note_base_constructor(self, call: Term) -> Term:
         """In a constructor, `Base.call(this, …)` stands for `super(…)`."""

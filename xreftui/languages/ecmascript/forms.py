@@ -17,6 +17,7 @@ DEFAULT = "default"
 CALL_SIGNATURE = "()"
 CONSTRUCT_SIGNATURE = "new()"
 INDEX_SIGNATURE = "[]"
+GLOBAL_OBJECTS = ("globalThis", "window", "global", "self")
 GLOBALS = ""  # the package of what scripts and `declare global` define
 
 _LONGEST_LITERAL = 60

@@ -177,8 +177,13 @@ class ImportReader(AssignmentReader):
     def _is_exports(self, node: Node) -> bool:
         if node.type != "identifier":
             return self.is_module_exports(node)
-        at = self.visible("exports") if self.text(node) == "exports" else 0
-        return at is None or self.definitions[at].value == special(Form.REQUIRE, terms.Defined(0))
+        if (at := self.visible(self.text(node))) is None:
+            return self.text(node) == "exports"
+        return self.definitions[at].value == special(Form.REQUIRE, terms.Defined(0)) and not self._has_whole_export()
+
+    def _has_whole_export(self) -> bool:
+        default = self.bound(DEFAULT, 0)
+        return default is not None and bool(self.definitions[default].traits & WHOLE_MODULE)
 
     def _assign_exports(self, place: Node, written: Node, whole: Node) -> None:
         """The properties of an object literal are the module's members."""

@@ -3,20 +3,28 @@
 from msgspec.structs import replace
 
 from xreftui.languages.ecmascript.contexts import contextual_members
-from xreftui.languages.ecmascript.forms import ATTACHED, GLOBALS, OBJECT_LITERAL
+from xreftui.languages.ecmascript.forms import ATTACHED, GLOBALS, INDEX_SIGNATURE, OBJECT_LITERAL
 from xreftui.languages.ecmascript.operators import whole_export
-from xreftui.languages.ecmascript.values import builtin, by_index_signature, is_builtin, literals_of, member_value
+from xreftui.languages.ecmascript.values import (
+    TYPE_OPERATORS,
+    builtin,
+    by_index_signature,
+    is_builtin,
+    literals_of,
+    member_value,
+)
 from xreftui.semantics.classes import ancestry, class_of, subject_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.inference import any_result
-from xreftui.semantics.members import inherited, member
+from xreftui.semantics.members import inherited, member, members_from_outside
 from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
 from xreftui.semantics.values import (
+    NULL,
     UNKNOWN,
     Function,
     Instance,
@@ -24,10 +32,13 @@ from xreftui.semantics.values import (
     Module,
     Product,
     Static,
+    Union,
     Value,
     union,
 )
 from xreftui.syntax.tree import Sort, Trait, Use, Want
+
+_WHOLE_BUILTINS = ("Object", "String", "Number", "Boolean", "Array", "ReadonlyArray", "ArrayLike", "Iterable")
 
 
 def special_member(semantics: Semantics, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
@@ -36,6 +47,10 @@ def special_member(semantics: Semantics, file: File, receiver: Value, name: str,
             return member(semantics, file, builtin(semantics, file, "Array", union(items)), name, want)
         case Intersection(parts):
             return _member_of_intersection(semantics, file, parts, name, want)
+        case Union(options) if options and not file.dialect.dynamic:
+            return _member_of_union(semantics, file, options, name, want)
+        case Instance(cls) if cls.sort is Sort.TYPE_PARAMETER and cls.definition.bases:
+            return _member_of_bound(semantics, cls, name, want)
         case Static(instance) if name == "prototype":
             return outside(instance)
         case Static(Instance(cls)) if want is Want.TYPE and cls.has(Trait.FINAL):
@@ -47,11 +62,43 @@ def special_member(semantics: Semantics, file: File, receiver: Value, name: str,
     return None
 
 
+def _member_of_union(
+    semantics: Semantics, file: File, options: tuple[Value, ...], name: str, want: Want
+) -> Resolution | None:
+    """The compiler allows only a member that all options have, so those that lack it have been ruled out."""
+    having = [option for option in options if not _lacks(semantics, option, name)]
+    return member(semantics, file, union(having), name, want) if 0 < len(having) < len(options) else None
+
+
+def _lacks(semantics: Semantics, value: Value, name: str) -> bool:
+    """Whether all of its members are known, and that is none of them."""
+    if isinstance(value, Intersection):
+        return all(_lacks(semantics, part, name) for part in value.parts)
+    cls = class_of(value)
+    if (
+        cls is None
+        or cls.sort is Sort.TYPE_PARAMETER
+        or cls.has(Trait.PARTIAL | Trait.FINAL)
+        or is_builtin(value, "Object")
+    ):
+        return False
+    ancestors = (class_of(ancestor) for ancestor in ancestry(semantics, value))
+    is_whole = all(above and (not above.file.is_prelude or above.name in _WHOLE_BUILTINS) for above in ancestors)
+    is_indexed = not cls.file.is_prelude and inherited(semantics, value, INDEX_SIGNATURE, Want.ANY)
+    return is_whole and not is_indexed and not inherited(semantics, value, name, Want.ANY)
+
+
+@query(in_cycle=outside())
+def _member_of_bound(semantics: Semantics, parameter: Entity, name: str, want: Want) -> Resolution:
+    file = parameter.file
+    return member(semantics, file, semantics.type_of(file, parameter.definition.bases[0]), name, want)
+
+
 def _member_of_intersection(
     semantics: Semantics, file: File, parts: tuple[Value, ...], name: str, want: Want
 ) -> Resolution | None:
     """A property that several parts declare is all of those at once."""
-    ways = [member(semantics, file, part, name, want) for part in parts]
+    ways = [member(semantics, file, part, name, want) for part in parts if _may_declare(semantics, part, name)]
     declaring = [way for way in ways if way.certain and not way.certain[0].file.is_prelude]
     if len(declaring) < 2:
         return next(iter(declaring), None)
@@ -61,6 +108,13 @@ def _member_of_intersection(
     return replace(
         declaring[0], certain=certain, value=values[0] if is_method or len(values) == 1 else Intersection(values)
     )
+
+
+def _may_declare(semantics: Semantics, part: Value, name: str) -> bool:
+    """False where that is quickly told, which spares the search for a member that is added from outside."""
+    cls = class_of(part)
+    is_plain = cls is not None and not cls.file.is_prelude and not cls.definition.bases
+    return not is_plain or inherited(semantics, part, name, Want.ANY) is not None
 
 
 def _enumerator_as_type(semantics: Semantics, enum: Static, name: str) -> Resolution | None:
@@ -106,6 +160,7 @@ def missing_member(semantics: Semantics, file: File, receiver: Value, name: str,
         or _of_function(semantics, file, receiver, name, want)
         or _through_ancestors(semantics, file, receiver, name, want)
         or _by_index_signature(semantics, receiver)
+        or _of_outside_interface(receiver)
     )
 
 
@@ -121,16 +176,13 @@ def _definitions_of(value: Value) -> tuple[Entity, ...]:
 
 def _attached(semantics: Semantics, file: File, receiver: Value, name: str) -> Resolution | None:
     """A member that is assigned to a function or to one object, as in `app.use = function () {}`."""
-    if not isinstance(receiver, Function):
-        return None
-    namesakes = semantics.program.definitions(name, file.dialect.family)
-    owners = ((entity, entity.parent) for entity in namesakes)
-    attached = [
-        e
-        for e, owner in owners
-        if owner and owner.has(ATTACHED) and _definitions_of(subject_of(semantics, owner)) == receiver.entities
-    ]
-    return one_symbol(attached).through(receiver, dispatches=False) if attached else None
+    own = _definitions_of(receiver) if isinstance(receiver, Function) else (class_of(receiver),)
+    attached = []
+    for entity in members_from_outside(semantics, file.dialect.family, name):
+        if entity.parent and entity.parent.has(ATTACHED):
+            owner = subject_of(semantics, entity.parent)
+            attached += [entity] if (_definitions_of(owner) or (class_of(owner) or entity,)) == own else []
+    return one_symbol(attached) if attached else None
 
 
 def _of_merged_namespace(semantics: Semantics, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
@@ -168,15 +220,29 @@ def _of_function(semantics: Semantics, file: File, receiver: Value, name: str, w
 def _through_ancestors(semantics: Semantics, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
     """The mapped types have the members of another type, and the checkout may add to the global interfaces."""
     for ancestor in ancestry(semantics, receiver):
-        if not isinstance(ancestor, Instance) or not ancestor.cls.file.is_prelude:
+        if (
+            isinstance(ancestor, Union | Intersection | Product | Module)
+            and ancestor is not receiver
+            and ancestor != NULL
+        ):
+            if (inner := _of_compound_base(semantics, file, ancestor, name, want)).entities or inner.unknown:
+                return inner
+        elif not isinstance(ancestor, Instance) or not ancestor.cls.file.is_prelude:
             continue
-        if is_builtin(ancestor, "Pick", "Omit", "Mapped") and ancestor.arguments:
+        elif is_builtin(ancestor, *TYPE_OPERATORS):
+            return _of_compound_base(semantics, file, ancestor, name, want)
+        elif is_builtin(ancestor, "Pick", "Omit", "Mapped") and ancestor.arguments:
             mapped = _of_mapped_type(semantics, file, ancestor, name, want)
             if not mapped.unknown or ancestor is receiver:
                 return mapped
         elif added := _of_global_interface(semantics, file, ancestor, name, want):
             return added
     return None
+
+
+@query(in_cycle=outside())
+def _of_compound_base(semantics: Semantics, file: File, base: Value, name: str, want: Want) -> Resolution:
+    return member(semantics, file, base, name, want)
 
 
 @query(in_cycle=outside())
@@ -197,6 +263,13 @@ def _of_global_interface(
             if added := inherited(semantics, seen, name, want):
                 return added.through(seen, dispatches=True)
     return None
+
+
+def _of_outside_interface(receiver: Value) -> Resolution | None:
+    """A global interface is one with any of its name outside the checkout, such as `Window`."""
+    cls = class_of(receiver)
+    is_open = cls and cls.has(Trait.INTERFACE) and cls.has(Trait.PARTIAL)
+    return outside() if cls and is_open and cls.file.scopes[cls.definition.scope].package == GLOBALS else None
 
 
 def _by_index_signature(semantics: Semantics, receiver: Value) -> Resolution | None:

@@ -11,6 +11,7 @@ from xreftui.languages.ecmascript.forms import (
     CALL_SIGNATURE,
     DEFAULT,
     ES_MODULE,
+    GLOBAL_OBJECTS,
     GLOBALS,
     OBJECT_LITERAL,
     VARIABLE_FUNCTION,
@@ -28,11 +29,11 @@ from xreftui.languages.ecmascript.values import (
 )
 from xreftui.model.reference import Kind
 from xreftui.semantics.bindings import meaning_of
-from xreftui.semantics.classes import ancestry, class_of, descends
+from xreftui.semantics.classes import ancestry, class_of, descends, subject_of
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.inference import signature
-from xreftui.semantics.members import member
+from xreftui.semantics.members import inherited, member
 from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.overrides import class_of_member, descendants
@@ -44,6 +45,7 @@ from xreftui.semantics.values import (
     Instance,
     Intersection,
     Module,
+    Outside,
     Package,
     Product,
     Static,
@@ -54,7 +56,6 @@ from xreftui.syntax import terms
 from xreftui.syntax.terms import Special, Term
 from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Use, Want
 
-_GLOBAL_OBJECTS = ("globalThis", "window", "global", "self")
 _PRIMITIVES = ("String", "Number", "Boolean", "Symbol")
 
 
@@ -162,7 +163,7 @@ class EcmaScriptRules(Rules):
     def unbound(self, file: File, use: Use) -> Resolution:
         if use.name == "exports":
             return outside(self.semantics.value_of(file, Special(Form.REQUIRE, (terms.Defined(0),))))
-        if use.name in _GLOBAL_OBJECTS:
+        if use.name in GLOBAL_OBJECTS:
             return outside(Package(GLOBALS))
         return self._hoisted(file, use) or self._global(file, use.name, use.want)
 
@@ -191,6 +192,14 @@ class EcmaScriptRules(Rules):
             return meant.doubted(f"which file's `{name}` is meant")
         is_loaded = file.scopes[0].package == GLOBALS or not any(other.dialect.dynamic for other in files)
         return meant if is_loaded else meant.doubted(f"whether {meant.certain[0].file.path} is loaded as a script")
+
+    def _member_of_global_object(self, file: File, name: str, want: Want) -> Resolution:
+        """It has the globals, and what the checkout adds to the interface `Window`."""
+        for window in self._globals("Window")[:1]:
+            if added := inherited(self.semantics, Instance(window), name, want):
+                return added.through(Instance(window), dispatches=False)
+        meant = self._global(file, name, want)
+        return outside() if meant.is_outside else meant
 
     def _globals(self, name: str) -> list[Entity]:
         namesakes = self.program.definitions(name, FAMILY)
@@ -236,7 +245,7 @@ class EcmaScriptRules(Rules):
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         if isinstance(receiver, Package):
-            return self._global(file, name, want)
+            return self._member_of_global_object(file, name, want)
         if is_builtin(receiver, *TYPE_OPERATORS):
             return member(self.semantics, file, settled(self.semantics, receiver), name, want)
         return members.special_member(self.semantics, file, receiver, name, want)
@@ -272,7 +281,9 @@ class EcmaScriptRules(Rules):
         )
 
     def result(self, function: Entity, returned: Value) -> Value:
-        file = function.file
+        file, owner = function.file, function.parent
+        if owner and owner.sort is Sort.EXTENSION and isinstance(subject_of(self.semantics, owner), Outside | Unknown):
+            return UNKNOWN  # it patches something, and may not be what runs
         if function.definition.type is not None:
             return returned
         if function.has(Trait.GENERATOR):
