@@ -124,11 +124,9 @@ class EcmaScriptRules(Rules):
     def submodule(self, module: Module, name: str) -> Resolution | None:
         """After `module.exports = value`, the members of that value are the module's."""
         whole = operators.whole_export(module)
-        if whole is None or name == DEFAULT:
+        if whole is None or any(entity.has(Trait.EXPORTED) for entity in whole.file.bound(0, name)):
             return None
-        value = self.semantics.value_of(whole.file, whole.definition.value)
-        is_other = not isinstance(value, Module) or not operators.whole_export(value)
-        return member(self.semantics, whole.file, value, name, Want.ANY) if is_other else None
+        return _member_of_whole(self.semantics, whole, name)
 
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
         if by_star and entity.name == DEFAULT:
@@ -354,6 +352,11 @@ class EcmaScriptRules(Rules):
 def _is_guard(function: Entity) -> bool:
     returned = function.definition.type
     return isinstance(returned, Special) and returned.name == Form.PREDICATE
+
+
+@query(in_cycle=None)
+def _member_of_whole(semantics: Semantics, whole: Entity, name: str) -> Resolution | None:
+    return member(semantics, whole.file, semantics.value_of(whole.file, whole.definition.value), name, Want.ANY)
 
 
 @query(in_cycle={})
