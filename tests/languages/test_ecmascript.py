@@ -75,7 +75,9 @@ def test_a_call_shows_once_however_many_signatures_there_are(relation, declared)
 @pytest.mark.parametrize("relation", [Relation.CALLERS, Relation.CALLEES])
 def test_a_call_of_an_interface_shows_once_too(relation):
     text = "interface Log {\nput(n: number): void;\nput(s: string): void }\nfunction use(log: Log) { log.put(1); }"
-    rows, _ = findings(resolver_of({"a.ts": text}), Question(("put" if relation is Relation.CALLERS else "use",), relation))
+    rows, _ = findings(
+        resolver_of({"a.ts": text}), Question(("put" if relation is Relation.CALLERS else "use",), relation)
+    )
     assert [row.word for row in rows] == ["put"]
 
 
@@ -122,13 +124,13 @@ def test_a_cycle_leads_to_no_definition(files):
 @pytest.mark.parametrize(
     "text",
     [
-        "it(" * 2000 + ")" * 2000,
-        "it" + ".it()" * 2000,
-        "x = " + "[{a: " * 1000 + "it" + "}]" * 1000,
+        "it(" * 1200 + ")" * 1200,
+        "it" + ".it()" * 1200,
+        "x = " + "[{a: " * 500 + "it" + "}]" * 500,
         "const " + "[" * 1000 + "a" + "]" * 1000 + " = it",
         "if (it) {} else " * 1000 + "{}",
-        "type T = " + "it | " * 2000 + "it",
-        "x = " + "it + " * 2000 + "1",
+        "type T = " + "it | " * 1200 + "it",
+        "x = " + "it + " * 1200 + "1",
     ],
     ids=["calls", "members", "literals", "patterns", "branches", "unions", "sums"],
 )

@@ -58,6 +58,9 @@ class BindingReader(ExpressionReader):
 
     def _item_patterns(self, pattern: Node, whole: Term) -> list[tuple[Node, Term]]:
         items: list[tuple[Node, Term]] = []
+        if not isinstance(whole, int):  # each item names it twice, which would double with each level
+            self.deep.append(whole)
+            whole = terms.Deep(len(self.deep) - 1)
         element, position = special(Form.ELEMENT, whole), 0
         for part in pattern.children:
             if part.type == ",":
