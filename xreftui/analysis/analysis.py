@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from xreftui.analysis.by_name import NameSearch
@@ -14,9 +16,11 @@ from xreftui.analysis.completion import Completer
 from xreftui.analysis.contexts import Contexts, Need
 from xreftui.analysis.names import Name, is_glob, is_particular
 from xreftui.analysis.places import byte_column, holders_of
+from xreftui.analysis.stored_calls import StoredCalls
 from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import plain_text
 from xreftui.index.index import Finder, Index
+from xreftui.languages.table import has_macros
 from xreftui.model.blind_spots import BlindSpot, describe
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
@@ -41,6 +45,7 @@ class Analysis:
 
     def __init__(self, index: Index) -> None:
         self.index, self.completer, self._contexts = index, Completer(index), Contexts(index)
+        self._calls = StoredCalls(index)
         self._buffers: dict[str, bytes] = {}
 
     def lay_over(self, path: str, text: bytes | None) -> None:
@@ -78,10 +83,13 @@ class Analysis:
 
     def roots(self, question: Question, inquiry: Inquiry) -> list[Hit]:
         """The definitions from which a relation that unfolds starts."""
-        from xreftui.analysis.calls.level import roots
 
-        with self.context(inquiry, _need_of(question), question) as context:
-            return roots(context, question) if context else []
+        def roots(context: "Context") -> list[Hit]:
+            from xreftui.analysis.calls import level
+
+            return level.roots(context, question)
+
+        return self._stored("roots", question, inquiry, roots)
 
     def chains(
         self, questions: list[Question], tree: CallTree, inquiry: Inquiry, longest: int | None, route: Route
@@ -208,10 +216,24 @@ class Analysis:
             yield Renaming(context, word, question, lines, admits)
 
     def _level(self, question: Question, inquiry: Inquiry) -> list[list[Hit]]:
-        from xreftui.analysis.calls.level import level
+        def steps(context: "Context") -> list[Hit]:
+            from xreftui.analysis.calls.level import level
 
-        with self.context(inquiry, _need_of(question), question) as context:
-            return list(level(context, question)) if context else []
+            return [hit for hits in level(context, question) for hit in hits]
+
+        hits = self._stored("steps", question, inquiry, steps)
+        return [list(of_file) for _, of_file in groupby(hits, lambda hit: hit.path)]
+
+    def _stored(
+        self, part: str, question: Question, inquiry: Inquiry, work: "Callable[[Context], list[Hit]]"
+    ) -> list[Hit]:
+        """Calls among the saved files are kept from one run to the next."""
+        may_keep = question.relation.is_of_calls and not (self._buffers or inquiry.every_use)
+        lend = partial(self.context, inquiry, _need_of(question), question)
+        if may_keep and self._contexts.finder(inquiry).is_ready:
+            return self._calls.answer(part, question, inquiry, lend, work)
+        with lend() as context:
+            return work(context) if context else []
 
     def _by_meaning(self, question: Question, inquiry: Inquiry) -> Iterator[list[Hit]]:
         from xreftui.analysis import by_meaning
@@ -258,9 +280,9 @@ def _need_for_unspelled(question: Question, search: NameSearch, *, is_cheap: boo
     wants_uses = question.relation in (Relation.REFERENCES, Relation.RELATED)
     if wants_uses and search.has_other_names:
         return Need.ANY
-    if search.matched and not search.is_among_macros:
+    if search.families and not any(map(has_macros, search.families)):
         return Need.NOTHING
-    if search.matched and not search.is_defined:
+    if not search.is_defined and (search.families or not wants_uses):
         return Need.ANY
     return Need.AT_HAND if is_cheap or not wants_uses else Need.NOTHING
 

@@ -8,7 +8,7 @@ from xreftui.analysis.names import Name
 from xreftui.analysis.places import hit_at
 from xreftui.checkout.paths.words import Words
 from xreftui.languages.table import KnownLanguages
-from xreftui.model.languages import is_prose, language_of
+from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Question, Relation
 from xreftui.model.reference import Detail, Kind, decode
 from xreftui.source.source import Mention, Source, most_telling
@@ -45,7 +45,7 @@ class NameSearch:
         self._finder, self._judge = finder, _Judge(question, [Name.parse(text) for text in question.names])
         self.matched = 0  # files that had a name
         self.has_other_names = False  # some file imports one of the names under another
-        self.is_among_macros = False  # some file that has one is in a language with macros
+        self.families: set[str] = set()  # of the languages of those files
         self.is_defined = False  # outside a function
 
     def __iter__(self) -> Iterator[list[Hit]]:
@@ -59,9 +59,10 @@ class NameSearch:
                 continue
             self.matched += 1
             self.has_other_names |= is_renamed
-            self.is_among_macros |= KnownLanguages().has_macros(lines[0][0].path)
             self.is_defined = self.is_defined or any(_defines(mentions) for _, mentions in lines)
-            if not language_of(lines[0][0].path).grammar:
+            if family := KnownLanguages().family_of(lines[0][0].path):
+                self.families.add(family)
+            else:
                 unclassified.append(lines[0][0].path)
             judge.learn(lines)
             if inquiry.patient and (held or judge.awaits_definition(lines)):

@@ -20,7 +20,7 @@ from xreftui.semantics.matching import Match
 from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.symbols import definitions_of
 from xreftui.semantics.values import name_of
-from xreftui.syntax.tree import Trait
+from xreftui.syntax.tree import Sort, Trait
 
 
 def roots(context: Context, question: Question) -> list[Hit]:
@@ -51,11 +51,16 @@ def _starts(context: Context, question: Question) -> list[Entity]:
     targets = sought(context, question).targets
     if question.relation is Relation.AFFECTED:
         return targets
-    classes = (target if target.is_type else class_of_member(context.resolver, target) for target in targets)
+    classes = (target if _may_be_class(target) else class_of_member(context.resolver, target) for target in targets)
     if not question.place:
-        classes = (target for target in targets if target.is_type)
+        classes = (target for target in targets if _may_be_class(target))
     definitions = definitions_of(context.resolver, (cls for cls in classes if cls and not cls.file.is_prelude))
     return [cls for cls in definitions if not cls.has(Trait.DECLARATION)]
+
+
+def _may_be_class(entity: Entity) -> bool:
+    """In a dynamic language a variable may hold one."""
+    return entity.is_type or (entity.sort is Sort.VARIABLE and entity.file.dialect.dynamic and not entity.is_local)
 
 
 def _modules(context: Context, question: Question) -> Iterator[Entity]:

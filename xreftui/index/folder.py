@@ -34,10 +34,16 @@ def grammars_version() -> str:
     spec = importlib.util.find_spec("tree_sitter")
     installed = os.listdir(Path(spec.origin).parent.parent) if spec and spec.origin else []
     wheels = sorted(name for name in installed if name.startswith("tree_sitter") and name.endswith("-info"))
-    readers = [
-        file for file in _PACKAGE.glob("languages/*/**/*.py") if not file.is_relative_to(_PACKAGE / "languages/c")
-    ]
+    readers = set(_PACKAGE.glob("languages/*/**/*.py")).difference(_PACKAGE.glob("languages/c/**/*.py"))
     return _digest([*_SYNTAX.glob("*.py"), *readers], " ".join(wheels))
+
+
+@cache
+def meaning_version() -> str:
+    """The same for the code that decides what a use means, and how that is told."""
+    folders = ("analysis", "languages", "model", "semantics", "source", "syntax")
+    files = [file for folder in folders for file in (_PACKAGE / folder).rglob("*.*") if file.suffix in (".py", ".txt")]
+    return _digest(files, grammars_version())
 
 
 def _digest(files: Iterable[Path], more: str) -> str:

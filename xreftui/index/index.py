@@ -68,6 +68,11 @@ class Index:
     def exists(self) -> bool:
         return self._storage.exists()
 
+    @property
+    def folder(self) -> Path | None:
+        """Where more that belongs to it may be kept. None if it is only in memory."""
+        return None if self._storage.in_memory else self._storage.folder.path
+
     def start(self) -> None:
         """For a screen: watch for changes from now on, and build in the background, if that may be done unasked."""
         if self.may_build_unasked or self.exists():
@@ -168,6 +173,9 @@ class Index:
     def stamps(self) -> dict[str, int]:
         """As stored: each file, with a number that changes whenever the file does."""
         return self._storage.use(lambda database: cast(dict[str, int], dict(database.stamps)))
+
+    def has(self, path: str) -> bool:
+        return self._storage.use(lambda database: path in database.numbers)
 
     def stamps_now(self, paths: Iterable[str]) -> tuple[dict[str, int], dict[str, int]]:
         """The same of some files as they are now, and their sizes."""

@@ -49,6 +49,10 @@ def conventions_of(path: str) -> Conventions:
     return conventions
 
 
+def has_macros(family: str) -> bool:
+    return family == "c"
+
+
 def facts_of(
     grammar: str, texts: Sequence[bytes], *, is_header: bool = False, only: Collection[str] | None = None
 ) -> "list[Facts]":
@@ -107,7 +111,7 @@ class KnownLanguages:
         return _SHARED_FOLDERS.get(grammar, grammar)
 
     def has_macros(self, path: str) -> bool:
-        return self.family_of(path) == "c"
+        return has_macros(self.family_of(path))
 
     def rules_of(self, dialect: "Dialect") -> "type[Rules]":
         return self._rules[dialect]

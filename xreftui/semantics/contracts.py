@@ -1,7 +1,7 @@
 """The two interfaces on which the parts of this package, and the languages, call one another."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
 from typing import Any, Protocol
 
@@ -122,6 +122,10 @@ class Rules:
         """The only files that can name a definition, if it is not for all."""
         return None
 
+    def names_made_by_leaf(self, file: File) -> Collection[str] | None:
+        """None unless other files depend on it only by the names in it. Then, those that its text does not spell."""
+        return None
+
     def is_public(self, entity: Entity) -> bool:
         """Whether code outside the checkout may use a definition."""
         return entity.has(Trait.EXPORTED)
@@ -146,7 +150,7 @@ class Rules:
     def expansions(self, target: Entity, word: str, *, is_thorough: bool = True) -> Sequence[File]:
         """What macros expand to, where that has a use of `word` which no file spells. Each has its invoker's path.
 
-        A walk asks about many functions, and so is not thorough: it looks only where that is quick.
+        A walk asks about many functions, so for one that is also spelled somewhere it looks only where that is quick.
         """
         return ()
 

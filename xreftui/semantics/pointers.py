@@ -74,11 +74,11 @@ def holding(semantics: Semantics, file: File, at: int) -> Pointer | None:
 
 
 def stored_functions(semantics: Semantics, pointer: Pointer) -> list[Stored]:
-    key = "stored", pointer
+    key, paths = ("stored", pointer), files_with(semantics, pointer, Role.STORED)
     if key not in semantics.searches:
         semantics.searches[key] = [
             stored
-            for place in dict.fromkeys(_stored_values(semantics, pointer))
+            for place in dict.fromkeys(_stored_values(semantics, pointer, paths))
             for stored in _functions(semantics, *place)
         ]
     found: list[Stored] = semantics.searches[key]
@@ -93,9 +93,9 @@ def _functions(semantics: Semantics, file: File, at: int, is_certain: bool) -> I
                 yield Stored(function, file, at, is_certain and named in resolution.certain)
 
 
-def _stored_values(semantics: Semantics, pointer: Pointer) -> Iterator[tuple[File, int, bool]]:
+def _stored_values(semantics: Semantics, pointer: Pointer, paths: list[str]) -> Iterator[tuple[File, int, bool]]:
     """The uses whose values go into it, each with whether that is certain."""
-    for file, at in _uses(semantics, pointer, Role.STORED):
+    for file, at in _uses(semantics, pointer, paths):
         value = file.uses[at].assigned
         if isinstance(value, int) and (is_certain := _means(semantics, file, at, pointer)) is not None:
             yield file, value, is_certain
@@ -113,9 +113,9 @@ def _stored_values(semantics: Semantics, pointer: Pointer) -> Iterator[tuple[Fil
 
 
 def calls_through(semantics: Semantics, pointer: Pointer) -> list[tuple[File, int]]:
-    key = "through", pointer
+    key, paths = ("through", pointer), files_with(semantics, pointer, Role.CALLED)
     if key not in semantics.searches:
-        called = ((file, at) for file, at in _uses(semantics, pointer, Role.CALLED) if is_invoked(semantics, file, at))
+        called = ((file, at) for file, at in _uses(semantics, pointer, paths) if is_invoked(semantics, file, at))
         semantics.searches[key] = [
             (file, at) for file, at in called if _means(semantics, file, at, pointer) is not None
         ]
@@ -140,8 +140,8 @@ def files_with(semantics: Semantics, pointer: Pointer, role: Role) -> list[str]:
     return semantics.program.having(pointer.word, Role.ANY if is_bare else role)
 
 
-def _uses(semantics: Semantics, pointer: Pointer, role: Role) -> Iterator[tuple[File, int]]:
-    files = semantics.program.files_among(files_with(semantics, pointer, role), pointer.family)
+def _uses(semantics: Semantics, pointer: Pointer, paths: list[str]) -> Iterator[tuple[File, int]]:
+    files = semantics.program.files_among(paths, pointer.family)
     return ((file, at) for file in files for at in file.syntax.using(pointer.word))
 
 

@@ -50,6 +50,7 @@ class Program:
         self._preludes: dict[tuple[str, str], File] = {}
         self._having: dict[tuple[str, Role], list[str]] = {}
         self._definitions: dict[tuple[str, str, Role], list[Entity]] = {}
+        self.asked: set[tuple[str, Role]] = set()  # the words whose files have been asked for, since it was cleared
         self._sought: set[str] = set()  # the names whose definitions have been asked for
 
     @cached_property
@@ -109,18 +110,21 @@ class Program:
 
     def having(self, word: str, role: Role = Role.ANY) -> list[str]:
         """In order: the files that give a word that role, and perhaps others."""
+        self.asked.add((word, role))
         if (word, role) not in self._having:
             self.look_up([word], role)
         return self._having[word, role]
 
     def look_up(self, words: Iterable[str], role: Role) -> None:
         """Prepare for `having`. Many words at once are quicker than one by one."""
-        wanted = [word for word in dict.fromkeys(words) if (word, role) not in self._having]
+        self.asked.update(keys := dict.fromkeys((word, role) for word in words))
+        wanted = [word for word, _ in keys if (word, role) not in self._having]
         for word, paths in zip(wanted, self.catalog.having(wanted, role) if wanted else (), strict=True):
             self._having[word, role] = sorted(paths, key=lambda path: path.split("/"))
 
     def definitions(self, name: str, family: str, role: Role = Role.DEFINED) -> list[Entity]:
         """All in the checkout that has a name, but for imports, parameters and local variables."""
+        self.asked.add((name, role))
         if (key := (name, family, role)) not in self._definitions:
             self._sought.add(name)
             entities = _shared_in(self.files_among(self.having(name, role), family), name)

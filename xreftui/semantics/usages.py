@@ -11,6 +11,7 @@ from xreftui.semantics.matching import Match, match
 from xreftui.semantics.overrides import class_of_member, classes_related_to
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution
+from xreftui.semantics.symbols import symbol_of
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import NOWHERE, Sort, Trait
@@ -85,7 +86,8 @@ def usages(semantics: Semantics, target: Entity, cancelled: threading.Event) -> 
         for places in uses.open_to(semantics, target):
             if target not in semantics.resolve(*places[0]).entities:
                 yield from _judged(semantics, places, target, words)
-        for expansion in semantics.rules(target.file).expansions(target, word, is_thorough=False):
+        is_unspelled = not any(uses.by_entity.get(twin) for twin in symbol_of(semantics, target))
+        for expansion in semantics.rules(target.file).expansions(target, word, is_thorough=is_unspelled):
             yield from usages_in(semantics, expansion, word, {target: None})
 
 

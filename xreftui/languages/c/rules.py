@@ -70,6 +70,10 @@ class CRules(Rules):
             self.semantics.searches[key] = Units(self.program.having(entity.name))
         return self.linkage.sharing_unit(self.semantics.searches[key], entity.file.path)
 
+    def names_made_by_leaf(self, file: File) -> set[str] | None:
+        """A unit that nothing includes is compiled by itself."""
+        return None if self.linkage.is_included(file) else self.macros.generated.words_in(file)
+
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity]:
         return self._symbols.symbol(entity)
 

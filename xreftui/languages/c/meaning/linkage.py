@@ -78,7 +78,7 @@ class Linkage:
     def reachable(self, file: File, namesakes: list[Entity]) -> list[Entity]:
         """Without those that other units keep to themselves."""
         shared = [e for e in namesakes if not self.is_private(e) or self._share_unit(file, e.file)]
-        return shared or [e for e in namesakes if e.file.folder == file.folder and self._is_included(file)]
+        return shared or [e for e in namesakes if e.file.folder == file.folder and self.is_included(file)]
 
     def meaning(self, file: File, namesakes: list[Entity]) -> Resolution | None:
         """They stand in one namespace, and are no overloads. None if the file can mean none of them."""
@@ -187,7 +187,7 @@ class Linkage:
             return file.path in includes.direct(unit.path)
         return includes.sees(unit.path, file.path) or includes.sees(file.path, unit.path)
 
-    def _is_included(self, file: File) -> bool:
+    def is_included(self, file: File) -> bool:
         """Whether some file includes this one, which may then use what that file's other includes define."""
         naming = self._program.having(posixpath.basename(file.path)) if is_unit(file.path) else None
         return naming is None or any(file.path in self.includes.direct(path) for path in naming)

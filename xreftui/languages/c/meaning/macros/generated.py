@@ -43,6 +43,10 @@ class Generated:
         likely = (i for i in invocations if of_any_invocation or not i.words.isdisjoint(parts_of_name(name)))
         return [entity for invocation in likely for entity in self._made(file, invocation, name)]
 
+    def words_in(self, file: File) -> set[str]:
+        """All that its invocations outside functions expand to."""
+        return {word for i in declaring(self._semantics, file) for word in self._variants(file, i)[1]}
+
     def members(self, cls: Entity, name: str) -> list[Entity]:
         made = (entity for invocation in self._in_classes(cls) for entity in self._made(cls.file, invocation, name))
         return [entity for entity in made if (parent := entity.parent) and parent.sort is Sort.EXTENSION]
