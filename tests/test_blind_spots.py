@@ -13,7 +13,7 @@ from tests.conftest import require
 from tests.rewrite.projects import git, read, write
 
 TARGET = b"def target():\n    pass\n"
-CALLER = b"from lib import target\n\n\ndef caller():\n    target()\n"
+CALLER = b"from lib import target\n\n\ndef caller():\n    target()\n\n\ncaller()\n"
 CALLERS = ("-s", "target", "--relation", "callers")
 RENAME = ("-s", "target", "--replace", "goal", "--write")
 PARSING_MODULES = ["xreftui.syntax.parsing"]
@@ -81,7 +81,7 @@ def set_limits(tmp_path, monkeypatch):
 def test_the_only_caller_is_found_wherever_it_is_tracked(checkout, path):
     checkout.commit({"lib/__init__.py": TARGET, path: CALLER, ".gitignore": b"gen/\n"})
     assert checkout.ask(*CALLERS, folder="lib") == (0, [(path, 5, "caller")], [])
-    assert checkout.ask("--unreferenced", folder="lib").rows == [(path, 4, "caller")]
+    assert checkout.ask("--unreferenced", folder="lib")[:2] == (1, [])
     assert checkout.run(*RENAME, folder="lib").returncode == 0
     assert (checkout.root / path).read_bytes() == CALLER.replace(b"target", b"goal")
 
