@@ -35,9 +35,12 @@ OPEN_FILES = 256  # what a shell starts with on macOS
 def is_product_asking():
     """psutil, which the tests use, has no other way than /proc here."""
     frame = sys._getframe()
-    while frame and not frame.f_globals.get("__name__", "").startswith("xreftui."):
+    while frame:
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package in ("xreftui", "psutil"):
+            return package == "xreftui"
         frame = frame.f_back
-    return frame is not None
+    return False
 
 
 def refuse_linux(event, arguments):
