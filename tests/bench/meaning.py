@@ -66,7 +66,9 @@ class Judge:
         """Our definitions for the compiler's callee. Of a function in another unit it has only seen a prototype."""
         file = self.program.file(call.path)
         there = self.defined_at(file.named(call.word) if file else [], call)
-        there = there or self.defined_at(self.resolver.rules(asking).generated(call.word), call)
+        there = there or self.defined_at(
+            self.resolver.rules(asking).macros.generated.in_file(file, call.word, True) if file else [], call
+        )
         if call.is_defined or not self.is_linux:
             return definitions_of(self.resolver, there)
         functions = [entity for entity in self.program.definitions(call.word, "c") if entity.is_function]
@@ -130,9 +132,15 @@ class Judge:
             if call.owner != "#":
                 self.score_true_call(file, call, targets)
         for line, word in sorted(truth.seen):
-            for at in file.syntax.using(word):
-                if file.uses[at].line == line and file.uses[at].arguments is not None:
-                    self.score_certain_call(file, at, by_place.get((line, word), []))
+            calls = [
+                at
+                for at in file.syntax.using(word)
+                if file.uses[at].line == line and file.uses[at].arguments is not None
+            ]
+            true_calls = by_place.get((line, word), [])
+            # Within a macro's arguments libclang tells of only one call of a name on a line.
+            for at in calls if len(calls) == 1 or len(true_calls) > 1 else ():
+                self.score_certain_call(file, at, true_calls)
 
     def score_made(self, made):
         """Some definitions that macros make in the files and their headers, each asked for by its name alone."""

@@ -17,15 +17,16 @@ from xreftui.languages.c.meaning.namespaces import Namespaces, is_in_class
 from xreftui.languages.c.meaning.results import value_of_name
 from xreftui.languages.c.meaning.symbols import Symbols
 from xreftui.languages.c.meaning.values import is_named, pointed_to
-from xreftui.languages.c.meaning.written import has_row, is_cpp, is_marker, lowered, scope_of, signature_of, use_of
+from xreftui.languages.c.meaning.written import has_row, is_cpp, is_marker, lowered, scope_of, use_of
+from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import own_instance
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.resolution import Resolution
-from xreftui.semantics.values import UNKNOWN, Outside, Product, Static, Value, parts_of, union
+from xreftui.semantics.values import UNKNOWN, Function, Instance, Outside, Product, Static, Value, parts_of, union
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Use, Want
 
 _C = Dialect("c")
 _CPP = replace(_C, implicit_self=True, overloads=True, counts_arguments=True, call_method="operator()")
@@ -41,12 +42,10 @@ class CRules(Rules):
         self.classes = Classes(semantics, self.macros.generated)
         self._lookup = Lookup(semantics, self.linkage, self.namespaces, self.classes, self.macros)
         self._symbols = Symbols(semantics, self.linkage, self.namespaces, self.classes, self.macros)
-        self._file: File | None = None
 
     # Names
 
     def resolve(self, file: File, use: int) -> Resolution | None:
-        self._file = file
         if file.uses[use].link is Link.CONSTRUCTOR:
             return constructors.constructed_by(self.semantics, file, file.uses[use])
         return self._lookup.resolve(file, use)
@@ -79,6 +78,11 @@ class CRules(Rules):
 
     def other_names(self, entity: Entity) -> Sequence[str]:
         return self.macros.generated.names_of_body(entity)
+
+    def is_public(self, entity: Entity) -> bool:
+        """What a header in a folder `include` declares, and what is exported to other modules."""
+        parts = [part for part in self._symbols.symbol(entity) if has_row(part)]
+        return any("/include/" in f"/{part.file.path}" or self.linkage.is_exported(part) for part in parts)
 
     def why_name_is_fixed(self, entity: Entity) -> str:
         return self.macros.why_name_is_fixed(entity)
@@ -115,11 +119,18 @@ class CRules(Rules):
     def builtin(self, name: str) -> None:
         """The built-in types are no classes: see `meaning/values.py`."""
 
+    def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
+        has_arguments = any(parts_of(base) for base in bases)
+        return templates.linearised(self.semantics, own, ancestries) if has_arguments else None
+
     def type_parameters(self, entity: Entity) -> Sequence[Entity]:
         return templates.type_parameters(entity)
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         return self.classes.member(file, receiver, name, want)
+
+    def is_accessible(self, file: File, use: Use, entity: Entity) -> bool:
+        return conversions.can_deduce(self.semantics, file, use, entity)
 
     def overrides(self, method: Entity, base: Entity) -> bool:
         return self.classes.overrides(method, base)
@@ -153,6 +164,12 @@ class CRules(Rules):
         return None
 
     def call(self, file: File, callee: Value, arguments: Sequence[Term]) -> Value | None:
+        if (
+            isinstance(callee, Function)
+            and len(callee.entities) > 1
+            and (own := self.classes.as_called(callee)) != callee
+        ):
+            return call_result(self.semantics, file, own, arguments)
         function = pointed_to(callee) or callee
         return parts_of(function)[0] if is_named(function, CALLABLE) else None
 
@@ -160,11 +177,10 @@ class CRules(Rules):
         if not any(self.namespaces.has_overloads(function.file) for function in functions):
             return True
         declared = [e for e in functions if e.is_member or e.has(Trait.DECLARATION)] or functions
-        return len(functions) == 1 or len(set(map(signature_of, declared))) == 1
+        return len(functions) == 1 or len(set(map(self.classes.signature, declared))) == 1
 
     def fit(self, argument: Value, parameter: Value) -> Fit:
-        assert self._file, "arguments are compared only for a use"
-        return conversions.fit(self.semantics, self._file, argument, parameter)
+        return conversions.fit(self.semantics, argument, parameter)
 
     # Functions as values
 

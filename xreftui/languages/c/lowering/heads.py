@@ -128,6 +128,13 @@ class Head:
         is_named = last > start and self.parser.is_plain_name(last) and self.words[last - 1] != "::"
         return parameter._replace(name=last if is_named and self.words[last] != "class" else None)
 
+    @cached_property
+    def is_constrained(self) -> bool:
+        """Whether a template may refuse the types that are deduced for it. Any default of a parameter may do so."""
+        words = self.words[self._start : self.tokens.last]
+        has_default = any(parameter.default < parameter.end for parameter in self.template_parameters)
+        return has_default or any(word == "requires" or word.startswith("enable_if") for word in words)
+
     @property
     def specialises(self) -> bool:
         return self.words[self.name + 1] == "<" and self.tokens.opens(self.name + 1)

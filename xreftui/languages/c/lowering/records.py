@@ -9,7 +9,7 @@ from xreftui.languages.c.lowering.columns import LOCALS, Columns, Lazy
 from xreftui.languages.c.lowering.expressions import Parser
 from xreftui.languages.c.lowering.heads import Head, Parameter
 from xreftui.languages.c.lowering.tokens import spelled
-from xreftui.languages.c.lowering.types import Names
+from xreftui.languages.c.lowering.types import SCALAR_WORDS, Names
 from xreftui.languages.c.reading.shapes import Local
 from xreftui.model.reference import Kind
 from xreftui.syntax import terms
@@ -317,6 +317,28 @@ class Used(Named, dict=True, gc=True):
             return ()
         has_some = self.source.columns.text.after(self.end).startswith("<") and self.parser.tokens.opens(self.token + 1)
         return self.parser.type_arguments(self.token + 1) if has_some else ()
+
+    @property
+    def is_pasted(self) -> bool:
+        """Beside a `##` in a macro's body, it is only a part of a name."""
+        columns = self.source.columns
+        if self.holder == NOWHERE or columns.row(self.holder).sort is not Sort.MACRO:
+            return False
+        return columns.text.after(self.end).startswith("##") or columns.text.before(self.offset).endswith("##")
+
+    @property
+    def is_head_in_macro(self) -> bool:
+        """Whether it is the name of a function that a macro's body defines."""
+        if (
+            self.arguments is None
+            or self.holder == NOWHERE
+            or self.source.columns.row(self.holder).sort is not Sort.MACRO
+        ):
+            return False
+        parser, before = self.parser, self.parser.start_of_name(self.token) - 1
+        is_after_type = parser.words[before] in ("*", "&", ">", *SCALAR_WORDS) or parser.is_plain_name(before)
+        is_in_body = parser.tokens.offsets[before] > self.source.definitions[self.holder].offset
+        return is_after_type and is_in_body and parser.words[parser.partner[self.argument_list] + 1] in ("{", "const")
 
     @cached_property
     def is_import(self) -> bool:

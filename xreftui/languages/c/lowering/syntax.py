@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import cast
 
 from xreftui.languages.c.lowering.columns import LOCALS, MADE, Columns, Lazy
 from xreftui.languages.c.lowering.constructions import construction_at
@@ -66,20 +67,31 @@ class Lowered(Syntax, Source):
 
     def _argument(self, number: int) -> Term:
         """Arguments are numbered by their call and their position."""
-        call: Used = self.uses[number // MANY]
+        call = self.used(number // MANY)
         spans = call.parser.tokens.items(call.argument_list)
         return call.parser.expression(*spans[number % MANY]) if number % MANY < len(spans) else None
 
+    def used(self, at: int) -> Used:
+        return cast(Used, self.uses[at])
+
     def head(self, at: int) -> Head:
         if at not in self._heads:
-            definition: Declared = self.definitions[at]
+            definition = cast(Declared, self.definitions[at])
             scope = definition.scope if definition.body == NOWHERE else at
             self._heads[at] = Head(definition.row, self.columns.head_tokens(at), definition.offset, self, scope)
         return self._heads[at]
 
     # The names that a parser meets
 
-    def type_name(self, name: str, offset: int, scope: int, qualifier: Term) -> int:
+    def type_name(self, name: str, offset: int, scope: int, qualifier: Term) -> Term:
+        at = self.columns.use_at(offset) if qualifier is None and scope else None
+        if at is not None and not self.columns.introduces(at) and (use := self.used(at)).name == name:
+            if self.parameter_of_macro(use) or use.is_pasted:
+                return None
+            local = self.local(use) if use.is_local else None
+            if local and self.definitions[local].sort is Sort.VARIABLE:  # a typedef in a function
+                return terms.TypeOf(terms.Defined(local))
+
         def make(_: int) -> Use:
             link = Link.NONE if qualifier is None else Link.SCOPE
             place = self.columns.text.place(offset)
@@ -92,7 +104,7 @@ class Lowered(Syntax, Source):
             return None
         if self.columns.introduces(at):
             return terms.Defined(LOCALS + at)
-        use: Used = self.uses[at]
+        use = self.used(at)
         is_plain = use.is_local or (use.link is Link.MEMBER and use.arguments is None)
         return at if is_plain else terms.Special(NAME, (at,))
 
@@ -127,7 +139,7 @@ class Lowered(Syntax, Source):
         return [*held, *(made for at in held if (made := self.construction_at(at)) is not None)]
 
     def construction_at(self, at: int) -> int | None:
-        return construction_at(self.uses[at])
+        return construction_at(self.used(at))
 
     def _rows_held_by(self, definition: int) -> list[int]:
         row = self.columns.row(definition)
@@ -195,7 +207,7 @@ class Lowered(Syntax, Source):
         if self.columns.path.endswith(".c") or not self.columns.has_word("using"):
             return []
         matches = ((match, self.columns.use_at(match.start(3))) for match in _USING.finditer(self.columns.text.code))
-        return [self._using(match, self.uses[at]) for match, at in matches if at is not None]
+        return [self._using(match, self.used(at)) for match, at in matches if at is not None]
 
     def _using(self, match: re.Match[str], use: Used) -> Using:
         if match[1]:

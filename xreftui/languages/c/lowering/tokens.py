@@ -115,7 +115,7 @@ class Tokens:
         for at in [at for at, word in enumerate(words) if word in _MARKS]:
             word = words[at]
             if word in OPENING or (word in _ENDS_COMPARISON and open_ and not self._is_in_type(at)):
-                while open_ and words[open_[-1]] == "<":
+                while open_ and words[open_[-1]] == "<" and (word in ")]};" or words[open_[-1] - 1] != "template"):
                     open_.pop()
             if word in "([{" or (word == "<" and has_templates and self._may_be_template(at - 1)):
                 open_.append(at)

@@ -38,7 +38,7 @@ from xreftui.semantics.inference import receiver_bindings
 from xreftui.semantics.members import declared_in, inherited, member
 from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
-from xreftui.semantics.values import Instance, Static, Union, Unknown, Value, union
+from xreftui.semantics.values import Function, Instance, Static, Union, Unknown, Value, union
 from xreftui.syntax.tree import Sort, Trait, Want
 
 
@@ -53,14 +53,27 @@ class Classes:
         if want is Want.TYPE and (is_type_parameter(instance) or is_dependent(instance)):
             return outside(Static(dependent(instance, name)))
         if is_dependent(instance) or (isinstance(receiver, Static) and isinstance(instance, Union | Unknown)):
-            return member(self._semantics, file, _as(receiver, settled(self._semantics, file, instance)), name, want)
+            return member(self._semantics, file, _as(receiver, settled(self._semantics, instance)), name, want)
         if (pointed := pointed_to(instance)) is not None:
             return member(self._semantics, file, pointed, name, want)
         if is_built_in(instance):  # which has no members, so the type was misread
             return unknown(name, "")
         if isinstance(instance, Union) and _are_variants(instance.options):
             return self._in_variants(instance, name, want)
-        return self.in_class(receiver, name, want) if class_in(instance) else None
+        if class_in(instance) is None:
+            return None
+        return self.in_class(receiver, name, want) or self._in_given_base(file, receiver, instance, name, want)
+
+    def _in_given_base(self, file: File, receiver: Value, instance: Value, name: str, want: Want) -> Resolution | None:
+        """In a base that the arguments of a template decide."""
+        semantics, cls = self._semantics, class_in(instance)
+        assert cls
+        pairs = zip(ancestry(semantics, own_instance(semantics, cls)), ancestry(semantics, instance), strict=False)
+        bases = (
+            settled(semantics, base) for written, base in pairs if is_type_parameter(written) or is_dependent(written)
+        )
+        ways = [member(semantics, file, _as(receiver, base), name, want) for base in bases if class_in(base) is not cls]
+        return min(ways, key=lambda way: (not way.entities, not way.unknown), default=None)
 
     def _in_variants(self, variants: Union, name: str, want: Want) -> Resolution | None:
         """Of a struct that `#if` defines in several ways."""
@@ -87,6 +100,13 @@ class Classes:
         declared = self._with_specialised(declared, instance, rivals, name)
         dispatches = not isinstance(receiver, Static) and any(map(self.is_virtual, declared.entities))
         return declared.through(_as(receiver, instance), dispatches=dispatches)
+
+    def as_called(self, method: Function) -> Function:
+        """Without its variants in specialisations, whose parameters the receiver does not bind."""
+        receiver = method.receiver.instance if isinstance(method.receiver, Static) else method.receiver
+        classes = set(map(class_of, ancestry(self._semantics, receiver))) if receiver else set()
+        own = tuple(e for e in method.entities if not (cls := e.parent) or cls in classes or cls.sort is not Sort.TYPE)
+        return replace(method, entities=own or method.entities)
 
     def _injected(self, instance: Instance, name: str) -> Resolution | None:
         """A class has its own name, and those of its bases, for members."""
@@ -182,11 +202,22 @@ class Classes:
         if owner is None or is_out_of_line(declaration):
             return [member]
         namesakes = [e for cls in self._variants(owner) for e in declared_in(self._semantics, cls, member.name)]
-        alike = [e for e in namesakes if has_row(e) and signature_of(e) == signature_of(declaration)] or [declaration]
+        alike = [e for e in namesakes if has_row(e) and self.signature(e) == self.signature(declaration)] or [
+            declaration
+        ]
         if not any(map(_may_be_defined_outside, alike)):
             return alike
         bodies = self._out_of_line(declaration)
         return [*alike, *(body for body in bodies if not set(self.declarations(body)).isdisjoint(alike))]
+
+    def signature(self, member: Entity) -> tuple[str, ...]:
+        """A partial specialisation may spell its parameters otherwise than the one method that it stands in for."""
+        cls = member.parent
+        if cls is None or not is_specialisation(cls) or (template := self._variants(cls)[0]) is cls:
+            return signature_of(member)
+        namesakes = declared_in(self._semantics, template, member.name)
+        counterparts = {signature_of(e) for e in namesakes if len(signature_of(e)) == len(signature_of(member))}
+        return counterparts.pop() if len(counterparts) == 1 else signature_of(member)
 
     def _variants(self, cls: Entity) -> list[Entity]:
         """Its definitions in its own file, with the partial specialisations that traits choose between."""

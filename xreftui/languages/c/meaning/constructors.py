@@ -31,7 +31,7 @@ def made_by(semantics: Semantics, file: File, at: int) -> Value:
 
 def constructed_by(semantics: Semantics, file: File, construction: Use) -> Resolution:
     """A type that is written and not known is none of the checkout's classes. What a container holds may be any."""
-    instance = settled(semantics, file, semantics.type_of(file, construction.receiver))
+    instance = settled(semantics, semantics.type_of(file, construction.receiver))
     is_open = isinstance(instance, Unknown) and construction.name in MAKERS
     is_copy = len(construction.arguments or ()) == 1 and _is_copy(semantics, file, construction, instance)
     return outside(Static(instance) if (class_in(instance) and not is_copy) or is_open else Outside())

@@ -21,27 +21,26 @@ from xreftui.semantics.members import constructors
 from xreftui.semantics.memo import query
 from xreftui.semantics.signatures import declared_type, takes
 from xreftui.semantics.values import NULL, Function, Instance, Outside, Union, Unknown, Value, parts_of
-from xreftui.syntax.tree import Sort, Trait
+from xreftui.syntax.tree import Sort, Trait, Use
 
 
-def fit(semantics: Semantics, file: File, argument: Value, parameter: Value) -> Fit:
-    """`file` is any, for the look-ups."""
-    argument, parameter = settled(semantics, file, argument), settled(semantics, file, parameter)
+def fit(semantics: Semantics, argument: Value, parameter: Value) -> Fit:
+    argument, parameter = settled(semantics, argument), settled(semantics, parameter)
     if isinstance(argument, Union) and argument != NULL:
-        fits = {fit(semantics, file, option, parameter) for option in argument.options}
+        fits = {fit(semantics, option, parameter) for option in argument.options}
         return Fit.MAYBE if Fit.NO in fits and len(fits) > 1 else min(fits)
-    standard = _standard(semantics, file, argument, parameter)
+    standard = _standard(semantics, argument, parameter)
     if standard is not Fit.NO:
         return standard
     ways = [
-        *_by_constructors(semantics, file, argument, parameter),
-        *_by_operators(semantics, file, argument, parameter),
+        *_by_constructors(semantics, argument, parameter),
+        *_by_operators(semantics, argument, parameter),
     ]
     return min(max(ways, default=Fit.NO), Fit.CONVERTED)
 
 
-def _standard(semantics: Semantics, file: File, argument: Value, parameter: Value) -> Fit:
-    argument, parameter = settled(semantics, file, argument), settled(semantics, file, parameter)
+def _standard(semantics: Semantics, argument: Value, parameter: Value) -> Fit:
+    argument, parameter = settled(semantics, argument), settled(semantics, parameter)
     if not isinstance(parameter, Instance | Outside) or is_type_parameter(parameter) or is_type_parameter(argument):
         return Fit.EXACT if argument == parameter and is_type_parameter(parameter) else Fit.MAYBE
     if argument == NULL:
@@ -53,7 +52,7 @@ def _standard(semantics: Semantics, file: File, argument: Value, parameter: Valu
     if _is_opaque(argument) or _is_opaque(parameter):
         return _of_opaque(semantics, argument, parameter)
     if (pointed := pointed_to(argument)) is not None:
-        return _of_pointer(semantics, file, pointed, parameter)
+        return _of_pointer(semantics, pointed, parameter)
     if isinstance(argument, Outside):
         return _of_scalar(argument, parameter)
     if is_scalar(parameter):
@@ -91,15 +90,15 @@ def _of_scalar(argument: Outside, parameter: Value) -> Fit:
     return Fit.SUBTYPE if argument.name == ZERO and pointed_to(parameter) is not None else Fit.NO
 
 
-def _of_pointer(semantics: Semantics, file: File, pointed: Value, parameter: Value) -> Fit:
+def _of_pointer(semantics: Semantics, pointed: Value, parameter: Value) -> Fit:
     if (wanted := pointed_to(parameter)) is None:
         is_callable = is_named(pointed, CALLABLE) and _takes_function(parameter)
         return Fit.SUBTYPE if is_named(parameter, "bool") or is_callable else Fit.NO
-    pointed, wanted = settled(semantics, file, pointed), settled(semantics, file, wanted)
+    pointed, wanted = settled(semantics, pointed), settled(semantics, wanted)
     if class_in(pointed) and class_in(wanted):
         assert isinstance(pointed, Instance)
         return _of_object(semantics, pointed, wanted)
-    is_same = matches(wanted, pointed, (), {})
+    is_same = matches(wanted, pointed, _deduced_in(wanted), {})
     if is_same is False:
         return Fit.SUBTYPE if is_named(wanted, "void") else Fit.NO
     return Fit.EXACT if is_same else Fit.MAYBE
@@ -128,19 +127,37 @@ def _of_object(semantics: Semantics, argument: Instance, parameter: Value) -> Fi
 
 
 def _deduced_in(parameter: Value) -> list[Entity]:
-    """The parameters of function templates in a type, for which any type is deduced."""
+    """The parameters of function templates in a type, for which any type at all is deduced."""
     cls = class_of(parameter)
     if cls and cls.sort is Sort.TYPE_PARAMETER:
-        return [cls] if (owner := cls.parent) and owner.is_function else []
+        owner = cls.parent
+        return [cls] if owner and owner.is_function and not head_of(owner).is_constrained else []
     return [deduced for part in parts_of(parameter) for deduced in _deduced_in(part)]
 
 
-def _by_constructors(semantics: Semantics, file: File, argument: Value, parameter: Value) -> list[Fit]:
+def can_deduce(semantics: Semantics, file: File, use: Use, function: Entity) -> bool:
+    """False for what is no template though the call has a template's arguments, and where two arguments disagree."""
+    if not function.definition.type_parameters:
+        return not use.type_arguments
+    deduced: dict[Entity, Value] = {}
+    free = [function.file.entity(at) for at in function.definition.type_parameters[len(use.type_arguments) :]]
+    for argument, parameter in zip(use.arguments or (), function.parameters, strict=False):
+        wanted = class_of(declared_type(semantics, parameter))
+        if wanted in free and wanted and not wanted.has(Trait.VARIADIC):
+            given = settled(semantics, semantics.value_of(file, argument))
+            is_object = class_in(given) or class_in(deduced.get(wanted, given))
+            if is_object and matches(deduced.setdefault(wanted, given), given, (), {}) is False:
+                return False
+            deduced.setdefault(wanted, given)
+    return True
+
+
+def _by_constructors(semantics: Semantics, argument: Value, parameter: Value) -> list[Fit]:
     if not isinstance(parameter, Instance) or class_in(parameter) is None:
         return []
     bindings = bindings_of(semantics, parameter)
     sources = (substitute(source, bindings) for source in _converted_from(semantics, parameter.cls))
-    return [_standard(semantics, file, argument, source) for source in sources]
+    return [_standard(semantics, argument, source) for source in sources]
 
 
 @query(in_cycle=[])
@@ -161,14 +178,14 @@ def _inherits_constructors(binding: Entity) -> bool:
     return lowered(binding.file).columns.text.before(binding.definition.offset).count(binding.name) > 0
 
 
-def _by_operators(semantics: Semantics, file: File, argument: Value, parameter: Value) -> list[Fit]:
+def _by_operators(semantics: Semantics, argument: Value, parameter: Value) -> list[Fit]:
     fits = []
     for ancestor in ancestry(semantics, argument):
         if isinstance(ancestor, Instance) and class_in(ancestor):
             results = (
                 substitute(to, bindings_of(semantics, ancestor)) for to in _converted_to(semantics, ancestor.cls)
             )
-            fits += [_standard(semantics, file, result, parameter) for result in results]
+            fits += [_standard(semantics, result, parameter) for result in results]
     return fits
 
 

@@ -44,7 +44,7 @@ class Linkage:
     def __init__(self, program: Program) -> None:
         self._program, self.includes = program, Includes(program)
         self.is_linked, self._leaves_room = cache(self._is_linked), cache(self._may_be_replaced)
-        self._is_exported = cache(self._is_named_in_export)
+        self.is_exported = cache(self._is_named_in_export)
 
     def _is_linked(self, entity: Entity) -> bool:
         """Whether the linker joins it with its namesakes in other units."""
@@ -135,7 +135,7 @@ class Linkage:
     def _usual(self, file: File, inline: list[Entity], linked: list[Entity], prototypes: list[Entity]) -> list[Entity]:
         """As with a virtual method, the shared definition is the one that is named, and a part's may replace it."""
         shared = [entity for entity in linked if self.includes.is_in_part_of(file.path, entity.file.path)]
-        shared = list(filter(self._is_exported, shared)) or shared
+        shared = list(filter(self.is_exported, shared)) or shared
         public = [entity for entity in inline if "include/" in entity.file.path]
         return [*public, *shared] if self._are_variants(shared, prototypes) else []
 

@@ -13,7 +13,7 @@ from xreftui.languages.c.meaning.macros.expanded import Expansion
 from xreftui.languages.c.meaning.macros.inline import Effect
 from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import GLOBAL, Form, Levels, Namespaces, is_in_class, namespace_of, usable
-from xreftui.languages.c.meaning.values import class_in
+from xreftui.languages.c.meaning.values import class_in, is_type_parameter
 from xreftui.languages.c.meaning.written import (
     Path,
     has_row,
@@ -28,11 +28,12 @@ from xreftui.languages.c.meaning.written import (
 )
 from xreftui.semantics.bindings import meaning_of
 from xreftui.semantics.classes import ancestry, own_instance, owner_of, subject_of, unseen_ancestors
-from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.contracts import Fit, Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of
 from xreftui.semantics.members import member
 from xreftui.semantics.memo import query
+from xreftui.semantics.overloads import applicability
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside, unknown
 from xreftui.semantics.values import (
     UNKNOWN,
@@ -123,13 +124,17 @@ class Lookup:
     def resolve(self, file: File, at: int) -> Resolution | None:
         """None for a member of an object, which the general rule finds."""
         use = use_of(file, at)
+        if isinstance(use, Used) and ((use.link is Link.MEMBER and use.is_pasted) or use.is_head_in_macro):
+            return self._local(file, use) or outside()
         if use.link is not Link.NONE:
             return self._local(file, use) or (self._qualified(file, use) if use.link is Link.SCOPE else None)
         effect = self._macros.inline.effect_on(file, at) if use.arguments is None else Effect.NONE
         if Effect.MEMBER in effect and (as_member := self._macros.inline.as_member(file, at)) is not None:
             return self._semantics.resolve(file, as_member)
         resolution = self._local(file, use) or self._of_generated_signature(file, use)
-        is_only_part = (Effect.CONSUMED in effect and Effect.KEPT not in effect) or _is_pasted(file, use)
+        is_only_part = (Effect.CONSUMED in effect and Effect.KEPT not in effect) or (
+            isinstance(use, Used) and use.is_pasted
+        )
         if resolution is None and is_only_part and not self._macros.library.macros(file, use.name):
             return Resolution(tuple(self._macros.generated.made_from(file, use.offset)), value=UNKNOWN)
         if resolution is None and self._namespaces.has_overloads(file):
@@ -208,8 +213,10 @@ class Lookup:
         form = form or Form.of(use)
         may_be_own = isinstance(file, Expansion) or not self._namespaces.is_declared_for(file, use.name, form)
         own = self._macros.generated.in_file(file, use.name) if may_be_own else []
+        if levels and form is Form.CALL and not file.is_prelude:
+            own = [*own, *self._macros.overloads(use.name)]
         resolution = self._among(file, use, form, levels, own)
-        if resolution and any(map(is_defined, resolution.certain or resolution.candidates)):
+        if resolution and (resolution.is_outside or any(map(is_defined, resolution.certain or resolution.candidates))):
             return resolution
         if file.is_prelude or (resolution and resolution.entities[0].file.is_prelude) or _may_name_namespace(file, use):
             return resolution
@@ -226,7 +233,18 @@ class Lookup:
         namesakes = (*self._namespaces.visible(file, use.name, form, levels), *made, *self._imported(file, use))
         if form is Form.CALL and use.link is Link.NONE and all(entity.is_function for entity in namesakes):
             namesakes = (*namesakes, *self._by_arguments(file, use, namesakes))
-        return self._typed(self._namespaces.choose(file, use, list(dict.fromkeys(namesakes))))
+        chosen = self._namespaces.choose(file, use, list(dict.fromkeys(namesakes)))
+        return self._typed(chosen and self._unless_standard(file, use, chosen))
+
+    def _unless_standard(self, file: File, use: Named, chosen: Resolution) -> Resolution:
+        """What the checkout adds to `std` stands beside that namespace's own overloads, which are not at hand."""
+        added = [e for e in chosen.entities if e.is_function and namespace_of(e) == ("std",) and not e.file.is_prelude]
+        if not added or len(added) < len(chosen.entities) or use.arguments is None:
+            return chosen
+        best = max(applicability(self._semantics, file, function, use.arguments, None) for function in added)
+        if best is Fit.NO:
+            return outside()
+        return chosen if best is Fit.EXACT else chosen.doubted(f"whether the standard library's `{use.name}` is meant")
 
     def _imported(self, file: File, use: Named) -> list[Entity]:
         """By the file's `using a::name;` outside any class or function."""
@@ -246,7 +264,8 @@ class Lookup:
             return []
         values = [self._semantics.value_of(file, argument) for argument in use.arguments]
         associated = {path for value in values for path in self._associated(value)}
-        return [entity for entity in elsewhere if namespace_of(entity) in associated]
+        is_open = any(isinstance(value, Unknown) or is_type_parameter(value) for value in values)
+        return [e for e in elsewhere if namespace_of(e) in associated or (is_open and not e.file.is_prelude)]
 
     def _associated(self, value: Value) -> Iterator[Path]:
         for ancestor in ancestry(self._semantics, value):
@@ -295,6 +314,8 @@ class Lookup:
         if is_cpp(file) and written[:1] != ("std",) and (elsewhere := self._in_other_namespace(file, use, written)):
             return elsewhere
         declared = self._only_declared(use) if isinstance(use, Used) else ()
+        if Form.of(use) is Form.TAG:  # it is no alias, whatever else it is
+            return Resolution(declared, value=Static(Outside(name, is_exact=True)))
         is_generated = (
             is_cpp(file) and written[:1] != ("std",) and self._linkage.includes.may_lack_own_header(file.path)
         )
@@ -322,7 +343,7 @@ class Lookup:
         """A name in the place of a type that is none: a macro, or an operand that was taken for a type."""
         if not isinstance(use, Used):
             macros = [e for e in self._namespaces.namesakes(use.name, Form.VALUE) if e.sort is Sort.MACRO]
-            resolution = self._namespaces.meaning_of_symbol(file, macros)
+            resolution = self._namespaces.meaning_of_symbol(file, [e for e in macros if self._linkage.is_seen(file, e)])
             types = (self._replacement(macro) for macro in (resolution.entities if resolution else ()))
             return resolution and replace(resolution, value=Static(union(types)))
         levels = surroundings(self._semantics, file, use.scope).levels if is_cpp(file) else None
@@ -365,14 +386,6 @@ class Lookup:
             if lowered(header).usings_of(name, Sort.IMPORT) or any(u.namespace[-1:] == (space,) for u in usings):
                 return True
         return False
-
-
-def _is_pasted(file: File, use: Named) -> bool:
-    """Beside a `##` in a macro's body, it is only a part of a name."""
-    if use.holder == NOWHERE or not isinstance(use, Used) or file.entity(use.holder).sort is not Sort.MACRO:
-        return False
-    text = lowered(file).columns.text
-    return text.after(use.end).startswith("##") or text.before(use.offset).endswith("##")
 
 
 def _may_name_namespace(file: File, use: Named) -> bool:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from msgspec.structs import replace
 
 from xreftui.languages.c.lowering.records import Named
+from xreftui.languages.c.meaning.conversions import can_deduce
 from xreftui.languages.c.meaning.includes import is_unit
 from xreftui.languages.c.meaning.linkage import Linkage
 from xreftui.languages.c.meaning.written import (
@@ -144,7 +145,9 @@ class Namespaces:
         symbols = self._symbols(file, namesakes)
         if len(symbols) > 1 and use.arguments is not None and all(symbol[0].is_function for symbol in symbols):
             declared = {_with_defaults(symbol): symbol for symbol in symbols}
-            symbols = [declared[e] for e in best_overloads(self._semantics, file, list(declared), use.arguments, None)]
+            viable = [function for function in declared if can_deduce(self._semantics, file, use, function)]
+            chosen = best_overloads(self._semantics, file, viable or list(declared), use.arguments, None)
+            symbols = [declared[function] for function in chosen]
         ways = [way for symbol in symbols if (way := self.meaning_of_symbol(file, symbol))]
         if len(ways) < 2:
             return ways[0] if ways else None
@@ -159,6 +162,7 @@ class Namespaces:
         grouped: dict[object, list[Entity]] = {}
         macros = [entity for entity in namesakes if entity.sort is Sort.MACRO]
         others = [entity for entity in namesakes if entity.sort is not Sort.MACRO]
+        others = [entity for entity in others if entity.is_type or not is_out_of_line(entity)] or others
         for entity in others:
             grouped.setdefault((namespace_of(entity), len(others) > 1 and signature_of(entity)), []).append(entity)
         symbols = list(grouped.values())

@@ -1,5 +1,7 @@
 """The types of expressions with operators."""
 
+from collections.abc import Sequence
+
 from xreftui.languages.c.lowering.expressions import (
     ADDRESS,
     ARROW,
@@ -10,7 +12,8 @@ from xreftui.languages.c.lowering.expressions import (
     PART,
     ZERO,
 )
-from xreftui.languages.c.meaning.values import built_in, class_in, is_scalar, pointed_to, pointer_to, settled
+from xreftui.languages.c.lowering.types import CALLABLE
+from xreftui.languages.c.meaning.values import built_in, class_in, is_named, is_scalar, pointed_to, pointer_to, settled
 from xreftui.languages.c.meaning.written import is_enum
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.contracts import Semantics
@@ -31,16 +34,16 @@ def evaluate(semantics: Semantics, file: File, term: terms.Special) -> Value:
     first, *others = term.operands
     if term.name == PART:
         assert isinstance(first, terms.Item)
-        whole = settled(semantics, file, semantics.value_of(file, first.of))
+        whole = settled(semantics, semantics.value_of(file, first.of))
         return _part(semantics, whole, first.position)
-    operand = settled(semantics, file, semantics.value_of(file, first))
+    operand = settled(semantics, semantics.value_of(file, first))
     if term.name == "?":
-        return _conditional(operand, settled(semantics, file, semantics.value_of(file, others[0])))
+        return _conditional(operand, settled(semantics, semantics.value_of(file, others[0])))
     options = operand.options if isinstance(operand, Union) and operand != NULL else (operand,)
-    return union(_applied(semantics, file, term.name, option, others) for option in options)
+    return union(_applied(semantics, file, term.name, option, term.operands) for option in options)
 
 
-def _applied(semantics: Semantics, file: File, operator: str, operand: Value, others: list[Term]) -> Value:
+def _applied(semantics: Semantics, file: File, operator: str, operand: Value, operands: Sequence[Term]) -> Value:
     if isinstance(operand, Unknown):
         return pointer_to(operand) if operator == ADDRESS else operand
     if operator == ADDRESS:
@@ -52,17 +55,31 @@ def _applied(semantics: Semantics, file: File, operator: str, operand: Value, ot
         return evaluate_unary(semantics, file, DEREFERENCE, cursor)
     if operator in (DEREFERENCE, INDEX):
         return evaluate_unary(semantics, file, operator, operand)
-    if (cls := class_in(operand)) and not is_enum(cls):
-        return _invoked(semantics, file, operand, f"operator{operator}", *others) or UNKNOWN
-    return _arithmetic(operator, operand, settled(semantics, file, semantics.value_of(file, others[0])))
+    return _binary(
+        semantics, file, operator, operand, settled(semantics, semantics.value_of(file, operands[1])), operands
+    )
+
+
+def _binary(semantics: Semantics, file: File, sign: str, left: Value, right: Value, operands: Sequence[Term]) -> Value:
+    """An operator that is no method is sought beside the classes of its operands."""
+    classes = [cls for cls in map(class_in, (left, right)) if cls and not is_enum(cls)]
+    if not classes:
+        return _arithmetic(sign, left, right)
+    name = f"operator{sign}"
+    methods = member(semantics, file, left, name, Want.FUNCTION).entities if class_in(left) else ()
+    if any(method.definition.parameters for method in methods):  # and so not only the one with a single operand
+        return _invoked(semantics, file, left, name, operands[1]) or UNKNOWN
+    namesakes = dict.fromkeys(entity for cls in classes for entity in cls.file.named(name))
+    free = tuple(entity for entity in namesakes if not entity.has(Trait.METHOD) and len(entity.parameters) == 2)
+    return settled(semantics, call_result(semantics, file, Function(free), operands)) if free else UNKNOWN
 
 
 def evaluate_unary(semantics: Semantics, file: File, operator: str, operand: Value) -> Value:
     if isinstance(operand, Union) and operand != NULL:
         return union(evaluate_unary(semantics, file, operator, option) for option in operand.options)
     if (pointed := pointed_to(operand)) is not None:
-        return settled(semantics, file, pointed)
-    if isinstance(operand, Unknown) or (isinstance(operand, Outside) and operand.is_exact):
+        return settled(semantics, pointed)
+    if isinstance(operand, Unknown) or is_named(operand, CALLABLE):
         return operand  # a pointer to a function is called with or without `*`
     name, arguments = ("operator*", ()) if operator == DEREFERENCE else ("operator[]", (None,))
     return _invoked(semantics, file, operand, name, *arguments) or UNKNOWN
@@ -87,7 +104,7 @@ def _invoked(semantics: Semantics, file: File, receiver: Value, name: str, *argu
     if not resolution.entities:
         is_open = resolution.unknown and not resolution.because.startswith("where")
         return UNKNOWN if is_open or resolution.is_outside else None
-    return settled(semantics, file, call_result(semantics, file, value_of_resolution(semantics, resolution), arguments))
+    return settled(semantics, call_result(semantics, file, value_of_resolution(semantics, resolution), arguments))
 
 
 def _arithmetic(operator: str, left: Value, right: Value) -> Value:

@@ -17,12 +17,9 @@ def value_of_name(semantics: Semantics, inline: Inline, file: File, at: int) -> 
     if meant and all(entity.sort is Sort.MACRO for entity in meant):
         value = _expanded(semantics, file, inline, at) if use.is_spelled else UNKNOWN
         return explained(value, f"what `{use.name}` expands to")
-    meant_code = [entity for entity in meant if entity.sort is not Sort.MACRO]
-    value = settled(
-        semantics,
-        file,
-        semantics.value_of(file, at) if len(meant_code) == len(meant) else _of_variant(semantics, file, at, meant_code),
-    )
+    variants = [entity for entity in meant if entity.sort is not Sort.MACRO]
+    is_plain = len(variants) == len(meant)
+    value = settled(semantics, semantics.value_of(file, at) if is_plain else _of_variant(semantics, file, at, variants))
     if isinstance(value, Unknown) and meant and all(map(_is_conversion, meant)) and use.type_arguments:
         return _converted(semantics, file, at)
     return value

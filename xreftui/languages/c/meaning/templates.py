@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from xreftui.languages.c.meaning.values import is_dependent, is_type_parameter
+from xreftui.languages.c.meaning.values import is_dependent, is_type_parameter, settled
 from xreftui.languages.c.meaning.written import ends_alike, has_row, head_of, is_defined, is_specialisation, scope_of
-from xreftui.semantics.classes import class_of
+from xreftui.semantics.classes import ancestry, class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of
@@ -18,6 +18,7 @@ from xreftui.semantics.values import (
     Instance,
     Outside,
     Product,
+    Unknown,
     Value,
     bounded,
     parts_of,
@@ -33,6 +34,17 @@ def type_parameters(entity: Entity) -> list[Entity]:
             break
         entity = parent
     return [entity.file.entity(at) for at in entity.definition.type_parameters]
+
+
+def linearised(semantics: Semantics, own: Instance, ancestries: list[list[Value]]) -> list[Value]:
+    """A template may derive from its parameter, or from a member of that. What stands for it has bases in turn."""
+    order: dict[object, Value] = {}
+    for ancestor in (ancestor for ancestors in ancestries for ancestor in ancestors):
+        known = settled(semantics, ancestor)
+        for above in ancestry(semantics, ancestor if isinstance(known, Unknown) else known):
+            key = class_of(above) or above
+            order[key] = order.pop(key, above)
+    return [own, *(ancestor for key, ancestor in order.items() if key is not own.cls)]
 
 
 def applied(semantics: Semantics, file: File, template: Term, written: Sequence[Term]) -> Value:

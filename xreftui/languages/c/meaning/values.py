@@ -3,7 +3,7 @@
 from xreftui.languages.c.lowering.expressions import BRACES, INTEGER, ZERO
 from xreftui.languages.c.lowering.types import CALLABLE, POINTER, SCALAR_WORDS
 from xreftui.semantics.contracts import Semantics
-from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.entities import Entity
 from xreftui.semantics.evaluation import as_type, value_of_resolution
 from xreftui.semantics.members import member
 from xreftui.semantics.values import UNKNOWN, Instance, Outside, Static, Union, Unknown, Value, union
@@ -60,15 +60,15 @@ def dependent(owner: Value, name: str) -> Outside:
     return Outside(_DEPENDENT + name, (owner,))
 
 
-def settled(semantics: Semantics, file: File, value: Value, depth: int = 0) -> Value:
+def settled(semantics: Semantics, value: Value, depth: int = 0) -> Value:
     """With a dependent name looked up, now that it is needed."""
     if isinstance(value, Union) and any(map(is_dependent, value.options)):
-        return union(settled(semantics, file, option, depth) for option in value.options)
+        return union(settled(semantics, option, depth) for option in value.options)
     if not (isinstance(value, Outside) and is_dependent(value)):
         return value
     name = value.name.removeprefix(_DEPENDENT)
-    owner = settled(semantics, file, value.arguments[0], depth + 1) if depth < _DEEPEST else UNKNOWN
-    if class_in(owner) is None:
+    owner = settled(semantics, value.arguments[0], depth + 1) if depth < _DEEPEST else UNKNOWN
+    if (cls := class_in(owner)) is None:
         return Unknown(f"the type `{name}`")
-    named = as_type(value_of_resolution(semantics, member(semantics, file, Static(owner), name, Want.TYPE)))
-    return settled(semantics, file, named, depth + 1)
+    named = as_type(value_of_resolution(semantics, member(semantics, cls.file, Static(owner), name, Want.TYPE)))
+    return settled(semantics, named, depth + 1)

@@ -10,18 +10,23 @@ from xreftui.syntax.facts import Facts
 from xreftui.syntax.tree import Flow, Link, Sort, Trait
 
 Numbers = NDArray[np.int32]  # of words
-_WORD_BYTES = bytes(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) == "_")
-_PASTE = re.compile(rb"##[\s\\]*(\w*)")
-_LONGEST_WORD = 80
+_MACRO = re.compile(rb"define[ \t]++\w++\(([^)]*+)\)((?:[^\n\\]++|\\\r?\n?)*+)")
+_CHAIN = re.compile(rb"\b\w++(?:[\s\\]*+##[\s\\]*+\w++)++")
+_FUNCTION = re.compile(rb"(?<=[\s*&])(\w++)\((?:[^(){};]++|\([^(){};]*+\))*+\)[\s\\]*+(?:const[\s\\]*+)?\{")
+_WORD = re.compile(rb"\w+")
+_STATEMENTS = (b"if", b"while", b"for", b"switch")
 
 
 def pasted_words(data: bytes) -> set[bytes]:
-    """Those on either side of a `##`."""
-    words = set()
-    for paste in _PASTE.finditer(data):
-        before = data[max(paste.start() - _LONGEST_WORD, 0) : paste.start()].rstrip(b" \t\r\n\\")
-        words.update((paste[1], before[len(before.rstrip(_WORD_BYTES)) :]))
-    return words - {b""}
+    """What the macros of a file make names of: the words beside a `##` that are no parameters, and the whole names of
+    the functions that they define."""
+    words: set[bytes] = set()
+    for listed, body in _MACRO.findall(data):
+        made = _FUNCTION.findall(body) if b"{" in body else []
+        for chain in _CHAIN.findall(body) if b"##" in body else ():
+            made += _WORD.findall(chain)
+        words.update(set(made).difference(_WORD.findall(listed), _STATEMENTS) if made else ())
+    return words
 
 
 def declaring_arguments(facts: Facts) -> NDArray[np.intp]:

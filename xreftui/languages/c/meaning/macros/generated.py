@@ -24,6 +24,7 @@ class Generated:
         self._variants, self._expansion = cache(self._expand), cache(self._read)
         self._search, self._in_classes = Search(semantics), cache(self._invocations_in)
         self.in_file, self.anywhere = cache(self._in_file), cache(self.definitions)
+        self.written_in_macros = cache(self._written_in_macros)
 
     # Definitions
 
@@ -31,7 +32,10 @@ class Generated:
         """By the invocations that are given the longest part of the name, in the files whose paths are wanted."""
         rounds = self._search.declaring(name, is_wanted)
         made = ([entity for site in sites for entity in self._made(*site, name)] for sites in rounds)
-        return next(filter(None, made), [])
+        return next(filter(None, made), None) or [e for e in self.written_in_macros(name) if is_wanted(e.file.path)]
+
+    def _written_in_macros(self, name: str) -> list[Entity]:
+        return [entity for site in self._search.of_macros_defining(name) for entity in self._made(*site, name)]
 
     def _in_file(self, file: File, name: str, of_any_invocation: bool = False) -> list[Entity]:
         """By the invocations that are given a part of the name, or by any."""

@@ -177,7 +177,7 @@ class _Spliced:
                 return self._use(target)
         return None
 
-    def type_name(self, name: str, offset: int, scope: int, qualifier: Term) -> int:
+    def type_name(self, name: str, offset: int, scope: int, qualifier: Term) -> Term:
         origin = self._origins.get(self._tokens.at(offset), -1)
         return self._syntax.type_name(name, origin if origin >= 0 else self._invocation.offset, scope, qualifier)
 

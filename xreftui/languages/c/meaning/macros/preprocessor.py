@@ -25,6 +25,10 @@ class Preprocessor:
         """All that no file's facts have: what macros make, and what assembly and Kconfig define."""
         return [*self.generated.anywhere(name), *self._foreign.definitions(name)]
 
+    def overloads(self, name: str) -> list[Entity]:
+        """The functions that a macro's body defines by this very name, once for each invocation."""
+        return self.generated.written_in_macros(name)
+
     def seen_by(self, file: File, name: str) -> list[Entity]:
         """The same, for a name that nothing else declares, and that so must be declared by what the file includes."""
         sees = self._linkage.includes.sees

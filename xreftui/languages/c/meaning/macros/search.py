@@ -7,7 +7,7 @@ from itertools import combinations
 
 from xreftui.languages.c.meaning.macros.fragments import ENDINGS
 from xreftui.languages.c.meaning.macros.invocations import Invocation, declaring, invocation_at
-from xreftui.languages.c.meaning.written import head_of, row_of
+from xreftui.languages.c.meaning.written import head_of, lowered, row_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.program import Role
@@ -50,6 +50,19 @@ class Search:
         if re.search(r"\d", name):  # numbers are no words of the index
             paths = sorted({path for part in parts for path in program.having(part, Role.PASTED) if is_wanted(path)})
             yield [(f, i) for f, i in self._invocations(paths) if any(w.isdigit() and w in name for w in i.words)]
+
+    def of_macros_defining(self, name: str) -> Iterator[Site]:
+        """The invocations of the macros whose bodies define a function of that name, and of those that invoke them."""
+        macros: dict[str, None] = {}
+        for file in self._program.files_among(self._program.having(name, Role.PASTED), "c"):
+            words = [name]
+            for word in words:
+                calls = (use for use in map(lowered(file).used, file.syntax.using(word)) if use.arguments is not None)
+                holders = (file.holder(call.at) for call in calls if not call.is_pasted)
+                words += {h.name: None for h in holders if h and h.sort is Sort.MACRO and h.name not in words}
+            macros.update(dict.fromkeys(words[1:]))
+        paths = sorted({path for macro in macros for path in self._program.having(macro)})
+        return ((file, i) for file, i in self._invocations(paths) if i.name in macros and i.enum is None)
 
     def given(self, word: str, own_path: str) -> Iterator[Site]:
         paths = dict.fromkeys([own_path, *self._program.having(word, Role.ARGUMENT)])
