@@ -1,16 +1,16 @@
-"""Reads Python's statements: definitions, assignments and the flow of control."""
+"""Reads Python's definitions and assignments."""
 
 import re
 from functools import cached_property
 
 from tree_sitter import Node
 
+from xreftui.languages.python.control import ControlReader
 from xreftui.languages.python.expressions import element_of
-from xreftui.languages.python.imports import ImportReader
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, fields, nth, required
-from xreftui.syntax.terms import Either, Special, Term, invoke
+from xreftui.syntax.terms import Special, Term
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 HAS_ALL = Trait.SPARE  # of a module: its `__all__` is written out, so that the names which it lists are EXPORTED
@@ -21,9 +21,7 @@ _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "
 _DOCUMENTED_PARAMETER = re.compile(rb"^[ \t]*:(?:param|type) (?:[^:\n]* )?\**(\w+):", re.MULTILINE)
 
 
-class PythonReader(ImportReader):
-    branches = "else_clause"
-
+class PythonReader(ControlReader):
     @cached_property
     def _outer_names(self) -> set[tuple[int, str]]:
         """Those that `global` or `nonlocal` has named, each with its scope."""
@@ -33,6 +31,11 @@ class PythonReader(ImportReader):
     def _selves(self) -> dict[int, str]:
         """The name of each method's first parameter."""
         return {}
+
+    @cached_property
+    def _own_objects(self) -> set[tuple[int, str]]:
+        """The variables, each with its method, that so far hold only an object of the class of `self`."""
+        return set()
 
     def read_file(self, root: Node) -> None:
         self._listed_in_all: list[str] = []
@@ -193,6 +196,8 @@ class PythonReader(ImportReader):
         """Whether it is `self`, or is made by calling the class of `self`, whichever subclass that is."""
         if (own := self._selves.get(self.function)) is None:
             return False
+        if value.type == "identifier" and (self.function, self.text(value)) in self._own_objects:
+            return True
         callee = field(value, "function") if value.type == "call" else None
         if self.definitions[self.function].traits & Trait.STATIC:
             return callee is not None and self.text(callee) == own
@@ -208,6 +213,8 @@ class PythonReader(ImportReader):
         is_bare = annotation is not None and self.text(annotation).rpartition(".")[2] in ("Final", "ClassVar")
         if target.type == "identifier" and self._is_new(target, is_declared=annotation is not None):
             at = self._define_variable(target, node, None if is_bare else type_)
+            if right and self._is_of_own_class(right):
+                self._own_objects.add((self.function, self.text(target)))
             with self.holding(at):
                 self.initialise(at, value := self.read(right))
             return value
@@ -321,6 +328,7 @@ class PythonReader(ImportReader):
             self.initialise(self._define_variable(target, target), value)
         elif target.type == "identifier":
             self.assign(self.use(target), value, whole)
+            self._own_objects.discard((self.function, self.text(target)))
         elif target.type == "attribute":
             self._bind_attribute(target, value, whole, None)
         elif target.type in _PATTERNS:
@@ -342,7 +350,8 @@ class PythonReader(ImportReader):
                 self.bind(nth(target, 0), terms.Builtin("list"), whole)
                 shift = len(targets)
             else:
-                self.bind(target, terms.Item(value, position - shift, element_of(value)), whole)
+                item = terms.Item(value, position - shift, element_of(value))
+                self.bind(target, Special("unpacked", (item,)), whole)
 
     def _bind_attribute(self, target: Node, value: Term, whole: Node, type_: Term) -> None:
         """The first assignment to `self.name` defines a field too."""
@@ -355,79 +364,6 @@ class PythonReader(ImportReader):
             if self.bound(self.text(name), scope) is None or type_ is not None:
                 traits = Trait.IMPLIED | Trait.VIRTUAL
                 self.define(name, Sort.FIELD, whole, traits=traits, type=type_, value=terms.Null(), scope=scope)
-
-    # The flow of control
-
-    def on_for_statement(self, node: Node) -> Term:
-        target, iterable = required(node, "left"), required(node, "right")
-        items = self.read(iterable)
-        is_async = child_of_type(node, "async")
-        element = (
-            Special("await", (invoke(invoke(items, "__aiter__"), "__anext__"),)) if is_async else element_of(items)
-        )
-        with self.branch(node, is_loop=True):
-            self.bind(target, element, iterable)
-            self.read(field(node, "body"))
-        return self.read(field(node, "alternative"))
-
-    def on_try_statement(self, node: Node) -> Term:
-        for part in children(node):
-            with self.branch(part):
-                self.read(part)
-        return None
-
-    def on_as_pattern(self, node: Node) -> Term:
-        """In `with`, `except` and `case`."""
-        parts, around = children(node), node.parent.type if node.parent else ""
-        value = self.read(nth(node, 0))
-        if around.startswith("except"):
-            value = terms.New(Either(value.items) if isinstance(value, terms.Items) else value)
-        elif around != "case_pattern":
-            value = Special("enter", (value,))
-        self.bind(parts[-1], value, node)
-        return value if around == "case_pattern" else None
-
-    def on_match_statement(self, node: Node) -> Term:
-        """A class's pattern narrows the subject."""
-        subjects = [self.read(subject) for subject in fields(node, "subject")]
-        for clause in children(field(node, "body")):
-            with self.branch(clause):
-                parts = [self.read(part) for part in children(clause)]
-            if len(subjects) == 1 and parts and isinstance(parts[0], terms.New):
-                tested = Special("is", (subjects[0], parts[0].type))
-                self.narrow(subjects[0], nth(clause, 0).end_byte, clause.end_byte, tested)
-        return None
-
-    def on_case_pattern(self, node: Node) -> Term:
-        return self.first_child(node)
-
-    def on_class_pattern(self, node: Node) -> Term:
-        cls = self._dotted(nth(node, 0))
-        for pattern in children(node)[1:]:
-            keyword = child_of_type(pattern, "keyword_pattern")
-            attribute = self.member(terms.New(cls), nth(keyword, 0)) if keyword else None
-            for part in children(keyword)[1:] if keyword else [pattern]:
-                is_capture = part.type == "dotted_name" and part.named_child_count == 1
-                self.bind(nth(part, 0), attribute, part) if is_capture else self.read(part)
-        return terms.New(cls)
-
-    def on_dotted_name(self, node: Node) -> Term:
-        """In a pattern, a plain name captures."""
-        if node.named_child_count > 1:
-            return self._dotted(node)
-        self.bind(nth(node, 0), None, node)
-        return None
-
-    def on_splat_pattern(self, node: Node) -> Term:
-        for name in children(node):
-            self.bind(name, None, node)
-        return None
-
-    def _dotted(self, node: Node) -> Term:
-        chain = self.read(nth(node, 0))
-        for name in children(node)[1:]:
-            chain = self.member(chain, name)
-        return chain
 
 
 def _method_traits(name: str, decorators: list[str]) -> int:

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -11,9 +12,10 @@ from xreftui.languages.python.modules import Modules
 from xreftui.languages.python.reader import HAS_ALL
 from xreftui.semantics import evaluation
 from xreftui.semantics.calls import call_result
-from xreftui.semantics.classes import ancestry, as_ancestor, class_of
+from xreftui.semantics.classes import ancestry, as_ancestor, class_of, descends
 from xreftui.semantics.contracts import Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.inference import any_result, method_of
 from xreftui.semantics.members import inherited, member
 from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
@@ -148,7 +150,23 @@ class PythonRules(Rules):
             found = inherited(self.semantics, receiver, name, want)
             if found and all(entity.is_data and not entity.file.is_prelude for entity in found.entities):
                 return replace(found, value=receiver.instance)
-        return None
+        return self._through_descriptor(receiver, name, want) if isinstance(receiver, Instance) else None
+
+    def _through_descriptor(self, receiver: Instance, name: str, want: Want) -> Resolution | None:
+        """A field of a class whose value has `__get__` gives what that returns. Its last signature is for objects."""
+        found = inherited(self.semantics, receiver, name, want)
+        field = found.certain[0] if found and found.certain else None
+        if found is None or field is None or not field.is_data or self._is_plain_field(field):
+            return None
+        descriptor = self.semantics.value_of(field.file, field.definition.value)
+        getter = inherited(self.semantics, descriptor, "__get__", Want.FUNCTION)
+        if getter is None or not getter.certain or not isinstance(descriptor, Instance):
+            return None
+        signatures = [entity for entity in getter.certain if entity.has(Trait.DECLARATION)] or getter.certain
+        got = any_result(self.semantics, method_of(self.semantics, signatures[-1:], descriptor))
+        if field.definition.type is not None and isinstance(got, Unknown):
+            return None
+        return replace(found, value=got).through(receiver, dispatches=True)
 
     def _is_enum(self, instance: Value) -> bool:
         classes = filter(None, map(class_of, ancestry(self.semantics, instance)))
@@ -214,6 +232,8 @@ class PythonRules(Rules):
 
     def _special(self, file: File, term: terms.Special) -> Value:
         first, *others = term.operands
+        if term.name == "unpacked" and isinstance(first, terms.Item):
+            return self._field_by_position(file, first) or self.semantics.value_of(file, first)
         if term.name == "type":
             return Static(self.semantics.type_of(file, first))
         if term.name == "subscript" and self._names_class(file, first):
@@ -235,6 +255,17 @@ class PythonRules(Rules):
         if term.name == "|" and isinstance(operand, Static | Foreign):
             return Static(self.semantics.type_of(file, terms.Either(term.operands)))
         return self._operated(file, operand, term) if term.name in _OPERATORS else UNKNOWN
+
+    def _field_by_position(self, file: File, item: terms.Item) -> Value | None:
+        """Of a named tuple."""
+        whole = self.semantics.value_of(file, item.of)
+        classes = list(filter(None, map(class_of, ancestry(self.semantics, whole))))
+        for cls, base in pairwise(classes):
+            if base.file.is_prelude and base.name == "NamedTuple":
+                fields = [field for field in cls.members if field.is_data and field.definition.type is not None]
+                is_there = -len(fields) <= item.position < len(fields)
+                return evaluation.value_of_entity(self.semantics, fields[item.position], whole) if is_there else None
+        return None
 
     def _operated(self, file: File, left: Value, term: terms.Special) -> Value:
         """A built-in type leaves an operand that it does not know to that operand's reflected method."""
@@ -272,12 +303,23 @@ class PythonRules(Rules):
             returned = self._builtin("AsyncIterator" if function.has(Trait.ASYNC) else "Iterator", element)
         elif function.has(Trait.ASYNC) and not function.has(Trait.GENERATOR):
             return self._builtin("Awaitable", returned)
+        if function.definition.type is None and self._is_placeholder(function, returned):
+            return Unknown(f"what the overrides of `{function.name}` return")
         file = function.file
         decorators = {file.uses[term].name for term in function.definition.annotations if isinstance(term, int)}
         if decorators & {"contextmanager", "asynccontextmanager"}:
             yielded = returned.arguments[0] if isinstance(returned, Instance) and returned.arguments else UNKNOWN
             return self._builtin("ContextManager", yielded)
         return returned
+
+    def _is_placeholder(self, method: Entity, returned: Value) -> bool:
+        """A method that returns `""` or `[]` tells nothing of what those that override it return."""
+        cls, owner = class_of(returned), method.parent
+        if cls is None or not cls.file.is_prelude or owner is None or not method.has(Trait.VIRTUAL):
+            return False
+        holders = (other.parent for other in self.program.definitions(method.name, self.family) if other.is_member)
+        others = (holder for holder in holders if holder and holder is not owner and not holder.is_local)
+        return any(descends(self.semantics, other, owner) for other in others)
 
     def variadic(self, parameter: Entity, each: Value) -> Value:
         if parameter.has(Trait.LABEL_ONLY):
