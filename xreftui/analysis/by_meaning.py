@@ -17,6 +17,7 @@ from xreftui.model.question import Hit, Inquiry, Question, Relation
 from xreftui.model.reference import NO_DETAIL, Kind
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.matching import Match
+from xreftui.semantics.symbols import definitions_of
 from xreftui.source.source import Mention, Source
 from xreftui.syntax.tree import NOWHERE, Definition, Sort, Trait, Use
 
@@ -69,17 +70,18 @@ def unspelled(context: Context, question: Question) -> Iterator[list[Hit]]:
     """What a search for some names misses: uses under the names that imports give, and what macros put together."""
     words = {Name.parse(text).word for text in question.names}
     subject = sought(context, question)
+    targets = {*subject.targets, *definitions_of(context.resolver, subject.targets)}
     for path, findings in RELATIONS[question.relation](context.resolver, subject, context.cancelled):
         source = context.source(path)
         is_read = context.program.file(path) is not None
         spelled = {line for word in words for line in source.mentions(word)} if is_read else set()
-        missed = (finding for finding in findings if finding.line not in spelled and _is_named(finding, words))
+        missed = (finding for finding in findings if finding.line not in spelled and _names(finding, targets))
         yield one_for_each_line(hit_of(context, finding) for finding in missed)
 
 
-def _is_named(finding: Finding, words: set[str]) -> bool:
+def _names(finding: Finding, targets: set[Entity]) -> bool:
     """A call through a pointer, or an override that is called otherwise, does not name it."""
-    return finding.call is None and any(entity.name in words for entity in finding.meant)
+    return finding.call is None and not targets.isdisjoint(finding.meant)
 
 
 def _about(context: Context, subject: Subject, relation: Relation) -> Iterator[list[Hit]]:

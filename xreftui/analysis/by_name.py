@@ -8,7 +8,7 @@ from xreftui.analysis.names import Name
 from xreftui.analysis.places import hit_at
 from xreftui.checkout.paths.words import Words
 from xreftui.languages.table import KnownLanguages
-from xreftui.model.languages import is_prose
+from xreftui.model.languages import is_code
 from xreftui.model.question import Hit, Question, Relation
 from xreftui.model.reference import Detail, Kind, decode
 from xreftui.source.source import Mention, Source, most_telling
@@ -72,8 +72,8 @@ class NameSearch:
         for lines in held:
             if not inquiry.cancelled.is_set() and (hits := judge.hits(lines, finder.answered_by)):
                 yield hits
-        if len(unclassified) < self.matched:  # beside code, prose is no loss
-            unclassified = [path for path in unclassified if not is_prose(path)]
+        if len(unclassified) < self.matched:  # beside code, prose and data are no loss
+            unclassified = list(filter(is_code, unclassified))
         if unclassified and judge.kind and not inquiry.cancelled.is_set():
             inquiry.warn(unclassified_warning(unclassified, "matching"))
 
