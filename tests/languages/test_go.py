@@ -112,3 +112,32 @@ def test_depth_loses_nothing(body):
     text = f"package a\ntype T struct{{}}\nfunc (T) Next() T\nfunc (T) Last() int\n{body}\n"
     [resolution] = [resolution for use, resolution in resolve_all({"a.go": text}) if use.name == "Last"]
     assert [entity.qualified for entity in resolution.certain] == ["T.Last"]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_fixed"),
+    [
+        ("var _ other.Value = (*T)(nil)", True),
+        ("func a() { other.Register(New()) }", True),
+        ("func a() (int, other.Value) { return 0, &T{} }", True),
+        ("func a(other.Value) { a(Outer{}) }", True),
+        ("var _ = other.Options{Value: New()}", True),
+        ("var _ = []other.Value{New()}", True),
+        ("type Own interface{ other.Value }\nvar _ Own = New()", True),
+        ("func (*T) Len() int\nfunc (*T) Less(a, b int) bool", True),
+        ("func a() { fmt.Println(New()); other.Register(1) }", False),
+        ("func a(any) *T { a(New()); return New() }", False),
+    ],
+)
+def test_a_method_that_an_outside_interface_may_ask_for_keeps_its_name(code, is_fixed):
+    text = f"""package a
+import ("fmt"; "other.org/other")
+type T struct{{}}
+type Outer struct{{ *T }}
+func New() *T {{ return nil }}
+func (*T) Swap(a, b int) {{}}
+{code}
+"""
+    resolver = resolver_of({"go.mod": "module a.org/a", "a.go": text})
+    file = resolver.program.file("a.go")
+    assert bool(resolver.rules(file).why_name_is_fixed(file.named("Swap")[0])) is is_fixed

@@ -181,9 +181,17 @@ class ExpressionReader(TypeReader):
                     pending.append((value, self._part_of(own_type, "element")))
                     self.update(target)
                 elif target is None:
-                    self.listed([self.read(value)])
+                    self._list(value, own_type)
                 else:
                     self.assign(target, self.read(value))
+
+    def _list(self, element: Node, container: Term) -> None:
+        """An element that is given as a type of another package is kept as a variable of that type with no name."""
+        [value] = self.listed([self.read(element)])
+        type_ = container.arguments[-1] if isinstance(container, Builtin) else None
+        if isinstance(type_, int) and self.uses[type_].receiver is not None:
+            variable = self.definitions[self.anonymous(element, Sort.VARIABLE)]
+            variable.type, variable.value = type_, value
 
     def _read_key(self, key: Node, type_: Term) -> int | None:
         """A name is a field unless the type is a map or a slice, which for a named type is told when it is resolved."""

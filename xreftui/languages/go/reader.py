@@ -122,6 +122,11 @@ class GoReader(ExpressionReader):
         for statements in children(field(node, "body")):
             self.read_body(statements)
 
+    def on_return_statement(self, node: Node) -> Term:
+        for values in children(node):
+            self.returns(terms.Items(tuple(map(self.read, children(values)))))
+        return None
+
     def on_label_name(self, node: Node) -> Term:
         if self.function not in self._label_scopes:
             with self.block():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from xreftui.languages.go.escapes import why_asked_for_outside
 from xreftui.languages.go.identity import may_have_same_signature, same_fields
 from xreftui.languages.go.names import is_exported, is_standard
 from xreftui.languages.go.operations import Operations, concrete, container_kind, part_of_outside, underlying
@@ -124,6 +125,9 @@ class GoRules(Rules):
         if entity.sort is Sort.FIELD and (struct := entity.parent) and not struct.name:
             return same_fields(self.semantics, entity)
         return self._packages.variants(entity, self._packages.namesakes(entity))
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        return why_asked_for_outside(self.semantics, entity)
 
     # Members
 
