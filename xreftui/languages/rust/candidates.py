@@ -47,6 +47,7 @@ class Candidate(NamedTuple):
     trait: Value | None = None
     is_bound: bool = False  # the type is abstract, so that any impl of the trait may run
     is_for_any: bool = False  # its impl is for a type that is not known, as in a macro's `impl Trait for $type`
+    is_unlikely: bool = False  # the bounds of its impl are not seen to hold
 
     @property
     def is_own(self) -> bool:
@@ -102,19 +103,26 @@ class Candidates:
         impls = (impl for impl in self.namesakes(site).impls_for(owner) if not impl.definition.bases)
         tried = [candidate for impl in impls if (candidate := self._in_inherent_impl(site, owner, impl))]
         known = [*self.of_bounds(site, owner), *(candidate for candidate in tried if not candidate.is_for_any)]
-        if len(known) == 1:
-            return [known[0]._replace(fit=Fit.EXACT)]
-        return known or (tried if shapes.is_own_type(owner) else [])
+        if len(likely := [candidate for candidate in known if not candidate.is_unlikely]) == 1:
+            return [likely[0]._replace(fit=Fit.EXACT)]
+        return likely or known or (tried if shapes.is_own_type(owner) else [])
 
     def _in_inherent_impl(self, site: Site, owner: Value, impl: Entity) -> Candidate | None:
-        applied = self.traits.applied(impl, owner)
+        """Bounds that do not seem to hold still may, by impls that macros make."""
+        subject, bindings = subject_of(self.semantics, impl), dict.fromkeys(generics_of(impl), UNKNOWN)
         visible = tuple(member for member in site.members_of(impl) if self.is_visible(member, site))
-        if applied.fit is Fit.NO or not visible:
+        if not visible or (fit := unify(subject, owner, {**bindings})) is Fit.NO:
             return None
-        # Two of them cannot differ by their bounds alone.
-        subject = subject_of(self.semantics, impl)
-        fit = unify(subject, owner, dict.fromkeys(generics_of(impl), UNKNOWN))
-        return Candidate(visible, owner, dict(applied.bindings), fit, is_for_any=shapes.is_unknown(subject))
+        applied = self.traits.applied(impl, owner)
+        fit = Fit.MAYBE if applied.fit is Fit.NO else fit
+        return Candidate(
+            visible,
+            owner,
+            dict(applied.bindings),
+            fit,
+            is_for_any=shapes.is_unknown(subject),
+            is_unlikely=applied.fit is Fit.NO,
+        )
 
     def of_bounds(self, site: Site, owner: Value) -> list[Candidate]:
         by_trait: dict[Entity, Candidate] = {}

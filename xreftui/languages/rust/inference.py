@@ -1,6 +1,7 @@
 """What a call gives, and what the code around an expression expects of it."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
 from msgspec.structs import replace
 
@@ -211,11 +212,14 @@ class Inference:
         return self.call(file, replace(callee, bindings=tuple(bindings.items())), arguments or ())
 
     def _uses_of(self, variable: Entity) -> Iterator[int]:
-        file, definition = variable.file, variable.definition
+        """In order, until its scope ends or a namesake hides it."""
+        file, start, scope = variable.file, variable.definition.visible_from, variable.definition.scope
+        later = (other.definition.visible_from for other in file.bound(scope, variable.name))
+        end = min((offset for offset in later if offset > start), default=inf)
         for at in file.syntax.using(variable.name):
             use = file.uses[at]
-            if use.offset >= definition.visible_from and use.link is Link.NONE and use.arguments is None:
-                if not any(scope == definition.scope for scope, _ in file.scopes_around(use.scope)):
+            if start <= use.offset < end and use.link is Link.NONE and use.arguments is None:
+                if all(around != scope for around, _ in file.scopes_around(use.scope)):
                     return
                 if variable in self.semantics.resolve(file, at).certain:
                     yield at

@@ -130,7 +130,7 @@ class Members:
         known = [(owner, around) for owner, around in owners if around in written and not shapes.is_unknown(owner)]
         found: list[Candidate] = []
         for search in (self.candidates.inherent, self.candidates.of_traits_in_scope):
-            if all(candidate.is_for_any for candidate in found):
+            if all(candidate.is_for_any or candidate.is_unlikely for candidate in found):
                 for owner, around in known:
                     found += [c for c in search(site, owner) if wrappers_of_self(c.entities[0]) == around]
         return _unless_hidden(self.candidates.fitting(site, found, has_receiver=True))
@@ -142,7 +142,7 @@ class Members:
         if shapes.is_unknown(owner):
             return _hidden(site, owner)
         found = self.candidates.inherent(site, owner)
-        if all(candidate.is_for_any for candidate in found):
+        if all(candidate.is_for_any or candidate.is_unlikely for candidate in found):
             found += self.candidates.of_traits_in_scope(site, owner)
         if any(sign + site.name in (inherent_methods(owner) or ()) for sign in ("", "&", "::")):
             return self._in_library(site, owner, found, is_path=True)

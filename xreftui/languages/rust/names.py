@@ -6,15 +6,18 @@ A module sees nothing of the scopes around it, and a `*` brings in only what its
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from xreftui.languages.rust.macros import Macros
 from xreftui.languages.rust.modules import Modules, module_around
 from xreftui.languages.rust.notation import CONST_PARAMETER, HAS_NAMED_FIELDS, MACRO_USE, Form
 from xreftui.languages.rust.shapes import members_named
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import CLASS_SORTS, Entity, File
+from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.memo import query
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
-from xreftui.semantics.values import Foreign, Instance, Module, Outside, Static, Union, Unknown, Value
+from xreftui.semantics.values import Foreign, Instance, Module, Outside, Static, Union, Unknown, Value, union
 from xreftui.syntax.terms import ModuleNamed, Special, Term
 from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
@@ -112,7 +115,16 @@ class Names:
         ways = [way for entity in bound if entity.sort is Sort.IMPORT and (way := _imported(self, entity, want))]
         if own:  # an import from outside is then of another namespace
             ways = [one_symbol(own), *(way for way in ways if way.entities and want is not Want.MACRO)]
-        return either(ways, f"which `cfg` decides what `{bound[0].name}` is") if ways else None
+        return self._either(ways, f"which `cfg` decides what `{bound[0].name}` is") if ways else None
+
+    def _either(self, ways: list[Resolution], because: str) -> Resolution | None:
+        """A type that is the checkout's in some builds and lies outside in others has the members of both."""
+        if not ways:
+            return None
+        found = either(ways, because)
+        if found.candidates and not found.unknown and all(entity.sort is Sort.TYPE for entity in found.candidates):
+            return replace(found, value=union(value_of_resolution(self.semantics, way) for way in ways))
+        return found
 
     # Members of modules and enums
 
@@ -126,7 +138,7 @@ class Names:
                 return one_symbol(variants) if variants else None
             case Union(options):
                 ways = [way for option in options if (way := self.in_container(option, name, want, viewer))]
-                return either(ways, f"which crate or `cfg` decides what `{name}` is") if ways else None
+                return self._either(ways, f"which crate or `cfg` decides what `{name}` is")
             case Unknown(because):
                 return unknown(name, because)
         return None
@@ -138,7 +150,7 @@ class Names:
                 return outside(Foreign(f"{path}.{name}"))
             case Union(options):
                 ways = [way for option in options if (way := self.member(option, name, want, viewer))]
-                return either(ways, f"which crate or `cfg` decides what `{name}` is") if ways else None
+                return self._either(ways, f"which crate or `cfg` decides what `{name}` is")
         return self.in_container(container, name, want, viewer)
 
     def starred_in(self, file: File, scope: int, name: str, want: Want, viewer: Entity | None) -> Resolution | None:
@@ -147,8 +159,8 @@ class Names:
         sees_all = viewer is None or self.modules.is_within(viewer, importer)
         stars = record.stars if sees_all else record.exported_stars
         ways = [way for star in stars if (way := self._through_star(file, star, name, want, importer))]
-        known = [way for way in ways if way.entities] or [way for way in ways if not way.unknown] or ways
-        return either(known, f"which `*` brings in `{name}`") if known else None
+        known = [way for way in ways if not way.unknown] or ways
+        return self._either(known, f"which `*` brings in `{name}`")
 
     def _through_star(self, file: File, star: Term, name: str, want: Want, importer: Entity) -> Resolution | None:
         match star:

@@ -16,6 +16,7 @@ MACRO_USE = Trait.SPARE << 2  # a module whose macros stay in scope after its en
 HAS_NAMED_FIELDS = Trait.SPARE << 3  # a struct, enum or trait whose name is no value
 CONST_PARAMETER = Trait.SPARE << 4  # a generic parameter that is a value
 FROM_TOKENS = Trait.SPARE << 5  # only its keyword and its name were read, in the arguments of a macro
+IS_STATIC_ITEM = Trait.SPARE << 6  # a `static`, and not a `const`
 
 REFERENCE = "Reference"  # the prelude's type for both `&T` and `&mut T`
 

@@ -4,7 +4,16 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from xreftui.languages.rust.notation import HAS_NAMED_FIELDS, MACRO_USE, PUB_CRATE, PUB_SUPER, REFERENCE, Form, special
+from xreftui.languages.rust.notation import (
+    HAS_NAMED_FIELDS,
+    IS_STATIC_ITEM,
+    MACRO_USE,
+    PUB_CRATE,
+    PUB_SUPER,
+    REFERENCE,
+    Form,
+    special,
+)
 from xreftui.languages.rust.reading.macros import MacroReader
 from xreftui.languages.rust.reading.types import NAMELESS
 from xreftui.syntax import terms
@@ -108,6 +117,7 @@ class RustReader(MacroReader):
 
     def _item(self, node: Node, sort: Sort, traits: int = 0) -> int:
         name = required(node, "name")
+        traits |= Trait.UNSPELLED if name.type == "metavariable" else 0
         return self.define(name, sort, node, traits=traits | self._visibility(node), skip=self.raw_prefix(name))
 
     def _visibility(self, item: Node) -> int:
@@ -165,7 +175,8 @@ class RustReader(MacroReader):
 
     def on_const_item(self, node: Node) -> Term:
         value = field(node, "value")
-        at = self._item(node, Sort.VARIABLE, self._associated(has_body=value is not None) | Trait.STATIC)
+        traits = Trait.STATIC | (IS_STATIC_ITEM if node.type == "static_item" else 0)
+        at = self._item(node, Sort.VARIABLE, traits | self._associated(has_body=value is not None))
         with self.holding(at):
             self.definitions[at].type = self.read_type(field(node, "type"))
             self.initialise(at, self.read(value))

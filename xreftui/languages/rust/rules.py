@@ -121,23 +121,22 @@ class RustRules(Rules):
         options = container.options if isinstance(container, Union) else (container,)
         if not use.is_import and options and all(isinstance(option, Static | Foreign) for option in options):
             return either([self._in_type(file, at, option) for option in options], "which `cfg` is in force")
-        # A type's argument may be a constant.
+        return self._as_value(use, self._in_modules(file, use) or missing(self._names, file, use))
+
+    def _in_modules(self, file: File, use: Use) -> Resolution | None:
+        """An import takes a name in all namespaces, and a macro's token in the first that has it."""
         wants = NAMESPACES if use.want is Want.ANY else (use.want,)
         ways = [way for want in wants if (way := in_path(self._names, file, use, want))]
-        if not ways and use.want is Want.TYPE and (constant := in_path(self._names, file, use, Want.VALUE)):
-            ways = (
-                [constant]
-                if any(
-                    entity.sort is Sort.VARIABLE and not entity.definition.visible_from for entity in constant.certain
-                )
-                else []
-            )
+        if not ways:
+            return self._constant_argument(file, use) if use.want is Want.TYPE else None
         if use.is_import and len(named := [way for way in ways if way.certain]) > 1:
             return one_symbol(dict.fromkeys(entity for way in named for entity in way.certain))
-        found = next((way for way in ways if way.entities), ways[0] if ways else None) or missing(
-            self._names, file, use
-        )
-        return self._as_value(use, found)
+        return next((way for way in ways if way.entities), ways[0])
+
+    def _constant_argument(self, file: File, use: Use) -> Resolution | None:
+        """The `SIZE` of `Buffer<SIZE>` stands where a type would."""
+        value = in_path(self._names, file, use, Want.VALUE)
+        return value if value and any(entity.is_data and entity.has(Trait.STATIC) for entity in value.certain) else None
 
     def _as_value(self, use: Use, found: Resolution, arguments: tuple[Value, ...] = ()) -> Resolution:
         first = found.entities[0] if found.entities and found.value is None else None

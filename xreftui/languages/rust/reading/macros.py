@@ -10,14 +10,14 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from xreftui.languages.rust.notation import FROM_TOKENS, Form, special
+from xreftui.languages.rust.notation import FROM_TOKENS, IS_STATIC_ITEM, Form, special
 from xreftui.languages.rust.reading.expressions import ExpressionReader
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.parsing import Parser
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, Term
-from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
+from xreftui.syntax.tree import Definition, Link, Sort, Trait, Use, Want
 
 # The macros that take a format string, by the first argument that can be it. Each of their arguments is an expression.
 _FORMATTING = {
@@ -39,6 +39,7 @@ _DEFINING = {
     "static": Sort.VARIABLE,
 }
 _STRINGS = ("string_literal", "raw_string_literal")
+_MOST_PASSES = 16  # over the text of a file, by macros within one another; the rest is read as tokens
 _MOST_RETRIES = 3  # how many brackets deep the parts of something that does not parse are still tried
 
 _PLACEHOLDER = re.compile(rb"\\u\{\w*\}|\{\{|(\{[^{}]*\})")
@@ -54,6 +55,7 @@ _DOC_LINKS = [
 
 class MacroReader(ExpressionReader):
     _retries = 0
+    _reparsed = 0  # bytes
 
     def read_statements(self, node: Node) -> Term:
         """Those of a block, in the current scope."""
@@ -73,7 +75,8 @@ class MacroReader(ExpressionReader):
     def _parse(self, before: bytes, start: int, end: int, after: bytes) -> Node | None:
         """The statement that the text between two offsets makes, with something on either side, errors and all."""
         first, last = start - len(before), end + len(after)
-        if first < 0:
+        self._reparsed += last - first
+        if first < 0 or self._reparsed > _MOST_PASSES * len(self.data):
             return None
         saved = self._shown[first:start], self._shown[end:last]
         self._shown[first:start], self._shown[end:last] = before, after
@@ -118,10 +121,16 @@ class MacroReader(ExpressionReader):
             return self._read_list(name, children(listed), is_known=is_known)
         first = len(self.definitions)
         self._read_tree(tree, name)
-        for static in self.definitions[first:] if name == "thread_local" else ():
-            if static.scope == self.scope:
-                static.type = Builtin("LocalKey", (static.type,))
+        self._wrap_statics(name, [item for item in self.definitions[first:] if item.scope == self.scope])
         return (terms.Spread(),)
+
+    def _wrap_statics(self, macro: str, items: list[Definition]) -> None:
+        """A macro that takes nothing but statics may well give them other types than those that are written."""
+        if macro != "lazy_static" and all(
+            item.sort is Sort.VARIABLE and item.traits & IS_STATIC_ITEM for item in items
+        ):
+            for static in items:
+                static.type = Builtin("LocalKey", (static.type,)) if macro == "thread_local" else terms.Both(())
 
     def _read_list(self, macro: str, arguments: list[Node], *, is_known: bool) -> list[Term]:
         """Expressions. One that is a bare name may be any token to a macro that is not known."""
@@ -196,25 +205,30 @@ class MacroReader(ExpressionReader):
 
     def _read_tokens(self, tokens: list[Node], macro: str) -> None:
         chain: Term = None  # the value of the tokens so far, if they end in a path, a member or a call
+        generics: list[Term] = []  # what stands before each open `<`
         before = ""
         for position, token in enumerate(tokens):
             kind = token.type
-            if (
-                kind == "identifier"
-                and before in _DEFINING
-                and not self.data.endswith((b"'static ", b"*const "), 0, token.start_byte)
-            ):
+            if kind == "identifier" and self._is_being_defined(token, before):
                 self.define(token, _DEFINING[before], traits=FROM_TOKENS | Trait.EXPORTED | Trait.STATIC)
             elif kind in ("identifier", "self", "super", "crate", "metavariable") and before not in ("'", "$"):
                 chain = self._read_word(token, chain, before, tokens[position + 1 : position + 3])
             elif kind in _STRINGS and macro not in _WITHOUT_FORMAT:
                 self._read_template(token, [], is_certain=macro in _FORMAT_POSITIONS)
+            elif kind == "<":
+                generics.append(chain)
+            elif kind in (">", ">>"):
+                chain = generics[-len(kind)] if len(generics) >= len(kind) else None
+                del generics[-len(kind) :]
             elif kind not in (".", "::", "!", "identifier"):
-                is_call = kind == "token_tree" and before in ("identifier", "!") and isinstance(chain, int)
-                is_call = is_call and (before == "!" or token.children[0].type == "(")
                 self.read(token)
-                chain = self.call(chain, [terms.Spread()]) if is_call else None
+                is_call = kind == "token_tree" and (before == "!" or token.children[0].type == "(")
+                is_named = isinstance(chain, int) and before in ("identifier", "!", ">", ">>")
+                chain = self.call(chain, [terms.Spread()]) if is_call and is_named else None
             before = kind
+
+    def _is_being_defined(self, name: Node, keyword: str) -> bool:
+        return keyword in _DEFINING and not self.data.endswith((b"'static ", b"*const "), 0, name.start_byte)
 
     def _read_word(self, word: Node, chain: Term, before: str, following: list[Node]) -> Term:
         after = [token.children[0].type if token.type == "token_tree" else token.type for token in following] + ["", ""]
