@@ -1,10 +1,11 @@
-"""How each of the two languages names what the other defines."""
+"""How each of the two languages names what the other defines, and how Kotlin's platforms share a declaration."""
 
 import posixpath
 import re
 
 from msgspec.structs import replace
 
+from xreftui.languages.jvm.common import MULTIPLATFORM
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.generics import substitute
@@ -66,3 +67,17 @@ def facade_of(file: File) -> str:
     named = (term.spelling for term in file.syntax.definitions[0].annotations if isinstance(term, terms.ModuleNamed))
     stem = re.sub(r"\W", "_", posixpath.splitext(posixpath.basename(file.path))[0])
     return next(named, f"{stem[:1].upper()}{stem[1:]}Kt")
+
+
+def is_multiplatform(entity: Entity) -> bool:
+    """It is expected or actual, or is a member of such a class."""
+    return entity.has(MULTIPLATFORM) or (entity.is_member and bool(entity.parent and entity.parent.has(MULTIPLATFORM)))
+
+
+def header_of(entity: Entity) -> tuple[object, ...]:
+    """All that tells one declaration from another, as it is written."""
+    file = entity.file
+    written = (parameter.definition.type for parameter in entity.parameters)
+    unwrapped = (term.type if isinstance(term, terms.Applied) else term for term in written)
+    types = tuple(file.uses[term].name if isinstance(term, int) else "" for term in unwrapped)
+    return file.scopes[0].package, entity.qualified, is_property(entity), types

@@ -7,6 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from xreftui.languages.jvm.common import ARRAY, COMPONENT, PACKAGE_PRIVATE, PROTECTED
+from xreftui.languages.jvm.interop import header_of, is_multiplatform
 from xreftui.languages.jvm.types import BOXES, array_element, common_supertype, primitive
 from xreftui.model.reference import Kind
 from xreftui.semantics.classes import as_ancestor, class_of, descends, unseen_ancestors
@@ -71,6 +72,8 @@ class PlatformRules(Rules):
 
     def choose(self, file: File, namesakes: list[Entity]) -> Resolution | None:
         """Modules, variants and samples may each have a class of one name. A module's own comes first on its path."""
+        if all(map(is_multiplatform, namesakes)):
+            return one_symbol(namesakes)
         own = [entity for entity in namesakes if entity.file is file]
         root = _source_root(file)
         module = root.rpartition("/src/")[0]
@@ -207,6 +210,11 @@ class PlatformRules(Rules):
             return element
         is_outside = isinstance(container, Outside | Foreign | Package) and not may_hold_own_type(container)
         return Outside() if is_outside else UNKNOWN
+
+    def are_one_overload(self, functions: Sequence[Entity]) -> bool:
+        return len(functions) == 1 or (
+            all(map(is_multiplatform, functions)) and len(set(map(header_of, functions))) == 1
+        )
 
     def variadic(self, parameter: Entity, each: Value) -> Value:
         return self.instance(ARRAY, each)

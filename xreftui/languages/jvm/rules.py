@@ -22,6 +22,7 @@ _JAVA = Dialect(
 _KOTLIN = replace(
     _JAVA,
     overloads_in_phases=False,
+    spreads_arrays=False,
     call_method="invoke",
     unspelled_words=(*OPERATORS.values(), "get", "set", "contains"),
 )

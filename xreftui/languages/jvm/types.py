@@ -29,6 +29,10 @@ def library_name(value: Value) -> str:
     return value.cls.name if is_known and isinstance(value, Instance) else ""
 
 
+def is_type_parameter(value: Value) -> bool:
+    return isinstance(value, Instance) and value.cls.sort is Sort.TYPE_PARAMETER
+
+
 def primitive(value: Value) -> str:
     """The primitive type that it is. Empty for any other."""
     return name if (name := library_name(value)) in BOXES else ""

@@ -91,12 +91,18 @@ class ExpressionReader(JvmReader):
                 outer = self.read(part)
             elif part.end_byte <= written.start_byte:
                 self.read_type(part)
-        cls = self.read_type(written)
+        cls = self._named_type(written)
         named = cls.type if isinstance(cls, terms.Applied) else cls
         if outer is not None and isinstance(named, int):
             self.uses[named].link, self.uses[named].receiver = Link.SCOPE, outer
         made = self.call(cls, self.arguments_of(node))
         return self.read_anonymous_class(body, made) if body else made
+
+    def _named_type(self, cls: Node) -> Term:
+        """Its name is read at once, however deep it lies, so that the call is noted on that."""
+        if cls.type == "generic_type":
+            return self.on_generic_type(cls)
+        return self.on_scoped_type_identifier(cls) if cls.type == "scoped_type_identifier" else self.read_type(cls)
 
     def on_array_creation_expression(self, node: Node) -> Term:
         element, dimensions = self.read_type(field(node, "type")), fields(node, "dimensions")
@@ -239,7 +245,7 @@ class ExpressionReader(JvmReader):
 
     def on_generic_type(self, node: Node) -> Term:
         listed = children(nth(node, 1))
-        generic = self.read_type(nth(node, 0))
+        generic = self._named_type(nth(node, 0))
         arguments = [self.read_type(argument) for argument in listed]
         closed = (wildcard(generic, at) if argument is None else argument for at, argument in enumerate(arguments))
         return terms.Applied(generic, tuple(closed)) if arguments else generic

@@ -8,15 +8,24 @@ from xreftui.languages.jvm.common import COMPONENT, GIVES_NOTHING, GIVES_VALUE
 from xreftui.languages.jvm.interop import facade_of, is_kotlin, is_property, property_names
 from xreftui.languages.jvm.kotlin.receivers import as_object
 from xreftui.languages.jvm.platform import PlatformRules
-from xreftui.languages.jvm.types import NUMBERS, fit_arrays, library_name, primitive, unboxed, widens
+from xreftui.languages.jvm.types import (
+    NUMBERS,
+    array_element,
+    fit_arrays,
+    is_type_parameter,
+    library_name,
+    primitive,
+    unboxed,
+    widens,
+)
 from xreftui.model.reference import Kind
 from xreftui.semantics.classes import ancestry, class_of
 from xreftui.semantics.contracts import Fit
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_entity
 from xreftui.semantics.inference import any_result
-from xreftui.semantics.members import inherited, member
-from xreftui.semantics.overloads import fit
+from xreftui.semantics.members import constructors, inherited, member
+from xreftui.semantics.overloads import applicability, fit
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside
 from xreftui.semantics.scopes import look_up
 from xreftui.semantics.signatures import takes
@@ -37,6 +46,7 @@ from xreftui.semantics.values import (
     union,
 )
 from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Access, Link, Sort, Trait, Use, Want
 
 
@@ -188,7 +198,26 @@ class JavaRules(PlatformRules):
 
     # Overloads
 
+    def best_overloads(
+        self, file: File, functions: Sequence[Entity], arguments: Sequence[Term], receiver: Value | None
+    ) -> list[Entity] | None:
+        """An extension in Kotlin takes its receiver as the first argument."""
+        if all(function.definition.receiver is None for function in functions):
+            return None
+        fitting = []
+        for function in functions:
+            extended, own = function.definition.receiver, arguments
+            if extended is not None:
+                first = self.semantics.value_of(file, arguments[0]) if arguments else None
+                if not (first and fit(self.semantics, file, first, self.semantics.type_of(function.file, extended))):
+                    continue
+                own = arguments[1:]
+            fitting += [function] if applicability(self.semantics, file, function, own, None) else []
+        return fitting or list(functions)
+
     def fit(self, argument: Value, parameter: Value) -> Fit | None:
+        if isinstance(argument, Foreign | Package) and (cls := class_of(parameter)) and cls.sort is Sort.TYPE:
+            return None if cls.file.is_prelude else Fit.NO  # a constant from outside is of no class of the checkout
         if isinstance(argument, Function | Static):
             return self._fit_function(argument, parameter)
         if isinstance(parameter, Unknown) or (isinstance(argument, Union) and argument != NULL):
@@ -217,7 +246,7 @@ class JavaRules(PlatformRules):
             return Fit.MAYBE if self.may_be_functional(parameter) else Fit.NO
         count, result = len(expected.entities[0].definition.parameters), any_result(self.semantics, expected)
         if isinstance(argument, Static):
-            return Fit.MAYBE
+            return self._fit_constructor(argument.instance, count, result)
         if argument.entities[0].name:
             return self._fit_reference(argument, count, result)
         function = argument.entities[0]
@@ -227,6 +256,14 @@ class JavaRules(PlatformRules):
         if any(parameter.definition.type is None for parameter in function.parameters):
             return Fit.SUBTYPE
         return self._fit_result(self.semantics.result_of(function), result, function)
+
+    def _fit_constructor(self, made: Value, count: int, result: Value) -> Fit:
+        """An array is made of its length."""
+        cls = class_of(made)
+        own = constructors(self.semantics, cls) if cls and not cls.file.is_prelude else []
+        if (array_element(made) and count != 1) or (own and not any(takes(made_by, [None] * count) for made_by in own)):
+            return Fit.NO
+        return Fit.SUBTYPE if (own or array_element(made)) and is_type_parameter(result) else Fit.MAYBE
 
     def _fit_reference(self, reference: Function, count: int, result: Value) -> Fit:
         """`Type::method` may take its object as the first argument."""
@@ -245,19 +282,16 @@ class JavaRules(PlatformRules):
             return Fit.SUBTYPE if primitive(expected) == "void" else Fit.NO
         if primitive(expected) == "void":
             return Fit.CONVERTED
-        cls = class_of(given)
-        if not name_of(given) or (cls and cls.sort is Sort.TYPE_PARAMETER):
+        if is_type_parameter(expected) and (given == NULL or name_of(given) or function.has(GIVES_VALUE)):
+            return Fit.SUBTYPE
+        if not name_of(given) or is_type_parameter(given):
             return Fit.MAYBE
         own_fit = fit(self.semantics, function.file, given, expected)
         return Fit.SUBTYPE if own_fit is Fit.CONVERTED else own_fit
 
 
 def _called_from_java(entities: Sequence[Entity], receiver: Value | None) -> Resolution:
-    """A property is called like a method. An extension takes its receiver as an argument, so no overload is chosen."""
+    """A property is called like a method."""
     if is_property(entities[0]):
         return replace(one_symbol(entities), value=Function(tuple(entities), receiver=receiver))
-    if len(entities) > 1 and any(entity.definition.receiver is not None for entity in entities):
-        return Resolution(
-            candidates=tuple(entities), because=f"which overload of `{entities[0].name}` is meant", are_overloads=True
-        )
     return one_symbol(entities)

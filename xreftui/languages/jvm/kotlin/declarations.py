@@ -16,7 +16,10 @@ from xreftui.syntax.reader import child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, Special, Term
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
-_SOFT_KEYWORDS = b"by|final|open|data|value|inner|actual|expect|operator|annotation|delegate|field|file|property|param"
+_SOFT_KEYWORDS = (
+    b"abstract|actual|annotation|by|companion|const|data|delegate|dynamic|enum|expect|external|field|file|final|infix|init"
+    b"|inline|inner|internal|open|operator|out|override|param|private|property|protected|public|sealed|suspend|value"
+)
 _BRACKETED = rb'\((?:[^()"]|"(?:[^"\\]|\\.)*"%s)*\)'
 _ANNOTATION = rb"@(?!file:)[\w.]+\b(?:%s)?" % (_BRACKETED % (b"|" + _BRACKETED % (b"|" + _BRACKETED % b"")))
 _KDOC_LINK = re.compile(
@@ -45,6 +48,7 @@ class KotlinReader(StatementReader):
         rb"(@\w+(?:\([^()\n]*\))?)(?=\s+[gs]et\()": b" ",
         rb"\bclass \w+(?:<[^<>\n]*>)?(\s+)(?=(?:@?\w+(?:\([^()]*\))?\s+){0,5}constructor\b)": b" ",
         rb"\b(?=(?:%s)(?: = |[.?,)]))(\w)" % _SOFT_KEYWORDS: b"_",
+        rb"(?m)^[ \t]+(?=[gs]et\((?![^()\n]*\)\s*[=:{]))(\w)": b"_",  # a call is taken for an accessor
         rb"[^\s{;,>]( )(?=\})": b";",  # a class's body on one line
         rb"\b[a-z]\w*(<[\w.]+>)(?= ?\{)": b" ",  # `make<Pool> { }` is taken for two comparisons
     }
@@ -166,6 +170,7 @@ class KotlinReader(StatementReader):
     def on_companion_object(self, node: Node) -> Term:
         """Its members go by the name of the class around it, so it gets its own only after they are read."""
         name, traits = field(node, "name"), self._class_traits(node) | COMPANION | Trait.STATIC | Trait.FINAL
+        traits |= self.definitions[max(self.scopes[self.scope].owner, 0)].traits & Trait.PARTIAL
         at = self.define(name or node, Sort.TYPE, node, traits=traits, spelling=None if name else "Companion")
         companion = self.definitions[at]
         companion.traits |= 0 if name else Trait.UNSPELLED

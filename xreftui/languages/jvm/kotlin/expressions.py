@@ -137,7 +137,13 @@ class ExpressionReader(JvmReader):
         is_trailing = head.type == "call_expression" and [part.type for part in parts] == ["annotated_lambda"]
         if is_trailing and not child_of_type(head, "annotated_lambda"):
             head, *parts = *children(head), *parts
-        return self.read_call(self.read(head), parts, head) if parts else None
+        return self.read_call(self._callee(head), parts, head) if parts else None
+
+    def _callee(self, node: Node) -> Term:
+        """Its last name is read at once, however deep it lies, so that the call is noted on that."""
+        while node.type == "unary_expression" and not child_of_type(node, "++", "--"):
+            node = required(node, "argument")
+        return self.on_navigation_expression(node) if node.type == "navigation_expression" else self.read(node)
 
     def read_call(self, callee: Term, parts: list[Node], head: Node) -> Term:
         arguments: list[Term] = []
@@ -208,7 +214,7 @@ class ExpressionReader(JvmReader):
             self.bind(node, terms.Defined(self.parameter(node, traits=Trait.UNSPELLED | Trait.UNBOUND, spelling="")))
 
     def on_constructor_invocation(self, node: Node) -> Term:
-        return self.read_call(self.read_type(nth(node, 0)), children(node)[1:], node)
+        return self.read_call(self.on_user_type(nth(node, 0)), children(node)[1:], node)
 
     def on_annotation(self, node: Node) -> Term:
         read = [self.read_type(part) for part in children(node)]

@@ -29,6 +29,7 @@ from xreftui.semantics.resolution import Resolution, either, one_of, one_symbol,
 from xreftui.semantics.signatures import takes
 from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.values import (
+    UNKNOWN,
     Foreign,
     Function,
     Instance,
@@ -39,6 +40,7 @@ from xreftui.semantics.values import (
     Union,
     Unknown,
     Value,
+    may_hold_own_type,
     name_of,
 )
 from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Use, Want
@@ -235,9 +237,11 @@ class Lookup:
         """An import from outside the checkout may not fit, and an unknown receiver may lack the name."""
         if candidates.unknown:
             return candidates, Fit.MAYBE
-        if extended is not None:
-            return outside(), Fit.MAYBE
-        return candidates, Fit.EXACT
+        if extended is None:
+            return candidates, Fit.EXACT
+        if self._use.link is Link.NONE:  # it comes again, with the top level
+            return candidates, Fit.NO
+        return outside(UNKNOWN if may_hold_own_type(extended) else Outside()), Fit.MAYBE
 
     def _fit(self, entity: Entity, candidates: Resolution, extended: Value | None) -> Fit:
         is_extension = entity.definition.receiver is not None

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from xreftui.languages.jvm.common import ARRAY, COMPONENT, IMPLICIT_IT, MULTIPLATFORM
-from xreftui.languages.jvm.interop import accessor_names, is_property
+from xreftui.languages.jvm.common import ARRAY, COMPANION, COMPONENT, IMPLICIT_IT
+from xreftui.languages.jvm.interop import accessor_names, header_of, is_multiplatform, is_property
 from xreftui.languages.jvm.kotlin.expressions import LABEL
 from xreftui.languages.jvm.kotlin.lookup import Lookup
 from xreftui.languages.jvm.kotlin.receivers import as_object, callee_of, receivers_at
@@ -13,7 +13,7 @@ from xreftui.languages.jvm.platform import PlatformRules
 from xreftui.languages.jvm.types import NUMBERS, library_name, primitive, unboxed
 from xreftui.model.reference import Kind
 from xreftui.semantics.calls import call_result
-from xreftui.semantics.classes import as_ancestor, bases, class_of, descends
+from xreftui.semantics.classes import as_ancestor, bases, class_of, descends, parts
 from xreftui.semantics.contracts import Fit
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_entity, value_of_resolution
@@ -127,16 +127,14 @@ class KotlinRules(PlatformRules):
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         """What is expected is one with what is actual on each platform."""
-        if not _is_multiplatform(entity) or entity.is_type:
+        if entity.has(COMPANION) and entity.sort is Sort.TYPE and (cls := entity.parent):
+            members = (member for part in parts(self.semantics, cls) for member in part.members)
+            return [member for member in members if member.sort is Sort.TYPE and member.has(COMPANION)]
+        if not is_multiplatform(entity) or entity.is_type:
             return super().definitions_of_symbol(entity)
         namesakes = self.program.definitions(entity.name, self.family)
-        same = [other for other in namesakes if _is_multiplatform(other) and _header(other) == _header(entity)]
+        same = [other for other in namesakes if is_multiplatform(other) and header_of(other) == header_of(entity)]
         return list(dict.fromkeys([*same, *(super().definitions_of_symbol(entity) or [entity])]))
-
-    def choose(self, file: File, namesakes: list[Entity]) -> Resolution | None:
-        if all(entity.has(MULTIPLATFORM) for entity in namesakes):
-            return one_symbol(namesakes)
-        return super().choose(file, namesakes)
 
     def overrides(self, method: Entity, base: Entity) -> bool | None:
         """A property overrides a property, whether or not either has code."""
@@ -240,11 +238,6 @@ class KotlinRules(PlatformRules):
 
     # Overloads
 
-    def are_one_overload(self, functions: Sequence[Entity]) -> bool:
-        return len(functions) == 1 or (
-            all(map(_is_multiplatform, functions)) and len(set(map(_header, functions))) == 1
-        )
-
     def fit(self, argument: Value, parameter: Value) -> Fit | None:
         """Numbers do not widen, but a literal may be of any integral type."""
         if isinstance(argument, Function):
@@ -297,17 +290,3 @@ class KotlinRules(PlatformRules):
 def _label_of(owner: Entity) -> str:
     call = callee_of(owner) if not owner.name else None
     return owner.name if call is None else owner.file.uses[call].name
-
-
-def _is_multiplatform(entity: Entity) -> bool:
-    """It is expected or actual, or is a member of such a class."""
-    return entity.has(MULTIPLATFORM) or (entity.is_member and bool(entity.parent and entity.parent.has(MULTIPLATFORM)))
-
-
-def _header(entity: Entity) -> tuple[object, ...]:
-    """All that tells one declaration from another, as it is written."""
-    file = entity.file
-    written = (parameter.definition.type for parameter in entity.parameters)
-    unwrapped = (term.type if isinstance(term, terms.Applied) else term for term in written)
-    types = tuple(file.uses[term].name if isinstance(term, int) else "" for term in unwrapped)
-    return file.scopes[0].package, entity.qualified, is_property(entity), types
