@@ -190,7 +190,7 @@ class Parser(TypeParser):
     def _is_designator(self, at: int) -> bool:
         while self.words[at - 1] == "]" and self.tokens.closes(at - 1):
             at = self.partner[at - 1]
-        return self.words[at - 1] in ("{", ",")
+        return self.words[at - 1] in ("{", ",", ";")
 
     def _designated_before(self, at: int) -> Term:
         """The type that a designator at a token selects from. `[1].name` selects from an element."""
@@ -200,12 +200,16 @@ class Parser(TypeParser):
 
     def initialised_by(self, brace: int) -> Term:
         """The type of what a list in braces initialises."""
-        words, before = self.words, brace - 1
-        if words[brace] != "{" or self.is_too_deep:
+        return self.initialised_at(brace) if self.words[brace] == "{" else None
+
+    def initialised_at(self, start: int) -> Term:
+        """The same for whatever begins at a token."""
+        words, before = self.words, start - 1
+        if self.is_too_deep:
             return None
         self.depth += 1
         if words[before] in ("{", ","):
-            initialised: Term = terms.TypeOf(self.listed_at(brace))
+            initialised: Term = terms.TypeOf(self.listed_at(start))
         elif words[before] == ")":
             initialised = self.type_in(self.partner[before] + 1, before)
         elif words[before] == "=":
@@ -213,7 +217,7 @@ class Parser(TypeParser):
         elif is_name(words[before]) and (declared := self.names.declared_at(self.tokens.offsets[before])) is not None:
             initialised = terms.TypeOf(declared)
         elif self.is_plain_name(before) or (words[before] == ">" and self.tokens.closes(before)):
-            initialised = self.qualified(self.start_of_name(before), brace)[0]
+            initialised = self.qualified(self.start_of_name(before), start)[0]
         else:
             initialised = None
         self.depth -= 1

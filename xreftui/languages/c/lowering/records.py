@@ -1,5 +1,8 @@
 """Definitions and uses whose fields are worked out when they are first read, since those need the file's text."""
 
+# Here a cached property stands in for a field, which mypy takes for a fault.
+# mypy: disable-error-code="override, misc"
+
 import re
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -15,7 +18,7 @@ from xreftui.model.reference import Kind
 from xreftui.syntax import terms
 from xreftui.syntax.facts import MANY, DefinitionRow
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Definition, Link, Sort, Trait, Use, Want
+from xreftui.syntax.tree import NOWHERE, Definition, Link, Sort, Syntax, Trait, Use, Want
 
 _TAG = re.compile(r"(?<![\w$])(?:struct|union|enum|class)\Z")
 _AFTER_TYPE = re.compile(r"\s*+(?:<[^;(){}]*>\s*+)?::|[ \t]++(?!and\b|or\b)[A-Za-z_]")
@@ -31,7 +34,7 @@ class Using(NamedTuple):
     definition: int = NOWHERE
 
 
-class Source(Names, ABC):
+class Source(Syntax, Names, ABC):
     """What the records need of the file that they belong to."""
 
     columns: Columns
@@ -234,7 +237,7 @@ _LOCAL_SORTS = {Local.PARAMETER: Sort.PARAMETER, Local.TYPE_PARAMETER: Sort.TYPE
 def local_definition(source: Source, row: int) -> LocalDefinition:
     facts = source.columns.facts
     name, line, column, *_, local, _, _ = facts.uses.item(row)
-    sort = _LOCAL_SORTS.get(local, Sort.VARIABLE)
+    sort = _LOCAL_SORTS.get(Local(local), Sort.VARIABLE)
     return LocalDefinition(facts.text(name), sort, 0, 0, line, column, line, line).adopt(source, row)
 
 

@@ -16,7 +16,7 @@ from xreftui.model.reference import Kind
 from xreftui.syntax import terms
 from xreftui.syntax.facts import MANY, Facts, has_body
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Access, Definition, Flow, Link, Scope, Sort, Syntax, Trait, Use, Want
+from xreftui.syntax.tree import NOWHERE, Access, Definition, Flow, Link, Scope, Sort, Trait, Use, Want
 
 _KINDS, _ACCESSES, _FLOWS = list(Kind), list(Access), list(Flow)
 _LINKS = [Link.MEMBER if link is Link.SELF else link for link in Link]
@@ -24,13 +24,13 @@ _USING = re.compile(r"using(?<![\w$]using)\s++(namespace\s)?([^;={}]*?)([\w$\x80
 _MOST_SHADOWS = 16  # locals of one name, out of scope, that are passed over to find one in scope
 
 
-class Lowered(Syntax, Source):
+class Lowered(Source):
     def __init__(self, path: str, facts: Facts, text: Callable[[], bytes]) -> None:
         self.columns = Columns(path, facts, text)
         self.definitions = Lazy(len(facts.definitions) + 1, self._definition)
         self.uses = Lazy(len(facts.uses), self._use)
         self.scopes = Lazy(len(facts.definitions) + 1, self._scope)
-        self.deep = Lazy(0, self._argument)
+        self.deep = cast(list[Term], Lazy(0, self._argument))
         self.loops, self.narrowings = [], []
         self.has_expansions = False  # which have its lines, and so hold only until it is edited
         self._heads: dict[int, Head] = {}
@@ -151,8 +151,8 @@ class Lowered(Syntax, Source):
         together = range(definition, min(definition + MANY, len(self.definitions)))
         first_line = self.columns.row(definition).first_line
         last = next((at - 1 for at in together if self.columns.row(at).first_line != first_line), together[-1])
-        held = (use for at in range(definition, last + 1) for use in self.columns.held_by(at))
-        return [use for use in held if self.uses[use].holder == definition]
+        shared = (use for at in range(definition, last + 1) for use in self.columns.held_by(at))
+        return [use for use in shared if self.uses[use].holder == definition]
 
     def bound_in(self, scope: int) -> Sequence[int]:
         owner: Definition = self.definitions[scope]

@@ -151,7 +151,8 @@ class Text:
     @cached_property
     def line_starts(self) -> Ints:
         """Of each line, and one past the last."""
-        return (as_array(b"\n%b\n" % self.data) == ord("\n")).nonzero()[0]
+        starts: Ints = (as_array(b"\n%b\n" % self.data) == ord("\n")).nonzero()[0]
+        return starts
 
     @cached_property
     def code(self) -> str:

@@ -47,8 +47,8 @@ class Symbols:
         if is_out_of_line(entity) and class_of_member(self._semantics, entity):
             return self._classes.symbol(entity)
         if names := self._macros.generated.names_of_body(entity):
-            namesakes = (other for name in names for other in self._program.definitions(name, "c"))
-            return [other for other in namesakes if not is_defined(other) and entity in self.symbol(other)]
+            declared = (other for name in names for other in self._program.definitions(name, "c"))
+            return [other for other in declared if not is_defined(other) and entity in self.symbol(other)]
         return self._outside_classes(entity)
 
     def _outside_classes(self, entity: Entity) -> list[Entity]:

@@ -33,7 +33,7 @@ def declaring_arguments(facts: Facts) -> NDArray[np.intp]:
     """The rows of the arguments of what may declare something: an invocation outside any function's body, and an item
     of a list that is a macro."""
     uses, defined = facts.uses, facts.definitions
-    passed = (uses["flow"] == Flow.PASSED.value).nonzero()[0]
+    passed: NDArray[np.intp] = (uses["flow"] == Flow.PASSED.value).nonzero()[0]
     arguments, calls = uses[passed], uses[passed - uses["target"][passed]]
     if not len(defined):
         return passed

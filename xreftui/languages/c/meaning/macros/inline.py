@@ -6,7 +6,7 @@ from functools import cache
 from xreftui.languages.c.lowering.expressions import NAME, Parser
 from xreftui.languages.c.lowering.records import Named
 from xreftui.languages.c.lowering.tokens import Tokens, is_name, spelled
-from xreftui.languages.c.lowering.types import QUALIFIERS, SCALAR_WORDS, TYPE_OF
+from xreftui.languages.c.lowering.types import QUALIFIERS, SCALAR_WORDS, TYPE_OF, Names
 from xreftui.languages.c.meaning.macros.expansion import Extent, Token
 from xreftui.languages.c.meaning.macros.invocations import invocation_at
 from xreftui.languages.c.meaning.macros.library import Library, tokens_in
@@ -151,6 +151,22 @@ def _is_prefix(tokens: Tokens, at: int) -> bool:
     return tokens.words[at - 2] == "*" if before == ")" else not (before[0].isalnum() or before[0] in "_$]")
 
 
+class _SplicedParser(Parser):
+    """An expansion may be an initialiser, or some of the items of one."""
+
+    def __init__(self, tokens: Tokens, names: Names, invocation: Named) -> None:
+        super().__init__(tokens, names, invocation.scope)
+        self._invocation = invocation
+
+    def initialised_by(self, brace: int) -> Term:
+        if brace > self.tokens.first:
+            return super().initialised_by(brace)
+        outer, start = self._invocation.parser, self._invocation.token
+        if brace == self.tokens.first:
+            return outer.initialised_at(start)
+        return outer.initialised_by(outer.tokens.position_of(start)[0])
+
+
 class _Spliced:
     """An expansion, parsed in the place of its invocation. What the macro's body names becomes uses of the file."""
 
@@ -159,7 +175,7 @@ class _Spliced:
         self._has_operators = is_cpp(file)
         self._tokens = _tokens_of(expanded, has_templates=self._has_operators)
         self._origins = dict(enumerate((token.origin for token in expanded), self._tokens.first))
-        self._parser = Parser(self._tokens, self, invocation.scope)
+        self._parser = _SplicedParser(self._tokens, self, invocation)
 
     def whole(self) -> Term:
         return self._parser.expression(self._tokens.first, self._tokens.last)
