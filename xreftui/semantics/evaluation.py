@@ -145,8 +145,30 @@ def _applied(semantics: Semantics, file: File, generic: Term, arguments: tuple[V
     entities = semantics.resolve(file, generic).certain if isinstance(generic, int) else ()
     if entities and entities[0].sort in (Sort.TYPE, Sort.ALIAS):
         fitting = (e for e in entities if len(e.definition.type_parameters) == len(arguments))
-        return instance_of(semantics, next(fitting, entities[0]), arguments)
-    match named := type_of(semantics, file, generic):
+        named = next(fitting, entities[0])
+        return instance_of(semantics, named, _with_defaults(semantics, named, arguments))
+    return _with_arguments(semantics, type_of(semantics, file, generic), arguments)
+
+
+def _with_defaults(semantics: Semantics, generic: Entity, arguments: tuple[Value, ...]) -> tuple[Value, ...]:
+    """The default of a type parameter is its `value`."""
+    parameters = [generic.file.entity(at) for at in generic.definition.type_parameters]
+    for parameter in parameters[len(arguments) :]:
+        if parameter.definition.value is None or generic.has(Trait.INTERFACE):
+            break
+        arguments += (substitute(_default_of(semantics, parameter), bind(parameters, arguments)),)
+    return arguments
+
+
+@query(in_cycle=UNKNOWN)
+def _default_of(semantics: Semantics, parameter: Entity) -> Value:
+    return type_of(semantics, parameter.file, parameter.definition.value)
+
+
+def _with_arguments(semantics: Semantics, named: Value, arguments: tuple[Value, ...]) -> Value:
+    match named:
+        case Union(options) if options:
+            return union(_with_arguments(semantics, option, arguments) for option in options)
         case Outside(name):
             return Outside(name, arguments)
         case Instance(cls, ()):

@@ -134,7 +134,7 @@ class Definition(_Record):
     last_line: int = 0
     traits: int = 0
     type: Term = None  # declared, returned or aliased
-    value: Term = None  # its initialiser, what it imports, or all that it returns
+    value: Term = None  # its initialiser, what it imports, all that it returns, or a type parameter's default
     visible_from: int = 0  # an offset. From there it hides an earlier namesake in its scope
     prefix: str = ""  # `prefix + name` is the qualified name that users see: `Pool::`, `Pool.`
     body: int = NOWHERE  # the scope that it opens
