@@ -155,9 +155,22 @@ def _with_inherited_overloads(semantics: Semantics, own: Sequence[Entity], above
             for base in inheritable
             if not base.has(Trait.CONSTRUCTOR)
             and semantics.rules(base.file).is_inherited(base)
-            and not any(has_same_parameters(semantics, near, base) for near in overloads)
+            and not any(_replaces(semantics, near, base) for near in overloads)
         ]
     return overloads
+
+
+def _replaces(semantics: Semantics, near: Entity, base: Entity) -> bool:
+    """Like methods of two interfaces, neither of which extends the other, are both inherited."""
+    own, other = near.parent, base.parent
+    are_apart = (
+        own
+        and other
+        and own.has(Trait.INTERFACE)
+        and other.has(Trait.INTERFACE)
+        and not descends(semantics, own, other)
+    )
+    return not are_apart and has_same_parameters(semantics, near, base)
 
 
 def _added_from_outside(semantics: Semantics, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:

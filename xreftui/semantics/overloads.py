@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from xreftui.semantics.classes import ancestry, as_ancestor, bases, class_of, unseen_ancestors
+from xreftui.semantics.classes import ancestry, as_ancestor, bases, class_of, descends, unseen_ancestors
 from xreftui.semantics.contracts import Fit, Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.generics import substitute
@@ -113,6 +113,8 @@ def _attempts(
     for position, written in enumerate(declared):
         if class_of(written) in bindings and not function.has(Trait.CONSTRUCTOR):
             fits[position] = min(fits[position], _fit_fixed(values[position], types[position]))
+        elif written == values[position] and _is_type_parameter(written) and file.dialect.overloads_in_phases:
+            fits[position] = Fit.SUBTYPE  # in a recursive call its own type parameter is inferred like any other
     variadic = next((parameter for parameter in parameters if parameter.has(Trait.VARIADIC)), None)
     yield _Attempt(function, types, fits, variadic is not None)
     if variadic and file.dialect.spreads_arrays and len(pairs) == len(parameters) and pairs[-1] is variadic:
@@ -150,7 +152,20 @@ def _beats(semantics: Semantics, file: File, one: _Attempt, other: _Attempt) -> 
         return True  # to be passed as anything at all is the worst fit
     if None in comparisons or -1 in comparisons:
         return False
-    return 1 in comparisons or _tie_break(one) < _tie_break(other)
+    if 1 in comparisons or _tie_break(one) != _tie_break(other):
+        return 1 in comparisons or _tie_break(one) < _tie_break(other)
+    return _stands_for(semantics, one.function, other.function)
+
+
+def _stands_for(semantics: Semantics, method: Entity, other: Entity) -> bool:
+    """Like methods of two interfaces are one in a type that has both. That with the narrower result is named."""
+    parents = method.parent, other.parent
+    if parents[0] is parents[1] or not all(parent and parent.has(Trait.INTERFACE) for parent in parents):
+        return False
+    own, theirs = (class_of(semantics.result_of(function)) for function in (method, other))
+    if own and theirs and own is not theirs and (descends(semantics, own, theirs) or descends(semantics, theirs, own)):
+        return descends(semantics, own, theirs)
+    return (method.file.is_prelude, method.place) < (other.file.is_prelude, other.place)
 
 
 def _tie_break(attempt: _Attempt) -> tuple[bool, bool, int]:
