@@ -128,7 +128,6 @@ def test_a_parse_that_runs_out_of_time_is_never_taken_for_whole(checkout, out_of
     checkout.assert_admits("slow.py took too long to parse")
 
 
-@pytest.mark.xfail(strict=True, reason="the index keeps the failure until the file is edited")
 def test_a_parse_that_runs_out_of_time_is_tried_again(checkout, out_of_time, monkeypatch):
     assert checkout.ask(*CALLERS).rows == []
     monkeypatch.delenv("PYTHONPATH")

@@ -35,7 +35,7 @@ def test_every_field_is_present_and_null_when_unknown():
         | dict.fromkeys(["function", "qualified_function", "kind", "status", "current_path", "current_line"])
         | dict.fromkeys(["mark", "note", "change", "marked_by", "marked_at", "function_lines", "answered_by"])
         | dict.fromkeys(["column", "symbol", "symbol_path", "symbol_line", "certainty", "via", "access", "depth"])
-        | dict.fromkeys(["message", "rule", "severity", "source"])
+        | dict.fromkeys(["message", "rule", "severity", "source", "because", "edit"])
     ]
 
 
@@ -68,7 +68,7 @@ def test_bad_input_gets_one_line_and_its_status(tmp_path, mode, content, status,
         (["--print", "json", "--follow"], "never ends"),
         (["--print", "json", "--at", "a.c"], "PATH:LINE:COLUMN"),
         (["--print", "json", "--command", "echo broken >&2; exit 3"], "status 3: broken"),
-        (["--relation", "derived"], "needs -s"),
+        (["--unreferenced", "--relation", "derived"], "need -s"),
     ],
 )
 def test_a_mistake_is_named_in_one_line(arguments, cause):

@@ -141,7 +141,7 @@ def test_every_released_option_and_value_is_still_offered(both):
     (_, then), (_, now) = both("COLUMNS=999 x --help")
 
     def offered(text):
-        lists = re.findall(r"^ +(--\w+) .*: (\w+(?:, [\w-]+)+)", text, re.MULTILINE)
+        lists = re.findall(r"^ +(--\w+) [^(\n]*: (\w+(?:, [\w-]+)+)", text, re.MULTILINE)
         return {
             *re.findall(r"(?<= )--?[a-z][\w-]*", text),
             *((f, v) for f, values in lists for v in values.split(", ")),

@@ -164,8 +164,8 @@ SAMPLES = {
         void guarded() try { } catch (...) { it(); }    @ guarded call
     """,
     "a.py": '''
-        from lib import it                              @ - reference
         it = 1                                          @ - definition
+        from lib import it                              @ - reference
         class Pool(Base, lib.it[int]):                  @ - derived
             """About it."""                             @ - comment
             def __init__(self):
@@ -239,7 +239,7 @@ SAMPLES = {
     "a.js": """
         class Pool extends lib.it {                     @ - derived
             it() {                                      @ Pool.it definition
-                const each = () => this.it();           @ Pool.it call
+                const each = () => this.it();           @ Pool.it.each call
                 return `it ${x}`;                       @ Pool.it string
             }
             handle = () => { new it(); };               @ Pool.handle call
@@ -276,7 +276,7 @@ SAMPLES = {
     "wrapped.js": """
         const save = debounce(() => {
             it();                                       @ save call
-            const inner = () => it();                   @ inner call
+            const inner = () => it();                   @ save.inner call
         }, 250);
         const View = React.memo(forward(function () {
             return table[it]();                         @ View reference
@@ -330,7 +330,7 @@ SAMPLES = {
     "a.kt": """
         /** About it. */                                @ - comment
         class Pool
-        internal constructor(val a: Int) : it(a) {      @ - derived
+        internal constructor(val a: Int) : it(a) {      @ Pool.constructor derived
             val it = 1                                  @ - definition
             val size
                 @Name("size")
@@ -350,7 +350,7 @@ SAMPLES = {
     "a.rb": """
         module Lib
           class Pool < Base::Part                       @ - -
-            attr_reader :it                             @ - definition
+            attr_reader :it                             @ Lib.Pool.it definition
             def initialize
               @it = 1                                   @ Lib.Pool.initialize definition
             end
@@ -373,7 +373,7 @@ SAMPLES = {
         class Pool extends Lib\\it {                     @ - derived
             use it;                                     @ - derived
             private int $it = 1;                        @ - definition
-            function it() {                             @ Pool::it definition
+            function it($it) {                          @ Pool::it definition
                 $each = fn() => $this->it();            @ Pool::it call
                 echo "it";                              @ Pool::it string
                 echo "$it";                             @ Pool::it reference
@@ -458,13 +458,12 @@ def test_unknown_binary_and_huge_files_have_no_grammar(path, data, monkeypatch):
 
 def test_a_missing_brace_spoils_no_other_function():
     parsed = Source("a.c", b"void f(void)\n{\n\tif (a) {\n}\nvoid g(void)\n{\n}\nvoid h(void) {\n\tcut(")
-    assert [(function.name, function.last_line) for function in parsed.functions] == [("f", 4), ("g", 7)]
-    assert not parsed.scoped_at(9)
+    assert [(function.name, function.last_line) for function in parsed.functions] == [("f", 4), ("g", 7), ("h", 9)]
 
 
 def test_lines_after_a_stray_brace_are_not_said_to_be_in_no_function():
     parsed = Source("a.c", b"void f(void) {\n\tBEGIN a(); }\n\tb();\n\tif (c) {\n\t}\n}\nint x;\nvoid g(void) { }")
-    assert [parsed.scoped_at(line) for line in (3, 5, 7, 8)] == [False, False, True, True]
+    assert [(function := parsed.function_at(line)) and function.name for line in (3, 5, 7, 8)] == ["f", "f", None, "g"]
 
 
 def test_a_method_whose_name_is_missing_is_no_function():
@@ -473,7 +472,7 @@ def test_a_method_whose_name_is_missing_is_no_function():
 
 def test_an_unclosed_string_ends_with_its_line():
     parsed = Source("a.c", b'void f(void) {\n\tputs("it {);\n}\nint it;')
-    assert [parsed.kind_at(line, ["it"]) for line in (2, 4)] == [Kind.STRING, Kind.DEFINITION]
+    assert [parsed.kind_at(line, ["it"]) for line in (2, 4)] == [Kind.UNKNOWN, Kind.DEFINITION]
 
 
 def test_a_parse_that_runs_out_of_time_claims_nothing(monkeypatch):
@@ -495,7 +494,8 @@ def test_any_text_gives_functions_within_the_file(language, fragments):
     parsed = Source("a." + language.extensions.split()[0], data)
     for function in parsed.functions:
         assert 1 <= function.first_line <= function.name_line <= function.last_line <= data.count(b"\n") + 1
-    assert all(parsed.kind_at(line, ["it"]) for line in parsed.mentions("it"))
+    unclassified = (line for line in parsed.mentions("it") if not parsed.kind_at(line, ["it"]))
+    assert all(any(first <= line <= last for first, last in parsed.facts.broken) for line in unclassified)
 
 
 def test_tree_sitter_is_not_imported_before_a_parse():

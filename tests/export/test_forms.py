@@ -48,7 +48,14 @@ def test_markdown_is_a_checklist_whose_text_stays_text():
     assert "<li># &lt;b&gt;see&lt;/b&gt; [x](y) *now*</li>" in html
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", ["source", "tests"])
+def test_no_form_lets_a_control_of_the_checkout_through(form, tmp_path):
+    (tmp_path / "test_\x1b.py").write_text("def test_a():\n    grow()  # \x1b[2J\x9b\u202e\n")
+    text = xreftui("--root", tmp_path, "-s", "grow", "--print", form).stdout
+    assert "test_a" in text and not set(text) & set("\x1b\x9b\u202e")
+
+
+@pytest.mark.parametrize("form", [form for form in FORMS if form not in ("source", "tests")])
 def test_no_form_lets_a_control_through(form):
     text = written(form, of_texts("a\x1b[2Jb\rc\x00\x9b\u202e", path="x\x1b\ny.c"))
     assert not set(text) & set("\x1b\r\x00\x9b\u202e")

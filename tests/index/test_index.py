@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 
 from tests.checkout.trees import tree
 from xreftui.analysis.analysis import Analysis
-from xreftui.analysis.unreferenced import unreferenced
 from xreftui.checkout.paths.root import Checkout
 from xreftui.index import folder, segment, survey, updating
 from xreftui.index.index import Index
@@ -32,7 +31,7 @@ FILES = {
 TEXTS = [*FILES.values(), "", "void cool(void) {\n\theat(2);\n}\n", "lib/\n", "*.c\n"]
 QUESTIONS = [
     *(Question((name,), Relation.RELATED) for name in ("heat", "cool", "0x1f", "naïve")),
-    Question(("heat",), Relation.DEFINITIONS, Place("tool.py", 2, 5)),
+    Question(("heat",), Relation.DEFINITIONS, Place("lib/kiln.c", 3, 25)),
 ]
 
 
@@ -86,7 +85,7 @@ def test_a_question_builds_no_index_and_a_built_one_answers_with_no_parse(index,
     monkeypatch.setattr(segment, "read_facts", lambda files, only: files and pytest.fail("a parse"))
     assert answers(index) == searched and all(searched)
     assert {hit.answered_by for hit in hits(index)} == {"index"}
-    assert [hit.function.name for hits in unreferenced(index, "", Inquiry()) for hit in hits] == ["idle"]
+    assert [hit.function.name for hits in Analysis(index).unreferenced("", Inquiry()) for hit in hits] == ["idle"]
 
 
 def test_functions_come_in_path_order_with_their_lines(index):
@@ -296,7 +295,7 @@ def test_a_fault_in_reading_one_file_costs_only_that_file_its_kinds(index, monke
     monkeypatch.setattr(segment, "read_facts", faulty)
     monkeypatch.setattr(updating, "imap", lambda work, jobs, *_: map(work, jobs))
     index.build(Inquiry())
-    warnings = []
-    found = hits(index, inquiry=Inquiry(warn=warnings.append))
+    spots = set()
+    found = hits(index, inquiry=Inquiry(report_blind_spot=spots.add))
     assert {hit.path for hit in found if not hit.kind} == {"lib/kiln.c", "notes.txt"}
-    assert len(warnings) == 1 and warnings[0].startswith("lib/kiln.c could not be parsed")
+    assert {spot.path for spot in spots} == {"lib/kiln.c"}

@@ -142,10 +142,10 @@ class IndexCatalog(Catalog):
     def _load(self, path: str) -> Source | None:
         if path not in self.stamps:
             return None
-        if facts := self._index.facts(path):
+        if (facts := self._index.facts(path)) and not facts.unread:
             return _Stored(self._index, path, facts)
-        source = self._index.listed_source(path)
-        return Source(path, source.data, has_grammar=False) if source and is_source(source.data, path) else None
+        source = self._index.listed_source(path)  # a parse that ran out of time gets another try
+        return _parsed(path, source.data) if source and is_source(source.data, path) else None
 
     def names_with(self, piece: str) -> Iterable[str]:
         line = re.compile(rb"^.*%b.*$" % re.escape(piece.encode()), re.MULTILINE)

@@ -73,6 +73,9 @@ class Index:
         """Where more that belongs to it may be kept. None if it is only in memory."""
         return None if self._storage.in_memory else self._storage.folder.path
 
+    def is_whole(self) -> bool:
+        return self._storage.is_whole()
+
     def start(self) -> None:
         """For a screen: watch for changes from now on, and build in the background, if that may be done unasked."""
         if self.may_build_unasked or self.exists():
@@ -269,7 +272,12 @@ class Finder:
     """Finds files for one question: through the index if that `is_ready`, and otherwise by search."""
 
     def __init__(self, index: Index, inquiry: Inquiry, is_ready: bool) -> None:
-        self.index, self.inquiry, self.is_ready = index, inquiry, is_ready
+        self.index, self.inquiry, self._was_ready = index, inquiry, is_ready
+
+    @property
+    def is_ready(self) -> bool:
+        """The index may be found damaged, and be discarded, in the middle of a question."""
+        return self._was_ready and self.index.is_whole()
 
     @property
     def answered_by(self) -> str:

@@ -254,6 +254,8 @@ class Lookup:
             return elsewhere
         declared = self._only_declared(use) if isinstance(use, Used) else ()
         if Form.of(use) is Form.TAG:  # it is no alias, whatever else it is
+            if any(e.sort is Sort.TYPE and is_defined(e) for e in self._program.definitions(use.name, "c")):
+                return Resolution(declared, value=Unknown(f"which `{use.name}` this file sees"))
             return Resolution(declared, value=Static(Outside(name, is_exact=True)))
         is_generated = (
             is_cpp(file) and written[:1] != ("std",) and self._linkage.includes.may_lack_own_header(file.path)
