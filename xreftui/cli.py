@@ -173,7 +173,6 @@ def _replace(arguments: "Namespace", session: "Session", refs: "Ints", query: "Q
     if all(listing.inferred for listing in session.store.listings if word in listing.symbols):
         _say(f"replacing {word}, which is inferred from the rows; --highlight names another symbol")
     plan = replacing.plan_replacement(session, refs, query, word, arguments.replace)
-    rewriting.object_to_uses_beyond_root(session, plan, word)
     plan.take_in(arguments.include)
     plan.leave_out(arguments.exclude)
     outcome, has_failed = list[str](), False

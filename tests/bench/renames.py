@@ -1,8 +1,10 @@
-"""Renames seeded symbols of a real project, one at a time, and has the project's own compiler or tests judge each.
+"""Renames seeded symbols of every kind in a real project, and has the project's own compiler or tests judge.
 
-python -m tests.bench.renames PROJECT 'CHECK COMMAND' [--seed N] [--count N] [--under FOLDER] [-- XREFTUI ARGUMENTS]
+python -m tests.bench.renames PROJECT 'CHECK COMMAND' [--seed N] [--count N] [--under REGEX]
 
-The check is a shell command that is run in a copy of the project. The exit status is 1 if any rename broke it.
+The check is a shell command that is run in a copy of the project. Renames are worked out one by one, with the
+defaults, and are checked together; a set that fails is halved until the culprits are found. The exit status is 1 if
+any rename broke the check.
 """
 
 import argparse
@@ -14,92 +16,120 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
-from tests.building import xreftui
-from xreftui.analysis.places import character
+from tests.rewrite.applying import independent_batches, new_name, renamed
+from xreftui.analysis.contexts import Need
 from xreftui.checkout.paths.root import Checkout
-from xreftui.model.reference import Kind
-from xreftui.source.source import Source
-from xreftui.syntax.tree import Access, Trait
+from xreftui.model.question import Inquiry, Place, Question, Relation
+from xreftui.session.workspace import Workspace
+from xreftui.syntax.tree import Sort, Trait
+
+NO_SYMBOLS = (Sort.OTHER, Sort.IMPORT, Sort.EXTENSION, Sort.MODULE, Sort.NAMESPACE)
 
 
-def definitions(source):
-    """Each with its kind of symbol, its name, its line and its column in bytes."""
-    facts = source.facts
-    for definition in map(facts.definition, range(len(facts.definitions))):
-        kind = "method" if bool(definition.traits & Trait.METHOD) else definition.sort.name.lower()
-        yield kind, definition.name, definition.line, definition.column
-    for use in map(facts.use, range(len(facts.uses))):
-        if use.local and use.kind in (Kind.DEFINITION, Kind.DECLARATION):
-            yield "local" if use.access is Access.WRITE else "parameter", use.name, use.line, use.column
+class Seed(NamedTuple):
+    kind: str
+    word: str
+    place: Place
+
+    def __str__(self):
+        return f"{self.kind:15}{self.word} at {':'.join(map(str, self.place))}"
 
 
-def seeded_symbols(root, under, seed, count):
+def kind_of(entity):
+    if entity.is_function and (entity.is_member or entity.has(Trait.METHOD)):
+        return "method"
+    return "local" if entity.sort is Sort.VARIABLE and entity.is_local else entity.sort.name.lower()
+
+
+def seeds(context, under, seed, count):
     """The kinds take turns, so that the rare ones are tried too."""
     by_kind = defaultdict(list)
-    for path in sorted(path for path in Checkout(root).files() if path.startswith(under)):
-        source = Source(path, (root / path).read_bytes())
-        for kind, name, line, column in definitions(source):
-            if name.isidentifier():
-                by_kind[kind].append((kind, name, f"{path}:{line}:{character(source, line, column)}"))
-    chooser, kinds = random.Random(seed), sorted(by_kind)
-    for kind in kinds:
+    paths = sorted(path for path in context.program.paths if re.match(under, path))
+    for file in context.program.files_among(paths, ""):
+        for entity in map(file.entity, range(len(file.syntax.definitions))):
+            is_named = entity.name.isidentifier() and entity.name != "_"
+            if is_named and entity.sort not in NO_SYMBOLS and not entity.has(Trait.UNSPELLED | Trait.CONSTRUCTOR):
+                _, *place = context.symbol(entity)
+                by_kind[kind_of(entity)].append(Seed(kind_of(entity), entity.name, Place(*place)))
+    chooser = random.Random(seed)
+    for kind in sorted(by_kind):
         chooser.shuffle(by_kind[kind])
-    turns = [(turn, symbol) for kind in kinds for turn, symbol in enumerate(by_kind[kind])]
+    turns = [turn for symbols in by_kind.values() for turn in enumerate(symbols)]
     return [symbol for _, symbol in sorted(turns)[:count]]
 
 
-def contents(root):
-    return {path: (root / path).read_bytes() for path in Checkout(root).files()}
+def work_out(root, arguments):
+    """The rename of each seeded symbol."""
+    with closing(Workspace()) as workspace:
+        analysis, renames = workspace.analysis_of(Checkout(root)), {}
+        with analysis.context(Inquiry(), Need.WHOLE) as context:
+            chosen = seeds(context, arguments.under, arguments.seed, arguments.count)
+        for number, seed in enumerate(chosen):
+            question = Question((seed.word,), Relation.REFERENCES, seed.place)
+            renames[seed] = analysis.rename(question, new_name(seed.word, number), Inquiry())
+            if renames[seed].refusal:
+                print(f"refused {seed}\n        {renames[seed].refusal}", flush=True)
+    return renames
 
 
-def check(command, root):
-    """What the command printed if it failed, and otherwise None."""
-    done = subprocess.run(command, shell=True, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    return done.stdout if done.returncode else None
+class Judge:
+    def __init__(self, root, command, renames):
+        self._root, self._command, self._renames = root, command, renames
 
+    def failure(self, batch):
+        """What the check prints if it fails after those renames, and otherwise None."""
+        renames = [(seed.word, self._renames[seed]) for seed in batch]
+        paths = {place.path for _, rename in renames for place, _ in rename.changes}
+        paths |= {move.path for _, rename in renames for move in rename.moves}
+        before = {path: (self._root / path).read_bytes().decode(errors="surrogateescape") for path in paths}
+        after = renamed(before, renames)
+        self._replace(before, after)
+        done = subprocess.run(f"exec 2>&1; {self._command}", shell=True, cwd=self._root, stdout=subprocess.PIPE)
+        self._replace(after, before)
+        return done.stdout.decode(errors="replace") if done.returncode else None
 
-def rename(root, command, name, place, more):
-    """The outcome, and what was said of it. The project is left as it was."""
-    before = contents(root)
-    new_name = name + ("_RENAMED" if name.isupper() else "Renamed")
-    done = xreftui("--root", root, "--at", place, "--replace", new_name, "--write", *more, cwd=root)
-    is_untouched = contents(root) == before
-    if done.returncode == 2 and is_untouched and "nothing was changed" in done.stderr:
-        return "refused", done.stderr
-    failure = check(command, root) if done.returncode == 0 and not is_untouched else f"no rename: {done.stderr}"
-    for path, data in before.items():
-        if not (root / path).exists() or (root / path).read_bytes() != data:
-            (root / path).write_bytes(data)
-    return ("passed", done.stderr) if failure is None else ("broke", failure)
+    def culprits(self, batch):
+        """Each with what the check printed. Where only the whole of a batch fails, all of it is blamed."""
+        if (failure := self.failure(batch)) is None:
+            return {}
+        half = len(batch) // 2
+        within = self.culprits(batch[:half]) | self.culprits(batch[half:]) if half else {}
+        return within or dict.fromkeys(batch, failure)
+
+    def _replace(self, old, new):
+        for path in old.keys() - new.keys():
+            (self._root / path).unlink()
+        for path, text in new.items():
+            (self._root / path).write_bytes(text.encode(errors="surrogateescape"))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("project", type=Path)
     parser.add_argument("check")
-    parser.add_argument("more", nargs="*", help="further arguments for each rename")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=20)
-    parser.add_argument("--under", default="", help="choose symbols that are defined in this folder")
-    arguments = parser.parse_intermixed_args() if "--" not in sys.argv else parser.parse_args()
-    outcomes = Counter(passed=0, refused=0, broke=0)
+    parser.add_argument("--count", type=int, default=50)
+    parser.add_argument("--under", default="", help="choose among the files whose paths begin so")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_STATE_HOME=folder, XDG_CACHE_HOME=folder, PYTHONDONTWRITEBYTECODE="1")
         root = Path(shutil.copytree(arguments.project, Path(folder, "project"), symlinks=True))
-        if (failure := check(arguments.check, root)) is not None:
+        renames = work_out(root, arguments)
+        made = {seed: rename for seed, rename in renames.items() if not rename.refusal}
+        judge, broken = Judge(root, arguments.check, made), {}
+        if (failure := judge.failure([])) is not None:
             sys.exit(f"the check fails before any rename:\n{failure}")
-        for kind, name, place in seeded_symbols(root, arguments.under, arguments.seed, arguments.count):
-            outcome, said = rename(root, arguments.check, name, place, arguments.more)
-            outcomes[outcome] += 1
-            print(f"{outcome:8}{kind:11}{name} at {place}", flush=True)
-            causes = [line for line in said.splitlines() if re.match(r"xreftui: (left \S+:\d+:|nothing was)", line)]
-            shown = {"passed": [], "refused": causes[:1], "broke": said.splitlines()[-12:]}[outcome]
-            for line in shown:
-                print(f"        {line}")
-    print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()))
-    return 1 if outcomes["broke"] else 0
+        for batch in independent_batches(made):
+            broken |= judge.culprits(batch)
+    for seed, failure in broken.items():
+        print(f"broke   {seed}", *failure.splitlines()[:8], sep="\n        ")
+    print(", ".join(f"{count} {kind}" for kind, count in sorted(Counter(seed.kind for seed in renames).items())))
+    print(f"{len(made) - len(broken)} passed, {len(renames) - len(made)} refused, {len(broken)} broke")
+    return 1 if broken else 0
 
 
 if __name__ == "__main__":

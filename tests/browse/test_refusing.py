@@ -6,7 +6,7 @@ from tests.browse.keys import using
 from tests.browse.test_rewriting import preview, shown
 from tests.rewrite.projects import read, write
 
-SOURCE = "class Pool:\n    def {}(self): pass\n\na.{}()\nb.{}()\n# {}\n"
+SOURCE = "class Pool:\n    def {}(self): pass\ndef f(a, b):\n    a.{}()\n    b.{}()\n# {}\n"
 
 
 def source(*names):

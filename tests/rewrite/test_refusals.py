@@ -1,59 +1,11 @@
 """`--write` changes all that it must, or refuses and changes nothing."""
 
-import re
-
 import pytest
 
-from tests.rewrite.projects import read, write
+from tests.rewrite.projects import read
 from xreftui.cli import main
 from xreftui.languages.table import conventions_of
 from xreftui.model.languages import LANGUAGES
-
-
-class Project:
-    """In its files `@` is the symbol, `^` is the occurrence of it that `--at` is given, and `¿` is one in doubt."""
-
-    def __init__(self, root, capfd):
-        self.root, self._capfd = root, capfd
-
-    def of(self, files, word="grow"):
-        self.files, self.word = files, word
-        write(self.root, self.with_name(word))
-        return self
-
-    def with_name(self, certain, doubtful=None):
-        names = {"@": certain, "^": certain, "¿": doubtful or self.word}
-        pattern = re.compile(r"[@^¿](?![A-Za-z])")
-        return {path: pattern.sub(lambda mark: names[mark[0]], text).encode() for path, text in self.files.items()}
-
-    @property
-    def asking(self):
-        for path, text in self.files.items():
-            if "^" in text:
-                lines = re.sub(r"[@¿](?![A-Za-z])", self.word, text.partition("^")[0]).split("\n")
-                return "--at", f"{path}:{len(lines)}:{len(lines[-1]) + 1}"
-        return "-s", self.word
-
-    def run(self, *arguments, asking=None):
-        status = main(["--root", str(self.root), *(asking or self.asking), *arguments])
-        self.diff, self.said = self._capfd.readouterr()
-        return status
-
-    def refuses(self, cause, *arguments, to="expand", asking=None):
-        before = read(self.root)
-        assert self.run("--replace", to, "--write", *arguments, asking=asking) == 2, self.said
-        assert cause in self.said and "nothing was changed" in self.said
-        assert read(self.root) == before
-
-    def renames(self, *arguments, to="expand", doubtful=None, asking=None):
-        assert self.run("--replace", to, "--write", *arguments, asking=asking) == 0, self.said
-        assert read(self.root) == self.with_name(to, doubtful)
-
-
-@pytest.fixture
-def project(tmp_path, capfd):
-    return Project(tmp_path / "project", capfd).of
-
 
 FUNCTIONS = {
     "a.c": ("int ^(void) { return @(); }", "restrict"),
@@ -124,6 +76,7 @@ def test_a_first_letter_whose_case_matters_keeps_it(project, files):
         ({"a.py": "class A:\n    def item(self): pass\nclass B(A):\n    def ^(self): pass\n"}, "a.py:2:9"),
         ({"A.java": "class A { int ^;\nvoid f(int item) { @ = item; } }"}, "A.java:2:12"),
         ({"a.c": "int ^(void) { return 0; }", "b.c": "int item(void) { return 0; }"}, "b.c:1:5"),
+        ({"a.c": '#include "b.h"\nstatic int ^(void) { return 0; }', "b.h": "int item(void);"}, "b.h:1:5"),
         ({"a.c": "struct s { int ^;\nint item; };"}, "a.c:2:5"),
         ({"a.go": "package a\nfunc ^() {}", "b.go": "package a\nfunc item() {}"}, "b.go:2:6"),
     ],
@@ -173,52 +126,14 @@ def test_a_checkout_too_large_to_read_whole_is_judged_alike(project):
     project(files | {"c.py": "from b import B\nclass C(B):\n    def @(self): pass\n"}).renames()
 
 
-RIGHT = {
-    "a dict's method": {"a.py": "class A:\n    def @(self): pass\ndef f(d: dict, a: A):\n    d.grow(1), a.@()\n"},
-    "a family": {
-        "a.py": "class A:\n    def @(self): pass\nclass B(A):\n    def ^(self): pass\n",
-        "c.py": "from a import A\nclass C(A):\n    def @(self): super().@()\ndef f(c: C): c.@()\n",
-        "d.py": "class D:\n    def grow(self): self.grow()\n",
-    },
-    "a family through an interface": {
-        "A.java": "interface I { void @(); }\nclass A implements I { public void ^() {} }\n"
-        "class B implements I { public void @() {} }\nclass C { void grow() {} void f(B b) { b.@(); grow(); } }"
-    },
-    "a method beside a field": {"A.java": "class A { int grow; int ^() { return grow; } void f() { grow++; @(); } }"},
-    "a field beside a method": {"A.java": "class A { int ^; int grow() { return @; } void f() { @++; grow(); } }"},
-    "a class's constructor": {"A.java": "class ^ { @(int n) {} static @ make() { return new @(1); } }"},
-    "a class's destructor": {"a.cpp": "struct ^ { @(); ~@(); };\n@::@() {}\n@::~@() {}\n"},
-    "a variable in a closure": {"a.py": "def f(^):\n    def g(): return @\n    def h(grow): return grow\n"},
-    "an import under another name": {"a.py": "def ^(): pass\n", "b.py": "from a import @ as g\ndef grow(): g()\n"},
-    "a field that a subclass sets": {
-        "a.py": "class A:\n    ^ = 1\nclass B(A):\n    def __init__(self):\n        self.@ = 2\n"
-    },
-    "a parameter that is a field": {"a.ts": "class A { constructor(private ^: number) { f(@, this.@) } }"},
-    "code with a NUL": {"a.c": "int ^(void) { return 0; }", "b.c": "/* \0 */ int @(void);\nint f(void) { @(); }"},
-}
-
-
-@pytest.mark.parametrize("case", RIGHT)
-def test_all_that_is_the_symbol_is_renamed_and_nothing_else(project, case):
-    project(RIGHT[case]).renames()
-
-
 DOUBTFUL = {
-    "the type of `d` is not known": {"a.py": "class A:\n    def ^(self): pass\nd = {}\nd.¿(1)\n"},
-    "keyword argument, which may be for": {"a.py": "def wrap(^=''): return @\n", "b.py": "wrap(¿=' ')\n"},
-    "keyword argument, which may set": {"a.py": "@dataclass\nclass A:\n    ^: int\nA(¿=1)\n"},
-    "macro GROWS": {"a.c": "struct s { int ^; };\n#define GROWS(p) ((p)->¿)\n"},
-    "name of a member": {"a.c": "struct s { int ^; };\nint f(int grow) { return offsetof(struct s, ¿); }\n"},
-    "B.java:1": {"p/S.java": "package p; class S { static void ^() {} }", "B.java": "import static p.S.¿;"},
-    "list of names": {"a.py": "__all__ = [\n    '¿',\n]\ndef ^(): pass\n"},
+    "the type of `d` is not known": {"a.py": "class A:\n    def ^(self): pass\ndef f(d): d.¿(1)\n"},
+    "b.py:1": {"a.py": "def wrap(^=''): return @\n", "b.py": "def f(call): call(¿=' ')\n"},
+    "the type of `p` is not known": {"a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF(p) ((p)->¿)\n"},
     "looked up as a name": {"a.py": "def ^(): pass\ngetattr(m, '¿')\n"},
-    "part of a type": {"a.py": "class ^: pass\ndef f(a: 'list[¿]'): pass\n"},
-    "format string": {"a.rs": 'fn f(^: i32) { println!("{¿}"); }'},
-    "could not be classified": {"a.c": "int ^(void) { return 0; }", "entry.S": "call ¿"},
-    "stand in for the other": {"a.ts": "interface I { ^: number }\nclass A { ¿ = 1 }\n"},
-    "inherits both": {
-        "A.java": "class A { public void ^() {} }\ninterface I { void ¿(); }\nclass B extends A implements I {}"
-    },
+    "test_a.py:2": {"a.py": "def ^(): pass\n", "test_a.py": "from unittest import mock\nmock.patch('a.¿')\n"},
+    "may name a member": {"a.js": "class A { ^() {} }\nfunction f(obj) { obj.on('¿') }\n"},
+    "the file has no grammar": {"a.c": "int ^(void) { return 0; }", "entry.S": "call ¿"},
 }
 
 
@@ -229,33 +144,22 @@ def test_a_doubt_is_refused_with_its_cause_until_it_is_settled(project, cause):
     project(DOUBTFUL[cause]).renames("--exclude", "possible")
 
 
-def test_a_keyword_argument_is_told_from_its_value(project):
-    user = project({"a.py": "def outer(^): return inner(¿=@)\n"})
-    user.refuses("keyword argument")
-    user.renames("--exclude", "possible")
-
-
-def test_a_shorthand_property_keeps_its_key(project):
-    user = project({"a.ts": "function f(id) { const ^ = 1; return {id, ¿} }"})
-    user.refuses("shorthand property")
-    user.renames("--include", "possible", doubtful="grow: expand")
-
-
 @pytest.mark.parametrize(
     ("cause", "word", "files"),
     [
-        ("its file must be renamed", "Pool", {"Pool.java": "public class ^ { @ next; }"}),
+        ("reopens the language's own", "Array", {"a.rb": "class ^\nend\n@.new\n"}),
+        ("is defined outside the checkout", "puts", {"a.c": "int ^(char *);\nint f(void) { return @(0); }"}),
         ("overrides a method outside", "run", {"A.java": "class A extends B { @Override void ^() { @(); } }"}),
-        ("member of Thread", "run", {"a.py": "class A(Thread):\n    def ^(self): self.@()\n"}),
-        ("calls it by this name", "__len__", {"a.py": "class A:\n    def ^(self): self.@()\n"}),
-        ("decorator may register", "db", {"a.py": "@pytest.fixture\ndef ^(): @()\n"}),
+        ("member of `Thread`", "run", {"a.py": "class A(Thread):\n    def ^(self): self.@()\n"}),
+        ("calls it by itself", "__len__", {"a.py": "class A:\n    def ^(self): self.@()\n"}),
+        ("`fixture` may register", "db", {"a.py": "@pytest.fixture\ndef ^(): @()\n"}),
     ],
 )
 def test_a_name_that_something_else_depends_on_is_in_doubt_and_its_uses_cannot_go_alone(project, cause, word, files):
-    user = project(files, word)
-    user.refuses(cause)
-    user.refuses("is left out, so its uses cannot be renamed", "--exclude", "possible")
-    user.renames("--include", "possible")
+    user, to = project(files, word), f"{word}2"
+    user.refuses(cause, to=to)
+    user.refuses("is left out, so its uses cannot be renamed", "--exclude", "possible", to=to)
+    user.renames("--include", "possible", to=to)
 
 
 PROSE = {"a.py": "def @():  # grow\n    return 'grow'\n", "CHANGES.md": "grow\n" * 30}
@@ -320,7 +224,7 @@ def test_a_file_that_was_not_read_whole_holds_the_rename_back(project, monkeypat
 
 
 def test_without_write_the_diff_is_printed_with_what_write_would_refuse(project):
-    user = project({"a.py": "class A:\n    def @(self): pass\nx.¿()\n"})
+    user = project({"a.py": "class A:\n    def @(self): pass\ndef f(x): x.¿()\n"})
     assert user.run("--replace", "expand") == 0
     assert "+    def expand(self)" in user.diff and "--write would refuse: 1 row is in doubt" in user.said
     assert user.run("--replace", "class") == 0

@@ -7,9 +7,10 @@ from xreftui.model.test_paths import is_test
 from xreftui.semantics.classes import class_of, owner_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
+from xreftui.semantics.members import declared_in
 from xreftui.semantics.overrides import outside_ancestors, overridden
 from xreftui.semantics.symbols import symbol_of
-from xreftui.semantics.values import name_of
+from xreftui.semantics.values import Value, name_of
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Trait
@@ -42,10 +43,18 @@ def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
         bases = [semantics.type_of(parent.file, term) for term in parent.definition.bases]
         outside = [base for base in bases if not (cls := class_of(base)) or cls.file.is_prelude]
     else:
-        outside = outside_ancestors(semantics, owner, member.name)
+        ancestors = outside_ancestors(semantics, owner, member.name)
+        outside = [ancestor for ancestor in ancestors if not _is_inert(semantics, ancestor, member)]
     if outside:
         return f"it may override a member of {_quoted(name_of(outside[0]))}, which is outside the checkout"
     return ""
+
+
+def _is_inert(semantics: Semantics, ancestor: Value, member: Entity) -> bool:
+    cls = class_of(ancestor)
+    if cls is None or not re.fullmatch(conventions_of(member.file.path).inert_bases, cls.name):
+        return False
+    return not declared_in(semantics, cls, member.name)
 
 
 def _quoted(name: str) -> str:

@@ -25,6 +25,7 @@ class Conventions(NamedTuple):
     called_unasked: str = "main"  # the names of the functions that the language calls by itself
     called_by_test_runner: str = "(?i:test.*|set_?up.*|tear_?down.*)"  # the same, in a file of tests
     plain_annotations: str = ""  # the decorators and annotations that hand a function to no framework
+    inert_bases: str = ""  # outside classes that use no member of a subclass, but for those that the prelude declares
     call_in_unread_text: str = ""  # finds a call of `{name}` on a line of a related file that has no grammar
     links_by_name: bool = False  # assembly, linker scripts and other languages may name its functions and globals
 

@@ -23,16 +23,21 @@ def diffs(plan: Plan) -> Iterator[bytes]:
             for edit in edits:
                 edit.leave(str(error))
             continue
+        paths = plan.checkout.prefix + path, plan.checkout.prefix + plan.new_path(path)
         if lines := new_lines(still_standing(file, edits)):
-            prefix = plan.checkout.prefix
-            yield b"".join([_head(prefix + path, prefix + plan.new_path(path)), *_hunks(file, lines)])
+            yield b"".join([_head(*paths), _sides(*paths), *_hunks(file, lines)])
+        elif not edits:
+            yield _head(*paths)
 
 
 def _head(path: str, new_path: str) -> bytes:
-    old, new = _name(f"a/{path}"), _name(f"b/{new_path}")
     move = b"rename from %b\nrename to %b\n" % (_name(path), _name(new_path)) if new_path != path else b""
-    end = b"\t" * (b" " in old)
-    return b"diff --git %b %b\n%b--- %b%b\n+++ %b%b\n" % (old, new, move, old, end, new, end)
+    return b"diff --git %b %b\n%b" % (_name(f"a/{path}"), _name(f"b/{new_path}"), move)
+
+
+def _sides(path: str, new_path: str) -> bytes:
+    end = b"\t" * (" " in path)
+    return b"--- %b%b\n+++ %b%b\n" % (_name(f"a/{path}"), end, _name(f"b/{new_path}"), end)
 
 
 def _name(path: str) -> bytes:

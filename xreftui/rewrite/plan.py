@@ -148,8 +148,9 @@ class Plan:
         return f"{plural(len(lines), 'line')} of comments, strings and prose" if lines else ""
 
     def by_file(self) -> dict[str, list[Edit]]:
-        """The edits that are taken."""
-        return {path: list(same) for path, same in groupby((e for e in self.edits if e.taken), lambda e: e.path)}
+        """The edits that are taken. A file that only moves has none."""
+        edits = {path: list(same) for path, same in groupby((e for e in self.edits if e.taken), lambda e: e.path)}
+        return edits | {path: [] for path in self.moves if path not in edits and self.new_path(path) != path}
 
     def new_path(self, path: str) -> str:
         """A file moves only with the definition that it is named after."""

@@ -214,7 +214,10 @@ def undo(checkout: Checkout, records: list[Record]) -> Undone:
         try:
             moved = _move_back(checkout, record)
             file = SourceFile(find(record.path))
-            if _digest(file.raw) == record.digest:
+            if not record.lines:  # it had only moved
+                written = Written(record.path, [], Stamp.of(file.status), stamp(file.real), moved)
+                undone.written += [written] if moved else []
+            elif _digest(file.raw) == record.digest:
                 undone.written.append(_restore(file, record)._replace(moved=moved))
             elif _digest(file.changed({line: new for line, _, new in record.lines})) == record.digest:
                 clear_draft(file.real)

@@ -1,5 +1,7 @@
 """Plans a change to the lines of a session's rows. `rewriting.py` applies it."""
 
+import shlex
+import threading
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
@@ -8,8 +10,10 @@ import numpy as np
 from xreftui.analysis.names import Name
 from xreftui.analysis.rename.occurrence import Certainty
 from xreftui.checkout.paths.root import Checkout
+from xreftui.checkout.paths.search import files_with
 from xreftui.model.blind_spots import BlindSpot, describe
 from xreftui.model.errors import XreftuiError
+from xreftui.model.languages import is_prose
 from xreftui.model.question import Hit, Inquiry, Place, Question, Relation
 from xreftui.model.reference import CERTAIN, Kind, Symbol
 from xreftui.outline.view import Criteria, Viewer
@@ -75,7 +79,19 @@ def plan_replacement(
     is_left_out = leaves_out(query) or (lambda path: False)
     if unseen := [spot for spot in blind_spots if not (spot.path and is_left_out(spot.path))]:
         plan.objections.append(f"some uses may be unseen: {describe(unseen)}")
+    if any(edit.defines for edit in plan.edits):
+        plan.objections += _uses_beyond_root(session, checkout, word)
     return plan
+
+
+def _uses_beyond_root(session: Session, checkout: Checkout, word: str) -> list[str]:
+    """A listing's root may be a subfolder, but a definition in it can be used from all of the repository."""
+    repository = session.workspace.whole(checkout)
+    paths = files_with(repository, [word], threading.Event()) if repository.root != checkout.root else ()
+    if beyond := next((path for path in paths if not (path.startswith(checkout.prefix) or is_prose(path))), None):
+        remedy = f"--root {shlex.quote(str(repository.root))} takes it into account"
+        return [f"{beyond} has the name too, and is outside the listing's root; {remedy}"]
+    return []
 
 
 def _plan(

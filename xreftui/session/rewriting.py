@@ -3,8 +3,6 @@
 What takes a `Review` runs on the thread for marks, so that it takes its turn with them and ends before the program.
 """
 
-import shlex
-import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,9 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
-from xreftui.checkout.paths.search import files_with
 from xreftui.model.errors import XreftuiError, reason
-from xreftui.model.languages import is_prose
 from xreftui.rewrite import writer
 from xreftui.rewrite.journal import UNDOABLE, Journal, State
 from xreftui.rewrite.lock import sole_writer
@@ -38,19 +34,6 @@ def checkout_of(session: Session) -> Checkout:
     if session.checkout is None:
         raise XreftuiError("there is no checkout to change; start with --root DIR")
     return session.checkout
-
-
-def object_to_uses_beyond_root(session: Session, plan: Plan, word: str) -> None:
-    """A listing's root may be a subfolder, but a definition in it can be used from all of the repository."""
-    repository = session.workspace.whole(plan.checkout)
-    if repository.root == plan.checkout.root or not any(edit.defines for edit in plan.edits):
-        return
-    paths = files_with(repository, [word], threading.Event())
-    if beyond := next((path for path in paths if not (path.startswith(plan.checkout.prefix) or is_prose(path))), None):
-        plan.objections.append(
-            f"{beyond} has the name too, and is outside the listing's root; "
-            f"--root {shlex.quote(str(repository.root))} takes it into account"
-        )
 
 
 @building()

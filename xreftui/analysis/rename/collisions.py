@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xreftui.analysis.rename.linkage import linked_namesakes
 from xreftui.semantics.classes import ancestry, class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
@@ -15,6 +16,7 @@ def rivals(semantics: Semantics, entity: Entity, name: str) -> Iterator[Entity]:
     """`entity` is a definition or an import that is to be called `name`."""
     file, scope = entity.file, entity.definition.scope
     yield from (rival for rival in file.bound(scope, name) if not rival.has(Trait.UNBOUND | Trait.EXPORT_ONLY))
+    yield from linked_namesakes(semantics, entity, name)
     if cls := class_of_member(semantics, entity):
         yield from _in_related_classes(semantics, cls, name)
     elif entity.is_local:

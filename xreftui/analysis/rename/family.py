@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from xreftui.analysis.context import Context
+from xreftui.analysis.rename.linkage import is_linked, is_only_declared, linked_namesakes
 from xreftui.languages.table import conventions_of
 from xreftui.semantics.classes import ancestry, class_of, parts
 from xreftui.semantics.contracts import Semantics
@@ -12,7 +13,7 @@ from xreftui.semantics.overrides import class_of_member, overridden, overriders
 from xreftui.semantics.symbols import family_of, symbol_of
 from xreftui.semantics.usages import usages
 from xreftui.semantics.values import Instance, Union
-from xreftui.syntax.tree import Sort, Trait
+from xreftui.syntax.tree import Sort, Trait, Want
 
 Family = dict[Entity, None]
 
@@ -33,6 +34,10 @@ def family(context: Context, entities: Iterable[Entity], *, joins_overloads: boo
 def _tied_to(context: Context, entity: Entity) -> Iterator[Entity]:
     semantics = context.resolver
     yield from symbol_of(semantics, entity)
+    yield from _spelled_by_one_word(semantics, entity)
+    if is_linked(entity) and is_only_declared(semantics, entity) and not entity.file.dialect.overloads:
+        namesakes = linked_namesakes(semantics, entity, entity.name)
+        yield from (other for other in namesakes if is_only_declared(semantics, other))
     if entity.sort is Sort.TYPE:
         yield from _bearing_its_name(semantics, entity)
     elif entity.sort is Sort.PARAMETER:
@@ -49,6 +54,25 @@ def _tied_to(context: Context, entity: Entity) -> Iterator[Entity]:
             yield from _in_related_classes(semantics, entity)
         if entity.file.dialect.dynamic and entity.file.dialect.structural:
             yield from _in_types_of_like_shape(semantics, entity)
+
+
+def _spelled_by_one_word(semantics: Semantics, entity: Entity) -> Iterator[Entity]:
+    """One word may define two things, or define a field and name its type, as an embedded field of Go does."""
+    file = entity.file
+    if not entity.has(Trait.UNSPELLED):
+        twins = (other for other in file.named(entity.name) if other.definition.offset == entity.definition.offset)
+        yield from (twin for twin in twins if twin.sort is not Sort.IMPORT and not twin.has(Trait.UNSPELLED))
+    if entity.sort is Sort.FIELD:
+        yield from _embedded_by(semantics, entity)
+    elif entity.is_type and not file.dialect.bases_dispatch:
+        fields = (e for e in semantics.program.definitions(entity.name, file.dialect.family) if e.sort is Sort.FIELD)
+        yield from (field for field in fields if entity in _embedded_by(semantics, field))
+
+
+def _embedded_by(semantics: Semantics, field: Entity) -> list[Entity]:
+    file = field.file
+    uses = (at for at in file.syntax.using(field.name) if file.uses[at].offset == field.definition.offset)
+    return [entity for at in uses if file.uses[at].want is Want.TYPE for entity in semantics.resolve(file, at).certain]
 
 
 def _is_named_after_class(method: Entity) -> bool:

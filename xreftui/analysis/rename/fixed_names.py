@@ -4,6 +4,7 @@ import re
 
 from xreftui.analysis.context import Context
 from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed, why_overriding_outside
+from xreftui.analysis.rename.linkage import is_only_declared
 from xreftui.languages.table import conventions_of
 from xreftui.semantics.classes import ancestry, class_of, owner_of
 from xreftui.semantics.entities import Entity
@@ -15,6 +16,10 @@ def why_name_is_fixed(context: Context, entity: Entity) -> str:
     semantics = context.resolver
     if special := semantics.rules(entity.file).why_name_is_fixed(entity):
         return special
+    if any(part.file.is_prelude for part in semantics.rules(entity.file).definitions_of_symbol(entity) or ()):
+        return f"it reopens the language's own `{entity.name}`"
+    if is_only_declared(semantics, entity):
+        return "it is only declared here, and is defined outside the checkout"
     if entity.sort is Sort.PARAMETER:
         return _why_parameter_is_fixed(context, entity)
     if (entity.is_constructor and entity.parent and entity.name == entity.parent.name) or entity.name.startswith("~"):

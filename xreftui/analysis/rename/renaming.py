@@ -1,5 +1,6 @@
 """One rename: which symbol it is about, where that stands, which files move, and what forbids the new name."""
 
+import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
@@ -154,10 +155,9 @@ class Renaming:
     def _of_files(self, new: str) -> Iterator[str]:
         moves, program = self.moves(new), self._context.program
         yield from (f"{move.new_path} exists already" for move in moves if move.new_path in program.paths)
-        for entity in self._family if not (moves or self._alias) else ():
-            is_in_path = self._word in re.split(r"[/.]", entity.file.path)
-            if entity.sort is Sort.MODULE or (entity.sort is Sort.NAMESPACE and is_in_path and entity.definition.value):
-                yield f"`{self._word}` is a module, whose files and imports would have to be renamed by hand"
+        is_folder = any(posixpath.dirname(move.path) != posixpath.dirname(move.new_path) for move in moves)
+        if is_folder or any(entity.sort is Sort.MODULE and not self._alias for entity in self._family):
+            yield f"`{self._word}` is a module, whose files and imports would have to be renamed by hand"
 
     def _of_rivals(self, new: str, changes: Changes) -> Iterator[str]:
         bindings = (
@@ -175,6 +175,8 @@ class Renaming:
         trial = Trial(self._context, self._family, (self._word, new), changes, self.moves(new))
         for path, line in trial.broken_files():
             return [f"{path}:{line} would no longer parse"]
+        for rival in trial.merged_definitions():
+            return [f"`{new}` would collide with {self._describe(rival)}"]
         for fault in (*trial.captured_uses(), *trial.lost_uses(is_whole=is_whole)) if self._family else ():
             place = self._place(fault.path, fault.line, fault.column)
             if not fault.is_renamed:

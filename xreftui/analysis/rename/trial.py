@@ -12,6 +12,7 @@ from xreftui.analysis.rename.family import Family
 from xreftui.analysis.rename.occurrence import Move, Occurrence
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.resolution import Resolution
+from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.usages import files_to_search, usages_by_file
 from xreftui.source.source import Source
 
@@ -44,6 +45,10 @@ class _Edited:
         self._new_starts = [start + grown for start, grown in zip(self.starts, self._growth, strict=False)]
         self._lengths = [len(text) for _, text in spans]
 
+    def has_changed(self, offset: int) -> bool:
+        """Whether the name at an offset of the new text is a new one. It may begin with a sign."""
+        return not {self.old_offset(offset), self.old_offset(offset + 1)}.isdisjoint(self.starts)
+
     def old_offset(self, offset: int) -> int:
         """An offset within a new name becomes the start of the old one."""
         before = bisect_right(self._new_starts, offset)
@@ -74,6 +79,14 @@ class Trial:
         for path, edited in self._edited.items():
             spans = set(self._after.source(path).facts.broken) - set(self._before.source(edited.path).facts.broken)
             yield from [(edited.path, min(spans)[0])] if spans else []
+
+    def merged_definitions(self) -> Iterator[Entity]:
+        """Those that have the new name already, and that would become one symbol with what is renamed."""
+        for path in self._edited:
+            file = self._after.program.file(path)
+            for entity in filter(self._is_renamed, file.named(self._new) if file else ()):
+                parts = symbol_of(self._after.resolver, entity)
+                yield from (part for part in parts if part.name == self._new and not self._is_edited(part))
 
     def lost_uses(self, *, is_whole: bool) -> Iterator[Fault]:
         """Unless the rename `is_whole`, a use may be left behind, or come to mean nothing, by the user's own choice."""
@@ -116,6 +129,11 @@ class Trial:
             if (edited.old_offset(twin.offset) if edited else twin.offset) == use.offset and twin.link is use.link:
                 return self._after.resolver.resolve(after, other)
         return Resolution()
+
+    def _is_edited(self, entity: Entity) -> bool:
+        edited = self._edited.get(entity.file.path)
+        is_spelled = entity.file is self._after.program.file(entity.file.path)  # and not made by a macro
+        return not is_spelled or (edited is not None and edited.has_changed(entity.definition.offset))
 
     def _is_renamed(self, entity: Entity) -> bool:
         """Of a definition in the renamed code."""

@@ -8,6 +8,7 @@ from xreftui.analysis.by_meaning import NOT_CODE, NOT_UNDERSTOOD, SIGNS
 from xreftui.analysis.context import Context
 from xreftui.analysis.rename.family import Family, member_names
 from xreftui.analysis.rename.fixed_names import why_name_is_fixed
+from xreftui.analysis.rename.linkage import is_linked, is_only_declared
 from xreftui.analysis.rename.occurrence import CERTAIN, NAMESAKE, Certainty, Occurrence, Verdict, doubt
 from xreftui.analysis.rename.text import TextJudge
 from xreftui.languages.table import KnownLanguages, conventions_of
@@ -40,6 +41,7 @@ class Judge:
         self._context, self._semantics, self._family, self._word = context, context.resolver, family, word
         self._alias, self._text = alias, TextJudge(context, family, word)
         self._families = {entity.file.dialect.family for entity in family}
+        self._is_defined_outside = all(is_linked(e) and is_only_declared(self._semantics, e) for e in family)
         self._why_fixed = cache(lambda entity: why_name_is_fixed(context, entity))
 
     def occurrences(self, path: str) -> list[Occurrence]:
@@ -115,12 +117,10 @@ class Judge:
         if not self._family:
             return self._of_use_of_outside(file, at)
         if file.dialect.family not in self._families:
-            is_linked = any(
-                conventions_of(entity.file.path).links_by_name
-                for entity in self._family
-                if entity.is_function and not entity.has(Trait.STATIC | Trait.METHOD)
-            )
-            return doubt("another language may call it") if is_linked and not resolution.entities else NAMESAKE
+            may_call = any(entity.is_function and is_linked(entity) for entity in self._family)
+            return doubt("another language may call it") if may_call and not resolution.entities else NAMESAKE
+        if resolution.is_outside and use.link is Link.NONE and self._is_defined_outside:
+            return CERTAIN
         if verdict := self._of_resolution(resolution):
             return verdict
         matches = (match(self._semantics, file, use, resolution, entity) for entity in self._family)

@@ -67,7 +67,6 @@ def _kept(step: Step) -> Ints:
 def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
     """The first of `scopes` is what it acts on, and a key brings up the other."""
     from xreftui.session.replacing import plan_replacement
-    from xreftui.session.rewriting import object_to_uses_beyond_root
 
     session, query = browser.step.session, browser.step.criteria.query
 
@@ -81,9 +80,7 @@ def _ask_text(browser: Browser, word: str, scopes: list[Ints]) -> None:
         prompt.label = label()
 
     def planned(text: str, chosen: "Symbol | None", check: Callable[[], None]) -> "Plan":
-        plan = plan_replacement(session, scopes[0], query, word, text, check, chosen)
-        object_to_uses_beyond_root(session, plan, word)
-        return plan
+        return plan_replacement(session, scopes[0], query, word, text, check, chosen)
 
     async def accept(text: str, chosen: "Symbol | None" = None) -> None:
         if text:

@@ -1,4 +1,4 @@
-"""Where Composer's autoloader seeks a class. This matters only where several files define one."""
+"""Where Composer's autoloader seeks a class."""
 
 import json
 import posixpath

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xreftui.languages.php import lookup
+from xreftui.languages.php.composer import autoloaded_paths
 from xreftui.languages.php.facts import CLOSURE, CONSTANT, MIXIN, PROMOTED
 from xreftui.model.reference import Kind
 from xreftui.semantics.calls import call_result
@@ -77,6 +78,11 @@ class PhpRules(Rules):
                 other for other in bound if other.sort is entity.sort and other.has(CONSTANT) == entity.has(CONSTANT)
             ]
         return None
+
+    def files_named_after(self, entity: Entity) -> Sequence[str]:
+        """The autoloader finds a class by the name of its file."""
+        path, parts = entity.file.path, [*self.qualifiers_of(entity), entity.name]
+        return [path] if entity.sort is Sort.TYPE and path in autoloaded_paths(self.program, path, parts) else []
 
     def other_names(self, entity: Entity) -> Sequence[str]:
         """Its name in any other case in which the checkout has it."""

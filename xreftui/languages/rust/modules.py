@@ -84,6 +84,18 @@ class Modules:
         paths = (posixpath.normpath(posixpath.join(folder, *inline, end)) for folder in folders for end in endings)
         return next((path for path in paths if path in self._program.paths), None)
 
+    def files_named_after(self, mod: Entity) -> list[str]:
+        """Its own file, and those of the modules within it. A file that `#[path]` names may be called anything."""
+        file, term = mod.file, mod.definition.value
+        if not isinstance(term, ModuleNamed):
+            inner = (other for other in _modules_in(file) if other.parent is mod)
+            return [path for other in inner for path in self.files_named_after(other)]
+        path = self._path_of(file, term) if term.spelling.startswith("mod ") else None
+        if path is None:
+            return []
+        folder = path.removesuffix("/mod.rs").removesuffix(".rs") + "/"
+        return sorted({path, *(other for other in self._program.paths if other.startswith(folder))})
+
     # Upwards
 
     def _declarations(self, file: File) -> list[Entity]:

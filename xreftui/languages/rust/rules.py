@@ -74,6 +74,9 @@ class RustRules(Rules):
     def reach(self, entity: Entity) -> Sequence[str] | None:
         return [entity.file.path] if entity.sort is Sort.PARAMETER else None
 
+    def files_named_after(self, entity: Entity) -> Sequence[str]:
+        return self._modules.files_named_after(entity) if entity.sort is Sort.NAMESPACE else ()
+
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         return twins_of(self._candidates, entity)
 

@@ -111,6 +111,11 @@ class JavaRules(PlatformRules):
 
     # What Kotlin defines
 
+    def files_named_after(self, entity: Entity) -> Sequence[str]:
+        """A compiler seeks a top-level class in the file of its name, and a public one has to be there."""
+        is_top_level = entity.sort is Sort.TYPE and not (entity.is_member or entity.is_local)
+        return [entity.file.path] if is_top_level and f"/{entity.file.path}".endswith(f"/{entity.name}.java") else []
+
     def other_names(self, entity: Entity) -> Sequence[str]:
         return property_names(entity.name) if self.is_mixed and entity.is_function else ()
 
