@@ -23,6 +23,7 @@ from typing import NamedTuple
 from tests.rewrite.applying import independent_batches, new_name, renamed
 from xreftui.analysis.contexts import Need
 from xreftui.checkout.paths.root import Checkout
+from xreftui.languages.table import conventions_of
 from xreftui.model.question import Inquiry, Place, Question, Relation
 from xreftui.session.workspace import Workspace
 from xreftui.syntax.tree import Sort, Trait
@@ -51,7 +52,7 @@ def seeds(context, under, seed, count):
     paths = sorted(path for path in context.program.paths if re.match(under, path))
     for file in context.program.files_among(paths, ""):
         for entity in map(file.entity, range(len(file.syntax.definitions))):
-            is_named = entity.name.isidentifier() and entity.name != "_"
+            is_named = entity.name.isidentifier() and entity.name not in conventions_of(file.path).keywords.split()
             if is_named and entity.sort not in NO_SYMBOLS and not entity.has(Trait.UNSPELLED | Trait.CONSTRUCTOR):
                 _, *place = context.symbol(entity)
                 by_kind[kind_of(entity)].append(Seed(kind_of(entity), entity.name, Place(*place)))

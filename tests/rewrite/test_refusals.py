@@ -147,6 +147,29 @@ def test_a_doubt_is_refused_with_its_cause_until_it_is_settled(project, cause):
 @pytest.mark.parametrize(
     ("cause", "word", "files"),
     [
+        ("member of `dict`", "clear", {"a.py": "class A(dict):\n    def ^(self): self.@()\n"}),
+        (
+            "implements `Closer.Close`",
+            "Close",
+            {"a.go": "package a\ntype T int\nfunc (t T) ^() error { return t.@() }"},
+        ),
+        (
+            "a.go:5 may give its type",
+            "Run",
+            {"a.go": 'package a\nimport "x.io/cron"\ntype T struct{}\nfunc (t T) ^() { t.@() }\nvar _ cron.Job = T{}'},
+        ),
+        (
+            "a.go:5 may give its type",
+            "Run",
+            {
+                "a.go": 'package a\nimport "x.io/cron"\ntype T struct{}\n'
+                "func (t T) ^() { t.@() }\nfunc f() { t := &T{}; cron.Add(t) }"
+            },
+        ),
+        ("an encoder", "Size", {"a.go": 'package a\ntype T struct {\n^ int\nB int `json:"b"`\n}\nvar _ = T{@: 1}'}),
+        ("`Serialize` may go by", "size", {"a.rs": "#[derive(Serialize)]\nstruct S { ^: u8 }\nfn f(s: S) { s.@; }"}),
+        ("`Getter` may go by", "size", {"A.java": "@Getter class A { int ^; int f() { return @; } }"}),
+        ("another language defines", "sum", {"A.java": "class A { native void ^();\nvoid f() { @(); } }"}),
         ("reopens the language's own", "Array", {"a.rb": "class ^\nend\n@.new\n"}),
         ("is defined outside the checkout", "puts", {"a.c": "int ^(char *);\nint f(void) { return @(0); }"}),
         ("overrides a method outside", "run", {"A.java": "class A extends B { @Override void ^() { @(); } }"}),

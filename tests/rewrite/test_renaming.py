@@ -67,13 +67,36 @@ RIGHT = {
     "an embedded field": {"a.go": "package a\ntype ^ struct{}\ntype B struct{ @ }\nvar b = B{@: @{}}\nvar _ = b.@\n"},
     "an attribute and its variable": {"a.rb": "class A\n  attr_reader :^\n  def f\n    §@ = 1\n  end\nend\nA.new.@\n"},
     "a local of the shell": {"a.sh": 'f() {\n  local ^=1\n  echo "$@"\n}\n'},
+    "an example in a doc comment": {
+        "Cargo.toml": '[package]\nname = "a"\nedition = "2021"\n',
+        "src/lib.rs": "/// They grow.\n/// ```\n/// # use a::S;\n/// let grow = S.@();\n/// ```\n"
+        "/// ```text\n/// S.grow()\n/// ```\npub struct S;\nimpl S { pub fn ^(&self) {} }\n",
+    },
+    "an example in a docstring": {
+        "a.py": 'class A:\n    def ^(self):\n        """To grow:\n        >>> A().@()\n        """\n'
+    },
+    "the name of an example of Go": {
+        "a.go": "package a\ntype T struct{}\nfunc (T) ^() {}\n",
+        "a_test.go": "package a\nfunc ExampleT_@() {}\nfunc ExampleT_@_twice() {}\nfunc ExampleT_Growth() {}\n",
+    },
+    "a member of a container's subclass": {"a.py": "class A(dict):\n    def ^(self): self.@()\n"},
+    "a method of an exception": {"A.java": "class A extends RuntimeException { void ^() { @(); } }"},
+    "a member in a macro that nothing invokes": {"a.h": "struct s { int ^; };\n#define OF(p) ((p)->@)\n"},
+    "a word in a directive": {"a.c": "int ^;\n#include <grow.h>\n#if 0\n#error cannot grow\n#endif\n"},
+    "a lifetime": {"a.rs": "fn f<'grow>(^: &'grow u8) -> u8 { *@ }"},
+    "the object of a method": {"a.py": "class A:\n    def f(^):\n        return @.f, @\n"},
     "code with a NUL": {"a.c": "int ^(void) { return 0; }", "b.c": "/* \0 */ int @(void);\nint f(void) { @(); }"},
 }
 
 
 @pytest.mark.parametrize("case", RIGHT)
 def test_all_that_is_the_symbol_is_renamed_and_nothing_else(project, case):
-    project(RIGHT[case]).renames()
+    word, to = ("Grow", "Expand") if case.endswith("of Go") else ("grow", "expand")
+    project(RIGHT[case], word).renames(to=to)
+
+
+def test_a_keyword_that_is_spelled_like_the_symbol_stays(project):
+    project({"a.ts": "function ^(a: unknown): a is string { return @(a) }"}, "is").renames()
 
 
 @pytest.mark.parametrize(

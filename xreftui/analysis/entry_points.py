@@ -44,17 +44,16 @@ def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
         outside = [base for base in bases if not (cls := class_of(base)) or cls.file.is_prelude]
     else:
         ancestors = outside_ancestors(semantics, owner, member.name)
-        outside = [ancestor for ancestor in ancestors if not _is_inert(semantics, ancestor, member)]
+        outside = [ancestor for ancestor in ancestors if _may_use(semantics, ancestor, member)]
     if outside:
         return f"it may override a member of {_quoted(name_of(outside[0]))}, which is outside the checkout"
     return ""
 
 
-def _is_inert(semantics: Semantics, ancestor: Value, member: Entity) -> bool:
+def _may_use(semantics: Semantics, ancestor: Value, member: Entity) -> bool:
     cls = class_of(ancestor)
-    if cls is None or not re.fullmatch(conventions_of(member.file.path).inert_bases, cls.name):
-        return False
-    return not declared_in(semantics, cls, member.name)
+    is_declared = cls is not None and bool(declared_in(semantics, cls, member.name))
+    return is_declared or semantics.rules(member.file).may_use_member(ancestor, member.name)
 
 
 def _quoted(name: str) -> str:
@@ -64,8 +63,11 @@ def _quoted(name: str) -> str:
 def registering_annotation(function: Entity) -> str:
     """The name of a decorator or an annotation that may hand it to a framework. Empty if it has none."""
     plain = conventions_of(function.file.path).plain_annotations
-    names = (_last_name(function, term) for term in function.definition.annotations)
-    return next((name for name in names if not re.fullmatch(plain, name)), "")
+    return next((name for name in annotation_names(function) if not re.fullmatch(plain, name)), "")
+
+
+def annotation_names(entity: Entity) -> list[str]:
+    return [_last_name(entity, term) for term in entity.definition.annotations]
 
 
 def _last_name(entity: Entity, term: Term) -> str:

@@ -25,7 +25,6 @@ class Conventions(NamedTuple):
     called_unasked: str = "main"  # the names of the functions that the language calls by itself
     called_by_test_runner: str = "(?i:test.*|set_?up.*|tear_?down.*)"  # the same, in a file of tests
     plain_annotations: str = ""  # the decorators and annotations that hand a function to no framework
-    inert_bases: str = ""  # outside classes that use no member of a subclass, but for those that the prelude declares
     call_in_unread_text: str = ""  # finds a call of `{name}` on a line of a related file that has no grammar
     links_by_name: bool = False  # assembly, linker scripts and other languages may name its functions and globals
 
@@ -38,8 +37,10 @@ class Conventions(NamedTuple):
     has_tests_anywhere: bool = False  # and not only in the files whose paths say so
 
     # What a rename must know
+    not_names: str = ""  # on a line of code, the stretches whose words name nothing unless the reader notes them
     labels: bool = False  # an argument may name its parameter
     shorthand: str = ""  # a format for the long form of one word that is both a `{key}` and a `{value}`
     reflection: str = ""  # where a file has this, a string that is exactly a name may be looked up
     strings_name_members: bool = False  # any string that is exactly a member's name may stand for the member
-    runs_examples: bool = False  # the code in doc comments is run by its test runner
+    reads_members: str = ""  # the annotations, on a type or on a field, by which a library goes by the fields' names
+    bound_by_name: str = ""  # on its line, this makes a function one that a program in another language defines

@@ -104,6 +104,8 @@ class Replacement:
         starts = list(occurrences(word, line.old))
         if conventions_of(line.path).dollar_is_a_letter:
             starts = [at for at in starts if b"$" not in (line.old[at - 1 : at], line.old[at + len(word) :][:1])]
+        certain = (o.column for o in known if o.certainty is Certainty.CERTAIN)  # which may be parts of longer names
+        starts = sorted({*starts, *(column for column in certain if line.old.startswith(word, column))})
         unknown = Occurrence(line.line, 0, Kind.UNKNOWN, Certainty.POSSIBLE, "the line could not be classified")
         if is_prose(line.path):
             unknown = unknown._replace(certainty=Certainty.PROSE, cause="")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import Stack
@@ -23,6 +23,14 @@ class Fit(IntEnum):
     CONVERTED = 2  # by a conversion that the language tries only if no overload does without
     SUBTYPE = 3
     EXACT = 4
+
+
+class Examples(NamedTuple):
+    """Code from a file's documentation, as a file of its own. Each line ends as it does in the documentation."""
+
+    path: str
+    text: bytes
+    lines: dict[int, int]  # for each line of the documentation that has code, its line in `text`
 
 
 class Semantics(Protocol):
@@ -174,6 +182,18 @@ class Rules:
     def files_named_after(self, entity: Entity) -> Sequence[str]:
         """The files whose paths have to bear a definition's name."""
         return ()
+
+    def named_after(self, entity: Entity) -> Sequence[tuple[Entity, int]]:
+        """The definitions whose names have to hold that of `entity`, each with the number of bytes before it."""
+        return ()
+
+    def examples(self, file: File) -> Examples | None:
+        """The code in a file's documentation that a test runner runs."""
+        return None
+
+    def may_use_member(self, base: Value, name: str) -> bool:
+        """Whether an outside class that is not known to declare a member may still use one that a subclass has."""
+        return True
 
     # Classes
 

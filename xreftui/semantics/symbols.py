@@ -19,7 +19,8 @@ def symbol_of(semantics: Semantics, entity: Entity) -> list[Entity]:
         return list(bodies(semantics, entity))
     if entity.sort is Sort.PARAMETER and (function := entity.parent) and function.name:
         signatures = symbol_of(semantics, function)
-        return [parameter for other in signatures for parameter in other.parameters if parameter.name == entity.name]
+        same = [parameter for other in signatures for parameter in other.parameters if parameter.name == entity.name]
+        return same or [entity]  # `self` is not among them
     if entity.has(Trait.IMPLIED) and (owner := class_of_member(semantics, entity)):
         same = inherited(semantics, Instance(owner), entity.name, Want.ANY)
         if same and entity in same.certain:

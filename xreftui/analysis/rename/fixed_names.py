@@ -3,7 +3,12 @@
 import re
 
 from xreftui.analysis.context import Context
-from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed, why_overriding_outside
+from xreftui.analysis.entry_points import (
+    annotation_names,
+    registering_annotation,
+    why_called_unnamed,
+    why_overriding_outside,
+)
 from xreftui.analysis.rename.linkage import is_only_declared
 from xreftui.languages.table import conventions_of
 from xreftui.semantics.classes import ancestry, class_of, owner_of
@@ -26,10 +31,28 @@ def why_name_is_fixed(context: Context, entity: Entity) -> str:
         return ""
     if entity.is_function and (annotation := registering_annotation(entity)):
         return f"`{annotation}` may register it by this name"
+    if cause := _why_read_by_library(entity) or _why_bound_by_name(context, entity):
+        return cause
     cause = why_called_unnamed(semantics, entity) if entity.is_function else ""
     if not cause and entity.is_data and entity.is_member:
         cause = why_overriding_outside(semantics, entity)
     return cause or _why_name_may_be_built(context, entity)
+
+
+def _why_read_by_library(member: Entity) -> str:
+    """As by one that serialises objects, or that generates methods for fields."""
+    if member.sort not in (Sort.FIELD, Sort.ENUMERATOR):
+        return ""
+    owners = (owner for owner in member.file.owners_around(member.definition.scope) if owner.sort is not Sort.MODULE)
+    names = (name for entity in (member, *owners) for name in annotation_names(entity))
+    reads_members = conventions_of(member.file.path).reads_members
+    return next((f"`{name}` may go by its name" for name in names if name and re.fullmatch(reads_members, name)), "")
+
+
+def _why_bound_by_name(context: Context, function: Entity) -> str:
+    pattern = conventions_of(function.file.path).bound_by_name if function.is_function else ""
+    line = context.source(function.file.path).text_at(function.definition.line) if pattern else b""
+    return "another language defines it by this name" if pattern and re.search(pattern.encode(), line) else ""
 
 
 def _why_parameter_is_fixed(context: Context, parameter: Entity) -> str:

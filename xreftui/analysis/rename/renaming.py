@@ -52,7 +52,8 @@ class Renaming:
         families = self._families(entities, joins_overloads=not (question and question.place))
         self._family: Family = {entity: None for members in families for entity in members}
         self.symbols = sorted(map(self._symbol_of, families), key=lambda symbol: symbol[1:])
-        self.occurrences = cache(Judge(context, self._family, word, self._alias).occurrences)
+        self._judge = Judge(context, self._family, word, self._alias)
+        self.occurrences = cache(self._judge.occurrences)
 
     def paths(self) -> list[str]:
         """The files in which the symbols may be named. What cannot be read of those is reported."""
@@ -62,7 +63,7 @@ class Renaming:
         else:
             paths = self._context.paths_with([self._word])
         self._context.report_hidden_words([self._word], paths)
-        return paths
+        return list(dict.fromkeys([*paths, *self._judge.in_longer_names]))
 
     def hit(self, path: str, line: int, kind: Kind) -> Hit:
         """That line as a row, for a query to judge."""
@@ -135,9 +136,14 @@ class Renaming:
         seen: set[Entity] = set()
         for entity in entities:
             self._context.inquiry.progress("")
-            if entity not in seen:
-                families.append(family(self._context, [entity], joins_overloads=joins_overloads))
-                seen.update(families[-1])
+            if entity in seen:
+                continue
+            members = family(self._context, [entity], joins_overloads=joins_overloads)
+            for earlier in [e for e in families if not e.keys().isdisjoint(members)] if seen & members.keys() else ():
+                families.remove(earlier)
+                members = earlier | members
+            families.append(members)
+            seen.update(members)
         return families
 
     def _symbol_of(self, members: Family) -> Symbol:

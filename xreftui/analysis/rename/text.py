@@ -13,8 +13,6 @@ from xreftui.source.source import Mention, Source
 from xreftui.syntax.tree import Sort, Trait
 
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%")
-_FENCE = re.compile(rb"^\W*```")
-_PROMPT = re.compile(rb"\s*(?:>>>|\.\.\.) ")
 
 
 class TextJudge:
@@ -28,8 +26,6 @@ class TextJudge:
             return self._without_grammar(source, line, mention) if self._shared or not self._family else NAMESAKE
         is_in_family = KnownLanguages().family_of(source.path) in self._families
         cause = self._why_string_names(source, line, mention) if mention.role is Kind.STRING and is_in_family else ""
-        if not cause and self._shared and is_in_family and _is_in_example(source, line):
-            cause = "it is in an example that is run as a test"
         if cause:
             return doubt(cause)
         return PROSE if not self._family or is_in_sight(self._family, source, line) else NAMESAKE
@@ -71,7 +67,7 @@ class TextJudge:
 
     def _is_qualified(self, before: bytes) -> bool:
         """Whether the name follows its own class, module or package, as in `tool.cli:main`."""
-        qualifier = re.search(rb"(\w+)(?:[.:#/$\\]|::)\Z", before)
+        qualifier = re.search(rb"(\w+)(?:[.:#/$\\]|::|\[[\x22'])\Z", before)
         for entity in self._shared if qualifier else ():
             rules = self._context.resolver.rules(entity.file)
             names = (
@@ -86,12 +82,3 @@ class TextJudge:
 
 def _is_in_template(before: bytes) -> bool:
     return before.endswith(b".") and bool(_TEMPLATE.search(before))
-
-
-def _is_in_example(source: Source, line: int) -> bool:
-    if not conventions_of(source.path).runs_examples:
-        return False
-    above = range(source.first_line_of_comment_above(line), line)
-    fences = [text for text in map(source.text_at, above) if _FENCE.match(text)]
-    is_fenced = len(fences) % 2 == 1 and not re.search(rb"text|ignore|toml|json|sh|console", fences[-1])
-    return is_fenced or bool(_PROMPT.match(source.text_at(line)))

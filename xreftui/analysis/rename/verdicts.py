@@ -1,11 +1,14 @@
 """Whether each occurrence of the word in code means what is being renamed."""
 
+import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from xreftui.analysis.by_meaning import NOT_CODE, NOT_UNDERSTOOD, SIGNS
+from xreftui.analysis.by_meaning import NOT_CODE, NOT_UNDERSTOOD, SIGNS, is_in_sight, is_private_to_function
+from xreftui.analysis.catalogs import Overlay
 from xreftui.analysis.context import Context
+from xreftui.analysis.rename.examples import same_family_in, with_examples
 from xreftui.analysis.rename.family import Family, member_names
 from xreftui.analysis.rename.fixed_names import why_name_is_fixed
 from xreftui.analysis.rename.linkage import is_linked, is_only_declared
@@ -37,7 +40,10 @@ def _not_known(because: str) -> Verdict:
 class Judge:
     """With an empty `family`, what is replaced lies outside the checkout. With an `alias`, it is that import's name."""
 
-    def __init__(self, context: Context, family: Family, word: str, alias: Entity | None = None) -> None:
+    def __init__(
+        self, context: Context, family: Family, word: str, alias: Entity | None = None, *, reads_examples: bool = True
+    ) -> None:
+        self._reads_examples = reads_examples
         self._context, self._semantics, self._family, self._word = context, context.resolver, family, word
         self._alias, self._text = alias, TextJudge(context, family, word)
         self._families = {entity.file.dialect.family for entity in family}
@@ -54,7 +60,32 @@ class Judge:
                 verdict = _together(here, path) if here else self._unrecorded(source, line, mention)
                 kind = Kind.REFERENCE if here and mention.role in NOT_CODE else mention.kind
                 occurrences.append(Occurrence(line, mention.column, kind, *verdict))
-        return occurrences
+        occurrences += self.in_longer_names.get(path, ())
+        return sorted(self._with_examples(file, occurrences) if file else occurrences, key=lambda o: o[:2])
+
+    @cached_property
+    def in_longer_names(self) -> dict[str, set[Occurrence]]:
+        """By path. A search for the word does not find these."""
+        by_path = defaultdict(set)
+        for entity in self._family if not self._alias else ():
+            for other, before in self._semantics.rules(entity.file).named_after(entity):
+                line, column = other.definition.line, other.definition.column + before
+                by_path[other.file.path].add(Occurrence(line, column, Kind.REFERENCE, Certainty.CERTAIN))
+        return by_path
+
+    def _with_examples(self, file: File, occurrences: list[Occurrence]) -> list[Occurrence]:
+        """What documentation has as code that is run as a test is judged as code."""
+        in_text = {occurrence.line for occurrence in occurrences if occurrence.kind in NOT_CODE}
+        is_shared = file.dialect.family in self._families and not all(map(is_private_to_function, self._family))
+        examples = (
+            self._semantics.rules(file).examples(file) if in_text and is_shared and self._reads_examples else None
+        )
+        if examples is None or in_text.isdisjoint(examples.lines):
+            return occurrences
+        context = Context(Overlay(self._context.catalog, {examples.path: examples.text}), self._context.inquiry)
+        judge = Judge(context, same_family_in(context, self._family), self._word, reads_examples=False)
+        as_code = judge.occurrences(examples.path)
+        return with_examples(occurrences, self._context.source(file.path), examples, as_code, file.dialect)
 
     def _records(self, file: File) -> dict[tuple[int, int], list[_Record]]:
         records = defaultdict(list)
@@ -75,7 +106,9 @@ class Judge:
         if mention.role in NOT_CODE:
             return self._text.judge(source, line, mention)
         is_in_family = not self._family or KnownLanguages().family_of(source.path) in self._families
-        return _not_known(NOT_UNDERSTOOD) if is_in_family else NAMESAKE
+        is_seen = not self._family or is_in_sight(self._family, source, line)
+        may_name_it = is_in_family and is_seen and not _is_no_name(source, line, mention)
+        return _not_known(NOT_UNDERSTOOD) if may_name_it else NAMESAKE
 
     # Definitions
 
@@ -121,10 +154,26 @@ class Judge:
             return doubt("another language may call it") if may_call and not resolution.entities else NAMESAKE
         if resolution.is_outside and use.link is Link.NONE and self._is_defined_outside:
             return CERTAIN
+        if self._is_sole_member_in_idle_macro(file, at):
+            return CERTAIN
         if verdict := self._of_resolution(resolution):
             return verdict
+        if not (file.dialect.dynamic or resolution.unknown) and all(e.file.is_prelude for e in resolution.entities):
+            return NAMESAKE  # whether the symbol overrides that is asked at its definition
         matches = (match(self._semantics, file, use, resolution, entity) for entity in self._family)
         return _not_known(found.because) if (found := next(filter(None, matches), None)) else NAMESAKE
+
+    def _is_sole_member_in_idle_macro(self, file: File, at: int) -> bool:
+        """A macro that the checkout never invokes is for its users, and only the symbol has the member's name."""
+        use, macro, program = file.uses[at], file.holder(at), self._context.program
+        if use.link is not Link.MEMBER or macro is None or macro.sort is not Sort.MACRO or file.dialect.dynamic:
+            return False
+        members = {entity for entity in program.definitions(use.name, file.dialect.family) if entity.is_member}
+        if not (members and members <= self._family.keys() and self._semantics.resolve(file, at).unknown):
+            return False
+        is_beside = any(member.file is file for member in members)
+        naming = program.files_among(program.having(macro.name), file.dialect.family)
+        return is_beside and not any(other.syntax.using(macro.name) for other in naming)
 
     def _of_resolution(self, resolution: Resolution) -> Verdict | None:
         """None if it lists none of the family."""
@@ -157,6 +206,13 @@ class Judge:
         if self._alias and file is self._alias.file:
             return file.uses[at].link is Link.NONE or bool(self._family)
         return bool(self._family) and not any(is_alias(entity) for entity in file.named(self._word))
+
+
+def _is_no_name(source: Source, line: int, mention: Mention) -> bool:
+    """Of a word in code that is neither a use nor a definition: whether it is a keyword, or the like."""
+    conventions = conventions_of(source.path)
+    stretches = re.finditer(conventions.not_names.encode(), source.text_at(line))
+    return mention.name in conventions.keywords.split() or any(s.start() <= mention.column < s.end() for s in stretches)
 
 
 def is_alias(entity: Entity) -> bool:

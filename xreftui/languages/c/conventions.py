@@ -20,6 +20,7 @@ _C = Conventions(
     called_by_test_runner="",
     call_in_unread_text=r"^(?!\s*[*/]).*\b{name}\s*\(|^\s*(?:\w+:\s*)?(?:call\w*|j\w\w?\w?\w?|b[a-z.]*|tail)\s",
     links_by_name=True,
+    not_names=r"^\s*#\s*(?:(?:error|warning|include|pragma\s+(?:mark|region|once))\b.*|\w+)|\b(?:final|override)\b",
     reflection="dlsym|GetProcAddress|alias|asm",
     has_tests_anywhere=True,
 )

@@ -15,6 +15,8 @@ _TYPESCRIPT = Conventions(
     runs_at_import=True,
     script_guard=r"if \((?:require\.main|import\.meta\.main)",
     build_scripts=r"(?:jest|vitest|vite|babel)[.\w-]*\.\w+|setupTests\.\w+",
+    not_names=r"\b(?:abstract|accessor|any|as|asserts?|async|boolean|declare|from|get|global|infer|is|keyof|meta|module"
+    r"|namespace|never|number|object|of|override|readonly|satisfies|set|string|symbol|target|type|unique|unknown)\b",
     shorthand="{key}: {value}",
     reflection=r"""spyOn|\bmock|Reflect\.|\w\[["'`]""",
     strings_name_members=True,

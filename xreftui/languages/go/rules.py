@@ -11,6 +11,7 @@ from xreftui.languages.go.names import is_exported, is_standard
 from xreftui.languages.go.operations import Operations, concrete, container_kind, part_of_outside, underlying
 from xreftui.languages.go.packages import Packages
 from xreftui.languages.go.reader import NARROWED
+from xreftui.languages.go.renaming import examples_of, why_read_by_name
 from xreftui.languages.go.selectors import depths, select
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import class_of
@@ -126,8 +127,13 @@ class GoRules(Rules):
             return same_fields(self.semantics, entity)
         return self._packages.variants(entity, self._packages.namesakes(entity))
 
+    # Renaming
+
     def why_name_is_fixed(self, entity: Entity) -> str:
-        return why_asked_for_outside(self.semantics, entity)
+        return why_asked_for_outside(self.semantics, entity) or why_read_by_name(self.semantics, entity)
+
+    def named_after(self, entity: Entity) -> Sequence[tuple[Entity, int]]:
+        return list(examples_of(self.semantics, entity))
 
     # Members
 

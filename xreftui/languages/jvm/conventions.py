@@ -18,6 +18,10 @@ _JAVA = Conventions(
     called_by_test_runner="test.*|setUp|tearDown|suite",
     plain_annotations="Override|Deprecated|SuppressWarnings|Suppress|SafeVarargs|Nullable|No[nt][Nn]ull|Jvm.*|Throws"
     "|CanIgnoreReturnValue|CheckReturnValue|VisibleForTesting|Contract",
+    not_names=r"\b(?:var|record|yield|sealed|permits|when|module|open|requires|exports|uses|provides|with|to)\b",
+    reads_members=r"Json(?!Ignore$)\w+|Xml\w+|Expose|Serializable|Entity|Embeddable|ConfigurationProperties"
+    "|Data|Value|Getter|Setter|With|(?:Super)?Builder",
+    bound_by_name=r"\b(?:native|external)\b.*\(",
     reflection=r"\bget(?:Declared)?(?:Method|Field)\b|forName|MethodSource|\.valueOf\(|Updater|MethodHandles",
 )
 
@@ -29,6 +33,7 @@ CONVENTIONS = {
         dollar_is_a_letter=False,
         called_unasked=_JAVA.called_unasked + r"|invoke|iterator|compareTo|component\d+|[gs]etValue",
         build_scripts=r".*\.gradle\.kts",
+        not_names=r"\b(?:by|get|set|init|data|value|enum|open|inner|out|field|file|where|constructor|expect|actual)\b",
         labels=True,
     ),
 }

@@ -39,6 +39,8 @@ from xreftui.syntax.tree import Sort, Trait, Use, Want
 
 _CORE = "java/lang/Object.java"  # the file of the prelude that has the commonest types, and arrays
 
+_OF_THROWABLE = ("getMessage", "getLocalizedMessage", "getCause", "initCause", "getReason", "getPath")
+
 
 class PlatformRules(Rules):
     implicit_packages: tuple[str, ...] = ("java.lang",)  # that every file imports whole
@@ -128,6 +130,15 @@ class PlatformRules(Rules):
         around = (owner for owner in file.owners_around(use.scope) if owner.sort is Sort.TYPE)
         parent = entity.parent
         return entity.has(PROTECTED) and parent is not None and any(descends(self.semantics, c, parent) for c in around)
+
+    def may_use_member(self, base: Value, name: str) -> bool:
+        """Enums and records have no method to override but those of `Object`, and exceptions those of `Throwable`."""
+        cls = class_of(base)
+        if cls is None:
+            return True
+        if cls.name.endswith(("Throwable", "Exception", "Error")):
+            return name in _OF_THROWABLE or name.endswith("StackTrace")
+        return cls.name not in ("Enum", "Record")
 
     def may_be_of(self, receiver: Value, member: Entity) -> bool | None:
         """A reference `Type::method` is called on any object of that type."""

@@ -19,9 +19,9 @@ CONVENTIONS = {
         loaded_for_folder=r"__init__\.py|conftest\.py",
         build_scripts=r"setup\.py",
         fixtures="fixture",
+        not_names=r"^\s*(?:match|case|type)\b",
         labels=True,
         reflection=r"(?:get|set|has|del)attr\b|\bpatch\b|attrgetter|methodcaller|__dict__|__slots__|__match_args__"
         r"|\b(?:vars|globals|locals)\(|usefixtures|getfixturevalue",
-        runs_examples=True,
     )
 }

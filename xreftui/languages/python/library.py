@@ -1,6 +1,8 @@
 """What is known of Python's library, beyond what the prelude can declare."""
 
 import builtins
+import collections.abc
+import enum
 
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
@@ -18,6 +20,12 @@ _PLAIN = tuple(f"{module}." for module in _PLAIN_MODULES.split())
 _PLAIN_CLASSES = ("str", "bytes", "int", "float", "bool", "Pattern", "Match")
 _PLAIN_NAME = "the library"
 _CLOSED_CLASSES = ("str", "bytes", "bytearray", "int", "float", "bool", "list", "tuple", "dict", "set", "frozenset")
+_MODULES_AT_HAND = {
+    "builtins.pyi": builtins,
+    "typing.pyi": collections.abc,
+    "collections.pyi": collections,
+    "enum.pyi": enum,
+}
 
 
 def plain_value() -> Value:
@@ -40,6 +48,17 @@ def lacks(value: Value, name: str) -> bool:
     if cls is None or not cls.file.is_prelude or cls.name not in _CLOSED_CLASSES:
         return False
     return not hasattr(getattr(builtins, cls.name), name)
+
+
+def may_use_member(base: Value, name: str) -> bool:
+    """Python's containers, exceptions and enums use only what they have. A name like `__size` is one class's own."""
+    if name.startswith("__") and not name.endswith("__"):
+        return False
+    cls = class_of(base)
+    if cls and cls.name == "NamedTuple":
+        return name.startswith("_")
+    real = getattr(_MODULES_AT_HAND.get(cls.file.path), cls.name, None) if cls else None
+    return real is None or any(name in vars(above) for above in real.__mro__)
 
 
 def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None:

@@ -7,13 +7,14 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from xreftui.languages.python.library import is_plain, lacks, passed_on, plain_value
+from xreftui.languages.python.doctests import doctests
+from xreftui.languages.python.library import is_plain, lacks, may_use_member, passed_on, plain_value
 from xreftui.languages.python.modules import Modules
 from xreftui.languages.python.reader import HAS_ALL
 from xreftui.semantics import evaluation
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import ancestry, as_ancestor, class_of, descends
-from xreftui.semantics.contracts import Rules, Semantics
+from xreftui.semantics.contracts import Examples, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.inference import any_result, method_of
 from xreftui.semantics.members import inherited, member
@@ -100,6 +101,14 @@ class PythonRules(Rules):
         builtins = self._modules.outside("builtins")
         assert isinstance(builtins, Module)
         return module_member(self.semantics, file, builtins, use.name, use.want)
+
+    # Renaming
+
+    def examples(self, file: File) -> Examples | None:
+        return doctests(file.path, self.program.catalog.text(file.path))
+
+    def may_use_member(self, base: Value, name: str) -> bool:
+        return may_use_member(base, name)
 
     # Classes
 

@@ -20,7 +20,6 @@ CONVENTIONS = {
         exits="return|raise|throw",
         called_unasked=_HOOKS,
         plain_annotations=".*",  # the reader notes other things there
-        inert_bases="BasicObject|Object|Kernel|Module|Class|Comparable|Enumerable|Struct|Exception|StandardError",
         runs_at_import=True,
         script_guard=r"if (?:__FILE__|\$0|\$PROGRAM_NAME) ==",
         build_scripts=r".*\.gemspec",

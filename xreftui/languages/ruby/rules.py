@@ -71,6 +71,8 @@ _OPERATORS = (
     ">=",
     "<=>",
 )
+# These call no method of an object but those that the prelude declares, and the hooks in `conventions.py`.
+_INERT_BASES = ("BasicObject", "Object", "Kernel", "Module", "Class", "Comparable", "Enumerable", "Struct")
 _GIVING_SELF = ("dup", "clone", "freeze", "tap", "itself")
 
 
@@ -179,6 +181,9 @@ class RubyRules(Rules):
 
     def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
         return linearise(self.semantics, own)
+
+    def may_use_member(self, base: Value, name: str) -> bool:
+        return not (class_in(base) and name_of(base) in _INERT_BASES)
 
     def _builtin(self, name: str) -> Value:
         return Instance(cls) if (cls := self.builtin(name)) else UNKNOWN

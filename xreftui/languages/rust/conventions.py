@@ -17,8 +17,9 @@ CONVENTIONS = {
         plain_annotations="inline|cold|must_use|allow|expect|warn|deny|cfg|cfg_attr|doc|deprecated|track_caller",
         build_scripts=r"build\.rs",
         has_tests_anywhere=True,
+        not_names=r"'\w+|\$\w+:\w+|\b(?:union|default|raw|bool|char|str)\b",
         shorthand="{key}: {value}",
         reflection=r"#\[(?:serde|cfg_attr|clap|arg)\b",
-        runs_examples=True,
+        reads_members=r"Serialize|Deserialize|Parser|Args|Subcommand|ValueEnum|FromRow|\w*Builder|Getters|Enum\w+|AsRefStr",
     )
 }

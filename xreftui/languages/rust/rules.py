@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from xreftui.languages.rust import shapes
 from xreftui.languages.rust.candidates import Candidates, Site
+from xreftui.languages.rust.doctests import doctests
 from xreftui.languages.rust.forms import Forms
 from xreftui.languages.rust.inference import Inference, constructor
 from xreftui.languages.rust.macros import macro_around
@@ -18,7 +19,7 @@ from xreftui.languages.rust.traits import Traits
 from xreftui.languages.rust.twins import twins_of
 from xreftui.model.reference import Kind
 from xreftui.semantics.classes import class_of
-from xreftui.semantics.contracts import Fit, Rules, Semantics
+from xreftui.semantics.contracts import Examples, Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
@@ -76,6 +77,9 @@ class RustRules(Rules):
 
     def files_named_after(self, entity: Entity) -> Sequence[str]:
         return self._modules.files_named_after(entity) if entity.sort is Sort.NAMESPACE else ()
+
+    def examples(self, file: File) -> Examples | None:
+        return doctests(self._modules.cargo.package_around(file.folder), self.program.catalog.text(file.path))
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         return twins_of(self._candidates, entity)

@@ -1,0 +1,23 @@
+"""The examples in a module's docstrings, which `doctest` runs among the module's globals."""
+
+import re
+
+from xreftui.semantics.contracts import Examples
+
+_PROMPT = re.compile(rb"\s*(>>>|\.\.\.)(?: |$)")
+
+
+def doctests(path: str, text: bytes) -> Examples | None:
+    """The module itself, followed by a function for each docstring that has examples."""
+    module = text.split(b"\n")
+    code, lines = list(module), dict[int, int]()
+    is_new_docstring = True
+    for number, line in enumerate(module, 1):
+        prompt = _PROMPT.match(line)
+        if prompt and (prompt[1] == b">>>" or number - 1 in lines):
+            code += [b"def _():"] if is_new_docstring else []
+            code.append(b" " + line[prompt.end() :])
+            lines[number], is_new_docstring = len(code), False
+        elif b'"""' in line or b"'''" in line:
+            is_new_docstring = True
+    return Examples(path, b"\n".join(code), lines) if lines else None
