@@ -56,8 +56,9 @@ class PythonReader(ControlReader):
         """`self.size = 0` defines no field in a class whose body has a `size`, such as a property further down."""
         declared = {(d.scope, d.name) for d in self.definitions if not d.traits & Trait.IMPLIED}
         for definition in self.definitions:
-            if definition.traits & Trait.IMPLIED and definition.type is None:
-                definition.traits |= Trait.UNBOUND if (definition.scope, definition.name) in declared else 0
+            is_implied = definition.traits & Trait.IMPLIED and definition.type is None
+            if is_implied and (definition.scope, definition.name) in declared:
+                definition.name, definition.sort, definition.traits = "", Sort.OTHER, Trait.UNBOUND | Trait.UNSPELLED
 
     def on_expression_statement(self, node: Node) -> Term:
         if node.child_count == 1 and node.children[0].type == "string":
