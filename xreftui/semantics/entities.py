@@ -22,6 +22,7 @@ class Dialect:
     inherits_overloads: bool = False  # a method hides only the inherited overload that it overrides
     overloads_in_phases: bool = False  # conversions are tried only if none fits without, and variadic ones only then
     spreads_arrays: bool = True  # an array may be given, with no sign, in the place of variadic arguments
+    prefers_no_defaults: bool = True  # of two overloads that fit alike, the one that needs no default is chosen
     inherits_constructors: bool = False
     counts_arguments: bool = False  # a call with the wrong number of them cannot be built
     separate_statics: bool = False  # static members are reached through the class alone, and others through objects
