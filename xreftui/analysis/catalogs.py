@@ -114,7 +114,7 @@ def _has_word(text: bytes, word: bytes) -> bool:
 
 
 def _parsed(path: str, data: bytes) -> Source:
-    (facts,) = parse([(path, data)])
+    (facts,) = parse([(path, data)]) if language_of(path).grammar else [None]
     return Source(path, data, facts, has_grammar=facts is not None)
 
 

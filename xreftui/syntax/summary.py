@@ -44,6 +44,7 @@ class _Summary:
         for scope in tree.scopes:
             self._note_scope(scope.parent, scope.owner, scope.package)
         numbered = list(enumerate(tree.definitions))
+        self._bare_uses = {use.offset for use in tree.uses if use.link is Link.NONE and use.is_spelled}
         self._locals = [definition for definition in tree.definitions if self._is_local(definition)]
         listed = [at for at, definition in numbered if self._has_row(definition)]
         listed.sort(key=lambda at: tree.definitions[at].offset)
@@ -77,7 +78,11 @@ class _Summary:
             return False
         if definition.traits & Trait.UNSPELLED and not definition.traits & Trait.UNBOUND and not _has_code(definition):
             return False
-        return not self._is_local(definition)
+        return not (self._is_local(definition) or self._is_shorthand(definition))
+
+    def _is_shorthand(self, definition: Definition) -> bool:
+        """The `size` of `{size}` defines a key, but is above all a use of the variable."""
+        return definition.sort is Sort.FIELD and definition.offset in self._bare_uses
 
     def _word(self, text: str) -> int:
         return self.words.setdefault(text, len(self.words))
@@ -98,7 +103,8 @@ class _Summary:
         rows = {}
         for binding in self._tree.definitions:
             if binding.sort is Sort.IMPORT and not binding.traits & Trait.UNSPELLED:
-                rows[binding.offset] = self._row(binding, Kind.REFERENCE, NOWHERE, Access.NONE, Link.NONE, False)
+                kind = Kind.DEFINITION if isinstance(binding.value, terms.Defined) else Kind.REFERENCE
+                rows[binding.offset] = self._row(binding, kind, NOWHERE, Access.NONE, Link.NONE, False)
         for use in self._tree.uses:
             if use.is_spelled and use.kind is not Kind.COMMENT:
                 is_own = type(use.receiver) is terms.Own
@@ -150,7 +156,11 @@ class _Summary:
         for definition in self._tree.definitions:
             if definition.sort in _NAMES_A_TYPE:
                 words.add(Role.TYPE + definition.name)
-            if definition.sort is Sort.EXTENSION or definition.traits & Trait.UNSPELLED:
+            if (
+                definition.sort is Sort.EXTENSION
+                or definition.traits & Trait.UNSPELLED
+                or self._is_shorthand(definition)
+            ):
                 words.add(definition.name)
         for use in self._tree.uses:
             if not use.is_spelled:
