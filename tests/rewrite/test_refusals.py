@@ -130,6 +130,10 @@ DOUBTFUL = {
     "the type of `d` is not known": {"a.py": "class A:\n    def ^(self): pass\ndef f(d): d.¿(1)\n"},
     "b.py:1": {"a.py": "def wrap(^=''): return @\n", "b.py": "def f(call): call(¿=' ')\n"},
     "the type of `p` is not known": {"a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF(p) ((p)->¿)\n"},
+    "the macro is used with several types": {
+        "a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF(p) ((p)->¿)\n"
+        "int f(struct s *s, struct t *t) { return OF(s) + OF(t); }\n"
+    },
     "looked up as a name": {"a.py": "def ^(): pass\ngetattr(m, '¿')\n"},
     "test_a.py:2": {"a.py": "def ^(): pass\n", "test_a.py": "from unittest import mock\nmock.patch('a.¿')\n"},
     "may name a member": {"a.js": "class A { ^() {} }\nfunction f(obj) { obj.on('¿') }\n"},
@@ -170,7 +174,7 @@ def test_a_doubt_is_refused_with_its_cause_until_it_is_settled(project, cause):
         ("`Serialize` may go by", "size", {"a.rs": "#[derive(Serialize)]\nstruct S { ^: u8 }\nfn f(s: S) { s.@; }"}),
         ("`Getter` may go by", "size", {"A.java": "@Getter class A { int ^; int f() { return @; } }"}),
         ("another language defines", "sum", {"A.java": "class A { native void ^();\nvoid f() { @(); } }"}),
-        ("reopens the language's own", "Array", {"a.rb": "class ^\nend\n@.new\n"}),
+        ("outside the checkout", "Item", {"a.rs": "struct S;\nimpl Tr for S { type ^ = u8; fn f() -> Self::@ { 0 } }"}),
         ("is defined outside the checkout", "puts", {"a.c": "int ^(char *);\nint f(void) { return @(0); }"}),
         ("overrides a method outside", "run", {"A.java": "class A extends B { @Override void ^() { @(); } }"}),
         ("member of `Thread`", "run", {"a.py": "class A(Thread):\n    def ^(self): self.@()\n"}),
@@ -183,6 +187,10 @@ def test_a_name_that_something_else_depends_on_is_in_doubt_and_its_uses_cannot_g
     user.refuses(cause, to=to)
     user.refuses("is left out, so its uses cannot be renamed", "--exclude", "possible", to=to)
     user.renames("--include", "possible", to=to)
+
+
+def test_a_class_that_reopens_a_built_in_one_is_refused(project):
+    project({"a.rb": "class ^\nend\n"}, "Array").refuses("reopens the language's own `Array`", to="List")
 
 
 PROSE = {"a.py": "def @():  # grow\n    return 'grow'\n", "CHANGES.md": "grow\n" * 30}

@@ -41,6 +41,10 @@ RIGHT = {
         "a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF_S(p) ((p)->@)\n#define OF_T(p) ((p)->grow)\n"
         "int f(struct s *s, struct t *t) { return OF_S(s) + OF_T(t); }\n"
     },
+    "a member in a macro that another invokes": {
+        "a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF(p) ((p)->@)\n#define TWICE(q) (2 * OF(q))\n"
+        "int f(struct s *s) { return TWICE(s); }\n"
+    },
     "a macro": {"a.c": "#define ^(n) (n + 1)\n#ifdef @\nint f(void) { return @(1); }\n#endif\n#undef @\n"},
     "a static import": {
         "p/S.java": "package p; public class S { public static void ^() {} }",

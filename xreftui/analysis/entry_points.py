@@ -37,9 +37,10 @@ def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
     if member.has(Trait.OVERRIDES) and not overridden(semantics, member):
         return "it overrides a method outside the checkout"
     dialect, parent = member.file.dialect, member.parent
-    if not dialect.dynamic and (member.has(Trait.STATIC) or not member.is_function):
+    is_in_extension = parent is not None and parent.definition.receiver is not None
+    if not (dialect.dynamic or is_in_extension) and (member.has(Trait.STATIC) or not member.is_function):
         return ""
-    if parent and parent.definition.receiver is not None and not dialect.dynamic:  # it implements only what that names
+    if parent and is_in_extension and not dialect.dynamic:  # it implements only what that names
         bases = [semantics.type_of(parent.file, term) for term in parent.definition.bases]
         outside = [base for base in bases if not (cls := class_of(base)) or cls.file.is_prelude]
     else:

@@ -183,6 +183,10 @@ class Rules:
         """The files whose paths have to bear a definition's name."""
         return ()
 
+    def meanings_when_expanded(self, file: File, use: int) -> Sequence[Resolution] | None:
+        """What a member that a macro's body names is, at each invocation. None if that cannot be told."""
+        return None
+
     def named_after(self, entity: Entity) -> Sequence[tuple[Entity, int]]:
         """The definitions whose names have to hold that of `entity`, each with the number of bytes before it."""
         return ()

@@ -34,7 +34,7 @@ def why_name_is_fixed(context: Context, entity: Entity) -> str:
     if cause := _why_read_by_library(entity) or _why_bound_by_name(context, entity):
         return cause
     cause = why_called_unnamed(semantics, entity) if entity.is_function else ""
-    if not cause and entity.is_data and entity.is_member:
+    if entity.is_member and (entity.is_data or entity.sort is Sort.ALIAS):
         cause = why_overriding_outside(semantics, entity)
     return cause or _why_name_may_be_built(context, entity)
 

@@ -154,8 +154,8 @@ class Judge:
             return doubt("another language may call it") if may_call and not resolution.entities else NAMESAKE
         if resolution.is_outside and use.link is Link.NONE and self._is_defined_outside:
             return CERTAIN
-        if self._is_sole_member_in_idle_macro(file, at):
-            return CERTAIN
+        if resolution.unknown and (verdict := self._of_member_in_macro(file, at)):
+            return verdict
         if verdict := self._of_resolution(resolution):
             return verdict
         if not (file.dialect.dynamic or resolution.unknown) and all(e.file.is_prelude for e in resolution.entities):
@@ -163,17 +163,22 @@ class Judge:
         matches = (match(self._semantics, file, use, resolution, entity) for entity in self._family)
         return _not_known(found.because) if (found := next(filter(None, matches), None)) else NAMESAKE
 
-    def _is_sole_member_in_idle_macro(self, file: File, at: int) -> bool:
-        """A macro that the checkout never invokes is for its users, and only the symbol has the member's name."""
-        use, macro, program = file.uses[at], file.holder(at), self._context.program
-        if use.link is not Link.MEMBER or macro is None or macro.sort is not Sort.MACRO or file.dialect.dynamic:
-            return False
-        members = {entity for entity in program.definitions(use.name, file.dialect.family) if entity.is_member}
-        if not (members and members <= self._family.keys() and self._semantics.resolve(file, at).unknown):
-            return False
-        is_beside = any(member.file is file for member in members)
-        naming = program.files_among(program.having(macro.name), file.dialect.family)
-        return is_beside and not any(other.syntax.using(macro.name) for other in naming)
+    def _of_member_in_macro(self, file: File, at: int) -> Verdict | None:
+        """By the invocations. One that nothing invokes is for the users of the file that it stands in."""
+        if not any(entity.is_member for entity in self._family):
+            return None
+        meanings = self._semantics.rules(file).meanings_when_expanded(file, at)
+        if meanings is None:
+            return None
+        verdicts = {self._of_resolution(meaning) or (None if meaning.unknown else NAMESAKE) for meaning in meanings}
+        members = [e for e in self._context.program.definitions(self._word, file.dialect.family) if e.is_member]
+        if verdicts == {NAMESAKE}:
+            return NAMESAKE
+        if {CERTAIN, NAMESAKE} <= verdicts:
+            return doubt("the macro is used with several types that have such a member")
+        is_meant = CERTAIN in verdicts or (not verdicts and any(member.file is file for member in members))
+        is_sole = all(member in self._family for member in members)
+        return CERTAIN if verdicts == {CERTAIN} or (is_meant and is_sole and NAMESAKE not in verdicts) else None
 
     def _of_resolution(self, resolution: Resolution) -> Verdict | None:
         """None if it lists none of the family."""

@@ -12,6 +12,7 @@ from xreftui.languages.c.meaning.linkage import Linkage, Units, is_export
 from xreftui.languages.c.meaning.lookup import Lookup
 from xreftui.languages.c.meaning.macros.expanded import HOST, Expansion
 from xreftui.languages.c.meaning.macros.inline import Effect
+from xreftui.languages.c.meaning.macros.members import members_at_invocations
 from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import Namespaces, is_in_class
 from xreftui.languages.c.meaning.results import value_of_name
@@ -86,6 +87,12 @@ class CRules(Rules):
 
     def why_name_is_fixed(self, entity: Entity) -> str:
         return self.macros.why_name_is_fixed(entity)
+
+    def meanings_when_expanded(self, file: File, use: int) -> Sequence[Resolution] | None:
+        macro, record = file.holder(use), file.uses[use]
+        if macro is None or macro.sort is not Sort.MACRO or record.link is not Link.MEMBER:
+            return None
+        return members_at_invocations(self.semantics, self.macros.inline, macro, record.name)
 
     # Macros
 

@@ -55,6 +55,10 @@ class Inline:
         made = (spliced.member_from(use.offset) for spliced in self._spliced(file, use.target))
         return next((member for member in made if member is not None), None)
 
+    def members_in_body(self, file: File, at: int, name: str) -> list[int]:
+        """The uses in an invocation's expansion of the members of a name that no argument spells."""
+        return [member for spliced in self._spliced(file, at) for member in spliced.members_named(name)]
+
     def stored_in(self, file: File, at: int) -> int | None:
         """The use in the expansion of what an argument is assigned to."""
         use = use_of(file, at)
@@ -183,6 +187,11 @@ class _Spliced:
     def member_from(self, offset: int) -> int | None:
         places = (at for at, origin in self._origins.items() if origin == offset)
         return next((self._use(at) for at in places if self._tokens.words[at - 1] in (".", "->")), None)
+
+    def members_named(self, name: str) -> list[int]:
+        words = self._tokens.words
+        places = (at for at, origin in self._origins.items() if origin < 0 and words[at] == name)
+        return [self._use(at) for at in places if words[at - 1] in (".", "->")]
 
     def assigned_from(self, offset: int) -> int | None:
         words = self._tokens.words
