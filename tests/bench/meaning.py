@@ -116,7 +116,7 @@ class Judge:
         named = resolution.candidates if resolution.are_overloads else resolution.certain
         ours = [entity for entity in named if entity.is_code and not entity.file.is_prelude]
         is_macro = all(e.sort is Sort.MACRO for e in ours) and all(call.owner == "#" for call, _ in true_calls)
-        if not ours or is_macro:
+        if not ours or is_macro or any(not targets for _, targets in true_calls):
             return
         ours = {part for e in ours for part in (symbol_of(self.resolver, e) if e.is_member else [e])}
         is_right = any(ours.intersection(targets) for _, targets in true_calls)

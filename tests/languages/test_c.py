@@ -59,6 +59,23 @@ def test_a_deep_expression_does_not_overflow_the_stack(expression):
     assert not resolver.resolve(file, file.syntax.using("next")[-1]).is_outside
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A *f(A *); A *f(int); void g(A *a) { " + "f(" * 200 + "a" + ")" * 200 + "->grow(); }",
+        "A *f(A *); A *f(int); void g(A *v0) { "
+        + "".join(f"auto v{n + 1} = *&(f(v{n}));" for n in range(200))
+        + "v200->grow(); }",
+        "template <class T> struct L { using next = typename L<L<T>>::next; }; void g(L<A>::next a) { a.grow(); }",
+        "template <class T> struct B : T::base {}; struct X { using base = B<X>; }; void g(B<X> b) { b.grow(); }",
+    ],
+    ids=["calls", "variables", "aliases", "bases"],
+)
+def test_types_that_rest_on_one_another_without_end_lose_no_call(text):
+    resolver = resolver_of({"a.cpp": f"struct A {{ void grow(); }};\n{text}"})
+    assert [row[:2] for row in rows(resolver, Question(("A::grow",), Relation.CALLERS))] == [("a.cpp", 2)]
+
+
 def test_the_callers_of_a_function_are_found_without_parsing_them():
     files = {f"{n}.c": f'#include "a.h"\nvoid f{n}(struct a *p) {{ grow(p->size + 1); }}' for n in range(5)}
     resolver = resolver_of({**files, "a.h": "void grow(int);", "grow.c": "void grow(int n) {}"})

@@ -30,7 +30,9 @@ from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Use, Want
 
 _C = Dialect("c")
-_CPP = replace(_C, implicit_self=True, overloads=True, counts_arguments=True, call_method="operator()")
+_CPP = replace(
+    _C, implicit_self=True, overloads=True, counts_arguments=True, prefers_no_defaults=False, call_method="operator()"
+)
 DIALECTS = {"c": _C, "cpp": _CPP}
 
 
@@ -164,6 +166,8 @@ class CRules(Rules):
         match entity.name, arguments:
             case "tuple", (Product() as items,):
                 return items
+            case "conditional_t", (Outside("true" | "false" as verdict), chosen, otherwise):
+                return chosen if verdict == "true" else otherwise
             case "conditional_t", (_, chosen, otherwise):
                 return union((chosen, otherwise))
             case "remove_pointer_t", (written,):

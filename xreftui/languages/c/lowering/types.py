@@ -77,6 +77,8 @@ class TypeParser(ABC):
         """As in a cast, a template's argument, or a parameter."""
         if self.is_too_deep:
             return None
+        if end == start + 1 and self.words[start] in ("true", "false"):  # these choose among specialisations
+            return terms.Builtin(self.words[start])
         self.depth += 1
         written, after = self.specified(start, end)
         self.depth -= 1

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from xreftui.languages.c.meaning.macros.generated import Generated
 from xreftui.languages.c.meaning.namespaces import likest
-from xreftui.languages.c.meaning.templates import specialisations, specialised
+from xreftui.languages.c.meaning.templates import is_undecided, specialisations, specialised
 from xreftui.languages.c.meaning.values import (
     class_in,
     dependent,
@@ -50,7 +50,8 @@ class Classes:
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         """None leaves it to the general rule."""
         instance = receiver.instance if isinstance(receiver, Static) else receiver
-        if want is Want.TYPE and (is_type_parameter(instance) or is_dependent(instance)):
+        is_open = is_type_parameter(instance) or is_dependent(instance)
+        if want is Want.TYPE and (is_open or (instance is not receiver and is_undecided(self._semantics, instance))):
             return outside(Static(dependent(instance, name)))
         if is_dependent(instance) or (isinstance(receiver, Static) and isinstance(instance, Union | Unknown)):
             return member(self._semantics, file, _as(receiver, settled(self._semantics, instance)), name, want)
@@ -62,18 +63,18 @@ class Classes:
             return self._in_variants(instance, name, want)
         if class_in(instance) is None:
             return None
-        return self.in_class(receiver, name, want) or self._in_given_base(file, receiver, instance, name, want)
+        return self.in_class(receiver, name, want) or self._in_given_base(receiver, instance, name, want)
 
-    def _in_given_base(self, file: File, receiver: Value, instance: Value, name: str, want: Want) -> Resolution | None:
+    def _in_given_base(self, receiver: Value, instance: Value, name: str, want: Want) -> Resolution | None:
         """In a base that the arguments of a template decide."""
         semantics, cls = self._semantics, class_in(instance)
         assert cls
         pairs = zip(ancestry(semantics, own_instance(semantics, cls)), ancestry(semantics, instance), strict=False)
-        bases = (
-            settled(semantics, base) for written, base in pairs if is_type_parameter(written) or is_dependent(written)
-        )
-        ways = [member(semantics, file, _as(receiver, base), name, want) for base in bases if class_in(base) is not cls]
-        return min(ways, key=lambda way: (not way.entities, not way.unknown), default=None)
+        given = [base for written, base in pairs if is_type_parameter(written) or is_dependent(written)]
+        # A type is sought while a dependent name is being settled, which must not begin anew.
+        bases = given if want is Want.TYPE else [settled(semantics, base) for base in given]
+        declared = (self.in_class(_as(receiver, base), name, want) for base in bases if class_in(base))
+        return next(filter(None, declared), unknown(name, f"a base of `{cls.name}`") if bases else None)
 
     def _in_variants(self, variants: Union, name: str, want: Want) -> Resolution | None:
         """Of a struct that `#if` defines in several ways."""
@@ -96,7 +97,7 @@ class Classes:
         if declared is None:
             return self._injected(chosen, name) or self._enumerator(instance.cls, name)
         if declared.certain and declared.certain[0].is_type:
-            return self._member_type(declared, instance)
+            return self._member_type(declared, instance, rivals)
         declared = self._with_specialised(declared, instance, rivals, name)
         dispatches = not isinstance(receiver, Static) and any(map(self.is_virtual, declared.entities))
         return declared.through(_as(receiver, instance), dispatches=dispatches)
@@ -128,14 +129,14 @@ class Classes:
         own = [entity for entity in namesakes if row_of(entity).type == enum.name and is_enum(enum)]
         return one_symbol(own) if own else None
 
-    def _member_type(self, declared: Resolution, instance: Instance) -> Resolution | None:
+    def _member_type(self, declared: Resolution, instance: Instance, rivals: list[Instance]) -> Resolution | None:
         """With the arguments of its class put in. One that is only declared there is defined elsewhere."""
         semantics, named = self._semantics, declared.certain[0]
         defined = [entity for entity in declared.certain if is_defined(entity) and not is_specialisation(entity)]
         if not (defined := defined or self._out_of_line(named)):
             return None  # such as `friend class Other;`
         types = [self._as_member(entity, named, instance) for entity in defined]
-        for rival in self._rivals(instance, named):
+        for rival in dict.fromkeys([*rivals, *self._rivals(instance, named)]):
             own = [entity for entity in declared_in(semantics, rival.cls, named.name) if entity.is_type]
             types += [self._as_member(entity, entity, rival) for entity in own]
         return Resolution(tuple(defined), receiver=instance, value=Static(union(types)))

@@ -30,7 +30,7 @@ def fit(semantics: Semantics, argument: Value, parameter: Value) -> Fit:
         fits = {fit(semantics, option, parameter) for option in argument.options}
         return Fit.MAYBE if Fit.NO in fits and len(fits) > 1 else min(fits)
     standard = _standard(semantics, argument, parameter)
-    if standard is not Fit.NO:
+    if standard is not Fit.NO or _is_deduced(parameter):  # a class's own conversions take no part in deduction
         return standard
     ways = [
         *_by_constructors(semantics, argument, parameter),
@@ -124,6 +124,13 @@ def _of_object(semantics: Semantics, argument: Instance, parameter: Value) -> Fi
     if verdicts[:1] == [None]:
         return Fit.MAYBE
     return Fit.EXACT if argument.cls is cls else Fit.SUBTYPE
+
+
+def _is_deduced(parameter: Value) -> bool:
+    cls = class_of(parameter)
+    if cls and cls.sort is Sort.TYPE_PARAMETER:
+        return cls.parent is not None and cls.parent.is_function
+    return any(map(_is_deduced, parts_of(parameter)))
 
 
 def _deduced_in(parameter: Value) -> list[Entity]:

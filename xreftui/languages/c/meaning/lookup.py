@@ -14,6 +14,7 @@ from xreftui.languages.c.meaning.macros.inline import Effect
 from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
 from xreftui.languages.c.meaning.namespaces import GLOBAL, Form, Levels, Namespaces, is_in_class, namespace_of, usable
 from xreftui.languages.c.meaning.surroundings import surroundings
+from xreftui.languages.c.meaning.templates import template_of
 from xreftui.languages.c.meaning.values import class_in, is_type_parameter
 from xreftui.languages.c.meaning.written import (
     Path,
@@ -234,9 +235,9 @@ class Lookup:
 
     def _typed(self, resolution: Resolution | None) -> Resolution | None:
         """A template stands for its specialisations, and the variants of a type are all of them at once."""
-        if resolution is None or len(resolution.certain) < 2 or not all(e.is_type for e in resolution.certain):
+        if resolution is None or not resolution.certain or not all(entity.is_type for entity in resolution.certain):
             return resolution
-        types = [entity for entity in resolution.certain if not is_specialisation(entity)] or resolution.certain
+        types = [e for e in resolution.certain if not is_specialisation(e)] or template_of(resolution.certain[0])
         value = Static(union(instance_of(self._semantics, entity) for entity in types)) if len(types) > 1 else None
         return replace(resolution, certain=tuple(types), value=value)
 
@@ -305,7 +306,8 @@ class Lookup:
         resolution = self._typed(self._namespaces.choose(file, use, seen))
         if resolution is None or self._is_brought_in(file, use.name, resolution):
             return resolution
-        return replace(one_of(resolution.entities, f"which namespace `{use.name}` is in"), value=resolution.value)
+        because = f"which namespace `{use.name}` is in"
+        return replace(one_of(resolution.entities, because), value=Unknown(because))
 
     def _is_reached_through_macro(self, file: File, use: Named, written: Path, entity: Entity) -> bool:
         """Whether the look-up finds it, but for the namespaces that macros open in either file."""

@@ -19,6 +19,7 @@ from xreftui.languages.c.meaning.written import (
     is_marker,
     is_out_of_line,
     is_specialisation,
+    overload_of,
     row_of,
     scope_of,
     signature_of,
@@ -162,9 +163,13 @@ class Namespaces:
         grouped: dict[object, list[Entity]] = {}
         macros = [entity for entity in namesakes if entity.sort is Sort.MACRO]
         others = [entity for entity in namesakes if entity.sort is not Sort.MACRO]
-        others = [entity for entity in others if entity.is_type or not is_out_of_line(entity)] or others
+        # A definition that spells its namespace or its parameters otherwise is found through its declaration.
+        qualified = [entity for entity in others if not entity.is_type and is_out_of_line(entity)]
+        if 0 < len(qualified) < len(others):
+            declared = {(namespace_of(entity), overload_of(entity)) for entity in others if entity not in qualified}
+            others = [e for e in others if e not in qualified or (namespace_of(e), overload_of(e)) in declared]
         for entity in others:
-            grouped.setdefault((namespace_of(entity), len(others) > 1 and signature_of(entity)), []).append(entity)
+            grouped.setdefault((namespace_of(entity), len(others) > 1 and overload_of(entity)), []).append(entity)
         symbols = list(grouped.values())
         if len(symbols) > 1:
             seen = [s for s in symbols if any(self._linkage.is_seen(file, entity) for entity in s)]

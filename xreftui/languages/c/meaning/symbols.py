@@ -11,6 +11,7 @@ from xreftui.languages.c.meaning.written import (
     is_defined,
     is_marker,
     is_out_of_line,
+    overload_of,
     scope_of,
     signature_of,
 )
@@ -93,7 +94,7 @@ class Symbols:
             return True
         if not (entity.is_function and other.is_function and self._namespaces.has_overloads(entity.file)):
             return True
-        return signature_of(entity) == signature_of(other) or self._is_spelled_otherwise(entity, other)
+        return overload_of(entity) == overload_of(other) or self._is_spelled_otherwise(entity, other)
 
     def _is_same_type(self, entity: Entity, other: Entity) -> bool:
         if is_in_class(entity) or is_in_class(other):  # a friend's declaration stands in a class, and is not of it

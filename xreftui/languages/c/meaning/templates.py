@@ -36,6 +36,23 @@ def type_parameters(entity: Entity) -> list[Entity]:
     return [entity.file.entity(at) for at in entity.definition.type_parameters]
 
 
+def template_of(specialisation: Entity) -> list[Entity]:
+    """A template need have no definition of its own. Failing even a declaration, the specialisation stands for it."""
+    namesakes = (entity for entity in specialisation.file.named(specialisation.name) if entity.sort is Sort.TYPE)
+    templates = (entity for entity in namesakes if scope_of(entity) == scope_of(specialisation))
+    return [next((entity for entity in templates if not is_specialisation(entity)), specialisation)]
+
+
+def is_undecided(semantics: Semantics, instance: Value) -> bool:
+    """Whether a template's parameter has to be known to tell which specialisation applies."""
+    cls = class_of(instance)
+    return cls is not None and bool(specialisations(semantics, cls)) and _has_parameter(instance)
+
+
+def _has_parameter(value: Value) -> bool:
+    return is_type_parameter(value) or any(map(_has_parameter, parts_of(value)))
+
+
 def linearised(semantics: Semantics, own: Instance, ancestries: list[list[Value]]) -> list[Value]:
     """A template may derive from its parameter, or from a member of that. What stands for it has bases in turn."""
     order: dict[object, Value] = {}
@@ -54,7 +71,7 @@ def applied(semantics: Semantics, file: File, template: Term, written: Sequence[
     resolution = semantics.resolve(file, template)
     arguments = tuple([semantics.type_of(file, term) for term in written])
     named = next((entity for entity in resolution.certain if entity.sort in (Sort.TYPE, Sort.ALIAS)), None)
-    if named is None or not is_defined(named) or is_specialisation(named):
+    if named is None or is_specialisation(named) or not (is_defined(named) or specialisations(semantics, named)):
         plain = semantics.type_of(file, template)
         return Outside(plain.name, arguments) if isinstance(plain, Outside) and not is_dependent(plain) else UNKNOWN
     instance = instance_of(semantics, named, _with_defaults(semantics, named, arguments))
@@ -65,7 +82,9 @@ def _with_defaults(semantics: Semantics, template: Entity, given: tuple[Value, .
     """One for each parameter. A pack has all the rest."""
     parameters, arguments = type_parameters(template), list(given)
     if parameters and parameters[-1].has(Trait.VARIADIC) and len(given) >= len(parameters) - 1:
-        return (*given[: len(parameters) - 1], Product(given[len(parameters) - 1 :]))
+        rest = given[len(parameters) - 1 :]
+        is_handed_on = len(rest) == 1 and (pack := class_of(rest[0])) is not None and pack.has(Trait.VARIADIC)
+        return given if is_handed_on else (*given[: len(parameters) - 1], Product(rest))
     for default in _defaults(semantics, template)[len(given) :]:
         arguments.append(substitute(default, bind(parameters, arguments)))
     return tuple(arguments)

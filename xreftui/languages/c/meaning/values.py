@@ -6,11 +6,11 @@ from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
 from xreftui.semantics.evaluation import as_type, value_of_resolution
 from xreftui.semantics.members import member
-from xreftui.semantics.values import UNKNOWN, Instance, Outside, Static, Union, Unknown, Value, union
+from xreftui.semantics.values import UNKNOWN, Instance, Outside, Static, Union, Unknown, Value, bounded, union
 from xreftui.syntax.tree import Sort, Want
 
 _DEPENDENT = "::"  # begins the name of `typename T::name`, whose one argument is what `T` stands for
-_DEEPEST = 8  # such names within one another
+_MOST_STEPS = 100
 
 
 def built_in(name: str, *arguments: Value) -> Outside:
@@ -60,15 +60,24 @@ def dependent(owner: Value, name: str) -> Outside:
     return Outside(_DEPENDENT + name, (owner,))
 
 
-def settled(semantics: Semantics, value: Value, depth: int = 0) -> Value:
-    """With a dependent name looked up, now that it is needed."""
-    if isinstance(value, Union) and any(map(is_dependent, value.options)):
-        return union(settled(semantics, option, depth) for option in value.options)
-    if not (isinstance(value, Outside) and is_dependent(value)):
+def settled(semantics: Semantics, value: Value) -> Value:
+    """With a dependent name looked up, now that it is needed. Templates may recur, so the look-ups are counted."""
+    if not (is_dependent(value) or (isinstance(value, Union) and any(map(is_dependent, value.options)))):
         return value
-    name = value.name.removeprefix(_DEPENDENT)
-    owner = settled(semantics, value.arguments[0], depth + 1) if depth < _DEEPEST else UNKNOWN
-    if (cls := class_in(owner)) is None:
-        return Unknown(f"the type `{name}`")
-    named = as_type(value_of_resolution(semantics, member(semantics, cls.file, Static(owner), name, Want.TYPE)))
-    return settled(semantics, named, depth + 1)
+    pending: list[tuple[Value, tuple[str, ...]]] = [(value, ())]  # each with the members that are still to be taken of it
+    types = []
+    for owner, names in pending:
+        if len(pending) > _MOST_STEPS:
+            return Unknown("a type that templates work out")
+        if isinstance(owner, Union):
+            pending += [(option, names) for option in owner.options]
+        elif isinstance(owner, Outside) and is_dependent(owner):
+            pending.append((owner.arguments[0], (owner.name.removeprefix(_DEPENDENT), *names)))
+        elif not names:
+            types.append(owner)
+        elif (cls := class_in(owner)) is None:
+            return Unknown(f"the type `{names[0]}`")
+        else:
+            named = value_of_resolution(semantics, member(semantics, cls.file, owner, names[0], Want.TYPE))
+            pending.append((bounded(as_type(named)), names[1:]))
+    return union(types)

@@ -47,6 +47,13 @@ def signature_of(entity: Entity) -> tuple[str, ...]:
     return head_of(entity).signature if entity.is_function else ()
 
 
+def overload_of(entity: Entity) -> object:
+    """What tells a function outside any class from its overloads."""
+    return signature_of(entity), entity.is_function and not entity.has(Trait.METHOD) and bool(
+        entity.definition.type_parameters
+    )
+
+
 def is_defined(entity: Entity) -> bool:
     return not entity.has(Trait.DECLARATION)
 

@@ -10,7 +10,7 @@ from xreftui.languages.c.meaning.macros.expansion import Extent, Token
 from xreftui.languages.c.meaning.macros.invocations import Invocation, declaring, invocation_at
 from xreftui.languages.c.meaning.macros.library import Library, tokens_in
 from xreftui.languages.c.meaning.macros.search import IsWanted, Search, parts_of_name
-from xreftui.languages.c.meaning.written import has_row, head_of, is_cpp, lowered, scope_of, signature_of
+from xreftui.languages.c.meaning.written import has_row, head_of, is_cpp, lowered, overload_of, scope_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.syntax.tree import Sort, Trait
@@ -73,7 +73,7 @@ class Generated:
             return [file.entity(invocation.body)]
         distinct: dict[object, Entity] = {}  # the variants of the expansion define much the same
         for entity in sorted(made, key=lambda entity: entity.has(Trait.DECLARATION)):
-            distinct.setdefault((entity.qualified, is_cpp(file) and signature_of(entity), entity.is_type), entity)
+            distinct.setdefault((entity.qualified, is_cpp(file) and overload_of(entity), entity.is_type), entity)
         return list(distinct.values())
 
     def _is_part_of_body(self, entity: Entity) -> bool:
