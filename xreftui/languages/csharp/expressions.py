@@ -94,10 +94,9 @@ class ExpressionReader(NameReader):
 
     def on_member_access_expression(self, node: Node) -> Term:
         name = required(node, "name")
-        receiver = self.read(field(node, "expression"))
-        member = self.member_name(receiver, name)
-        if isinstance(receiver, int) and (use := use_in(member)) is not None:
-            self.uses[receiver].target = use  # which tells whether `Color` in `Color.Red` is a property or its type
+        member = self.member_name(self.read(field(node, "expression")), name)
+        if (use := use_in(member)) is not None:
+            self.note_as_receiver(use)
         return member
 
     def type_member_access_expression(self, node: Node) -> Term:

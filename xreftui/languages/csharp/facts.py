@@ -20,5 +20,6 @@ ENDS_WITHOUT_VALUE = Trait.SPARE << 14  # a lambda whose body is a block that ne
 RECORD = Trait.SPARE << 15
 FOR_TYPE = Trait.SPARE << 16  # a static member of an extension block, which is reached through the extended type
 FIRST_HEAD = Trait.SPARE << 17  # a method whose body follows another head, which is in the next branch of an `#if`
+ALLOWS_SPANS = Trait.SPARE << 18  # a type parameter with `allows ref struct`
 
 INDEXER = "this[]"

@@ -60,11 +60,11 @@ def _is_invocable_if_invoked(semantics: Semantics, use: Use, entity: Entity) -> 
 
 
 def is_accessible(semantics: Semantics, file: File, use: Use, entity: Entity) -> bool:
-    """A doc comment may name anything."""
+    """A doc comment may name anything, and an override is reached by way of what it overrides."""
     owner = (
         class_of_member(semantics, entity) if entity.has(HIDDEN | PROTECTED) and not entity.file.is_prelude else None
     )
-    if owner is None or use.kind is Kind.COMMENT:
+    if owner is None or use.kind is Kind.COMMENT or entity.has(Trait.OVERRIDES):
         return True
     around = (own_instance(semantics, cls).cls for cls in file.owners_around(use.scope) if cls.sort is Sort.TYPE)
     return any(cls is owner or (entity.has(PROTECTED) and descends(semantics, cls, owner)) for cls in around)

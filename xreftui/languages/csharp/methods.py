@@ -13,6 +13,7 @@ from xreftui.semantics.contracts import Fit, Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.inference import method_of
+from xreftui.semantics.overrides import overridden
 from xreftui.semantics.resolution import Resolution, outside
 from xreftui.semantics.values import (
     UNKNOWN,
@@ -74,9 +75,21 @@ class MethodCall:
         if not is_group:
             return named
         chosen = choice.among(list(methods))
-        return self._one_of(
-            named, [methods[function] for function in chosen], method_of(self._semantics, chosen, named.receiver)
-        )
+        value = method_of(self._semantics, chosen, named.receiver)
+        resolution = self._one_of(named, [methods[function] for function in chosen], value)
+        if self._may_lose_to_base(choice, chosen, named.receiver):
+            return resolution.doubted(f"whether a base from outside has another `{self._use.name}`")
+        return resolution
+
+    def _may_lose_to_base(self, choice: Choice, chosen: list[Entity], receiver: Value | None) -> bool:
+        """An override competes with all the overloads of its base, and beats unseen ones only if it fits exactly."""
+        if receiver is None or not all(m.has(Trait.OVERRIDES) and not m.file.is_prelude for m in chosen):
+            return False
+        if not may_have_unseen_member(self._semantics, receiver):
+            return False
+        if any(overridden(self._semantics, method) for method in chosen):
+            return False
+        return not any(attempt.fit is Fit.EXACT for attempt in choice.applicable(chosen))
 
     def _is_delegate(self, named: Resolution) -> bool:
         return delegate_in(value_of_resolution(self._semantics, named)) is not None
@@ -147,7 +160,7 @@ class MethodCall:
         if own:
             because = f"whether the arguments fit its own `{self._use.name}`"
             return replace(named, certain=(), candidates=(*own, *chosen), because=because, value=UNKNOWN)
-        if self._may_have_unseen_member(receiver) and not all(method.file.is_prelude for method in chosen):
+        if may_have_unseen_member(self._semantics, receiver) and not all(method.file.is_prelude for method in chosen):
             doubted = extended.doubted(
                 f"whether `{name_of(receiver) or 'its type'}` has a `{self._use.name}` of its own"
             )
@@ -184,8 +197,9 @@ class MethodCall:
             or standard_conversion(self._semantics, receiver, extended) is not Fit.NO
         )
 
-    def _may_have_unseen_member(self, receiver: Value) -> bool:
-        """A type of the prelude is `partial` if it has more methods than are listed."""
-        classes = map(class_of, ancestry(self._semantics, receiver))
-        is_partly_seen = (cls is None or (cls.file.is_prelude and cls.has(Trait.PARTIAL)) for cls in classes)
-        return not isinstance(receiver, Product) and any(is_partly_seen)
+
+def may_have_unseen_member(semantics: Semantics, receiver: Value) -> bool:
+    """A type of the prelude is `partial` if it has more members than are listed."""
+    classes = map(class_of, ancestry(semantics, receiver))
+    is_partly_seen = (cls is None or (cls.file.is_prelude and cls.has(Trait.PARTIAL)) for cls in classes)
+    return not isinstance(receiver, Product) and any(is_partly_seen)

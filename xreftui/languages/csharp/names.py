@@ -10,7 +10,7 @@ from tree_sitter import Node
 from xreftui.languages.csharp.facts import TUPLE
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
-from xreftui.syntax.reader import Reader, children, field, nth, required
+from xreftui.syntax.reader import Reader, child_of_type, children, field, nth, required
 from xreftui.syntax.terms import Builtin, Special, Term
 from xreftui.syntax.tree import Access, Sort, Trait, Want
 
@@ -100,6 +100,12 @@ class NameReader(Reader):
         name = nth(node, 0) if node.type == "generic_name" else node
         return self._with_type_arguments(self.member(receiver, name, want, skip=self.escape(name)), node)
 
+    def note_as_receiver(self, member: int) -> int:
+        """The member after it tells whether `Color` in `Color.Red` is a property or that property's type."""
+        if isinstance(receiver := self.uses[member].receiver, int):
+            self.uses[receiver].target = member
+        return member
+
     def _with_type_arguments(self, use: int, node: Node) -> Term:
         """Their number is part of a name, so the use keeps it even where nothing is called."""
         if node.type != "generic_name":
@@ -133,8 +139,10 @@ class NameReader(Reader):
         return None if underlying is None else Special("nullable", (underlying,))
 
     def on_array_type(self, node: Node) -> Term:
-        self.read(field(node, "rank"))
-        return Builtin("Array", (self.read_type(field(node, "type")),))
+        self.read(rank := field(node, "rank"))
+        return Builtin(
+            "MultidimensionalArray" if child_of_type(rank, ",") else "Array", (self.read_type(field(node, "type")),)
+        )
 
     def on_pointer_type(self, node: Node) -> Term:
         return self.read_type(field(node, "type"))
@@ -178,18 +186,18 @@ class NameReader(Reader):
         """In `Pool{T}.Grow(Size)`, the names in braces are declared there, and those in brackets are types."""
         bracket = self.data.find(b"(", start, end)
         previous: Term = None
-        declared_until = 0
+        declared: set[bytes] = set()
         for part in _PART_OF_LINK.finditer(self.data, start, end):
             word, skip = decode(part[2]), part.start(2) - comment.start_byte
             want = Want.TYPE if 0 <= bracket < part.start() else Want.VALUE
-            if part.start() < declared_until:
+            if part[2] in declared:
                 continue
-            declared_until = part.end(3) if want is Want.VALUE else 0
+            declared.update(re.findall(rb"\w+", part[3]) if part[3] and want is Want.VALUE else ())
             if word in _WORDS_IN_LINKS and self.bound(word) is None:
                 previous = terms.Applied(Builtin(PREDEFINED[word]), ()) if word in PREDEFINED else None
                 continue
             if part[1]:
-                previous = self.member(previous, comment, want, spelling=word, skip=skip)
+                previous = self.note_as_receiver(self.member(previous, comment, want, spelling=word, skip=skip))
             else:
                 previous = self.use(comment, want, spelling=word, skip=skip)
             use = self.uses[previous]

@@ -13,6 +13,7 @@ from xreftui.languages.csharp.conversions import (
     standard_conversion,
 )
 from xreftui.languages.csharp.facts import (
+    ALLOWS_SPANS,
     BY_REFERENCE,
     ENDS_WITHOUT_VALUE,
     ENUM,
@@ -149,6 +150,8 @@ class Choice:
         cls, wanted = class_of(bound), parameter.definition.traits & (VALUE_TYPE | REFERENCE_TYPE)
         if cls is None:
             return Fit.MAYBE if wanted or written else Fit.EXACT
+        if builtin_name(bound) in ("Span", "ReadOnlySpan") and not parameter.has(ALLOWS_SPANS):
+            return Fit.EXACT if parameter.file.is_prelude else Fit.NO
         is_struct, is_nullable = cls.has(VALUE_TYPE), builtin_name(bound) == "Nullable"
         if (wanted == VALUE_TYPE and (is_nullable or not is_struct)) or (wanted == REFERENCE_TYPE and is_struct):
             return Fit.NO

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from xreftui.languages.csharp.expressions import use_in
 from xreftui.languages.csharp.facts import (
+    ALLOWS_SPANS,
     CONTRAVARIANT,
     COVARIANT,
     DELEGATE,
@@ -49,7 +50,13 @@ _TYPE_KEYWORDS = {
     "delegate": DELEGATE | Trait.FINAL,
 }
 _VARIANCES = {"out": COVARIANT, "in": CONTRAVARIANT}
-_CONSTRAINTS = {"class": REFERENCE_TYPE, "class?": REFERENCE_TYPE, "struct": VALUE_TYPE, "unmanaged": VALUE_TYPE}
+_CONSTRAINTS = {
+    "class": REFERENCE_TYPE,
+    "class?": REFERENCE_TYPE,
+    "struct": VALUE_TYPE,
+    "unmanaged": VALUE_TYPE,
+    "allows ref struct": ALLOWS_SPANS,
+}
 _CONDITION = re.compile(rb"^[ \t]*#[ \t]*if\b", re.MULTILINE)
 
 
@@ -140,7 +147,8 @@ class CSharpReader(StatementReader):
                 self.open_scope()  # for the parameters, which the members hide
             with self.inside(at) as cls:
                 first_use = len(self.uses)
-                self.read_doc_comments()
+                if not traits & DELEGATE:  # whose comment is about its signature
+                    self.read_doc_comments()
                 self._read_type_parameters(node)
                 with self.in_scope(cls.scope):
                     cls.annotations = self.read_attributes(node)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from xreftui.languages.csharp import members, operators
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
 from xreftui.languages.csharp.facts import ENUM, HIDDEN, POSITIONAL, PROTECTED, REPEATABLE, VALUE_TYPE
-from xreftui.languages.csharp.methods import MethodCall, is_method
+from xreftui.languages.csharp.methods import MethodCall, is_method, may_have_unseen_member
 from xreftui.languages.csharp.namespaces import Namespaces
 from xreftui.languages.csharp.overloads import Choice
 from xreftui.semantics.calls import expected_type
@@ -116,6 +116,9 @@ class CSharpRules(Rules):
         following = inherited(self.semantics, held, file.uses[use.target].name, Want.VALUE)
         if following and all(e.has(Trait.STATIC) or e.is_type or e.sort is Sort.ENUMERATOR for e in following.entities):
             return look_up(self.semantics, file, replace(use, want=Want.TYPE))
+        if following is None and may_have_unseen_member(self.semantics, held):
+            doubted = named.doubted(f"whether `{use.name}.{file.uses[use.target].name}` is static")
+            return replace(doubted, value=held)
         return None
 
     def admitted(self, file: File, use: Use, found: Resolution, *, is_member: bool = False) -> Resolution | None:
