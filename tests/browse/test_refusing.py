@@ -82,3 +82,34 @@ async def test_a_row_that_cannot_be_changed_must_be_left_out(tmp_path):
         assert "1 row cannot be changed" in user.browser.message and read(tmp_path)["a.c"] == b"grow();\n"
         await user.press("x", "enter")
         assert read(tmp_path) == {"a.c": b"go();\n", "b.c": b"grow();\n"}
+
+
+async def test_doubts_come_first_by_cause_and_one_key_settles_each_cause(tmp_path):
+    text = "class Pool:\n    def {0}(self): pass  # {3}\ndef f(a, b):\n    b.{2}()\n" + "    a.{1}()\n" * 2
+    write(tmp_path, {"a.py": text.format(*["grow"] * 4).encode()})
+    async with using("--root", tmp_path, "-s", "Pool.grow") as user:
+        rows, diff = await preview(user, *"%new", "enter"), user.browser.dialog
+        assert [row for row in rows if row[0] not in "?✓+"] == [
+            "the type of `a` is not known 2",
+            "the type of `b` is not known 1",
+            "a.py 1",
+            "▸ 1 line of comments, strings and prose",
+        ]
+        assert [text for text, _ in diff.figures] == [
+            "2 causes to settle",
+            "leaves 1 line of comments, strings and prose",
+        ]
+        await user.press(" ", "x", "G", " ")
+        assert diff.figures == [("ready to apply", "good")]
+        await user.press("enter")
+        assert read(tmp_path) == {"a.py": text.format("new", "new", "grow", "new").encode()}
+
+
+async def test_the_diff_shows_a_file_that_only_moves_and_undo_takes_it_back(tmp_path):
+    files = {"lib.rs": b"mod pool;\n", "pool.rs": b"fn f() {}\n"}
+    async with using("--root", write(tmp_path, files), "--at", "lib.rs:1:5") as user:
+        assert (await preview(user, *"%heap", "enter"))[-1] == "pool.rs → heap.rs"
+        await user.press("enter")
+        assert read(tmp_path) == {"lib.rs": b"mod heap;\n", "heap.rs": files["pool.rs"]}
+        await user.press("u")
+        assert read(tmp_path) == files

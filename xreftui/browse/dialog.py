@@ -20,6 +20,7 @@ class Dialog:
     keys: dict[str, tuple[str, Callable[[], object] | None]] = field(default_factory=dict)  # by action, with a hint
     covers_panes: bool = False
     footnote: str = ""
+    figures: Text = field(default_factory=list)  # for the status line, in the place of those of the panes
     version: int = 0  # raised when its rows change
 
     def move(self, rows: int) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from xreftui.browse.dialog import ASIDE, Dialog, Text
 from xreftui.model.reference import decode
 from xreftui.rewrite.plan import PROSE, Edit, Plan
+from xreftui.runtime.printable import plural
 
 LEAD = 24  # characters that are shown before a change that is far along its line
 
@@ -34,8 +35,10 @@ def _groups(plan: Plan) -> list[_Group]:
     files = [
         _Group(f"{path} → {plan.moves[path]}" if path in plan.moves else path, list(same)) for path, same in certain
     ]
+    edited = {edit.path for edit in plan.edits if not (edit.doubts or edit.fault)}
+    moves = [_Group(f"{path} → {new_path}", []) for path, new_path in plan.moves.items() if path not in edited]
     prose = [_Group(f"▸ {plan.prose_left}", [])] if plan.prose else []
-    return [*sorted(doubts, key=lambda group: -len(group.edits)), *files, *prose]
+    return [*sorted(doubts, key=lambda group: -len(group.edits)), *files, *moves, *prose]
 
 
 def _heading(group: _Group) -> Text:
@@ -43,6 +46,14 @@ def _heading(group: _Group) -> Text:
     style = "warning" if any(edit.is_open for edit in group.edits) else "heading" if taken else "muted"
     said = f"  {taken} of {count}" if 0 < taken < count else f"  {count}" * bool(count)
     return [(group.heading, style), (said, "muted")]
+
+
+def _figures(plan: Plan) -> Text:
+    """What may lie below the rows that are in sight."""
+    causes = {edit.why_left for edit in plan.open}
+    state = (f"{plural(len(causes), 'cause')} to settle", "warning") if causes else ("ready to apply", "good")
+    moves = [(f"moves {plural(len(plan.moves), 'file')}", "strong")] if plan.moves else []
+    return [state, *moves, *([(f"leaves {plan.prose_left}", "muted")] if plan.prose else [])]
 
 
 class _Rows(Sequence[Text]):
@@ -138,7 +149,7 @@ class DiffView(Dialog):
     def _toggle(self) -> None:
         if edits := self._rows.edits[self._stop]:
             self._settle(edits, take=not any(edit.taken or edit.fault for edit in edits))
-        else:
+        elif self._is_on_prose:
             self._take_prose()
 
     def _decline(self) -> None:
@@ -183,11 +194,16 @@ class DiffView(Dialog):
     def _stop(self) -> int:
         return self._rows.stop_at(self.cursor.row)
 
+    @property
+    def _is_on_prose(self) -> bool:
+        return bool(self._plan.prose) and self._stop == len(self._rows.stops) - 1
+
     def _count(self) -> None:
         plan = self._plan
         unsettled, declined = len(plan.open), len(plan.left) - len(plan.open)
         self.title = f"{plan.title}: {plan.size}"
         self.title += f", {unsettled:,} to settle" * bool(unsettled) + f", {declined:,} left out" * bool(declined)
+        self.figures = _figures(plan)
         self.version += 1
         self._offer_keys()
         self._explain()
@@ -214,6 +230,8 @@ class DiffView(Dialog):
     def _explain(self) -> None:
         edit = next(iter(self._rows.edits[self._stop]), None)
         if edit and edit.doubts and not edit.fault:
-            self.footnote = edit.why_left
+            self.footnote = edit.why_left if self._rows.is_edit(self._stop) else "one key settles all of this cause"
+        elif self._is_on_prose:
+            self.footnote = "these stay as they are, unless you take them in"
         else:
             self.footnote = " · ".join([*self._plan.remarks, *([edit.path] if edit else [])])

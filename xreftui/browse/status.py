@@ -22,6 +22,9 @@ def style_of(state: str | None) -> str:
 
 def figures(browser: Browser) -> Iterator[tuple[int, tuple[str, str]]]:
     """Each with a rank, where 0 matters most."""
+    if browser.dialog and browser.dialog.figures:
+        yield from enumerate(browser.dialog.figures)
+        return
     step, session = browser.step, browser.step.session
     criteria, totals = step.view.criteria, step.view.tally.totals
     kept = f"{step.outline.total:,} of " if criteria.query.clauses or criteria.hide_done else ""
