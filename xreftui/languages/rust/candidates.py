@@ -158,8 +158,8 @@ class Candidates:
         return None
 
     def is_in_scope(self, site: Site, trait: Value | None) -> bool:
-        """True where that cannot be told."""
-        cls = class_of(trait) if trait else None
+        """True where that cannot be told, and for a type, whose trait need not be."""
+        cls = class_of(trait) if trait and site.sorts != (Sort.ALIAS,) else None
         if cls is None or cls in self.names.modules.standard.bound(0, cls.name):
             return True
         return any(_has_trait(self, site.file, scope, cls) for scope in scopes_in_module(site.file, site.scope))

@@ -19,7 +19,19 @@ from xreftui.languages.rust.shapes import (
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.signatures import declared_type
-from xreftui.semantics.values import NULL, UNKNOWN, Bindings, Instance, Outside, Static, Union, Unknown, Value, union
+from xreftui.semantics.values import (
+    NULL,
+    UNKNOWN,
+    Bindings,
+    Instance,
+    Outside,
+    Static,
+    Union,
+    Unknown,
+    Value,
+    may_hold_own_type,
+    union,
+)
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Sort
@@ -54,8 +66,8 @@ class Forms:
                 return self._literal(file, path, given)
             case Form.PART, (terms.Field(matched, name), path):
                 return self._part(file, self._value(file, matched), name, path)
-            case Form.OPERATOR, (terms.Builtin(trait), left):
-                return self._operated(self._value(file, left), trait)
+            case Form.OPERATOR, (terms.Builtin(trait), left, *right):
+                return self._operated(file, self._value(file, left), trait, right)
             case Form.INDEX, (indexed, index):
                 return self._indexed(self._value(file, indexed), self._value(file, index))
             case form, (operand,):
@@ -80,8 +92,10 @@ class Forms:
                 return self._like(value, self._indexed(value, self._traits.built_in("usize")))
         return UNKNOWN
 
-    def _associated(self, value: Value, trait: str, name: str) -> Value:
-        return self._traits.project(value, members_named(self._traits.built_in(trait).cls, name, Sort.ALIAS)[0])
+    def _associated(self, value: Value, trait: str, name: str, arguments: tuple[Value, ...] = ()) -> Value:
+        alias = members_named(self._traits.built_in(trait).cls, name, Sort.ALIAS)[0]
+        is_given_own = isinstance(shapes.referent(value), Outside) and any(map(may_hold_own_type, arguments))
+        return UNKNOWN if is_given_own else self._traits.project(value, alias, arguments)
 
     def _tried(self, value: Value) -> Value:
         if built_in_name(value) == "Poll":
@@ -95,11 +109,16 @@ class Forms:
                 break
         return value
 
-    def _operated(self, left: Value, trait: str) -> Value:
+    def _operated(self, file: File, left: Value, trait: str, right: Sequence[Term]) -> Value:
+        """`2.0 * vector` is no number if the checkout implements that operator for numbers."""
         operand = shapes.referent(left)
-        if built_in_name(operand) in (*shapes.NUMBERS, "bool", "String"):
+        is_plain = built_in_name(operand) in (*shapes.NUMBERS, "bool", "String")
+        if is_plain and not self._members.candidates.namesakes(Site(file, 0, trait.lower())).impls_for(operand):
             return operand
-        return self._associated(left, trait, "Output")
+        others = tuple(self._value(file, term) for term in right)
+        if is_plain:
+            return UNKNOWN if any(map(may_hold_own_type, others)) else operand
+        return self._associated(left, trait, "Output", others)
 
     def _indexed(self, indexed: Value, index: Value) -> Value:
         trait = self._traits.built_in("Index").cls
@@ -111,7 +130,7 @@ class Forms:
             if built_in_name(step) == "str":
                 return step
             if not shapes.is_reference(step) and self._traits.implementations(step, trait):
-                return self._traits.project(step, members_named(trait, "Output", Sort.ALIAS)[0], (index,))
+                return self._associated(step, "Index", "Output", (index,))
         return UNKNOWN
 
     # Structs, variants and patterns
@@ -126,11 +145,8 @@ class Forms:
     def _literal(self, file: File, path: Term, given: Sequence[Term]) -> Value:
         made = self._with_fields(file, path)
         if isinstance(made, Outside):
-            return (
-                made
-                if not any(self._inference.gives_own_type(file, term) for term in given)
-                else Outside("", (UNKNOWN,))
-            )
+            is_given_own = any(self._inference.gives_own_type(file, term) for term in given)
+            return shapes.FILLED if is_given_own else made
         if not isinstance(made, Instance) or made.arguments:
             return made
         bindings: Bindings = dict.fromkeys(generics_of(made_by(made.cls)), UNKNOWN)
@@ -159,13 +175,8 @@ class Forms:
         made: Entity = made_by(written.cls)
         if isinstance(matched, Instance) and class_of(matched) is made:
             return Instance(written.cls, matched.arguments)
-        each = (
-            from_outside(matched)
-            if isinstance(matched, Outside)
-            else matched
-            if isinstance(matched, Unknown)
-            else UNKNOWN
-        )
+        each = matched if isinstance(matched, Unknown) else UNKNOWN
+        each = from_outside(matched) if isinstance(matched, Outside) else each
         return Instance(written.cls, written.arguments or (each,) * len(generics_of(made)))
 
     def _like(self, matched: Value, part: Value) -> Value:

@@ -196,7 +196,7 @@ class Inference:
             value = merged(value, self._value_as(file, initialiser, value))
         for count, at in enumerate(self._uses_of(variable) if has_holes(value) else ()):
             if count >= _MOST_USES:
-                return Outside("", (UNKNOWN,)) if value == OPAQUE else value
+                return shapes.FILLED if value == OPAQUE else value
             if not has_holes(value := self._completed(file, at, value)):
                 break
         return UNKNOWN if value == NULL else value
@@ -241,7 +241,7 @@ class Inference:
         use = file.uses[call]
         if isinstance(receiver, Outside) and not receiver.name:
             is_filled = any(self.gives_own_type(file, term) for term in use.arguments or ())
-            return Outside("", (UNKNOWN,)) if is_filled else receiver
+            return shapes.FILLED if is_filled else receiver
         if not isinstance(receiver, Instance):
             return receiver
         method = self.members.method(Site(file, use.scope, use.name), receiver).value

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from xreftui.languages.rust.macros import Macros
 from xreftui.languages.rust.modules import Modules, module_around
-from xreftui.languages.rust.notation import CONST_PARAMETER, HAS_NAMED_FIELDS, MACRO_USE, Form
-from xreftui.languages.rust.shapes import members_named
+from xreftui.languages.rust.notation import CONST_PARAMETER, HAS_CFG, HAS_NAMED_FIELDS, MACRO_USE, Form
+from xreftui.languages.rust.shapes import built_in_name, members_named
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import CLASS_SORTS, Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
 from xreftui.semantics.memo import query
-from xreftui.semantics.resolution import Resolution, either, one_symbol, outside, unknown
+from xreftui.semantics.resolution import Resolution, either, one_of, one_symbol, outside, unknown
 from xreftui.semantics.values import Foreign, Instance, Module, Outside, Static, Union, Unknown, Value, union
 from xreftui.syntax.terms import ModuleNamed, Special, Term
 from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
@@ -64,7 +64,7 @@ class Names:
         hidden: Resolution | None = None
         for scope in scopes_in_module(file, use.scope):
             if own := self.defined(file, _visible(file, scope, use), want):
-                return own
+                return self._unless_left_out(file, use, own)
             if not file.scopes[scope].stars or self._begins_at_crate(file, use):
                 continue
             starred = self.starred_in(file, scope, use.name, want, None)
@@ -72,6 +72,18 @@ class Names:
                 return starred
             hidden = hidden or starred
         return self._in_every_module(file, use, want) or hidden
+
+    def _unless_left_out(self, file: File, use: Use, found: Resolution) -> Resolution:
+        """In a build that lacks a `let`, its name means what it meant before."""
+        variables = list(found.certain)
+        while variables and variables[-1].has(HAS_CFG):
+            start = variables[-1].definition.visible_from
+            earlier = (_visible(file, at, replace(use, offset=start - 1)) for at in scopes_in_module(file, use.scope))
+            if not (hidden := [entity for entity in next(filter(None, earlier), []) if entity.is_data]):
+                break
+            variables += hidden
+        is_alone = len(variables) == len(found.certain)
+        return found if is_alone else one_of(variables, f"which `cfg` decides what `{use.name}` is")
 
     def _begins_at_crate(self, file: File, use: Use) -> bool:
         """An import that begins with a crate's name cannot mean anything else that a `*` has."""
@@ -260,25 +272,25 @@ def in_path(names: Names, file: File, use: Use, want: Want) -> Resolution | None
 
 def missing(names: Names, file: File, use: Use) -> Resolution:
     """A name that was not found lies outside if the place where it was sought takes names from there."""
-    if use.link is Link.NONE or (isinstance(use.receiver, ModuleNamed) and use.receiver.spelling == "::"):
-        is_defined = bool(names.semantics.program.definitions(use.name, "rust"))
-        is_outside = (
-            use.want is Want.MACRO or names.has_foreign_star(file, use.scope) or (use.is_import and not is_defined)
-        )
-        if not names.modules.roots(module_around(file, use.scope)) and is_defined:
-            return unknown(use.name, f"which module declares {file.path}")
-        return outside(Foreign(use.name)) if is_outside else unknown(use.name, f"where `{use.name}` is defined")
-    container = names.semantics.value_of(file, use.receiver)
+    is_bare = use.link is Link.NONE or (isinstance(use.receiver, ModuleNamed) and use.receiver.spelling == "::")
+    container = None if is_bare else names.semantics.value_of(file, use.receiver)
     module = container.entity if isinstance(container, Module) else None
     if module and module.file.is_prelude:
         return outside(Foreign(".".join([*names.modules.path_names(module), use.name])))
-    if module and names.has_foreign_star(module.file, module.definition.body):
+    if isinstance(container, Static) and built_in_name(container.instance):
         return outside(Foreign(use.name))
-    if (
-        isinstance(container, Static)
-        and isinstance(container.instance, Instance)
-        and container.instance.cls.file.is_prelude
-    ):
+    namesakes = names.semantics.program.definitions(use.name, "rust")
+    if is_bare and namesakes and not names.modules.roots(module_around(file, use.scope)):
+        return unknown(use.name, f"which module declares {file.path}")
+    if is_bare:
+        is_crate = use.is_import and not namesakes
+        may_lie_outside = is_crate or use.want is Want.MACRO or names.has_foreign_star(file, use.scope)
+    else:
+        may_lie_outside = module is not None and names.has_foreign_star(module.file, module.definition.body)
+    # Only a type of the checkout can have an inherent impl there, so then a macro makes it.
+    has_inherent_impl = any(entity.sort is Sort.EXTENSION and not entity.definition.bases for entity in namesakes)
+    is_generated = has_inherent_impl and not any(entity.is_type for entity in namesakes)
+    if may_lie_outside and not is_generated:
         return outside(Foreign(use.name))
     return unknown(use.name, f"where `{use.name}` is defined")
 

@@ -17,6 +17,7 @@ HAS_NAMED_FIELDS = Trait.SPARE << 3  # a struct, enum or trait whose name is no 
 CONST_PARAMETER = Trait.SPARE << 4  # a generic parameter that is a value
 FROM_TOKENS = Trait.SPARE << 5  # only its keyword and its name were read, in the arguments of a macro
 IS_STATIC_ITEM = Trait.SPARE << 6  # a `static`, and not a `const`
+HAS_CFG = Trait.SPARE << 7  # a variable that only some builds have
 
 REFERENCE = "Reference"  # the prelude's type for both `&T` and `&mut T`
 
@@ -41,7 +42,7 @@ class Form(StrEnum):
     AWAIT = "await"  # (value)
     ITERATE = "for"  # (value): one of its items
     INDEX = "index"  # (value, index)
-    OPERATOR = "operator"  # (Builtin(trait), left operand)
+    OPERATOR = "operator"  # (Builtin(trait), operands...)
     EXPANSION = "expansion"  # (use of a macro): among the `stars` of a module, the items that it makes there
     # These stand as the `receiver` of a bare name.
     PERHAPS = "perhaps"  # (): only a macro knows whether it is code

@@ -5,6 +5,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from xreftui.languages.rust.notation import (
+    HAS_CFG,
     HAS_NAMED_FIELDS,
     IS_STATIC_ITEM,
     MACRO_USE,
@@ -83,6 +84,9 @@ class RustReader(MacroReader):
         value = self.read(node)
         self._note_expansion(value)
         item = self.definitions[at] if at < len(self.definitions) and node.type.endswith("_item") else None
+        if node.type == "let_declaration" and self._attribute(node, "cfg"):
+            for variable in self.definitions[at:]:
+                variable.traits |= HAS_CFG if variable.scope == self.scope else 0
         if item and annotations:
             item.annotations = tuple(annotations)
         for comment in comments:

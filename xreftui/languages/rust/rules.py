@@ -176,6 +176,8 @@ class RustRules(Rules):
             return self._qualified(site, use, owner, self.semantics.type_of(file, use.receiver.operands[1]))
         if isinstance(owner, Instance) and (variants := members_named(owner.cls, use.name, Sort.ENUMERATOR)):
             return self._as_value(use, one_symbol(variants), owner.arguments)
+        if own := self._in_own_impl(file, use):
+            return one_symbol(own)
         if shapes.is_abstract(owner) and (projection := self._projection(use, owner, owner)):
             return projection
         owner = self._traits.normalised(owner)
@@ -185,6 +187,14 @@ class RustRules(Rules):
         if isinstance(owner, Instance) and use.kind is Kind.COMMENT and not found.entities:
             return one_symbol(members_named(owner.cls, use.name, Sort.FIELD))
         return replace(found, value=Static(UNKNOWN)) if use.want is Want.TYPE and found.is_outside else found
+
+    def _in_own_impl(self, file: File, use: Use) -> list[Entity]:
+        """`Self::Name` is first sought in the impl around it, since other traits may have a type of that name too."""
+        match use.receiver:
+            case terms.Special(Form.TYPE, (terms.Own(scope),)) if use.want is Want.TYPE:
+                impls = (owner for owner in file.owners_around(scope) if owner.sort is Sort.EXTENSION)
+                return members_named(impl, use.name, Sort.ALIAS) if (impl := next(impls, None)) else []
+        return []
 
     def _qualified(self, site: Site, use: Use, owner: Value, trait: Value) -> Resolution:
         return self._projection(use, owner, trait) or self._members.qualified(

@@ -36,6 +36,7 @@ INTEGERS = frozenset(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64
 _LITERAL_TYPES = {"Integer": INTEGERS, "Float": frozenset(("f32", "f64"))}
 NUMBERS = frozenset((*INTEGERS, "f32", "f64", *_LITERAL_TYPES))
 OPAQUE = Outside()  # of some type that is made of outside types alone
+FILLED = Outside("", (UNKNOWN,))  # of some outside type that may hold the checkout's
 
 
 def built_in_name(value: Value) -> str:

@@ -88,9 +88,8 @@ class Traits:
         for bound in bounds:
             if isinstance(bound, Instance) and is_trait(bound) and len(bounds) < _MOST_BOUNDS:
                 named = tuple(part for part in bound.arguments if shapes.is_binding(part))
-                above = (
-                    substitute(base, shapes.trait_bindings(bound, value)) for base in written_bounds(self, bound.cls)
-                )
+                bindings = shapes.trait_bindings(bound, value)
+                above = (substitute(base, bindings) for base in written_bounds(self, bound.cls))
                 carried = (Instance(b.cls, b.arguments + named) if isinstance(b, Instance) else b for b in above)
                 bounds += [base for base in carried if base not in bounds]
         return bounds
@@ -168,11 +167,8 @@ class Traits:
         """With `is_listed`, the prelude has all the impls that matter."""
         if isinstance(bound, Function):
             return Fit.EXACT if self.signature(value) else Fit.NO if class_of(value) else Fit.MAYBE
-        if (
-            not isinstance(bound, Instance)
-            or not is_trait(bound)
-            or not isinstance(value, Instance | Product | Intersection | Function)
-        ):
+        is_in_sight = isinstance(value, Instance | Product | Intersection | Function)
+        if not (is_in_sight and isinstance(bound, Instance) and is_trait(bound)):
             return Fit.MAYBE
         if bound.cls.file.is_prelude and not bound.cls.members:  # a marker, which no impl tells apart from another
             return Fit.EXACT
@@ -227,13 +223,9 @@ class Traits:
         found = [implementation for implementation in tried if implementation.fit is not Fit.NO]
         if not found and derives(value, trait.name):
             return [Implementation(Instance(trait), Fit.MAYBE)]
-        # Two impls of one trait cannot overlap.
-        sure = (
-            []
-            if generics_of(trait)
-            else [implementation for implementation in found if implementation.fit is Fit.EXACT]
-        )
-        return sure or found
+        # Two impls cannot overlap, unless the trait has arguments in which they differ.
+        sure = [implementation for implementation in found if implementation.fit is Fit.EXACT]
+        return sure if sure and not generics_of(trait) else found
 
     def _impls(self, value: Value, trait: Entity) -> list[Entity]:
         """The impls of a trait that may be for a type, or for a reference to it."""
@@ -303,7 +295,9 @@ class Traits:
             self._depth -= 1
         if bound := next((given for given in types if not shapes.is_projection(given)), None):
             return bound if len(types) == 1 or found[0].block is None else UNKNOWN
-        return types[0] if types else from_outside(value) if built_in_name(value) else UNKNOWN
+        if types:
+            return types[0]
+        return from_outside(Product((value, *arguments))) if built_in_name(value) else UNKNOWN
 
     def _assigned(self, implementation: Implementation, value: Value, alias: Entity) -> Value:
         if implementation.block is None:

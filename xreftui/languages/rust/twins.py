@@ -22,10 +22,9 @@ def twins_of(candidates: Candidates, entity: Entity) -> tuple[Entity, ...]:
     else:
         bodies = _twin_bodies(candidates, file.entity(owner), entity)
         namesakes = [other for body in bodies for other in body.file.bound(body.definition.body, entity.name)]
-    is_alike = (
-        o for o in namesakes if _kind(o) is _kind(entity) and o.definition.visible_from == definition.visible_from
-    )
-    return tuple(sorted({entity, *is_alike}, key=lambda twin: twin.place))
+    at_once = (other for other in namesakes if other.definition.visible_from == definition.visible_from)
+    twins = {entity, *(other for other in at_once if _kind(other) is _kind(entity))}
+    return tuple(sorted(twins, key=lambda twin: twin.place))
 
 
 def _kind(entity: Entity) -> Sort:

@@ -181,8 +181,8 @@ class ExpressionReader(PatternReader):
 
     def on_binary_expression(self, node: Node) -> Term:
         trait = _OPERATORS.get(required(node, "operator").type)
-        left, _ = self.read(field(node, "left")), self.read(field(node, "right"))
-        return special(Form.OPERATOR, Builtin(trait), left) if trait else Builtin("bool")
+        left, right = self.read(field(node, "left")), self.read(field(node, "right"))
+        return special(Form.OPERATOR, Builtin(trait), left, right) if trait else Builtin("bool")
 
     def on_assignment_expression(self, node: Node) -> Term:
         target, value = self.read(field(node, "left")), self.read(field(node, "right"))
