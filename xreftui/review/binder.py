@@ -14,7 +14,7 @@ from xreftui.review.marks_file import MarksFile
 from xreftui.review.matching import Link, match, rows_with_text
 from xreftui.review.moves import Moves
 from xreftui.review.routes import Route, Routes
-from xreftui.review.rows import SLICE, RowsByFile, function_names, place_of, symbols_of
+from xreftui.review.rows import SLICE, FileRows, RowsByFile, function_names, place_of, symbols_of
 from xreftui.review.shown import holds_flag, shown
 from xreftui.runtime.pace import paced
 from xreftui.store.listing import Listing
@@ -74,6 +74,8 @@ class Binder:
     def absent(self, every: bool = False) -> list[Entry]:
         """The marks and notes that are on no loaded reference; unless `every`, only those for the listed symbols."""
         held = {link.entry.id for file in paced(self.links.values()) for links in file.values() for link in links}
+        if all(held.issuperset(ids) for ids in list(self.marks.places.values())):
+            return []
         absent = [entry for entry in paced(self.marks.entries) if entry.id not in held and not entry.blank]
         listings = [listing for listing in self.listings if listing.count] or self.listings
         return absent if every else [entry for entry in absent if any(self._is_for(entry, each) for each in listings)]
@@ -164,13 +166,14 @@ class Binder:
     def _bind_all(self, changed: dict[int, bool], edit: bool) -> None:
         """`changed` tells of each file whether its entries have."""
         self._rows.prepare(changed)
-        differing = chain.from_iterable(self._bind(file, is_changed) for file, is_changed in paced(changed.items()))
+        rows = {file: self._rows[file] for file in changed}  # now, as showing marks makes them be checked again
+        differing = chain.from_iterable(self._bind(file, rows[file], changed[file]) for file in paced(changed))
         for part in paced(iter(lambda: {ref: shown(links) for ref, links in islice(differing, SLICE)}, {})):
             self._store.show_marks(part, edit)
 
-    def _bind(self, file: int, changed: bool) -> Iterable[tuple[int, Sequence[Link]]]:
+    def _bind(self, file: int, rows: FileRows, changed: bool) -> Iterable[tuple[int, Sequence[Link]]]:
         """Gives the references whose links are not what they were."""
-        rows, offers = self._rows[file], self._offers.get(file, {})
+        offers = self._offers.get(file, {})
         inputs = rows, dict(offers), [list(self._files[place]) for place in offers]
         if inputs == self._matched.get(file) and not changed:
             return ()
@@ -183,18 +186,17 @@ class Binder:
             own = symbols_of(rows.listing)
             offered = [each for each in offered if each.identity.symbols == own or self._is_for(each, rows.listing)]
         old = self.links.pop(file, {})
-        if new := self._pinned_links(file, offered) if file in self.pinned else self._links(file, offered):
+        if new := self._pinned_links(file, offered) if file in self.pinned else self._links(file, rows, offered):
             self.links[file] = new
         if not old:
             return new.items()
         return ((ref, new.get(ref, ())) for ref in old.keys() | new.keys() if old.get(ref) != new.get(ref))
 
-    def _links(self, file: int, offered: list[Entry]) -> dict[int, list[Link]]:
+    def _links(self, file: int, rows: FileRows, offered: list[Entry]) -> dict[int, list[Link]]:
         def elsewhere(identity: Identity) -> bool:
             others = (self._rows[other] for other in self._files.get(identity.place, ()) if other != file)
             return any(rows_with_text(other, identity) for other in others if other.listing is not rows.listing)
 
-        rows = self._rows[file]
         links = match(rows, paced(offered) if len(offered) > SLICE else offered, elsewhere)
         moved = match(rows, filter(self._is_live, self._moved[file]), elsewhere) if file in self._moved else {}
         for row, found in moved.items():

@@ -10,15 +10,13 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from json.encoder import encode_basestring as _string
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from xreftui.model.marks_header import HEADER_KEY
-from xreftui.model.reference import Mark, Signature, Verdict
+from xreftui.model.reference import Mark, Verdict
 
-_MARK_WORDS = {Mark.NONE: "todo", Mark.DONE: "done", Mark.FLAGGED: "flagged", Mark.RECHECK: "recheck"}
+MARK_WORDS = {Mark.NONE: "todo", Mark.DONE: "done", Mark.FLAGGED: "flagged", Mark.RECHECK: "recheck"}
 _DRIFTING = re.compile(r"(?:(?<=line)|(?<=lines)|(?<=[A-Za-z]:))\d+(?::\d+)?|\d+(?=>\d|/\d+\)|exceeds)")
 _HASHER = blake2b(digest_size=8)
-_MARKS = {word: mark for mark, word in _MARK_WORDS.items()}
 
 
 class Place(NamedTuple):
@@ -127,7 +125,7 @@ def _list(texts: Iterable[str]) -> str:
 
 @lru_cache(64)
 def _verdict_fields(verdict: Verdict) -> str:
-    fields = verdict._asdict() | {"mark": _MARK_WORDS[verdict.mark]}
+    fields = verdict._asdict() | {"mark": MARK_WORDS[verdict.mark]}
     return "".join(f', "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in fields.items() if value)
 
 
@@ -140,53 +138,3 @@ def _source_fields(place: Place, function: str | None, verified: bool, partial: 
         + ', "verified": true' * verified
         + ', "partial": true' * partial
     )
-
-
-def parse_record(line: str) -> Entry | dict[str, Any] | int | None:
-    """An entry, a search, or a header's version. None if the line is none of these."""
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    match fields:
-        case {"search": dict(search)} if len(fields) == 1:
-            return search
-        case dict() if type(version := fields.get(HEADER_KEY)) is int and version > 0:
-            return version
-        case dict():
-            return parse_entry(line, fields)
-    return None
-
-
-def parse_entry(line: str, fields: dict[str, Any]) -> Entry | None:
-    """The entry of a line whose JSON is `fields`. None if any is wrong or unknown, which may be a typing slip."""
-    take = fields.pop
-    try:
-        place = Place(take("path"), take("listed_path", None), take("from_top", False))
-        function, listed_function, note = take("function", None), take("listed_function", None), take("note", None)
-        spaced, mark, number = take("text"), _MARKS[take("mark")], take("line", 0)
-        order, alike = take("in_function", (1, 1))
-        file_order, file_alike = take("in_file", (order, alike))
-        before, after, rows = take("near", ("", "", 0))
-        verified, partial = take("verified", False), take("partial", False)
-        symbols, replaces, marked, noted = (take(name, []) for name in ("symbols", "replaces", "marked", "noted"))
-        finding = Finding(*take("finding")) if "finding" in fields else None
-        sound = (
-            not fields
-            and {type(value) for value in (*place[:2], function, listed_function, note)} <= {str, type(None)}
-            and {type(value) for value in (spaced, *(finding or ())[:3], *symbols, *replaces, *marked, *noted)} == {str}
-            and type(symbols) is type(replaces) is type(marked) is type(noted) is list
-            and type(order) is type(alike) is type(file_order) is type(file_alike) is type(rows) is type(number) is int
-            and type(verified) is type(partial) is type(place.from_top) is bool
-            and f"{before}0".isalnum() and f"{after}0".isalnum() and type(before) is type(after) is str
-            and 1 <= order <= alike and 1 <= file_order <= file_alike < 1 << 30 and 0 <= number < 1 << 30
-        )  # fmt: skip
-        signatures = Signature(*marked) if marked else None, Signature(*noted) if noted else None
-    except (ValueError, KeyError, TypeError):
-        return None
-    if not sound:
-        return None
-    counts, context = (order, alike, file_order, file_alike), (listed_function, rows, before, after, verified, partial)
-    text = gist("".join(spaced.split())) if finding else "".join(spaced.split())
-    identity = Identity(place, function, text, *counts, *context, tuple(symbols), spaced, number, finding)
-    return Entry(identity, Verdict(mark, note or None, *signatures), tuple(replaces), digest(line), line)

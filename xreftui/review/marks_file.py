@@ -18,8 +18,7 @@ from typing import Any
 
 from xreftui.model.errors import XreftuiError, reason
 from xreftui.model.marks_header import HEADER_KEY, saved_text
-from xreftui.review.entry import Entry, Place, parse_record, sorting_key
-from xreftui.review.migration import current_lines
+from xreftui.review.entry import Entry, Place, sorting_key
 from xreftui.runtime.files import Stamp, replacing, stamp
 from xreftui.runtime.pace import building, paced
 
@@ -204,6 +203,9 @@ class MarksFile:
             os.close(fd)
 
     def _read(self, data: bytes) -> None:
+        from xreftui.review.migration import current_lines  # a listing with no marks opens without msgspec
+        from xreftui.review.records import parse_record
+
         known = {entry.line: entry for entry in self.entries if entry.id not in self._included}
         self.fault, self.searches, self._cut, self._wide = None, {}, [], b"\0" in data[:4]
         lines = saved_text(data).replace("\r\n", "\n").replace("\r", "\n").split("\n")
@@ -241,9 +243,9 @@ class MarksFile:
     def _hold(self, entries: list[Entry]) -> None:
         replaced = {id for entry in entries for id in entry.replaces}
         earlier, self.places = self.places, {}
-        for entry in paced(entries):
-            if entry.id not in replaced:
-                self.places.setdefault(entry.identity.place, {})[entry.id] = entry
+        standing = (entry for entry in paced(entries) if entry.id not in replaced)
+        for place, of_place in groupby(standing, attrgetter("identity.place")):
+            self.places.setdefault(place, {}).update({entry.id: entry for entry in of_place})
         every = earlier | self.places
         self.changes += [place for place in every if earlier.get(place, {}).keys() != self.places.get(place, {}).keys()]
 

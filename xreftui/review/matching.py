@@ -32,7 +32,10 @@ def match(file: FileRows, entries: Iterable[Entry], elsewhere: Callable[[Identit
     for entry in entries:
         identity = entry.identity
         source = identity.finding and _source(identity)
-        if (row := file.known.get(id(identity))) is None and (row := _row_on_source(file, identity)) is None:
+        row = file.known.get(id(identity))
+        if row is None and source:
+            row = _row_on_source(file, identity)
+        if row is None:
             row = _exact_row(file, identity)
         if row is not None:
             outdated = (identity.verified or source) and file.statuses[row] == Status.CHANGED
@@ -91,6 +94,13 @@ def _exact_row(file: FileRows, identity: Identity) -> int | None:
     same = file.same.get(identity.text)
     if same is None:
         return None
+    if len(same) == identity.alike == identity.file_alike == 1 and file.functions[same[0]] == identity.function:
+        return same[0]
+    return _by_order(file, identity, same)
+
+
+def _by_order(file: FileRows, identity: Identity, same: list[int]) -> int | None:
+    """Among the rows that have its text."""
 
     def pick(rows: list[int], order: int, count: int) -> int | None:
         # An entry made in mid-stream could not count the rows still to come, but it knew those before it.

@@ -5,7 +5,8 @@ version 1, a later line about a reference replaced an earlier one.
 """
 
 from xreftui.model.marks_header import HEADER_KEY
-from xreftui.review.entry import Entry, Identity, parse_record
+from xreftui.review.entry import Entry, Identity
+from xreftui.review.records import parse_record
 from xreftui.runtime.pace import paced
 
 

@@ -4,7 +4,6 @@ An edit acts on what is in the file at that moment, and is on disk before it sho
 Every method blocks, and they are called from one thread at a time.
 """
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import repeat
@@ -17,7 +16,7 @@ from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
 from xreftui.model.reference import Mark, Signature, Status, Verdict
 from xreftui.review.binder import Binder
-from xreftui.review.entry import Entry, Identity, entry_lines, new_entries, new_entry, parse_entry, sorting_key
+from xreftui.review.entry import Entry, Identity, entry_lines, new_entries, new_entry, sorting_key
 from xreftui.review.location import MarksFiles
 from xreftui.review.marks_file import MarksFile
 from xreftui.review.matching import Link
@@ -305,11 +304,12 @@ class Review:
 
 
 def _unfinishing(marks: MarksFile, signature: list[str], lines: dict[str, str], paths: set[str]) -> Iterator[Write]:
+    from xreftui.review.records import parse_record
+
     for entry in paced(marks.entries):
         if entry.verdict.marked == tuple(signature) and entry.identity.place.path in paths:
-            replaced = filter(
-                None, (parse_entry(lines[id], json.loads(lines[id])) for id in entry.replaces if id in lines)
-            )
+            records = (parse_record(lines[id]) for id in entry.replaces if id in lines)
+            replaced = [record for record in records if isinstance(record, Entry)]
             for identity, was in [old[:2] for old in replaced] or [(entry.identity, Verdict())]:
                 yield new_entry(identity, entry.verdict._replace(mark=was.mark, marked=was.marked), [entry]), [entry]
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from xreftui.checkout.paths.ignore import is_left_out
 from xreftui.checkout.paths.root import prefix_of
-from xreftui.listing.parser import Parser
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import language_of
 from xreftui.runtime.files import current_directory, is_within
@@ -71,6 +70,8 @@ def _file_names(folder: Path) -> Iterator[str]:
 
 
 def _begins_as_listing(file: Path) -> bool:
+    from xreftui.listing.parser import Parser
+
     with suppress(OSError, XreftuiError):
         if file.is_file():
             with file.open("rb") as opened:

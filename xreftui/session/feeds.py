@@ -11,8 +11,6 @@ import numpy as np
 
 from xreftui.checkout.paths.root import Checkout
 from xreftui.listing.batch import Batch
-from xreftui.listing.offload.pipeline import parse_chunks
-from xreftui.listing.parser import Parser
 from xreftui.listing.report import ListingError
 from xreftui.listing.sources import Reading, Source
 from xreftui.model.blind_spots import BlindSpot
@@ -27,6 +25,7 @@ from xreftui.store.symbol import Sample, infer_symbol
 
 if TYPE_CHECKING:
     from xreftui.index.index import Index
+    from xreftui.listing.parser import Parser
     from xreftui.review.review import Review
     from xreftui.session.gaps import GapFiller
 
@@ -111,6 +110,8 @@ class ListingFeed(Feed):
 
     def run(self, run: FeedRun) -> None:
         (listing,) = run.listings
+        from xreftui.listing.parser import Parser
+
         parser = Parser(self._format)
         listing.report = parser.report
         run.activity = "reading"
@@ -154,7 +155,9 @@ class ListingFeed(Feed):
             self._filler = GapFiller(index, run.inquiry())
         return Batch.from_rows(self._filler.fill(list(batch.rows()))) if self._filler else batch
 
-    def _batches(self, parser: Parser, run: FeedRun) -> Iterator[Batch]:
+    def _batches(self, parser: "Parser", run: FeedRun) -> Iterator[Batch]:
+        from xreftui.listing.offload.pipeline import parse_chunks
+
         failures: list[Exception] = []
 
         def chunks() -> Iterator[bytes]:

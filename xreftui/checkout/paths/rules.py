@@ -134,7 +134,8 @@ def _is_tool_folder(folder: str) -> bool:
 
 def _patterns(text: str) -> list[_Pattern]:
     lines = (line.removesuffix("\r") for line in reversed(text.removeprefix("\ufeff").split("\n")))
-    return [pattern for line in lines for glob in _spelt_out(line) if (pattern := _pattern(glob))]
+    rules = (line for line in lines if line and not line.startswith("#"))  # with none, pathspec is not imported
+    return [pattern for line in rules for glob in _spelt_out(line) if (pattern := _pattern(glob))]
 
 
 def _spelt_out(line: str) -> list[str]:
