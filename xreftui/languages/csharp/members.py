@@ -60,14 +60,17 @@ def _is_invocable_if_invoked(semantics: Semantics, use: Use, entity: Entity) -> 
 
 
 def is_accessible(semantics: Semantics, file: File, use: Use, entity: Entity) -> bool:
-    """A doc comment may name anything, and an override is reached by way of what it overrides."""
+    """A doc comment may name anything, and a base reaches a protected override of its own member."""
     owner = (
         class_of_member(semantics, entity) if entity.has(HIDDEN | PROTECTED) and not entity.file.is_prelude else None
     )
-    if owner is None or use.kind is Kind.COMMENT or entity.has(Trait.OVERRIDES):
+    if owner is None or use.kind is Kind.COMMENT:
         return True
     around = (own_instance(semantics, cls).cls for cls in file.owners_around(use.scope) if cls.sort is Sort.TYPE)
-    return any(cls is owner or (entity.has(PROTECTED) and descends(semantics, cls, owner)) for cls in around)
+    if not entity.has(PROTECTED):
+        return owner in around
+    is_override = entity.has(Trait.OVERRIDES)
+    return any(descends(semantics, cls, owner) or (is_override and descends(semantics, owner, cls)) for cls in around)
 
 
 def has_signature_of(semantics: Semantics, method: Entity, base: Entity, cls: Entity) -> bool:
