@@ -26,7 +26,7 @@ def why_asked_for_outside(semantics: Semantics, method: Entity) -> str:
         return ""
     for base in semantics.program.prelude_definitions(method.name, "go"):
         if overrides(semantics, method, base):
-            return f"it implements `{base.qualified}`, which is outside the checkout"
+            return f"it implements `{base.file.scopes[0].package}.{base.qualified}`, which is outside the checkout"
     classes = [cls, *descendants(semantics, cls)]
     for file in _files_that_make(semantics, classes):
         # What a test passes outside is nearly always passed to an assertion.

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from xreftui.syntax import terms
 from xreftui.syntax.reader import Reader, child_of_type, children, field, fields, nth, required
 from xreftui.syntax.terms import Either, Term, TypeOf
-from xreftui.syntax.tree import Sort, Trait
+from xreftui.syntax.tree import Link, Sort, Trait
 
 
 class AnnotationReader(Reader):
@@ -27,7 +27,9 @@ class AnnotationReader(Reader):
         return terms.Own(self.scope) if self.uses[named].name == "Self" else named
 
     def type_attribute(self, node: Node) -> Term:
-        named = self.on_attribute(node)
+        holder, name = required(node, "object"), required(node, "attribute")
+        receiver = self.read_type(holder) if holder.type == "attribute" else self.read(holder)
+        named = self.member(receiver, name, link=Link.SCOPE)
         return terms.Own(self.scope) if self.text(node).endswith(".Self") else named
 
     def type_type(self, node: Node) -> Term:
@@ -36,7 +38,7 @@ class AnnotationReader(Reader):
     type_parenthesized_expression = type_type
 
     def type_member_type(self, node: Node) -> Term:
-        return self.member(self.read_type(nth(node, 0)), nth(node, 1))
+        return self.member(self.read_type(nth(node, 0)), nth(node, 1), link=Link.SCOPE)
 
     def type_union_type(self, node: Node) -> Term:
         return Either(tuple(self.read_type(child) for child in children(node)))

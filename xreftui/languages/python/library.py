@@ -8,9 +8,11 @@ from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.members import constructors, member
-from xreftui.semantics.resolution import Resolution, one_of, one_symbol
+from xreftui.semantics.memo import query
+from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside
 from xreftui.semantics.values import Foreign, Function, Instance, Outside, Static, Value
-from xreftui.syntax.tree import Use, Want
+from xreftui.syntax import terms
+from xreftui.syntax.tree import Link, Use, Want
 
 # Nothing in these modules, and nothing that comes of it, keeps an object that it is given and hands it back.
 _PLAIN_MODULES = """base64 binascii bz2 calendar datetime decimal difflib errno fnmatch fractions getpass glob
@@ -59,6 +61,22 @@ def may_use_member(base: Value, name: str) -> bool:
         return name.startswith("_")
     real = getattr(_MODULES_AT_HAND.get(cls.file.path), cls.name, None) if cls else None
     return real is None or any(name in vars(above) for above in real.__mro__)
+
+
+def named_outside(semantics: Semantics, file: File, use: Use) -> Resolution | None:
+    """A member of something outside may be any object, unless it stands for a type or is imported as a module."""
+    modules = _modules_imported_as(semantics, file, use.name)
+    holder = semantics.value_of(file, use.receiver) if modules or use.link is Link.SCOPE else None
+    if not isinstance(holder, Foreign):
+        return None
+    path = f"{holder.name}.{use.name}"
+    return outside(Foreign(path, is_module=path in modules)) if path in modules or use.link is Link.SCOPE else None
+
+
+@query(in_cycle=frozenset())
+def _modules_imported_as(semantics: Semantics, file: File, last_part: str) -> frozenset[str]:
+    imports = (file.uses[at].receiver for at in file.syntax.using(last_part) if file.uses[at].want is Want.TYPE)
+    return frozenset(module.spelling for module in imports if isinstance(module, terms.ModuleNamed))
 
 
 def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None:

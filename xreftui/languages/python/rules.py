@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from xreftui.languages.python.doctests import doctests
-from xreftui.languages.python.library import is_plain, lacks, may_use_member, passed_on, plain_value
+from xreftui.languages.python.library import is_plain, lacks, may_use_member, named_outside, passed_on, plain_value
 from xreftui.languages.python.modules import Modules
 from xreftui.languages.python.reader import HAS_ALL
 from xreftui.semantics import evaluation
@@ -62,6 +62,8 @@ class PythonRules(Rules):
         record = file.uses[use]
         if record.link is Link.LABEL:
             return passed_on(self.semantics, file, record)
+        if isinstance(record.receiver, int):
+            return named_outside(self.semantics, file, record)
         if record.want is not Want.TYPE or not isinstance(record.receiver, terms.ModuleNamed):
             return None
         module = self.module(file, record.receiver)
