@@ -9,6 +9,7 @@ class Conventions(NamedTuple):
     # How names are spelled. These texts are plain.
     language: str = ""  # as people write it
     keywords: str = ""  # reserved everywhere; a word that is one only in some places, as Python's `match` is, is none
+    soft_keywords: str = ""  # the other words that may stand in code and be no name. A member may bear either kind
     ignores_case: bool = False  # of keywords, functions and types, so its words are sought in lower case too
     dollar_is_a_letter: bool = False
     has_sigils: bool = False  # the `$` before a variable is no part of its name

@@ -241,6 +241,10 @@ class Rules:
         """The uses that may construct a class, and that no word finds. `naming` are the files that name it."""
         return ()
 
+    def may_stand_for(self, member: Entity, namesake: Entity) -> bool:
+        """False where an object with the one is never given as a type with the other, whatever their shapes."""
+        return True
+
     # Types and calls
 
     def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:

@@ -34,11 +34,16 @@ class Dialect:
     signs_in_names: bool = False  # a name may be more than one word
     ignores_case: bool = False  # in the names of functions and types
     narrows_by_assignment: bool = False  # and so does one with a declared type, within that type
+    erases_types: bool = False  # variables have static types, but members are still found by name as it runs
     root_class: str = ""  # in the prelude: the base of all classes
     prelude_has_all_bases: bool = False  # so its classes extend and implement nothing that it does not name
     call_method: str = ""  # what runs when an object is called
     constructing_words: tuple[str, ...] = ()  # that may construct a class without naming it
     unspelled_words: tuple[str, ...] = ()  # that a use may have though the file's text lacks them
+
+    @property
+    def finds_members_by_name(self) -> bool:
+        return self.dynamic or self.erases_types
 
 
 class File:

@@ -49,10 +49,10 @@ def _tied_to(context: Context, entity: Entity) -> Iterator[Entity]:
             return
         yield from overridden(semantics, entity)
         yield from overriders(semantics, entity)
-        if entity.file.dialect.dynamic:
+        if entity.file.dialect.finds_members_by_name:
             yield from _reached_together(context, entity)
             yield from _in_related_classes(semantics, entity)
-        if entity.file.dialect.dynamic and entity.file.dialect.structural:
+        if entity.file.dialect.finds_members_by_name and entity.file.dialect.structural:
             yield from _in_types_of_like_shape(semantics, entity)
 
 
@@ -102,17 +102,13 @@ def _overloads(semantics: Semantics, function: Entity) -> list[Entity]:
 
 
 def _reached_together(context: Context, member: Entity) -> Iterator[Entity]:
-    """The members that one use means, because its object is of one of several types."""
-    for file, at, _, match in usages(context.resolver, member, context.cancelled):
+    """The members that one use means, as its object is of one of several types, or of several at once."""
+    for file, at, _, _ in usages(context.resolver, member, context.cancelled):
         resolution = context.resolver.resolve(file, at)
         is_closed = not resolution.unknown and resolution.value is None
-        if (
-            not match.is_certain
-            and member in resolution.candidates
-            and isinstance(resolution.receiver, Union)
-            and is_closed
-        ):
-            yield from resolution.candidates
+        is_of_several = isinstance(resolution.receiver, Union) and is_closed
+        if member in resolution.certain or (is_of_several and member in resolution.candidates):
+            yield from resolution.entities if is_of_several else resolution.certain
 
 
 def _in_related_classes(semantics: Semantics, member: Entity) -> Iterator[Entity]:
@@ -140,7 +136,8 @@ def _in_types_of_like_shape(semantics: Semantics, member: Entity) -> Iterator[En
     for other in semantics.program.definitions(member.name, member.file.dialect.family):
         own = class_of_member(semantics, other)
         is_visible = not other.has(Trait.STATIC | Trait.PRIVATE) and other.sort in (Sort.FIELD, Sort.FUNCTION)
-        if own and is_visible and (_has_shape_of(semantics, own, cls) or _has_shape_of(semantics, cls, own)):
+        is_alike = is_visible and semantics.rules(member.file).may_stand_for(member, other)
+        if own and is_alike and (_has_shape_of(semantics, own, cls) or _has_shape_of(semantics, cls, own)):
             yield other
 
 

@@ -73,7 +73,7 @@ def _why_name_may_be_built(context: Context, member: Entity) -> str:
     """As by `getattr(self, "visit_" + kind)`, in its class or in one above."""
     owner, reflection = owner_of(context.resolver, member), conventions_of(member.file.path).reflection
     prefixes = [member.name[: found.end()] for found in re.finditer(r"[^_]_(?=.)|[a-z](?=[A-Z])", member.name)]
-    if not (owner and reflection and prefixes and member.file.dialect.dynamic):
+    if not (owner and reflection and prefixes and member.file.dialect.finds_members_by_name):
         return ""
     start_of_name = re.compile(
         rf"""["'`](?:{"|".join(map(re.escape, prefixes))})(?:["'`]\s*[+.]|[#$]?\{{|%s)""".encode()

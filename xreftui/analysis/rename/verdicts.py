@@ -105,6 +105,9 @@ class Judge:
             return doubt("the line could not be parsed")
         if mention.role in NOT_CODE:
             return self._text.judge(source, line, mention)
+        conventions = conventions_of(source.path)
+        if conventions.soft_keywords and self._word in f"{conventions.keywords} {conventions.soft_keywords}".split():
+            return NAMESAKE
         is_in_family = not self._family or KnownLanguages().family_of(source.path) in self._families
         is_seen = not self._family or is_in_sight(self._family, source, line)
         may_name_it = is_in_family and is_seen and not _is_no_name(source, line, mention)
@@ -135,9 +138,12 @@ class Judge:
     def _may_be_given_as_its_type(self, member: Entity) -> bool:
         """Where types are shapes, a literal of no known type may be a part of an object that has the symbol."""
         dialect, cls = member.file.dialect, class_of_member(self._semantics, member)
-        if not (dialect.structural and dialect.dynamic and cls and not cls.name and not cls.has(Trait.INTERFACE)):
+        if not (dialect.structural and dialect.finds_members_by_name):
             return False
-        owners = filter(None, (class_of_member(self._semantics, entity) for entity in self._family))
+        if cls is None or cls.name or cls.has(Trait.INTERFACE):
+            return False
+        alike = (entity for entity in self._family if self._semantics.rules(member.file).may_stand_for(member, entity))
+        owners = filter(None, (class_of_member(self._semantics, entity) for entity in alike))
         own = member_names(self._semantics, cls).keys()
         return any(own <= member_names(self._semantics, owner).keys() for owner in owners)
 
