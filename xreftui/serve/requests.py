@@ -124,22 +124,28 @@ class Request:
 
     def _item(self, symbol: Symbol, surest: Hit) -> dict[str, Any]:
         """Code outside any function stands as its file, at the line of the hit."""
-        positions, defined = self._positions(symbol.path), self._outline(symbol.path).get(symbol)
+        positions, (kind, lines) = self._positions(symbol.path), self._kind_and_lines(symbol, surest)
         name = positions.name_range(*symbol[2:]) if symbol.is_defined else self._range(surest)
         detail, via = surest.detail, f", via {surest.detail.via}" if surest.detail.via else ""
         doubt = f"possible{via}: {detail.because} is not known · " if detail.certainty == POSSIBLE else ""
         return {
             "name": symbol.name,
-            "kind": _kind_of(defined)
-            if defined
-            else types.SymbolKind.Function
-            if symbol.is_defined
-            else types.SymbolKind.File,
+            "kind": kind,
             "uri": self._uri(symbol.path),
-            "range": positions.lines_range(defined.first_line, defined.last_line) if defined else name,
+            "range": positions.lines_range(*lines) if lines else name,
             "selection_range": name,
             "detail": doubt + symbol.path,
         }
+
+    def _kind_and_lines(self, symbol: Symbol, hit: Hit) -> tuple[types.SymbolKind, tuple[int, int] | None]:
+        """A caller is the function around the hit, which spares making the outline of its file."""
+        if not symbol.is_defined:
+            return types.SymbolKind.File, None
+        if (function := hit.function) and (hit.path, function.name_line) == (symbol.path, symbol.line):
+            return types.SymbolKind.Function, (function.first_line, function.last_line)
+        if defined := self._outline(symbol.path).get(symbol):
+            return _kind_of(defined), (defined.first_line, defined.last_line)
+        return types.SymbolKind.Function, None
 
     # Symbols
 

@@ -240,6 +240,10 @@ class Lowered(Source):
     # What other files depend on
 
     def items(self) -> list[int]:
+        return self._items
+
+    @cached_property
+    def _items(self) -> list[int]:
         items = [0, *(using.definition for using in self.usings if using.definition != NOWHERE)]
         for at in range(1, len(self.definitions)):
             definition: Definition = self.definitions[at]
@@ -248,14 +252,27 @@ class Lowered(Source):
 
     def outline(self) -> object:
         """Its text without the bodies of functions, and what the reader found in it."""
-        if self.has_expansions:
-            return object()
+        return object() if self.has_expansions else self._outline
+
+    @cached_property
+    def _outline(self) -> object:
         columns, code, kept, start = self.columns, self.columns.text.code, [], 0
         for at in (has_body(columns.facts.definitions).nonzero()[0] + 1).tolist():
-            tokens = columns.whole_tokens(at)
-            brace = tokens.at(self.head(at).tokens.end - 1)
-            if tokens.words[brace] == "{" and tokens.offsets[brace] >= start:
-                kept.append(code[start : tokens.offsets[brace]])
-                start = tokens.offsets[tokens.partner[brace]]
+            if (body := self._plain_body(at) or self._body(at)) and body[0] >= start:
+                kept.append(code[start : body[0]])
+                start = body[1]
         described = [self.definitions[at] for at in self.items()]
         return "".join([*kept, code[start:]]).split(), columns.facts.imports, [(d.name, d.sort) for d in described]
+
+    def _plain_body(self, at: int) -> tuple[int, int] | None:
+        """The offsets of a function's braces, where each has a line of its own. That needs no tokens."""
+        text, row = self.columns.text, self.columns.row(at)
+        start, last_line = text.offset(row.line), text.offset(row.last_line)
+        opening = text.code.find("{", start, last_line)
+        is_plain = opening > 0 and text.code.startswith("\n{\n", opening - 1) and text.code.startswith("}\n", last_line)
+        return (opening, last_line) if is_plain else None
+
+    def _body(self, at: int) -> tuple[int, int] | None:
+        tokens = self.columns.whole_tokens(at)
+        brace = tokens.at(self.head(at).tokens.end - 1)
+        return (tokens.offsets[brace], tokens.offsets[tokens.partner[brace]]) if tokens.words[brace] == "{" else None

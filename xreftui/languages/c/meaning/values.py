@@ -64,7 +64,9 @@ def settled(semantics: Semantics, value: Value) -> Value:
     """With a dependent name looked up, now that it is needed. Templates may recur, so the look-ups are counted."""
     if not (is_dependent(value) or (isinstance(value, Union) and any(map(is_dependent, value.options)))):
         return value
-    pending: list[tuple[Value, tuple[str, ...]]] = [(value, ())]  # each with the members that are still to be taken of it
+    pending: list[tuple[Value, tuple[str, ...]]] = [
+        (value, ())
+    ]  # each with the members that are still to be taken of it
     types = []
     for owner, names in pending:
         if len(pending) > _MOST_STEPS:

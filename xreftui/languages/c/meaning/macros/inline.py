@@ -93,9 +93,13 @@ class Inline:
         return effects[position] if position < len(effects) else Effect.NONE
 
     def is_called(self, file: File, at: int) -> bool:
-        """A local is not followed, and a name in capitals is no function."""
+        """A local is not followed, and a name in capitals is no function. The index knows only macros in capitals to
+        call a member."""
         use = use_of(file, at)
-        return not (use.is_local or use.name.isupper()) and Effect.CALLED in self.effect_on(file, at)
+        if use.is_local or use.name.isupper() or use.flow is not Flow.PASSED or use.target == NOWHERE:
+            return False
+        is_likely = use.link is not Link.MEMBER or use_of(file, use.target).name.isupper()
+        return is_likely and Effect.CALLED in self.effect_on(file, at)
 
     def _effects_of(self, file: File, name: str, count: int) -> list[Effect]:
         """It is expanded once, with a placeholder for each argument, whose origin is its position."""

@@ -110,10 +110,10 @@ class Search:
     # Uses
 
     def pasting_in(self, file: File, name: str) -> Iterator[Site]:
-        """All in one file that are given a part of the name."""
+        """All in one file that are given a part of the name. In bodies, only those of the file's own macros."""
         parts = set(parts_of_name(name)) - {name}
         yield from ((file, i) for i in declaring(self._semantics, file) if not parts.isdisjoint(i.words))
-        yield from _calls_given(file, parts, None)
+        yield from (site for site in _calls_given(file, parts, None) if _is_own_macro(file, site[1].name))
 
     def pasting_in_bodies(self, name: str, is_wanted: IsWanted) -> Iterator[Site]:
         """Those of the macros that paste its beginning or its end on."""
@@ -144,6 +144,10 @@ def _is_row_of(name: str, given: frozenset[str], pasted: frozenset[str]) -> bool
             if name.startswith(word, start):
                 (with_argument if word in given or start in with_argument else without).add(start + len(word))
     return len(name) in with_argument
+
+
+def _is_own_macro(file: File, name: str) -> bool:
+    return any(entity.sort is Sort.MACRO for entity in file.named(name))
 
 
 def _is_item(macro: Entity, call: int) -> bool:
