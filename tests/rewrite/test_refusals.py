@@ -134,6 +134,14 @@ DOUBTFUL = {
         "a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF(p) ((p)->¿)\n"
         "int f(struct s *s, struct t *t) { return OF(s) + OF(t); }\n"
     },
+    "may be a template": {"a.py": "class A:\n    ^ = 1\n    def f(self): return '{0.¿}'.format(self)\n"},
+    "may be filled from the locals": {"a.py": "def f(^): return '%(¿)s' % locals()\n"},
+    "a test may expect": {"a.py": "class ^: pass\n", "test_a.py": "import a\nassert repr(a.@).endswith('¿>')\n"},
+    "whose examples are run": {
+        "a.py": "def ^(): pass\n",
+        "README.md": "It can grow.\n>>> ¿()\n",
+        "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.md\n",
+    },
     "looked up as a name": {"a.py": "def ^(): pass\ngetattr(m, '¿')\n"},
     "test_a.py:2": {"a.py": "def ^(): pass\n", "test_a.py": "from unittest import mock\nmock.patch('a.¿')\n"},
     "may name a member": {"a.js": "class A { ^() {} }\nfunction f(obj) { obj.on('¿') }\n"},
@@ -173,7 +181,10 @@ def test_a_doubt_is_refused_with_its_cause_until_it_is_settled(project, cause):
         ("an encoder", "Size", {"a.go": 'package a\ntype T struct {\n^ int\nB int `json:"b"`\n}\nvar _ = T{@: 1}'}),
         ("`Serialize` may go by", "size", {"a.rs": "#[derive(Serialize)]\nstruct S { ^: u8 }\nfn f(s: S) { s.@; }"}),
         ("`Getter` may go by", "size", {"A.java": "@Getter class A { int ^; int f() { return @; } }"}),
-        ("another language defines", "sum", {"A.java": "class A { native void ^();\nvoid f() { @(); } }"}),
+        ("another program", "sum", {"A.java": "class A {\nnative void ^();\nvoid f() { @(); } }"}),
+        ("look for this name", "__version__", {"a.py": "^ = 1\nprint(@)\n"}),
+        ("Makefile defines it", "SIZE", {"a.c": "#ifndef @\n#define ^ 1\n#endif\n", "Makefile": "CFLAGS = -DSIZE=2\n"}),
+        ("only some builds", "sleep", {"a.c": "#ifdef WIN\n#define ^(n) Sleep(n)\n#endif\nvoid f(void) { @(1); }\n"}),
         ("outside the checkout", "Item", {"a.rs": "struct S;\nimpl Tr for S { type ^ = u8; fn f() -> Self::@ { 0 } }"}),
         ("is defined outside the checkout", "puts", {"a.c": "int ^(char *);\nint f(void) { return @(0); }"}),
         ("overrides a method outside", "run", {"A.java": "class A extends B { @Override void ^() { @(); } }"}),

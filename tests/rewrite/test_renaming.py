@@ -45,6 +45,12 @@ RIGHT = {
         "a.c": "struct s { int ^; };\nstruct t { int grow; };\n#define OF(p) ((p)->@)\n#define TWICE(q) (2 * OF(q))\n"
         "int f(struct s *s) { return TWICE(s); }\n"
     },
+    "a macro that each build defines": {
+        "a.h": "#ifndef A_H\n#define A_H\n#if WIN\n#define ^ 1\n#elif MAC\n#define @ 2\n"
+        "#else\n#define @ 3\n#endif\n#endif\n",
+        "a.c": '#include "a.h"\nint n = @;\n',
+    },
+    "a macro of one build": {"a.c": "#ifdef WIN\n#define ^ 1\n#endif\n#ifdef WIN\nint n = @;\n#endif\n"},
     "a macro": {"a.c": "#define ^(n) (n + 1)\n#ifdef @\nint f(void) { return @(1); }\n#endif\n#undef @\n"},
     "a static import": {
         "p/S.java": "package p; public class S { public static void ^() {} }",

@@ -44,4 +44,6 @@ class Conventions(NamedTuple):
     reflection: str = ""  # where a file has this, a string that is exactly a name may be looked up
     strings_name_members: bool = False  # any string that is exactly a member's name may stand for the member
     reads_members: str = ""  # the annotations, on a type or on a field, by which a library goes by the fields' names
-    bound_by_name: str = ""  # on its line, this makes a function one that a program in another language defines
+    read_unasked: str = ""  # the names of the variables, fields and macros that the language or its tools look for
+    bound_by_name: str = ""  # on a definition's line, this says that another program goes by its name
+    tests_document: str = ""  # code or a setting that has the examples in the document `{name}` run as tests

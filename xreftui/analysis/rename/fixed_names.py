@@ -11,6 +11,7 @@ from xreftui.analysis.entry_points import (
 )
 from xreftui.analysis.rename.linkage import is_only_declared
 from xreftui.languages.table import conventions_of
+from xreftui.model.languages import is_prose, language_of
 from xreftui.semantics.classes import ancestry, class_of, owner_of
 from xreftui.semantics.entities import Entity
 from xreftui.syntax.tree import Sort
@@ -49,10 +50,17 @@ def _why_read_by_library(member: Entity) -> str:
     return next((f"`{name}` may go by its name" for name in names if name and re.fullmatch(reads_members, name)), "")
 
 
-def _why_bound_by_name(context: Context, function: Entity) -> str:
-    pattern = conventions_of(function.file.path).bound_by_name if function.is_function else ""
-    line = context.source(function.file.path).text_at(function.definition.line) if pattern else b""
-    return "another language defines it by this name" if pattern and re.search(pattern.encode(), line) else ""
+def _why_bound_by_name(context: Context, entity: Entity) -> str:
+    conventions = conventions_of(entity.file.path)
+    if not (entity.is_function or entity.is_local) and re.fullmatch(conventions.read_unasked, entity.name):
+        return "the language or its tools look for this name"
+    line = context.source(entity.file.path).text_at(entity.definition.line) if conventions.bound_by_name else b""
+    if line and entity.sort is not Sort.TYPE_PARAMETER and re.search(conventions.bound_by_name.encode(), line):
+        return "another program goes by this name"
+    options = context.paths_with([f"D{entity.name}"]) if entity.sort is Sort.MACRO else ()
+    defining = (path for path in options if not is_prose(path) and not language_of(path).grammar)
+    option = re.compile(rb"[-/]D%b\b" % re.escape(entity.name.encode()))
+    return next((f"{path} defines it with `-D`" for path in defining if option.search(context.catalog.text(path))), "")
 
 
 def _why_parameter_is_fixed(context: Context, parameter: Entity) -> str:

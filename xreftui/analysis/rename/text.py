@@ -1,6 +1,8 @@
 """Whether the name in a string, a comment or a file with no grammar means anything to the program."""
 
+import posixpath
 import re
+from functools import cached_property
 
 from xreftui.analysis.by_meaning import is_in_sight, is_private_to_function
 from xreftui.analysis.context import Context
@@ -9,15 +11,19 @@ from xreftui.analysis.rename.occurrence import NAMESAKE, PROSE, Verdict, doubt
 from xreftui.languages.table import KnownLanguages, conventions_of
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Kind
+from xreftui.model.test_paths import is_test
 from xreftui.source.source import Mention, Source
 from xreftui.syntax.tree import Sort, Trait
 
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%")
+_FIELD_OF_ARGUMENT = re.compile(rb"\{[\w.]*\.\Z")  # as in `{0.size}`
+_LOCALS = re.compile(rb"\b(?:locals|globals|vars)\(\)")
+_ASSERTION = re.compile(rb"""^[^"'`]*(?:assert|expect|match=)""", re.IGNORECASE)
 
 
 class TextJudge:
     def __init__(self, context: Context, family: Family, word: str) -> None:
-        self._context, self._family, self._word = context, family, re.escape(word.encode("utf-8", "surrogateescape"))
+        self._context, self._family, self._word = context, family, word
         self._shared = [entity for entity in family if not is_private_to_function(entity)]
         self._families = {entity.file.dialect.family for entity in family}
 
@@ -35,7 +41,7 @@ class TextJudge:
         before, after = text[: mention.column], text[mention.column + len(mention.name.encode()) :]
         is_whole_string = re.search(rb"""["'`:](?:[\w.$/]+[.:#/$])?\Z""", before) and re.match(rb"""["'`]""", after)
         if not (is_whole_string or re.search(rb"(?<![:\w]):\Z", before)):
-            return "the string may be a template" if self._has_members and _is_in_template(before) else ""
+            return self._why_text_depends(source, line, before)
         if not self._shared:
             is_labelled = conventions.labels and any(entity.sort is Sort.PARAMETER for entity in self._family)
             is_key = re.match(rb"""["']\s*[:\]]""", after) or re.search(rb"(?:setdefault|pop|get)\(.\Z", before)
@@ -46,6 +52,37 @@ class TextJudge:
             return "the string may be looked up as a name"
         return "the string may be looked up as a name" if self._is_qualified(before) else ""
 
+    def _why_text_depends(self, source: Source, line: int, before: bytes) -> str:
+        """Of a string that has more in it than the name."""
+        if self._has_members and (_is_in_template(before) or _FIELD_OF_ARGUMENT.search(before)):
+            return "the string may be a template"
+        is_variable = any(entity.is_data and entity.file.path == source.path for entity in self._family)
+        if is_variable and before.endswith((b"{", b"%(")) and _LOCALS.search(source.data):
+            return "the string may be filled from the locals"
+        is_asserted = is_test(source.path) and _ASSERTION.search(before)
+        return "a test may expect the name in what is printed" if is_asserted and self._prints_own_name else ""
+
+    @cached_property
+    def _prints_own_name(self) -> bool:
+        """A type or a member of an enum may. If its file has the name in a string, that is the likelier source."""
+        sources = (self._context.source(e.file.path) for e in self._shared if e.sort in (Sort.TYPE, Sort.ENUMERATOR))
+        roles = {m.role for source in sources for on_line in source.mentions(self._word).values() for m in on_line}
+        return bool(roles) and Kind.STRING not in roles
+
+    def _is_tested_example(self, source: Source, line: int) -> bool:
+        """Of a line of a document."""
+        fences = sum(source.text_at(above).lstrip().startswith(b"```") for above in range(1, line))
+        if not (self._shared and (fences % 2 or source.text_at(line).lstrip().startswith((b">>> ", b"... ")))):
+            return False
+        pattern = conventions_of(self._shared[0].file.path).tests_document
+        running = re.compile(pattern.format(name=re.escape(posixpath.basename(source.path))).encode())
+        paths = self._paths_about_doctests if pattern else ()
+        return any(running.search(self._context.catalog.text(path)) for path in paths)
+
+    @cached_property
+    def _paths_about_doctests(self) -> list[str]:
+        return [path for path in self._context.paths_with(["doctest", "include_str"]) if not is_prose(path)]
+
     @property
     def _has_members(self) -> bool:
         return any(entity.is_member and not entity.has(Trait.PRIVATE) for entity in self._shared)
@@ -53,7 +90,9 @@ class TextJudge:
     def _without_grammar(self, source: Source, line: int, mention: Mention) -> Verdict:
         """Such a file counts as prose, unless its language can name the symbol, or it qualifies the name."""
         if is_prose(source.path):
-            return PROSE
+            return (
+                doubt("it is in a document whose examples are run") if self._is_tested_example(source, line) else PROSE
+            )
         before = source.text_at(line)[: mention.column]
         can_name_it = any(self._context.can_name_unread(source.path, entity) for entity in self._shared)
         if (

@@ -21,6 +21,8 @@ _C = Conventions(
     call_in_unread_text=r"^(?!\s*[*/]).*\b{name}\s*\(|^\s*(?:\w+:\s*)?(?:call\w*|j\w\w?\w?\w?|b[a-z.]*|tail)\s",
     links_by_name=True,
     not_names=r"^\s*#\s*(?:(?:error|warning|include|pragma\s+(?:mark|region|once))\b.*|\w+)|\b(?:final|override)\b",
+    read_unasked=r"_\w+_SOURCE\w*|_FILE_OFFSET_BITS|_REENTRANT|__STDC_\w+|NDEBUG|_CRT_\w+|_WIN32_WINNT|_?UNICODE"
+    "|NOMINMAX|WIN32_LEAN_AND_MEAN",
     reflection="dlsym|GetProcAddress|alias|asm",
     has_tests_anywhere=True,
 )

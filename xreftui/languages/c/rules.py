@@ -8,6 +8,7 @@ from xreftui.languages.c.lowering.expressions import NAME
 from xreftui.languages.c.lowering.types import APPLIED, CALLABLE
 from xreftui.languages.c.meaning import constructors, conversions, operators, tables, templates
 from xreftui.languages.c.meaning.classes import Classes
+from xreftui.languages.c.meaning.conditions import why_supplied_from_outside
 from xreftui.languages.c.meaning.linkage import Linkage, Units, is_export
 from xreftui.languages.c.meaning.lookup import Lookup
 from xreftui.languages.c.meaning.macros.expanded import HOST, Expansion
@@ -88,7 +89,7 @@ class CRules(Rules):
         return any("/include/" in f"/{part.file.path}" or self.linkage.is_exported(part) for part in parts)
 
     def why_name_is_fixed(self, entity: Entity) -> str:
-        return self.macros.why_name_is_fixed(entity)
+        return self.macros.why_name_is_fixed(entity) or why_supplied_from_outside(self.semantics, entity)
 
     def meanings_when_expanded(self, file: File, use: int) -> Sequence[Resolution] | None:
         macro, record = file.holder(use), file.uses[use]

@@ -17,6 +17,8 @@ _TYPESCRIPT = Conventions(
     build_scripts=r"(?:jest|vitest|vite|babel)[.\w-]*\.\w+|setupTests\.\w+",
     not_names=r"\b(?:abstract|accessor|any|as|asserts?|async|boolean|declare|from|get|global|infer|is|keyof|meta|module"
     r"|namespace|never|number|object|of|override|readonly|satisfies|set|string|symbol|target|type|unique|unknown)\b",
+    read_unasked="displayName|defaultProps|propTypes|contextType|observedAttributes",
+    bound_by_name=r"^\s*declare\s+(?:const|let|var|function|class)\b",
     shorthand="{key}: {value}",
     reflection=r"""spyOn|\bmock|Reflect\.|\w\[["'`]""",
     strings_name_members=True,

@@ -13,7 +13,7 @@ _JAVA = Conventions(
     language="Java",
     keywords=_JAVA_KEYWORDS,
     dollar_is_a_letter=True,
-    called_unasked="main|toString|equals|hashCode|clone|finalize|serialVersionUID|readObjectNoData"
+    called_unasked="main|toString|equals|hashCode|clone|finalize|readObjectNoData"
     "|(?:read|write)(?:Object|Resolve|Replace)",
     called_by_test_runner="test.*|setUp|tearDown|suite",
     plain_annotations="Override|Deprecated|SuppressWarnings|Suppress|SafeVarargs|Nullable|No[nt][Nn]ull|Jvm.*|Throws"
@@ -21,6 +21,7 @@ _JAVA = Conventions(
     not_names=r"\b(?:var|record|yield|sealed|permits|when|module|open|requires|exports|uses|provides|with|to)\b",
     reads_members=r"Json(?!Ignore$)\w+|Xml\w+|Expose|Serializable|Entity|Embeddable|ConfigurationProperties"
     "|Data|Value|Getter|Setter|With|(?:Super)?Builder",
+    read_unasked="serialVersionUID|serialPersistentFields|CREATOR",
     bound_by_name=r"\b(?:native|external)\b.*\(",
     reflection=r"\bget(?:Declared)?(?:Method|Field)\b|forName|MethodSource|\.valueOf\(|Updater|MethodHandles",
 )

@@ -14,6 +14,7 @@ CONVENTIONS = {
         exits=r"return|goto|error(?=\()",
         called_unasked=r"__\w+",
         runs_at_import=True,
+        read_unasked=r"__\w+",
         reflection=r"""\b_G\b|rawget|\w\[["']""",
         strings_name_members=True,
     )

@@ -20,6 +20,8 @@ CONVENTIONS = {
         build_scripts=r"setup\.py",
         fixtures="fixture",
         not_names=r"^\s*(?:match|case|type)\b",
+        read_unasked=r"__\w+__|_[a-z]\w*[a-z]_|pytestmark|pytest_plugins|collect_ignore\w*",
+        tests_document=r"doctest[-_]glob|(?:testfile|DocFileSuite)\(.*{name}",
         labels=True,
         reflection=r"(?:get|set|has|del)attr\b|\bpatch\b|attrgetter|methodcaller|__dict__|__slots__|__match_args__"
         r"|\b(?:vars|globals|locals)\(|usefixtures|getfixturevalue",

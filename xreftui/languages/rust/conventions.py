@@ -18,6 +18,7 @@ CONVENTIONS = {
         build_scripts=r"build\.rs",
         has_tests_anywhere=True,
         not_names=r"'\w+|\$\w+:\w+|\b(?:union|default|raw|bool|char|str)\b",
+        tests_document=r"(?:doc\s*=\s*include_str|doctest)!\(.*{name}",
         shorthand="{key}: {value}",
         reflection=r"#\[(?:serde|cfg_attr|clap|arg)\b",
         reads_members=r"Serialize|Deserialize|Parser|Args|Subcommand|ValueEnum|FromRow|\w*Builder|Getters|Enum\w+|AsRefStr",

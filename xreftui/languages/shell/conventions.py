@@ -14,6 +14,8 @@ CONVENTIONS = {
         exits="return|exit",
         called_unasked="command_not_found_handle",
         runs_at_import=True,
+        read_unasked=r"IFS|(?:CD)?PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|PS\d|OPT(?:IND|ARG|ERR)|REPLY|COMPREPLY|BASH\w*|SECONDS",
+        bound_by_name=r"\bexport\b|\bdeclare\s+-\w*x",
         reflection=r"\b(?:eval|trap|declare)\b|\$\{!",
     )
 }
