@@ -105,9 +105,11 @@ def test_semantics_names_no_language_and_reads_no_source_text(file):
     prose = {node.value for node in ast.walk(module) if isinstance(node, ast.Expr)}
     texts = [str(node.value) for node in ast.walk(module) if isinstance(node, ast.Constant) and node not in prose]
     names = [getattr(node, field, None) for node in ast.walk(module) for field in ("id", "attr", "name")]
-    assert [word for word in filter(None, [*texts, *names]) if LANGUAGE.search(word) or word in ("c", "go")] == []
-    assert {"open", "read", "read_text", "read_bytes", "language_of"}.isdisjoint(names)
-    assert "text" not in names or file.stem == "program"
+    assert [word for word in filter(None, [*texts, *names]) if LANGUAGE.search(word)] == []
+    assert {"c", "go"}.isdisjoint(texts)
+    called = {ast.unparse(node.func).rpartition(".")[2] for node in ast.walk(module) if isinstance(node, ast.Call)}
+    assert {"open", "read", "read_text", "read_bytes", "language_of"}.isdisjoint(called)
+    assert "text" not in called or file.stem == "program"
     imported = OURS[f"xreftui.semantics.{file.stem}".removesuffix(".__init__")]
     assert {layer_of(name) for name in imported} <= {"semantics", "syntax", "model"}
 

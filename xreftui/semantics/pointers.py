@@ -115,7 +115,9 @@ def _stored_values(semantics: Semantics, pointer: Pointer, paths: list[str]) -> 
 def calls_through(semantics: Semantics, pointer: Pointer) -> list[tuple[File, int]]:
     key, paths = ("through", pointer), files_with(semantics, pointer, Role.CALLED)
     if key not in semantics.searches:
-        called = ((file, at) for file, at in _uses(semantics, pointer, paths) if is_invoked(semantics, file, at))
+        is_bare = _has_bare_uses(semantics, pointer)
+        uses = ((f, at) for f, at in _uses(semantics, pointer, paths) if is_bare or f.uses[at].link is not Link.NONE)
+        called = ((file, at) for file, at in uses if is_invoked(semantics, file, at))
         semantics.searches[key] = [
             (file, at) for file, at in called if _means(semantics, file, at, pointer) is not None
         ]
@@ -136,8 +138,11 @@ def files_with(semantics: Semantics, pointer: Pointer, role: Role) -> list[str]:
     """Those that may store into it, or call through it."""
     if pointer.entities and all(entity.is_local for entity in pointer.entities):
         return [pointer.entities[0].file.path]
-    is_bare = any(not e.is_member or semantics.rules(e.file).has_bare_uses(e) for e in pointer.entities)
-    return semantics.program.having(pointer.word, Role.ANY if is_bare else role)
+    return semantics.program.having(pointer.word, Role.ANY if _has_bare_uses(semantics, pointer) else role)
+
+
+def _has_bare_uses(semantics: Semantics, pointer: Pointer) -> bool:
+    return any(not e.is_member or semantics.rules(e.file).has_bare_uses(e) for e in pointer.entities)
 
 
 def _uses(semantics: Semantics, pointer: Pointer, paths: list[str]) -> Iterator[tuple[File, int]]:

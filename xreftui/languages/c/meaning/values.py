@@ -6,7 +6,7 @@ from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
 from xreftui.semantics.evaluation import as_type, value_of_resolution
 from xreftui.semantics.members import member
-from xreftui.semantics.values import UNKNOWN, Instance, Outside, Static, Union, Unknown, Value, bounded, union
+from xreftui.semantics.values import Instance, Outside, Static, Union, Unknown, Value, bounded, union
 from xreftui.syntax.tree import Sort, Want
 
 _DEPENDENT = "::"  # begins the name of `typename T::name`, whose one argument is what `T` stands for

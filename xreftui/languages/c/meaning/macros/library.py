@@ -38,7 +38,7 @@ class Library:
 
     def _macros(self, file: File, name: str) -> tuple[Entity, ...]:
         """The likeliest first."""
-        if name in _KEYWORDS or not (namesakes := self._code_named(name)):
+        if name in _KEYWORDS or not name.isidentifier() or not (namesakes := self._code_named(name)):
             return ()
         meant = self._linkage.meaning(file, namesakes)
         return tuple(entity for entity in (meant.entities if meant else ()) if entity.sort is Sort.MACRO)
