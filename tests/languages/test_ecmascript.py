@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.building import xreftui
 from tests.meaning.asking import findings, resolver_of
 from tests.meaning.marked import all_cases
 from xreftui.languages.table import read_syntax
@@ -102,7 +103,8 @@ def test_what_a_use_does(text, kind, access, flow):
 
 def test_a_broken_manifest_is_reported():
     resolver = resolver_of({"package.json": "{", "tsconfig.json": "[]", "a.ts": "import { a } from 'b'; a();"})
-    assert resolver.resolve(resolver.program.file("a.ts"), 0).unknown == "a"
+    file = resolver.program.file("a.ts")
+    assert resolver.resolve(file, file.syntax.using("a")[-1]).unknown == "a"
     assert set(resolver.program.broken_manifests) == {"package.json", "tsconfig.json"}
 
 
@@ -149,3 +151,38 @@ def test_damaged_texts_are_read_and_resolved():
             data = damaged.encode()
             assert all(0 <= use.offset <= len(data) for use in read_syntax(path, data).uses)
             resolve_everything({path: data})
+
+
+@pytest.mark.parametrize(
+    ("place", "new", "files"),
+    [
+        (
+            "cut.ts:1:17",
+            "cut2",
+            {"cut.ts": "export function cut@() {}", "index.ts": "export { cut@ } from './cut';"},
+        ),
+        (
+            "a.tsx:1:21",
+            "type2",
+            {
+                "a.tsx": "interface Options { type@?: string; size: number }\n"
+                "function f(o: Options, pair: [type: string]) { return <input type={o.type@} />; }\n"
+                "type Other = { type(): void };\n"
+                "f({ type@: '', size: 1 }, ['']);\n"
+            },
+        ),
+        (
+            "a.ts:1:15",
+            "id2",
+            {"a.ts": "interface A { id@: 1; a: 1 }\ninterface B { id@: 2; b: 1 }\n(x: A | B) => 'id@' in x && x.id@;"},
+        ),
+    ],
+    ids=["a file's name", "keywords and labels", "a union"],
+)
+def test_a_rename_changes_the_names_before_the_marks(tmp_path, place, new, files):
+    for path, text in files.items():
+        (tmp_path / path).write_text(text.replace("@", ""))
+    done = xreftui("--at", place, "--replace", new, "--write", cwd=tmp_path)
+    assert {path: (tmp_path / path).read_text() for path in files} == {
+        path: text.replace("@", "2") for path, text in files.items()
+    }, done.stderr

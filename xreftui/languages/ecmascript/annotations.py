@@ -124,6 +124,8 @@ class AnnotationReader(BaseReader):
         for item in children(node):
             is_labelled = item.type.endswith("_parameter")
             written = self.read_type(field(item, "type") if is_labelled else item)
+            if is_labelled and (label := field(item, "name")):
+                self.note_no_symbol(child_of_type(label, "identifier") or label)
             is_rest = item.type == "rest_type" or (is_labelled and self.text(item).startswith("..."))
             items.append(special(Form.INDEXED, written, Builtin("Number")) if is_rest else written)
             is_open = is_open or is_rest

@@ -8,12 +8,14 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from xreftui.languages.ecmascript.forms import Form, literal, special
+from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import Reader, children
 from xreftui.syntax.terms import Builtin, Either, Special, Term, TypeOf
-from xreftui.syntax.tree import NOWHERE, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Access, Sort, Trait, Want
 
 LAMBDAS = ("arrow_function", "function_expression", "generator_function")
+_LAST_WORD = re.compile(rb"(?<![\w$])[\w$]++\Z")
 _NAME = re.compile(r"(?!\d)[\w$]+")
 
 
@@ -110,6 +112,14 @@ class BaseReader(Reader):
         is_name = key.type == "string" and key.named_child_count == 1 and _NAME.fullmatch(self.unquoted(key))
         return self.member(receiver, key.named_children[0], want) if is_name else None
 
+    def note_no_symbol(self, name: Node | None) -> Term:
+        """A name that nothing can be defined by, or mean: a label, or an element or attribute of the host in JSX."""
+        if name:
+            self.uses[self.member(special(Form.NO_SYMBOL), name)].access = Access.NONE
+        return None
+
+    on_statement_identifier = note_no_symbol
+
     def read_exactly(self, node: Node | None) -> Term:
         """As `read`, but a literal has the type of just that value."""
         value = self.read(node)
@@ -119,6 +129,11 @@ class BaseReader(Reader):
 
     def module_named(self, source: Node) -> Term:
         self.read(source)
+        if source.type == "string" and (last := _LAST_WORD.search(self.data, source.start_byte, source.end_byte - 1)):
+            at = self.member(
+                special(Form.NO_SYMBOL), source, spelling=decode(last[0]), skip=last.start() - source.start_byte
+            )
+            self.uses[at].kind, self.uses[at].access = Kind.STRING, Access.NONE  # a file's name is not its export's
         is_constant = source.type in ("string", "template_string") and "${" not in self.text(source)
         return terms.ModuleNamed(self.unquoted(source), self.scope) if is_constant else None
 

@@ -222,7 +222,8 @@ class BindingReader(ExpressionReader):
         if default and self.is_typed and (function.name or type_ is not None):  # else its context may give it a type
             self.initialise(at, value)
         if words & _PARAMETER_PROPERTY:
-            self.define(pattern, Sort.FIELD, node, traits=Trait.VIRTUAL, type=type_, value=value, scope=function.scope)
+            traits = Trait.VIRTUAL | (Trait.OPTIONAL if node.type == "optional_parameter" else 0)
+            self.define(pattern, Sort.FIELD, node, traits=traits, type=type_, value=value, scope=function.scope)
 
     def read_decorators(self, nodes: list[Node]) -> tuple[Term, ...]:
         decorators = tuple(self.first_child(node) for node in nodes if node.type == "decorator")

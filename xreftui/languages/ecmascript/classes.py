@@ -120,6 +120,7 @@ class ClassReader(BindingReader):
             if name and node.type in _FIELDS:
                 return self._read_field(node, self.name_of_key(name), scope, traits | self._virtuality(node, name))
             if node.type == "index_signature":
+                self.note_no_symbol(name)
                 self.read_type(field(node, "index_type") or child_of_type(node, "mapped_type_clause"))
                 type_, traits = self.declared_type(field(node, "type")), traits | Trait.OPTIONAL | Trait.UNSPELLED
                 self.define(node, Sort.FIELD, traits=traits, type=type_, scope=scope, spelling=INDEX_SIGNATURE)
@@ -153,7 +154,7 @@ class ClassReader(BindingReader):
     def _virtuality(self, member: Node, name: Node) -> int:
         modifier = child_of_type(member, "accessibility_modifier")
         is_private = name.type == "private_property_identifier" or (modifier and self.text(modifier) == "private")
-        return 0 if is_private else Trait.VIRTUAL
+        return Trait.PRIVATE if is_private else Trait.VIRTUAL
 
     # Other types
 

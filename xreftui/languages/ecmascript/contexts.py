@@ -17,7 +17,7 @@ from xreftui.semantics.evaluation import named_by, value_of_resolution
 from xreftui.semantics.inference import any_result, signature
 from xreftui.semantics.members import member
 from xreftui.semantics.memo import query
-from xreftui.semantics.resolution import Resolution
+from xreftui.semantics.resolution import Resolution, one_of
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
@@ -44,6 +44,11 @@ def context_of(semantics: Semantics, literal: Entity) -> Value:
     if len(options) < 2 or not literal.has(OBJECT_LITERAL):
         return context
     return union([option for option in options if _may_be_given_as(semantics, literal, option)] or options)
+
+
+def is_given_as_type(semantics: Semantics, literal: Entity) -> bool:
+    context = context_of(semantics, literal)
+    return context != NULL and not isinstance(context, Unknown) and class_of(context) is not literal
 
 
 def _may_be_given_as(semantics: Semantics, literal: Entity, option: Value) -> bool:
@@ -153,6 +158,4 @@ def contextual_members(semantics: Semantics, literal: Entity, name: str) -> Reso
     is_certain = sum(bool(way.entities) for way in ways) == 1 and not any(way.candidates for way in ways)
     if is_certain or not declared:
         return Resolution(tuple(declared))
-    return Resolution(
-        candidates=tuple(dict.fromkeys(declared)), because="which of several types the object is given as"
-    )
+    return one_of(declared, "which of several types the object is given as").through(context, dispatches=False)

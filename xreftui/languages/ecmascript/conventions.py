@@ -5,12 +5,16 @@ from xreftui.languages.conventions import Conventions
 _KEYWORDS = """arguments await break case catch class const continue debugger default delete do else enum eval export
     extends false finally for function if implements import in instanceof interface let new null package private
     protected public return static super switch this throw true try typeof var void while with yield"""
+_SOFT_KEYWORDS = """abstract accessor any as assert asserts async bigint boolean declare exports from get global
+    infer is keyof meta module namespace never number object of out override readonly require satisfies set string
+    symbol target type undefined unique unknown using"""
 
 _TYPESCRIPT = Conventions(
     language="TypeScript",
     keywords=_KEYWORDS,
+    soft_keywords=_SOFT_KEYWORDS,
     dollar_is_a_letter=True,
-    called_unasked="constructor|toString|toJSON|valueOf|then",
+    called_unasked=r"constructor|toString|toJSON|valueOf|then|\[.*\]",
     called_by_test_runner="",
     runs_at_import=True,
     script_guard=r"if \((?:require\.main|import\.meta\.main)",

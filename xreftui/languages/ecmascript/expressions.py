@@ -25,7 +25,6 @@ _BINARY_FORMS = {
     "&&": Form.AND,
     "+": Form.PLUS,
     "instanceof": Form.INSTANCEOF,
-    "in": Form.IN,
 }
 
 
@@ -229,6 +228,8 @@ class ExpressionReader(AnnotationReader):
 
     def on_binary_expression(self, node: Node) -> Term:
         operator, rest = required(node, "operator").type, required(node, "right")
+        if operator == "in":
+            return self._has_key(required(node, "left"), self.read(rest))
         left = self.read_exactly(field(node, "left"))
         if operator in ("&&", "||", "??"):
             if operator != "??":
@@ -242,6 +243,12 @@ class ExpressionReader(AnnotationReader):
         if operator in _BINARY_FORMS:
             return special(_BINARY_FORMS[operator], left, right)
         return Builtin("Boolean" if operator in ("<", "<=", ">", ">=") else "Number")
+
+    def _has_key(self, key: Node, whole: Term) -> Term:
+        if (named := self.member_by_string(whole, key)) is None:
+            return special(Form.IN, self.read(key), whole)
+        self.uses[named].access = Access.NONE
+        return special(Form.IN, literal("String", self.unquoted(key)), whole)
 
     def on_ternary_expression(self, node: Node) -> Term:
         ways = {True: required(node, "consequence"), False: required(node, "alternative")}
@@ -360,6 +367,8 @@ class ExpressionReader(AnnotationReader):
             value = self.read_exactly(written[0]) if written else Builtin("Boolean")
             if props != NOWHERE and name.type == "property_identifier":
                 self.define_property(props, name, attribute, value)
+            elif name.type == "property_identifier":
+                self.note_no_symbol(name)
         self.call(component, [terms.New(terms.Defined(props)) if props != NOWHERE else None], type_arguments)
         return None
 
@@ -376,4 +385,4 @@ class ExpressionReader(AnnotationReader):
         if name is None or name.type == "jsx_namespace_name":
             return None
         is_intrinsic = name.type == "identifier" and (self.text(name)[:1].islower() or "-" in self.text(name))
-        return None if is_intrinsic else self.read(name)
+        return self.note_no_symbol(name) if is_intrinsic else self.read(name)

@@ -56,6 +56,7 @@ class Form(StrEnum):
     EXPECTED_ELEMENT = "expected element"  # the type of an array, and a position
     EXPECTED_MEMBER = "expected member"  # an object literal, and a key
     EXPECTED_RESULT = "expected result"  # a function
+    NO_SYMBOL = "no symbol"  # none; it is the receiver of labels, and of the names of the host's elements
     KEY = "key"  # an object literal; it is the receiver of the uses that its keys are
 
 

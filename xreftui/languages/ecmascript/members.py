@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from xreftui.languages.ecmascript.contexts import contextual_members
+from xreftui.languages.ecmascript.contexts import contextual_members, is_given_as_type
 from xreftui.languages.ecmascript.forms import ATTACHED, GLOBALS, INDEX_SIGNATURE, OBJECT_LITERAL
 from xreftui.languages.ecmascript.operators import whole_export
 from xreftui.languages.ecmascript.values import (
@@ -12,17 +12,19 @@ from xreftui.languages.ecmascript.values import (
     is_builtin,
     literals_of,
     member_value,
+    options_of,
 )
 from xreftui.semantics.classes import ancestry, class_of, subject_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_resolution
-from xreftui.semantics.inference import any_result
+from xreftui.semantics.inference import any_result, signature
 from xreftui.semantics.members import inherited, member, members_from_outside
 from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
+from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
@@ -134,6 +136,24 @@ def _member_of_literal(semantics: Semantics, receiver: Instance, name: str) -> R
 def key_of_literal(semantics: Semantics, literal: Entity, name: str) -> Resolution:
     declared = contextual_members(semantics, literal, name)
     return replace(declared, certain=(*declared.certain, *literal.file.bound(literal.definition.body, name)))
+
+
+def may_stand_for(semantics: Semantics, member: Entity, namesake: Entity) -> bool:
+    """A literal that is given as a type goes no further as itself, and a function is no string or number."""
+    for entity, other in ((member, namesake), (namesake, member)):
+        owner = entity.parent
+        if owner and owner.has(OBJECT_LITERAL) and is_given_as_type(semantics, owner):
+            return False
+        if entity.is_function and not entity.has(Trait.PROPERTY) and not may_hold_function(semantics, other):
+            return False
+    return True
+
+
+def may_hold_function(semantics: Semantics, member: Entity) -> bool:
+    options = options_of(declared_type(semantics, member)) if member.is_data else ()
+    classes = [class_of(option) for option in options if not signature(semantics, member.file, option)]
+    is_plain = all(cls and cls.sort is Sort.TYPE and cls.name not in ("Object", "Function") for cls in classes)
+    return not (options and is_plain and len(classes) == len(options))
 
 
 def private_member(semantics: Semantics, file: File, use: Use) -> Resolution:

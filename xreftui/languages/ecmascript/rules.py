@@ -78,6 +78,8 @@ class EcmaScriptRules(Rules):
                 return members.linked_member(self.semantics, file, record)
             case _ if record.name.startswith("#"):
                 return members.private_member(self.semantics, file, record)
+            case Special(Form.NO_SYMBOL):
+                return outside()
             case Special(Form.KEY, (terms.Defined(literal),)):
                 return members.key_of_literal(self.semantics, file.entity(literal), record.name)
             case Special(Form.REQUIRE, (terms.ModuleNamed() | None as source,)) | (terms.ModuleNamed() as source):
@@ -262,9 +264,13 @@ class EcmaScriptRules(Rules):
         if owner.has(ATTACHED) and cls and above and not base.has(Trait.STATIC):
             return method is not base and base.parent is not owner and descends(self.semantics, cls, above)
         if not (method.is_data and base.is_data):
-            return None
+            data, code = (method, base) if method.is_data else (base, method)
+            return None if code.has(Trait.PROPERTY) or members.may_hold_function(self.semantics, data) else False
         heirs = [cls, *descendants(self.semantics, cls)] if cls else []
         return None if above and any(descends(self.semantics, heir, above) for heir in heirs) else False
+
+    def may_stand_for(self, member: Entity, namesake: Entity) -> bool:
+        return members.may_stand_for(self.semantics, member, namesake)
 
     # Types and calls
 
@@ -375,6 +381,7 @@ _TYPESCRIPT = Dialect(
     separate_statics=True,
     has_extensions=True,
     structural=True,
+    erases_types=True,
     root_class="Object",
     call_method=CALL_SIGNATURE,
     constructing_words=("super", "this", "constructor", "call", "apply"),
