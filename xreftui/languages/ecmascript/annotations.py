@@ -71,7 +71,7 @@ class AnnotationReader(BaseReader):
     def type_call_expression(self, node: Node) -> Term:
         """`import("./pool")`."""
         sources = children(field(node, "arguments"))
-        return self.module_named(sources[0]) if sources and child_of_type(node, "import") else self.read(node)
+        return self.read_specifier(sources[0]) if sources and child_of_type(node, "import") else self.read(node)
 
     def type_this_type(self, node: Node) -> Term:
         return terms.Own(self.scope)

@@ -127,7 +127,8 @@ class BaseReader(Reader):
             return literal(value.name, self.unquoted(node))
         return value
 
-    def module_named(self, source: Node) -> Term:
+    def read_specifier(self, source: Node) -> Term:
+        """The module that an import names. None if that is worked out as the program runs."""
         self.read(source)
         if source.type == "string" and (last := _LAST_WORD.search(self.data, source.start_byte, source.end_byte - 1)):
             at = self.member(
@@ -135,7 +136,7 @@ class BaseReader(Reader):
             )
             self.uses[at].kind, self.uses[at].access = Kind.STRING, Access.NONE  # a file's name is not its export's
         is_constant = source.type in ("string", "template_string") and "${" not in self.text(source)
-        return terms.ModuleNamed(self.unquoted(source), self.scope) if is_constant else None
+        return self.module_named(self.unquoted(source)) if is_constant else None
 
     # Contextual types
 

@@ -211,7 +211,7 @@ class ClassReader(BindingReader):
 
     def _ambient_module(self, node: Node, name: Node) -> Term:
         """In a module, `declare module "name"` adds to another module. In a script, it describes one."""
-        module = self.module_named(name)
+        module = self.read_specifier(name)
         at = self.define(name, Sort.NAMESPACE, node, traits=Trait.UNBOUND, spelling=self.unquoted(name), skip=1)
         with self.inside(at):
             if self.is_module:

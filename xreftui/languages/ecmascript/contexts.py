@@ -95,9 +95,9 @@ def expected_by(semantics: Semantics, file: File, term: Special) -> Value:
         case Special(Form.EXPECTED_RESULT, (terms.Defined(at),)):
             return _expected_result(semantics, file.entity(at))
         case Special(Form.EXPECTED_ELEMENT, (array, position)):
-            key = semantics.value_of(file, position)
+            index = semantics.value_of(file, position)
             return union(
-                _expected_element(semantics, file, option, key)
+                _expected_element(semantics, file, option, index)
                 for option in options_of(_evaluated(semantics, file, array))
             )
         case Special(Form.DECLARED, (int(target),)):

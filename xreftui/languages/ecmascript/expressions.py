@@ -111,7 +111,7 @@ class ExpressionReader(AnnotationReader):
         return function is not None and self.text(function) == "require" and bool(children(field(node, "arguments")))
 
     def _import_call(self, function: Node, given: list[Node]) -> Term:
-        module = self.module_named(given[0])
+        module = self.read_specifier(given[0])
         self.read_arguments(given[1:])
         if function.type == "import":
             return Builtin("Promise", (TypeOf(module),))

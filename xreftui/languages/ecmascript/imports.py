@@ -23,9 +23,9 @@ class ImportReader(AssignmentReader):
         self._note_es_module()
         if clause := child_of_type(node, "import_require_clause"):
             source = required(clause, "source")
-            self.imports(nth(clause, 0), self.required_from(self.module_named(source), source))
+            self.imports(nth(clause, 0), self.required_from(self.read_specifier(source), source))
             return None
-        module = self.module_named(required(node, "source"))
+        module = self.read_specifier(required(node, "source"))
         for part in children(child_of_type(node, "import_clause")):
             if part.type == "identifier":
                 self.imports(part, self.member(module, part, Want.ANY, spelling=DEFAULT))
@@ -53,7 +53,7 @@ class ImportReader(AssignmentReader):
     def on_export_statement(self, node: Node) -> Term:
         self._note_es_module()
         words, source = keywords(node), field(node, "source")
-        module, default = self.module_named(source) if source else None, child_of_type(node, "default")
+        module, default = self.read_specifier(source) if source else None, child_of_type(node, "default")
         self.read_decorators(node.children)
         if declaration := field(node, "declaration"):
             self._export_declaration(declaration, default)

@@ -108,7 +108,7 @@ def _constructed(semantics: Semantics, file: File, call: Term) -> Value:
         return UNKNOWN
 
     def constructed_by(option: Value) -> Value:
-        callee = Static(Outside(option.name)) if isinstance(option, Foreign) else option
+        callee: Value = Static(Outside(option.name)) if isinstance(option, Foreign) else option
         callee = construct_signature(semantics, file, callee) or callee
         if isinstance(callee, Static) or (
             isinstance(callee, Function) and all(map(is_constructor_type, callee.entities))
