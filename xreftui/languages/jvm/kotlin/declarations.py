@@ -7,7 +7,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from xreftui.languages.jvm.common import COMPANION, COMPONENT, MULTIPLATFORM, OBJECT, PATH, PROTECTED
-from xreftui.languages.jvm.kotlin.expressions import TYPES, UNIT, after
+from xreftui.languages.jvm.kotlin.expressions import PLAIN_TYPE_ARGUMENTS, TYPES, UNIT, after
 from xreftui.languages.jvm.kotlin.statements import StatementReader
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
@@ -21,7 +21,7 @@ _SOFT_KEYWORDS = (
     b"|inline|inner|internal|open|operator|out|override|param|private|property|protected|public|sealed|suspend|value"
 )
 _BRACKETED = rb'\((?:[^()"]|"(?:[^"\\]|\\.)*"%s)*\)'
-_ANNOTATION = rb"@(?!file:)[\w.]+\b(?:%s)?" % (_BRACKETED % (b"|" + _BRACKETED % (b"|" + _BRACKETED % b"")))
+_ANNOTATION = rb"@(?!file:)(?:\w+:)?[\w.]+\b(?:%s)?" % (_BRACKETED % (b"|" + _BRACKETED % (b"|" + _BRACKETED % b"")))
 _KDOC_LINK = re.compile(
     rb"(?<![\w\])])\[(?:[^\]\n]*\]\[)?(%s)\](?![(\[:])|@(?:param|property|throws|exception|see|sample)\s+(%s)"
     % (PATH, PATH)
@@ -50,7 +50,9 @@ class KotlinReader(StatementReader):
         rb"\b(?=(?:%s)(?: = |[.?,)]))(\w)" % _SOFT_KEYWORDS: b"_",
         rb"(?m)^[ \t]+(?=[gs]et\((?![^()\n]*\)\s*[=:{]))(\w)": b"_",  # a call is taken for an accessor
         rb"[^\s{;,>]( )(?=\})": b";",  # a class's body on one line
-        rb"\b[a-z]\w*(<[\w.]+>)(?= ?\{)": b" ",  # `make<Pool> { }` is taken for two comparisons
+        # `make<Pool>(a)` and `make<Pool> { }` are taken for two comparisons
+        rb"(?<!class )\b(?!fun\b)[A-Za-z]\w*(%s)(?=\()" % PLAIN_TYPE_ARGUMENTS: b" ",
+        rb"(?:\b[a-z]|=\s+[A-Z])\w*(%s)(?= ?\{)" % PLAIN_TYPE_ARGUMENTS: b" ",
     }
 
     @cached_property
@@ -85,7 +87,12 @@ class KotlinReader(StatementReader):
     def _read_hidden_annotations(self) -> list[Term]:
         hidden, self._hidden_annotations[:] = self._hidden_annotations[:], []
         parser = Parser(self.grammar, self.data)
-        return [self.first_child(parser.parse_part(part.start() + 1, part.end())) for part in hidden]
+        starts = (
+            part.start() + len(re.split(rb"[\w.]+(?:\(|$)", part[0])[0]) for part in hidden
+        )  # after `@` or `@get:`
+        return [
+            self.first_child(parser.parse_part(start, part.end())) for start, part in zip(starts, hidden, strict=True)
+        ]
 
     # Packages and imports
 
@@ -204,7 +211,7 @@ class KotlinReader(StatementReader):
             self.derive(at, [base := self.read_type(type_)])
         with self.in_scope(self._primary.get(self.scope, self.scope)):
             if written.type == "constructor_invocation":
-                self.read_call(base, rest, written)
+                self.read_call(base, rest, type_)
             else:
                 for delegate in rest:
                     self.expect(self.read(delegate), base)

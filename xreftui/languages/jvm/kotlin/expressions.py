@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from xreftui.languages.jvm.common import IMPLICIT_IT, JvmReader, wildcard
+from xreftui.languages.jvm.common import IMPLICIT_IT, PATH, JvmReader, wildcard
 from xreftui.model.reference import Kind, decode
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
@@ -43,7 +43,10 @@ _KEYWORDS: dict[bytes, Term] = {
     b"continue": terms.Null(),
 }
 _TEMPLATE_NAME = re.compile(rb"\$([A-Za-z_\x80-\xff][\w\x80-\xff]*)")
-_HIDDEN_TYPE_ARGUMENT = re.compile(rb"<([\w.]+)> ?\{")  # see the reader's disguises
+_ANGLED = rb"<(?:[\w.?*, ]%s){1,200}>"
+PLAIN_TYPE_ARGUMENTS = _ANGLED % (b"|" + _ANGLED % (b"|" + _ANGLED % b""))  # the reader's disguises hide a callee's
+_HIDDEN_TYPE_ARGUMENTS = re.compile(rb"%s(?=\(| ?\{)" % PLAIN_TYPE_ARGUMENTS)
+_TYPE_TOKEN = re.compile(rb"(?:in |out )?(%s)|[<>*]" % PATH)
 _PRIMITIVES = ("Boolean", "Byte", "Short", "Char", "Int", "Long", "Float", "Double")
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 
@@ -52,6 +55,13 @@ def after(node: Node, sign: str) -> Node | None:
     """The child that follows a keyword or a sign."""
     parts = [child for child in node.children if not child.is_extra]
     return next((following for child, following in pairwise(parts) if child.type == sign), None)
+
+
+def _without_prefix(node: Node) -> Node:
+    """The parser takes `!a.b()` for `(!a).b()`."""
+    while node.type == "unary_expression" and not child_of_type(node, "++", "--"):
+        node = required(node, "argument")
+    return node
 
 
 class ExpressionReader(JvmReader):
@@ -103,7 +113,7 @@ class ExpressionReader(JvmReader):
         return self.member(LABEL, name, Want.ANY, link=Link.SCOPE) if name else None
 
     def on_navigation_expression(self, node: Node) -> Term:
-        receiver, name = nth(node, 0), nth(node, -1)
+        receiver, name = _without_prefix(nth(node, 0)), nth(node, -1)
         if receiver.type == "super_expression":
             return self._member_of_super(receiver, name)
         return self._selected(node, self.read(receiver), name) if receiver is not name else self.read(receiver)
@@ -141,13 +151,12 @@ class ExpressionReader(JvmReader):
 
     def _callee(self, node: Node) -> Term:
         """Its last name is read at once, however deep it lies, so that the call is noted on that."""
-        while node.type == "unary_expression" and not child_of_type(node, "++", "--"):
-            node = required(node, "argument")
+        node = _without_prefix(node)
         return self.on_navigation_expression(node) if node.type == "navigation_expression" else self.read(node)
 
     def read_call(self, callee: Term, parts: list[Node], head: Node) -> Term:
         arguments: list[Term] = []
-        given = self._hidden_type_argument(head)
+        given = [] if parts and parts[0].type == "type_arguments" else self._hidden_type_arguments(head)
         for part in parts:
             if part.type == "value_arguments":
                 arguments += [self._argument(argument, callee) for argument in children(part)]
@@ -164,10 +173,19 @@ class ExpressionReader(JvmReader):
             self.uses[named].want = Want.VALUE
         return self.call(callee, arguments, given)
 
-    def _hidden_type_argument(self, callee: Node) -> list[Term]:
-        if not (hidden := _HIDDEN_TYPE_ARGUMENT.match(self.data, callee.end_byte)):
+    def _hidden_type_arguments(self, callee: Node) -> list[Term]:
+        if not (hidden := _HIDDEN_TYPE_ARGUMENTS.match(self.data, callee.end_byte)):
             return []
-        return [self.path_in(callee, *hidden.span(1), Want.TYPE)]
+        open_lists: list[list[Term]] = [[]]
+        for token in _TYPE_TOKEN.finditer(self.data, hidden.start() + 1, hidden.end() - 1):
+            if token[0] == b"<":
+                open_lists.append([])
+            elif token[0] != b">":
+                open_lists[-1].append(self.path_in(callee, *token.span(1), Want.TYPE) if token[1] else None)
+            elif len(open_lists) > 1 and open_lists[-2]:
+                arguments = tuple(open_lists.pop())
+                open_lists[-1][-1] = terms.Applied(open_lists[-1][-1], arguments)
+        return open_lists[0]
 
     def _argument(self, node: Node, callee: Term) -> Term:
         parts = children(node)
@@ -178,7 +196,7 @@ class ExpressionReader(JvmReader):
         value = self._passed(parts[-1], callee)
         if child_of_type(node, "=") and len(parts) > 1:
             return self.label(parts[-2], callee.type if isinstance(callee, terms.Applied) else callee, value)
-        return terms.Spread() if self.data.startswith(b"*", parts[-1].start_byte) else value
+        return Special("spread", (value,)) if self.data.startswith(b"*", parts[-1].start_byte) else value
 
     def _passed(self, node: Node, callee: Term) -> Term:
         """A lambda is labelled with the name of the function that it is passed to, unless it has a label."""
@@ -214,7 +232,7 @@ class ExpressionReader(JvmReader):
             self.bind(node, terms.Defined(self.parameter(node, traits=Trait.UNSPELLED | Trait.UNBOUND, spelling="")))
 
     def on_constructor_invocation(self, node: Node) -> Term:
-        return self.read_call(self.on_user_type(nth(node, 0)), children(node)[1:], node)
+        return self.read_call(self.on_user_type(nth(node, 0)), children(node)[1:], nth(node, 0))
 
     def on_annotation(self, node: Node) -> Term:
         read = [self.read_type(part) for part in children(node)]
@@ -264,7 +282,7 @@ class ExpressionReader(JvmReader):
         return self.operator(child_of_type(node, "[") or node, "set" if stored else "get", container, *indices, *stored)
 
     def on_unary_expression(self, node: Node) -> Term:
-        """The parser takes `!a.b()` for `(!a).b()`, so an operator is seen through. It keeps its operand's type."""
+        """It keeps its operand's type."""
         sign, operand = required(node, "operator"), self.read(field(node, "argument"))
         if sign.type in ("++", "--"):
             self.update(operand)

@@ -19,9 +19,10 @@ from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import value_of_entity, value_of_resolution
 from xreftui.semantics.members import constructors, inherited
 from xreftui.semantics.modules import defined_in_package
-from xreftui.semantics.overloads import fit
+from xreftui.semantics.overloads import best_overloads, fit
 from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.resolution import Resolution, one_symbol, outside
+from xreftui.semantics.signatures import paired
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
@@ -38,6 +39,7 @@ from xreftui.semantics.values import (
     union,
 )
 from xreftui.syntax import terms
+from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
 _MOST_COMPONENTS = 8
@@ -163,7 +165,7 @@ class KotlinRules(PlatformRules):
     def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
         if term.name == "arithmetic":
             return self._arithmetic(file, *term.operands)
-        if term.name not in ("choice", "class literal", "components", "delegated", "narrowed", "superclass"):
+        if term.name not in ("choice", "class literal", "components", "delegated", "narrowed", "spread", "superclass"):
             return super().special(file, term, as_type=as_type)
         operands = [self.semantics.value_of(file, operand) for operand in term.operands]
         match term.name, operands:
@@ -175,6 +177,8 @@ class KotlinRules(PlatformRules):
                 if inherited(self.semantics, delegate, "provideDelegate", Want.FUNCTION):
                     delegate = self._called(file, delegate, "provideDelegate")
                 return self._called(file, delegate, "getValue")
+            case "spread", [array]:
+                return self.element(array)
             case "narrowed", [tested, declared]:
                 return self._narrowed(self.type_argument(tested), declared)
             case "superclass", [Instance(cls)]:
@@ -182,7 +186,7 @@ class KotlinRules(PlatformRules):
                 return min(classes, key=lambda base: not class_of(base), default=Outside())
         return operands[0] if len(set(operands)) == 1 else self.type_argument(union(operands))
 
-    def _arithmetic(self, file: File, left: terms.Term, right: terms.Term, call: terms.Term) -> Value:
+    def _arithmetic(self, file: File, left: Term, right: Term, call: Term) -> Value:
         first, second = (unboxed(self.semantics.value_of(file, operand)) for operand in (left, right))
         if first not in NUMBERS or second not in NUMBERS:
             return self.semantics.value_of(file, call)
@@ -237,6 +241,24 @@ class KotlinRules(PlatformRules):
         return element
 
     # Overloads
+
+    def best_overloads(
+        self, file: File, functions: Sequence[Entity], arguments: Sequence[Term], receiver: Value | None
+    ) -> list[Entity] | None:
+        """An array is spread only into a variadic parameter."""
+        spread = [
+            at
+            for at, argument in enumerate(arguments)
+            if isinstance(argument, terms.Special) and argument.name == "spread"
+        ]
+        variadic = [
+            f for f in functions if all((p := paired(f, arguments)[at]) and p.has(Trait.VARIADIC) for at in spread)
+        ]
+        return (
+            best_overloads(self.semantics, file, variadic, arguments, receiver)
+            if 0 < len(variadic) < len(functions)
+            else None
+        )
 
     def fit(self, argument: Value, parameter: Value) -> Fit | None:
         """Numbers do not widen, but a literal may be of any integral type."""
