@@ -175,7 +175,7 @@ class Forms:
         made: Entity = made_by(written.cls)
         if isinstance(matched, Instance) and class_of(matched) is made:
             return Instance(written.cls, matched.arguments)
-        each = matched if isinstance(matched, Unknown) else UNKNOWN
+        each: Value = matched if isinstance(matched, Unknown) else UNKNOWN
         each = from_outside(matched) if isinstance(matched, Outside) else each
         return Instance(written.cls, written.arguments or (each,) * len(generics_of(made)))
 
