@@ -297,6 +297,10 @@ class Rules:
         """The uses whose values tables put into a field without naming it."""
         return ()
 
+    def is_plainly_other(self, file: File, use: int, fields: Sequence[Entity]) -> bool:
+        """True where the file alone shows that a use means none of some fields, which spares resolving it."""
+        return False
+
     def may_name_function(self, file: File, use: int) -> bool:
         """False where a stored value plainly is no function, which spares resolving it."""
         return True

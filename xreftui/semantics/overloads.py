@@ -171,11 +171,9 @@ def _stands_for(semantics: Semantics, method: Entity, other: Entity) -> bool:
 def _tie_break(attempt: _Attempt) -> tuple[bool, bool, int]:
     """Of two that fit alike the less is chosen: one that is not variadic, is not generic, and needs fewer defaults."""
     definition = attempt.function.definition
-    return (
-        attempt.spreads,
-        bool(definition.type_parameters),
-        max(len(definition.parameters) - len(attempt.parameters), 0),
-    )
+    defaults = max(len(definition.parameters) - len(attempt.parameters), 0)
+    counted = defaults if attempt.function.file.dialect.prefers_no_defaults else 0
+    return attempt.spreads, bool(definition.type_parameters), counted
 
 
 def _compare(semantics: Semantics, file: File, own: Value, own_fit: Fit, other: Value, other_fit: Fit) -> int | None:

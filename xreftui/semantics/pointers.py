@@ -152,6 +152,8 @@ def _uses(semantics: Semantics, pointer: Pointer, paths: list[str]) -> Iterator[
 
 def _means(semantics: Semantics, file: File, at: int, pointer: Pointer) -> bool | None:
     """Whether a use certainly means it. None if it certainly does not."""
+    if pointer.entities and semantics.rules(file).is_plainly_other(file, at, pointer.entities):
+        return None
     resolution = semantics.resolve(file, at)
     if resolution.unknown:
         return False if pointer.is_field and file.uses[at].link is not Link.NONE else None
