@@ -266,7 +266,7 @@ class Analysis:
                 yield from labelled(context, question, search, says_meanings=is_cheap)
             else:
                 yield from search
-        with self.context(inquiry, _need_for_unspelled(question, search, is_cheap=is_cheap)) as context:
+        with self.context(inquiry, _need_for_unspelled(question, search)) as context:
             if context:
                 from xreftui.analysis import by_meaning
 
@@ -275,16 +275,17 @@ class Analysis:
             inquiry.warn(why)
 
 
-def _need_for_unspelled(question: Question, search: NameSearch, *, is_cheap: bool) -> Need:
-    """Macros are expanded for a name that has no plain definition, and otherwise only where that is quick."""
+def _need_for_unspelled(question: Question, search: NameSearch) -> Need:
+    """Macros are expanded for a name's definitions, and for its uses unless it is plainly defined and plainly used."""
     wants_uses = question.relation in (Relation.REFERENCES, Relation.RELATED)
     if wants_uses and search.has_other_names:
         return Need.ANY
     if search.families and not any(map(has_macros, search.families)):
         return Need.NOTHING
-    if not search.is_defined and (search.families or not wants_uses):
-        return Need.ANY
-    return Need.AT_HAND if is_cheap or not wants_uses else Need.NOTHING
+    if Kind.DEFINITION not in search.roles:
+        return Need.ANY if search.families or not wants_uses else Need.AT_HAND
+    is_used = not search.roles.isdisjoint((Kind.CALL, Kind.REFERENCE))
+    return Need.NOTHING if wants_uses and is_used else Need.AT_HAND
 
 
 def _need_of(question: Question) -> Need:

@@ -46,7 +46,7 @@ class NameSearch:
         self.matched = 0  # files that had a name
         self.has_other_names = False  # some file imports one of the names under another
         self.families: set[str] = set()  # of the languages of those files
-        self.is_defined = False  # outside a function
+        self.roles: set[Kind] = set()  # that the names have in those files, but for locals
 
     def __iter__(self) -> Iterator[list[Hit]]:
         finder, judge, inquiry = self._finder, self._judge, self._finder.inquiry
@@ -59,7 +59,7 @@ class NameSearch:
                 continue
             self.matched += 1
             self.has_other_names |= is_renamed
-            self.is_defined = self.is_defined or any(_defines(mentions) for _, mentions in lines)
+            self.roles.update(mention.role for _, mentions in lines for mention in mentions if not mention.is_local)
             if family := KnownLanguages().family_of(lines[0][0].path):
                 self.families.add(family)
             else:
@@ -76,10 +76,6 @@ class NameSearch:
             unclassified = list(filter(is_code, unclassified))
         if unclassified and judge.kind and not inquiry.cancelled.is_set():
             inquiry.warn(unclassified_warning(unclassified, "matching"))
-
-
-def _defines(mentions: list[Mention]) -> bool:
-    return any(mention.role is Kind.DEFINITION and not mention.is_local for mention in mentions)
 
 
 def unclassified_warning(paths: Sequence[str], what: str) -> str:

@@ -221,7 +221,8 @@ def _from_parameters(
     before: int | None,
 ) -> Bindings:
     """Failing all else, a type parameter is what a function that is passed declares for its own parameter."""
-    untold, bindings = [parameter for parameter in free if parameter not in inferred], {}
+    untold = [parameter for parameter in free if parameter not in inferred]
+    bindings: Bindings = {}
     pairs = zip(arguments[:before], paired(function, arguments), strict=False) if untold else ()
     for argument, parameter in pairs:
         wanted = signature(semantics, file, declared_type(semantics, parameter)) if parameter else None

@@ -22,9 +22,9 @@ def symbol_of(semantics: Semantics, entity: Entity) -> list[Entity]:
         same = [parameter for other in signatures for parameter in other.parameters if parameter.name == entity.name]
         return same or [entity]  # `self` is not among them
     if entity.has(Trait.IMPLIED) and (owner := class_of_member(semantics, entity)):
-        same = inherited(semantics, Instance(owner), entity.name, Want.ANY)
-        if same and entity in same.certain:
-            return list(same.certain)
+        member = inherited(semantics, Instance(owner), entity.name, Want.ANY)
+        if member and entity in member.certain:
+            return list(member.certain)
     is_overloaded = entity.is_function and entity.file.dialect.overloads and not entity.has(Trait.PROPERTY)
     if is_overloaded or entity.definition.visible_from or entity.has(Trait.UNBOUND) or entity.sort is Sort.MODULE:
         return [entity]

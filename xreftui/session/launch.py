@@ -103,8 +103,10 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
 
 def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str], object]) -> str:
     """For --index: build or refresh it, and give its figures."""
+    from xreftui.runtime.workers import hurry
     from xreftui.session.indexing import build_index
 
+    hurry()
     root = _copy_demo(workspace) / "src" if arguments.demo else arguments.root or root_for_here()
     checkout = _checkout(arguments, root)
     assert checkout
