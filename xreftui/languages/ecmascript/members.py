@@ -24,7 +24,6 @@ from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
-from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.values import (
     NULL,
     UNKNOWN,
@@ -38,6 +37,7 @@ from xreftui.semantics.values import (
     Value,
     union,
 )
+from xreftui.semantics.variables import held_by
 from xreftui.syntax.tree import Sort, Trait, Use, Want
 
 _WHOLE_BUILTINS = ("Object", "String", "Number", "Boolean", "Array", "ReadonlyArray", "ArrayLike", "Iterable")
@@ -150,7 +150,7 @@ def may_stand_for(semantics: Semantics, member: Entity, namesake: Entity) -> boo
 
 
 def may_hold_function(semantics: Semantics, member: Entity) -> bool:
-    options = options_of(declared_type(semantics, member)) if member.is_data else ()
+    options = options_of(held_by(semantics, member)) if member.is_data else ()
     classes = [class_of(option) for option in options if not signature(semantics, member.file, option)]
     is_plain = all(cls and cls.sort is Sort.TYPE and cls.name not in ("Object", "Function") for cls in classes)
     return not (options and is_plain and len(classes) == len(options))
