@@ -202,6 +202,9 @@ class CRules(Rules):
     def stored_by_position(self, field: Entity) -> Sequence[tuple[File, int]]:
         return tables.stored_by_position(self.semantics, field)
 
+    def is_plainly_other(self, file: File, use: int, fields: Sequence[Entity]) -> bool:
+        return tables.is_of_other_struct(file, use, fields)
+
     def may_name_function(self, file: File, use: int) -> bool:
         return tables.may_name_function(file, use)
 

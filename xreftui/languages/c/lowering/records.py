@@ -305,9 +305,30 @@ class Used(Named, dict=True, gc=True):
             return None
         return self._plain_receiver() or self.parser.receiver_of(self.token, has_operators=self.source.columns.is_cpp)
 
-    def _plain_receiver(self) -> Term:
-        """In C, `a->name` needs no parsing."""
+    @cached_property
+    def written_tag(self) -> tuple[str, int] | None:
+        """In C: the struct that the reader has found a member to be of, and an offset at which that is a tag."""
         columns = self.source.columns
+        row = columns.facts.use(self.at)
+        if (
+            row.link is not Link.MEMBER
+            or columns.is_cpp
+            or (row.holder >= 0 and columns.row(row.holder + 1).sort is Sort.MACRO)
+        ):
+            return None
+        receiver = columns.facts.use(row.receiver) if row.receiver >= 0 else None
+        is_local = receiver is not None and receiver.local and receiver.kind is not Kind.CALL
+        tag = receiver.type if receiver and is_local else "" if receiver else row.type
+        start = columns.text.data.rfind(b"struct %b " % tag.encode(), 0, self.offset) if tag and tag.isascii() else -1
+        return (
+            (tag, start + len("struct ")) if start >= 0 and columns.use_at(start + len("struct ")) is not None else None
+        )
+
+    def _plain_receiver(self) -> Term:
+        """In C, `a->name` and the `.name` of a table need no parsing."""
+        columns = self.source.columns
+        if tag := self.written_tag:
+            return terms.New(self.source.type_name(*tag, self.scope, None))
         if columns.is_cpp or not self.at or columns.introduces(self.at - 1):
             return None
         before: Used = self.source.uses[self.at - 1]

@@ -82,6 +82,8 @@ class TypeParser(ABC):
         self.depth += 1
         written, after = self.specified(start, end)
         self.depth -= 1
+        if written is None and self.words[start] not in AUTO and self.words[after] not in AUTO:  # an expression
+            return None
         for at in self.tokens.forward(after, end):
             if self.words[at] in ("*", "["):
                 written = pointer_to(written)
@@ -188,7 +190,7 @@ class TypeParser(ABC):
             is_callable = words[self.partner[wrapper] + 1] == "("
             written = terms.Builtin(CALLABLE, (written,)) if is_callable else pointer_to(written)
         for at in self.tokens.forward(name + 1):
-            if words[at] != "[" or words[at + 1] == "[":
+            if words[at] != "[" or words[at + 1] == "[" or words[name] == "operator":
                 break
             written = pointer_to(written)
         return written

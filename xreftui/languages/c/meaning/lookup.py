@@ -48,7 +48,7 @@ from xreftui.semantics.values import (
     parts_of,
     union,
 )
-from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
+from xreftui.syntax.tree import NOWHERE, Flow, Link, Sort, Trait, Want
 
 _AFTER_NAMESPACE = re.compile(r"\bnamespace(?:\s+\w+\s*=)?[\s:]*(?:\w+::)*\Z")
 
@@ -68,7 +68,7 @@ class Lookup:
             return self._local(file, use) or outside()
         if use.link is not Link.NONE:
             return self._local(file, use) or (self._qualified(file, use) if use.link is Link.SCOPE else None)
-        effect = self._macros.inline.effect_on(file, at) if use.arguments is None else Effect.NONE
+        effect = self._effect_on(file, at)
         if Effect.MEMBER in effect and (as_member := self._macros.inline.as_member(file, at)) is not None:
             return self._semantics.resolve(file, as_member)
         resolution = self._local(file, use) or self._of_generated_signature(file, use)
@@ -80,6 +80,14 @@ class Lookup:
         if resolution is None and self._namespaces.has_overloads(file):
             return self._in_cpp(file, use)
         return resolution or self._in_namespaces(file, use, None) or self._unfound(file, use)
+
+    def _effect_on(self, file: File, at: int) -> Effect:
+        """A macro that is an argument is replaced before anything is done with it."""
+        use = use_of(file, at)
+        if use.arguments is not None or use.flow is not Flow.PASSED:
+            return Effect.NONE
+        is_macro = not use.is_local and self._macros.library.macros(file, use.name)
+        return Effect.NONE if is_macro else self._macros.inline.effect_on(file, at)
 
     def _of_generated_signature(self, file: File, use: Named) -> Resolution | None:
         """A body that follows an invocation has the parameters and the class that the macro writes before it."""

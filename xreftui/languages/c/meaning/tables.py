@@ -1,5 +1,7 @@
 """Where the functions go that are named in initialisers."""
 
+from collections.abc import Sequence
+
 from xreftui.languages.c.lowering.expressions import PART
 from xreftui.languages.c.meaning.macros.inline import Effect, Inline
 from xreftui.languages.c.meaning.operators import field_at
@@ -46,6 +48,12 @@ def stored_by_position(semantics: Semantics, field: Entity) -> list[tuple[File, 
         rows = is_listed.nonzero()[0]
         places += [(file, at) for at in rows[is_table[uses["holder"][rows]]].tolist()]
     return places
+
+
+def is_of_other_struct(file: File, at: int, fields: Sequence[Entity]) -> bool:
+    """In C a struct's tag tells that, since a tag is no alias."""
+    tag = lowered(file).used(at).written_tag
+    return tag is not None and all(scope_of(field) and tag[0] not in scope_of(field) for field in fields)
 
 
 def may_name_function(file: File, at: int) -> bool:

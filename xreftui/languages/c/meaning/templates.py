@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xreftui.languages.c.meaning.values import is_dependent, is_type_parameter, settled
+from xreftui.languages.c.meaning.values import is_dependent, is_named, is_type_parameter, settled
 from xreftui.languages.c.meaning.written import ends_alike, has_row, head_of, is_defined, is_specialisation, scope_of
 from xreftui.semantics.classes import ancestry, class_of
 from xreftui.semantics.contracts import Semantics
@@ -142,7 +142,8 @@ def matches(pattern: Value, actual: Value, free: Sequence[Entity], bindings: Bin
     if not (_is_known(pattern) and _is_known(actual)):
         return (pattern == actual and is_type_parameter(actual)) or None
     if _constructor_of(pattern) != _constructor_of(actual):
-        return None if _is_opaque(pattern) or _is_opaque(actual) else False
+        is_computed = is_named(pattern, "true", "false") != is_named(actual, "true", "false")
+        return None if is_computed or _is_opaque(pattern) or _is_opaque(actual) else False
     pairs = zip(parts_of(pattern), parts_of(actual), strict=False)
     verdicts = [matches(own, other, free, bindings) for own, other in pairs]
     return False if False in verdicts else None if None in verdicts else True

@@ -54,10 +54,9 @@ def _in_seeming_prototypes(facts: Facts) -> NDArray[np.intp]:
 
 
 def members_given_to_macros(facts: Facts) -> Numbers:
-    """Those that are the whole argument of a name in capitals, which may call them."""
+    """The names in small letters that end an argument of a name in capitals, which may call them as members."""
     uses = facts.uses
-    passed = ((uses["flow"] == Flow.PASSED.value) & (uses["link"] == Link.MEMBER.value)).nonzero()[0]
-    callees = uses["name"][passed - uses["target"][passed]]
-    in_capitals = [name for name in set(callees.tolist()) if facts.text(name).isupper()]
-    names: Numbers = uses["name"][passed[np.isin(callees, in_capitals)]]
-    return names
+    passed = ((uses["flow"] == Flow.PASSED.value) & (uses["local"] == 0) & (uses["kind"] != Kind.CALL.value)).nonzero()[0]
+    names, callees = uses["name"][passed], uses["name"][passed - uses["target"][passed]]
+    names = names[np.isin(callees, [name for name in set(callees.tolist()) if facts.text(name).isupper()])]
+    return np.array([name for name in set(names.tolist()) if not facts.text(name).isupper()], np.int32)

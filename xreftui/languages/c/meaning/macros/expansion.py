@@ -111,7 +111,10 @@ class _Expander:
         if len(macros) > 1 and is_concerned:
             self.alternatives[macro.name] = len(macros)
         hidden |= {macro.name}
-        return [token._replace(hidden=token.hidden | hidden) for token in self._substituted(macro, given, depth)]
+        return [
+            Token(text, origin, pieces, own | hidden if own else hidden, is_pasted)
+            for text, origin, pieces, own, is_pasted in self._substituted(macro, given, depth)
+        ]
 
     def _substituted(self, macro: Macro, given: dict[str, list[Token]], depth: int) -> list[Token]:
         body = _with_optional_parts(macro, given)

@@ -32,9 +32,7 @@ class Preprocessor:
     def seen_by(self, file: File, name: str) -> list[Entity]:
         """The same, for a name that nothing else declares, and that so must be declared by what the file includes."""
         sees = self._linkage.includes.sees
-        made = self.generated.in_file(file, name, True) or self.generated.definitions(
-            name, lambda path: path == file.path or sees(file.path, path)
-        )
+        made = self.generated.definitions(name, lambda path: path == file.path or sees(file.path, path))
         return made or self._foreign.definitions(name)
 
     def expansions_using(self, target: Entity, name: str, *, is_thorough: bool) -> list[Expansion]:
