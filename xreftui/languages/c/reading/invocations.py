@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from xreftui.model.reference import Kind
 from xreftui.syntax.facts import Facts
-from xreftui.syntax.tree import Flow, Link, Sort, Trait
+from xreftui.syntax.tree import Flow, Sort, Trait
 
 Numbers = NDArray[np.int32]  # of words
 _MACRO = re.compile(rb"define[ \t]++\w++\(([^)]*+)\)((?:[^\n\\]++|\\\r?\n?)*+)")
@@ -56,7 +56,9 @@ def _in_seeming_prototypes(facts: Facts) -> NDArray[np.intp]:
 def members_given_to_macros(facts: Facts) -> Numbers:
     """The names in small letters that end an argument of a name in capitals, which may call them as members."""
     uses = facts.uses
-    passed = ((uses["flow"] == Flow.PASSED.value) & (uses["local"] == 0) & (uses["kind"] != Kind.CALL.value)).nonzero()[0]
+    passed = ((uses["flow"] == Flow.PASSED.value) & (uses["local"] == 0) & (uses["kind"] != Kind.CALL.value)).nonzero()[
+        0
+    ]
     names, callees = uses["name"][passed], uses["name"][passed - uses["target"][passed]]
     names = names[np.isin(callees, [name for name in set(callees.tolist()) if facts.text(name).isupper()])]
     return np.array([name for name in set(names.tolist()) if not facts.text(name).isupper()], np.int32)

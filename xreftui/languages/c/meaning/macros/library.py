@@ -56,6 +56,8 @@ class Library:
             macros: Sequence[Entity] = _in_force(own, offset)
         else:
             macros = self.macros(file, name) if is_called or name.isupper() else ()
+            # Any short name is a macro somewhere. One that is invoked may come from a header that a flag leads to.
+            macros = [macro for macro in macros if is_called or self._linkage.is_seen(file, macro)]
         return list(dict.fromkeys(map(self._body_of, macros)))
 
     def included(self, file: File, offset: int, spelling: str) -> list[list[Token]]:
