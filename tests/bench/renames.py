@@ -51,7 +51,8 @@ def seeds(context, under, seed, count):
     by_kind = defaultdict(list)
     paths = sorted(path for path in context.program.paths if re.match(under, path))
     for file in context.program.files_among(paths, ""):
-        for entity in map(file.entity, range(len(file.syntax.definitions))):
+        words = dict.fromkeys(re.findall(r"\w+", context.catalog.text(file.path).decode(errors="replace")))
+        for entity in (entity for word in words for entity in file.named(word)):
             is_named = entity.name.isidentifier() and entity.name not in conventions_of(file.path).keywords.split()
             if is_named and entity.sort not in NO_SYMBOLS and not entity.has(Trait.UNSPELLED | Trait.CONSTRUCTOR):
                 _, *place = context.symbol(entity)

@@ -65,9 +65,10 @@ async def test_renaming_a_definition_on_one_row_of_the_tree_does_not_forget_its_
     files = {"a.c": b"void f(void) { grow(); }\nvoid grow(void) {}\n"}
     async with using("-s", "grow", "--root", write(tmp_path, files)) as user:
         await user.press("g", "G")
-        assert (await preview(user, *"%go", "enter"))[1:3] == [
-            "? 1 - void f(void) { grow(); }",
-            "+ void f(void) { go(); }unlisted",
+        assert (await preview(user, *"%go", "enter"))[:3] == [
+            "it uses what is being renamed, and is not among the rows 1",
+            "? 1 - void f(void) { grow(); }a.c",
+            "+ void f(void) { go(); }",
         ]
         await user.press("enter")
         assert read(tmp_path) == files

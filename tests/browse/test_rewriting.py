@@ -72,16 +72,16 @@ async def test_it_acts_on_the_trees_row_once_the_user_has_moved_and_tab_widens_t
         await user.press("G", "%")
         assert user.browser.prompt.label == "replace grow on 3 rows (tab: all 5) with:"
         await preview(user, "tab", "x", "enter")
-        assert "4 lines" in user.browser.dialog.title
+        assert "3 lines in 1 file, 1 to settle" in user.browser.dialog.title  # it is only declared
 
 
 async def test_a_doubtful_row_is_left_until_it_is_taken_in(root):
     (root.parent / "old.txt").write_text("pool.c:8:\treturn grow(10);\n")
     async with using(root.parent / "old.txt", "--root", root, "--highlight", "grow") as user:
         assert await preview(user, *"%x", "enter") == [
-            "pool.c 0 of 1",
-            "? 8 - return grow(0);",
-            "+ return x(0);changed",
+            "the line has changed since it was listed 1",
+            "? 8 - return grow(0);pool.c",
+            "+ return x(0);",
         ]
         await user.press("enter")
         assert user.browser.message_is_error and read(root) == {"pool.c": POOL}

@@ -79,7 +79,7 @@ def test_a_servers_rows_are_replaced_without_the_namesakes_on_their_lines(tmp_pa
     require("clangd-16")
     marked = "\n".join(line for line in CPP.split("\n")[1:] if "?" not in line.replace(" ? ", ""))
     add_compile_commands(write(tmp_path, {"a.cpp": marked.replace("%", "grow").encode()}))
-    with rewriter("--root", tmp_path, "--at", "a.cpp:1:19") as user:
+    with rewriter("--root", tmp_path, "--at", "a.cpp:2:19") as user:
         assert {detail.answered_by for detail in user.session.store.details[1:]} == {"clangd"}
         user.apply(user.replacing("grow", "expand"))
     assert read(tmp_path)["a.cpp"] == marked.replace("%", "expand").encode()

@@ -3,7 +3,7 @@ const path = require("path");
 const [typescript, ...folders] = process.argv.slice(2);
 const ts = require(typescript);
 
-const defaults = { target: "es2022", lib: ["es2022"], types: [], module: "preserve", jsx: "preserve", allowJs: true };
+const defaults = { target: "es2022", lib: ["es2022", "dom"], types: [], module: "preserve", jsx: "preserve", allowJs: true };
 const libraries = new Map();
 
 function hostFor(options) {

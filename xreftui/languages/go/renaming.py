@@ -17,6 +17,8 @@ _NAMING_TAG = re.compile(rb'`.*\w:"[^",]')
 
 
 def why_read_by_name(semantics: Semantics, member: Entity) -> str:
+    if member.sort is Sort.NAMESPACE:
+        return "a package's folder, and the package of its tests, bear its name too"
     cls = class_of_member(semantics, member) if is_exported(member.name) else None
     if cls and member.sort is Sort.FIELD and _may_be_encoded(semantics, member, cls):
         return "an encoder or a template may go by its name"

@@ -45,6 +45,7 @@ class Linkage:
         self._program, self.includes = program, Includes(program)
         self.is_linked, self._leaves_room = cache(self._is_linked), cache(self._may_be_replaced)
         self.is_exported = cache(self._is_named_in_export)
+        self._in_headers: dict[str, bool] = {}
 
     def _is_linked(self, entity: Entity) -> bool:
         """Whether the linker joins it with its namesakes in other units."""
@@ -166,7 +167,7 @@ class Linkage:
         if posixpath.dirname(path) == posixpath.dirname(unit) or path in self.includes.direct(unit):
             return True
         if is_unit(path):
-            return path in self._program.having(posixpath.basename(unit))
+            return path in self._program.having(posixpath.basename(unit)) or self._includes_by_header(path, unit)
         return self.includes.sees(unit, path)
 
     def sharing_unit(self, files: Units, unit: str) -> list[str]:
@@ -174,6 +175,7 @@ class Linkage:
         beside = set(files.by_folder.get(posixpath.dirname(unit), ()))
         if len(beside) < len(files.order):
             linked = [*self.includes.direct(unit), *self._program.having(posixpath.basename(unit)), *files.headers]
+            linked += files.order if self._is_in_header(unit) else ()
             beside.update(path for path in linked if path in files.order and self.may_share_unit(path, unit))
         return sorted(beside, key=files.order.__getitem__)
 
@@ -184,8 +186,18 @@ class Linkage:
         if any(map(is_unit, includes.direct(file.path))) and includes.sees(file.path, unit.path):
             return True
         if is_unit(file.path):
-            return file.path in includes.direct(unit.path)
+            return file.path in includes.direct(unit.path) or self._includes_by_header(file.path, unit.path)
         return includes.sees(unit.path, file.path) or includes.sees(file.path, unit.path)
+
+    def _includes_by_header(self, path: str, unit: str) -> bool:
+        return self._is_in_header(unit) and self.includes.sees(path, unit)
+
+    def _is_in_header(self, unit: str) -> bool:
+        """Whether a header includes it, as that of a test suite may, to reach what is static."""
+        if unit not in self._in_headers:
+            headers = (path for path in self._program.having(posixpath.basename(unit)) if not is_unit(path))
+            self._in_headers[unit] = any(unit in self.includes.direct(header) for header in headers)
+        return self._in_headers[unit]
 
     def is_included(self, file: File) -> bool:
         """Whether some file includes this one, which may then use what that file's other includes define."""
