@@ -44,13 +44,12 @@ class Checkout:
         rows = [(row["path"], row["line"], row["function"]) for row in map(json.loads, done.stdout.splitlines())]
         return Answer(done.returncode, sorted(rows, key=lambda row: row[:2]), done.stderr.splitlines())
 
-    def assert_admits(self, cause, shows_name=True):
+    def assert_admits(self, cause):
         """`target` is called only where xreftui cannot see, so nothing may rely on its having no caller."""
         callers = self.ask(*CALLERS)
         assert callers.rows == [] and len(callers.said) == 1 and callers.said[0].count(cause) == 1
         unreferenced = self.ask("--unreferenced")
-        if shows_name:
-            assert "target" not in [function for _, _, function in unreferenced.rows]
+        assert "target" not in [function for _, _, function in unreferenced.rows]
         assert len(unreferenced.said) == 1 and cause in unreferenced.said[0]
         renamed = self.run(*RENAME)
         assert renamed.returncode == 2 and cause in renamed.stderr
@@ -89,7 +88,7 @@ def test_the_only_caller_is_found_wherever_it_is_tracked(checkout, path):
 def test_a_sparse_checkout(checkout):
     checkout.commit({"lib.py": TARGET, "app/m.py": CALLER})
     git(checkout.root, "sparse-checkout", "set", "--cone", "other")
-    checkout.assert_admits("is sparse, and lacks 1 file such as app/m.py", shows_name=False)
+    checkout.assert_admits("is sparse, and lacks 1 file such as app/m.py")
 
 
 @pytest.mark.parametrize("shut", ["app/m.py", "app/"])
@@ -99,7 +98,7 @@ def test_a_file_or_folder_that_may_not_be_read(checkout, shut):
         checkout.launcher = [require("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
     (checkout.root / shut).chmod(0)
     try:
-        checkout.assert_admits(f"{shut} cannot be read (permission denied)", shows_name=False)
+        checkout.assert_admits(f"{shut} cannot be read (permission denied)")
     finally:
         (checkout.root / shut).chmod(0o700)
     assert checkout.ask(*CALLERS) == (0, [("app/m.py", 5, "caller")], [])

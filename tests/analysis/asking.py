@@ -5,10 +5,10 @@ import json
 from contextlib import closing, contextmanager
 
 from xreftui.arguments import parse_arguments
-from xreftui.export.forms import write
 from xreftui.outline.view import Criteria
 from xreftui.query.language import parse
 from xreftui.session.launch import open_session
+from xreftui.session.printing import print_outline
 from xreftui.session.workspace import Workspace
 
 
@@ -24,7 +24,7 @@ def session_of(root, *flags):
 
 def written(root, form, *flags, query=""):
     with session_of(root, *flags, "-q", query, "--print", form) as session:
-        write(form, session.viewer.view(Criteria(parse(query))).outline, session.root, out := io.StringIO())
+        print_outline(form, session, session.viewer.view(Criteria(parse(query))).outline, out := io.StringIO())
         return out.getvalue()
 
 

@@ -1,5 +1,6 @@
 """Which files each file imports, and which import it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from xreftui.semantics.memo import query
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.values import Module, Package, Union, Unknown, Value
 from xreftui.syntax import terms
-from xreftui.syntax.tree import Sort, Use
+from xreftui.syntax.tree import Link, Sort, Use
 
 
 class Imported(NamedTuple):
@@ -36,24 +37,43 @@ def imports_of(semantics: Semantics, file: File) -> tuple[Imported, ...]:
 
 def _modules(semantics: Semantics, file: File) -> Iterator[Imported]:
     """Those that an import spells as a whole, such as by a path in quotes."""
+    packages = {(line, term.spelling.rpartition(".")[0]) for line, term in file.syntax.modules}
     for line, term in file.syntax.modules:
         module = semantics.value_of(file, term)
         match = Match(False, module.because) if isinstance(module, Unknown) else CERTAIN
-        yield Imported(line, 0, term.spelling, _paths_of(semantics, file, module), match)
+        paths = _paths_of(semantics, file, module)
+        if paths or (line, term.spelling) not in packages:  # `os.path` says all that `os` does
+            yield Imported(line, 0, term.spelling, paths, match)
 
 
 def _names(semantics: Semantics, file: File) -> Iterator[Imported]:
     """Those that an import names part by part. A name taken from a module counts only if it is a module itself."""
     uses = {at: use for at, use in enumerate(file.uses) if use.is_import}
     qualifiers = {use.receiver for use in uses.values() if isinstance(use.receiver, int)}
+    whole = [term for _, term in file.syntax.modules]
     for at in uses.keys() - qualifiers:
         chain = list(_chain(file, uses[at]))
-        resolution, is_from_module = semantics.resolve(file, at), isinstance(chain[-1].receiver, terms.ModuleNamed)
-        meant = [entity for entity in resolution.entities if not is_from_module or entity.sort is Sort.MODULE]
-        paths = _files_of(semantics, file, meant, resolution)
+        spelling, is_from_module = ".".join(use.name for use in reversed(chain)), chain[-1].receiver in whole
+        if spelling == file.scopes[0].package or (is_from_module and _stands_for_its_module(uses[at])):
+            continue  # the file's own package, or a part of the module's own name
+        resolution = semantics.resolve(file, at)
+        if isinstance(resolution.value, Package) and _stands_for_its_module(uses[at]):
+            continue  # as each namespace in PHP's `use A\B\C` does
+        if is_from_module:
+            paths = tuple(entity.file.path for entity in resolution.entities if _is_own_module(entity))
+        else:
+            paths = _files_of(semantics, file, resolution)
         if paths or not is_from_module:
             match = Match(not (resolution.unknown or resolution.candidates), resolution.because)
-            yield Imported(uses[at].line, uses[at].column, ".".join(use.name for use in reversed(chain)), paths, match)
+            yield Imported(uses[at].line, uses[at].column, spelling, paths, match)
+
+
+def _stands_for_its_module(use: Use) -> bool:
+    return use.link is Link.SCOPE and isinstance(use.receiver, terms.ModuleNamed)
+
+
+def _is_own_module(entity: Entity) -> bool:
+    return entity.sort is Sort.MODULE and not entity.file.is_prelude
 
 
 def _chain(file: File, use: Use) -> Iterator[Use]:
@@ -62,8 +82,8 @@ def _chain(file: File, use: Use) -> Iterator[Use]:
         yield (use := file.uses[use.receiver])
 
 
-def _files_of(semantics: Semantics, file: File, meant: list[Entity], resolution: Resolution) -> tuple[str, ...]:
-    value = resolution.value
+def _files_of(semantics: Semantics, file: File, resolution: Resolution) -> tuple[str, ...]:
+    meant, value = resolution.entities, resolution.value
     if not meant:
         return _paths_of(semantics, file, value) if isinstance(value, Package) else ()
     modules = (semantics.value_of(e.file, e.definition.value) for e in meant if e.sort is Sort.NAMESPACE)
@@ -121,7 +141,8 @@ def importers_of(semantics: Semantics, file: File) -> list[tuple[File, Imported]
 def spelled(semantics: Semantics, spelling: str) -> Iterator[tuple[File, Imported]]:
     """The imports that spell a module in that way, or a name in it."""
     program = semantics.program
-    for file in program.files_among(program.having(spelling), ""):
+    word = max(re.findall(r"\w+", spelling), key=len, default=spelling)
+    for file in program.files_among(program.having(word), ""):
         for imported in imports_of(semantics, file):
             own = imported.spelling.replace("::", ".").replace("\\", ".")
             if f"{own}.".startswith(spelling.replace("::", ".").replace("\\", ".") + "."):

@@ -9,6 +9,7 @@ from xreftui.analysis.subject import Subject, at_place, classes_named, named
 from xreftui.model.question import Place, Question
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.symbols import symbols_of
+from xreftui.syntax.tree import Trait
 
 
 def subject_at(context: Context, question: Question) -> Subject | None:
@@ -22,6 +23,9 @@ def subject_at(context: Context, question: Question) -> Subject | None:
     if not place.column:
         return Subject([file.entity(0)])
     column = byte_column(context.source(place.path), place.line, place.column)
+    callbacks = (entity for entity in file.named(question.names[0]) if entity.has(Trait.UNBOUND) and entity.is_code)
+    if "(" in question.names[0] and (subject := _on_line(context, callbacks, place)):
+        return subject  # a test's callback has the place of the call that takes it
     for spelling in dict.fromkeys([word, question.names[0]]):
         if subject := at_place(context.resolver, file, spelling, place.line, column):
             return subject

@@ -17,19 +17,19 @@ from xreftui.analysis.context import Context
 from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed
 from xreftui.analysis.findings import at_definition
 from xreftui.analysis.hits import hit_of
-from xreftui.analysis.pasting import pasted
+from xreftui.analysis.reflection import computing
 from xreftui.checkout.paths.ignore import why_no_files
-from xreftui.index.index import Finder, Index
-from xreftui.languages.table import test_names
+from xreftui.index.index import Index
+from xreftui.languages.table import conventions_of, test_names
+from xreftui.model.blind_spots import ABSENT_SUBMODULE, BlindSpot
 from xreftui.model.errors import XreftuiError
-from xreftui.model.languages import is_prose, language_of
+from xreftui.model.languages import is_code, is_prose, language_of
 from xreftui.model.question import Hit, Inquiry
 from xreftui.model.reference import Detail, Kind
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.overrides import overridden, overriders
 from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.usages import Usage, usages_by_file, usages_in
-from xreftui.source.source import C_GRAMMARS
 from xreftui.source.unread import hiding_words
 from xreftui.syntax.tree import Sort, Trait
 
@@ -57,13 +57,21 @@ def unreferenced(
     try:
         sweep.note_one_user_of_each()
         sweep.note_all_users_of_the_rest()
-        sweep.revive_pasted_names(Finder(index, inquiry, is_ready=True))
+        if unseen := _unseen_parts(index):
+            sweep.revive_what_other_files_may_use(unseen)
         hits = list(sweep.hits())
         index.report_hidden_functions(under, inquiry)
     finally:
         inquiry.progress("")
     for _, same in groupby(hits if not inquiry.cancelled.is_set() else (), lambda hit: hit.path):
         yield list({hit.line: hit for hit in same}.values())
+
+
+def _unseen_parts(index: Index) -> list[BlindSpot]:
+    """Those in which not even a word can be sought. A submodule is a project of its own, and does not use this one."""
+    unreadable = (index.why_unreadable(path) for path in index.partly_read() if is_code(path))
+    spots = (*index.checkout.blind_spots(), *filter(None, unreadable))
+    return [spot for spot in spots if spot.cause != ABSENT_SUBMODULE]
 
 
 class _Sweep:
@@ -93,15 +101,12 @@ class _Sweep:
                 if _key(function) not in self._dead:
                     break
 
-    def revive_pasted_names(self, finder: Finder) -> None:
-        names: dict[str, set[str]] = defaultdict(set)
-        for (path, _), name in self._dead.items():
-            if language_of(path).grammar in C_GRAMMARS:
-                names[path].add(name)
-        self._inquiry.progress("following macros")
-        built = pasted(finder, names)
-        for function in [function for function, name in self._dead.items() if name in built]:
-            self._revive(function)
+    def revive_what_other_files_may_use(self, unseen: list[BlindSpot]) -> None:
+        for spot in unseen:
+            self._inquiry.report_blind_spot(spot)
+        for _, function in self._dead_functions("weighing what was not read"):
+            if not _is_confined_to_its_file(function):
+                self._revive(_key(function))
 
     def hits(self) -> Iterator[Hit]:
         for context, function in self._dead_functions("listing"):
@@ -183,6 +188,13 @@ def _key(function: Entity) -> _Function:
     return _Function(function.file.path, function.at)
 
 
+def _is_confined_to_its_file(function: Entity) -> bool:
+    path = function.file.path
+    is_static = conventions_of(path).links_by_name and function.has(Trait.STATIC) and not function.is_member
+    is_in_header = path.rpartition(".")[2].startswith(("h", "i"))
+    return function.is_local or function.has(Trait.PRIVATE) or (is_static and not is_in_header)
+
+
 def _functions_in(file: File) -> list[int]:
     definitions = file.syntax.definitions
     return [
@@ -198,7 +210,8 @@ def _function_around(usage: Usage) -> Entity | None:
 
 
 def _doubts(context: Context, function: Entity) -> Iterator[None]:
-    """One for each file that has the name where the resolver does not read it."""
+    """One for each place that may compute its name, and each file that has it where the resolver does not read it."""
+    yield from (None for _ in computing(context.resolver, function))
     word = function.name.lstrip("#")
     reach = [function.file.path] if function.is_local else context.resolver.rules(function.file).reach(function)
     for path in context.paths_with([word]) if reach is None else reach:

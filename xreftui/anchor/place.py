@@ -37,20 +37,30 @@ def place(source: Source | None, rows: Sequence[Row], names: Sequence[str]) -> l
         if detail.is_message and detail.source is None and placement.line:
             detail = detail._replace(source=lines.text(placement.line)[:_SOURCE_BYTES])
         if detail.is_message and detail.guesses_function:
-            placement = _between_lines(placement, source)
+            placement = _between_lines(placement, source, detail.old_text or b"")
         if placement.line and source.is_import_at(placement.line):
             detail = detail._replace(is_import=True)
         placements.append(placement if detail == listed.detail else placement._replace(detail=detail))
     return placements
 
 
-def _between_lines(placement: Placement, source: Source) -> Placement:
-    """Lines that a diff removes right above a function were no part of it."""
-    function = placement.function
-    if function is None or function.first_line < placement.line:
+def _between_lines(placement: Placement, source: Source, removed: bytes) -> Placement:
+    """Lines that a diff removes at the edge of a function were a part of it only if they are indented within it."""
+    function, line = placement.function, placement.line
+    if not line or (function and function.first_line < line < function.last_line):
         return placement
-    around = source.function_at(placement.line - 1)
-    return placement._replace(function=around if around and around.last_line >= placement.line else None)
+    if not (function and function.first_line < line):
+        above = next((above for above in range(line - 1, 0, -1) if source.text_at(above).strip()), 0)
+        function = source.function_at(above) if above else None
+    if function is None or line < function.last_line:
+        return placement._replace(function=function)
+    code = next((text for text in removed.split(b"\n") if text.strip() and not text.startswith(b"#")), None)
+    is_within = _indent(code) > _indent(source.text_at(function.first_line)) if code else line == function.last_line
+    return placement._replace(function=function if is_within else None)
+
+
+def _indent(text: bytes) -> int:
+    return len(text) - len(text.lstrip())
 
 
 def _as_quotation(row: Row, lines: SourceLines) -> Row:

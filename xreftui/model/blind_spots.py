@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 MOST_NAMED = 3  # in the one line; the rest are counted
+ABSENT_SUBMODULE = "is a submodule that is not checked out"
 
 
 class BlindSpot(NamedTuple):

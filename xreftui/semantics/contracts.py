@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple, Protocol
 
+from xreftui.model.test_paths import is_test
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import Stack
 from xreftui.semantics.program import Program
@@ -136,7 +137,16 @@ class Rules:
 
     def is_public(self, entity: Entity) -> bool:
         """Whether code outside the checkout may use a definition."""
-        return entity.has(Trait.EXPORTED)
+        if entity.is_local or is_test(entity.file.path):
+            return False
+        classes = (owner for owner in entity.file.owners_around(entity.definition.scope) if owner.sort is Sort.TYPE)
+        return all(self.is_exposed(part) for part in (entity, *classes) if part.name)
+
+    def is_exposed(self, entity: Entity) -> bool:
+        """Whether outside code may use a definition, if it may use the classes around it."""
+        if entity.definition.scope == 0 and not self.is_importable(entity, by_star=False):
+            return bool(self.other_names(entity))
+        return not entity.has(Trait.PRIVATE)
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         """All the definitions and declarations that are one symbol with it, itself among them."""

@@ -30,8 +30,11 @@ def lines_of_rows(store: Store, refs: Ints, prefix: str = "") -> Lines:
     """Where they are today. A row that says where lines were removed counts only within a function."""
     is_removal = np.array([detail.is_message and detail.guesses_function for detail in list(store.details)])
     removals = refs[is_removal[store.detail[refs]]]
-    between = [ref for ref, row in zip(removals.tolist(), store.references(removals), strict=True) if not row.function]
-    return {prefix + path: lines for path, lines in store.lines_by_path(np.setdiff1d(refs, between)).items()}
+    lines = store.lines_by_path(np.setdiff1d(refs, removals))
+    for row in store.references(removals):
+        if row.current_path and row.function_lines:
+            lines.setdefault(row.current_path, set()).add(row.function_lines[1])
+    return {prefix + path: some for path, some in lines.items()}
 
 
 def starts_of_feeds(workspace: Workspace, feeds: list[Feed], checkout: Checkout, file: str | None) -> Starts:

@@ -18,6 +18,7 @@ from xreftui.model.languages import is_prose, language_of
 from xreftui.model.question import Hit
 from xreftui.model.reference import CERTAIN, Detail, Kind, Symbol
 from xreftui.model.test_paths import is_test
+from xreftui.runtime.printable import plural
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.matching import Match
 from xreftui.semantics.symbols import symbol_of
@@ -49,7 +50,7 @@ def changes(now: Context, difference: Difference) -> list[Change]:
         if not _can_be_followed(now, path):
             unfollowed.append(path)
     if difference.outside_root:
-        now.inquiry.warn(f"{difference.outside_root:,} changed files lie outside the root, and are not followed")
+        now.inquiry.warn(f"not followed: {plural(difference.outside_root, 'changed file')} outside the root")
     found += _widened(before, now, unfollowed)
     return sorted(found, key=lambda change: not (change.hit.detail.edit == DELETED and change.reached))
 

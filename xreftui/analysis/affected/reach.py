@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed
 from xreftui.analysis.findings import Finding, at_call, at_definition, at_use
 from xreftui.analysis.imports import files_of_package, importers_of
+from xreftui.analysis.reflection import Line, computing, loading, quoting
 from xreftui.languages.table import conventions_of, test_names
 from xreftui.model.reference import Kind
 from xreftui.model.test_paths import is_test
+from xreftui.semantics.classes import class_of, subject_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import CLASS_SORTS, Entity, File
 from xreftui.semantics.graph import Graph, runs
@@ -21,7 +23,7 @@ from xreftui.semantics.matching import Match
 from xreftui.semantics.overrides import class_of_member, overridden
 from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.usages import usages_by_file
-from xreftui.syntax.tree import Sort, Trait
+from xreftui.syntax.tree import Flow, Sort, Trait
 
 _STARTS_PROGRAMS = re.compile(
     rb"\b(?:subprocess|exec\.Command|ProcessBuilder|child_process|execa|Command::|runpy|pexpect)"
@@ -36,12 +38,14 @@ def reach(semantics: Semantics, entity: Entity, cancelled: threading.Event) -> I
     uses = list(_uses(semantics, entity, cancelled)) if not entity.has(Trait.UNBOUND) else []
     for use in uses:
         yield from _from_use(semantics, entity, use)
-    yield from _through_strings(semantics, entity)
-    if entity.sort in CLASS_SORTS or entity.has(Trait.UNBOUND):
-        yield from _steps(tests_in(semantics, entity.file, entity), "a test in it")
+    yield from _look_ups(entity, quoting(semantics, entity), "a string with its name")
+    yield from _look_ups(entity, computing(semantics, entity), "a name that is computed")
+    has_tests = entity.sort in CLASS_SORTS or entity.has(Trait.UNBOUND)
+    tests = tests_in(semantics, entity.file, entity) if has_tests else []
+    yield from _steps(tests, "a test in it")
     if _is_fixture(entity):
         yield from _from_fixture(semantics, entity)
-    elif not test_names(semantics, entity):
+    elif not (tests or test_names(semantics, entity)):
         yield from _through_owner(semantics, entity, is_used=bool(uses))
     if entity.is_function and entity.name.lower() == "main":
         yield from _starting_programs(semantics, entity.file)
@@ -69,19 +73,31 @@ def _uses(semantics: Semantics, entity: Entity, cancelled: threading.Event) -> I
 
 
 def _from_use(semantics: Semantics, entity: Entity, finding: Finding) -> Iterator[Finding]:
-    """What a function does when it is called outside any other, it does as its file is imported."""
-    file, conventions = finding.file, conventions_of(finding.file.path)
-    holder = file.holder(finding.use)
+    file = finding.file
+    holder = file.holder(finding.use) or _extended_at(semantics, file, finding.line)
     if holder and holder is not entity:
         yield finding._replace(leads_to=holder)
-    is_run = entity.is_code and runs(semantics, file, finding.use, entity)
-    if holder is None or (
-        is_run and (not holder.is_code or file.uses[finding.use].is_annotation) and conventions.runs_at_import
-    ):
+    if holder is None or _may_run_at_import(semantics, entity, file, finding.use, holder):
         if _is_run_only_as_script(semantics, file, finding.line):
             yield from _starting_programs(semantics, file)
         else:
             yield finding._replace(leads_to=file.entity(0))
+
+
+def _extended_at(semantics: Semantics, file: File, line: int) -> Entity | None:
+    """The type that gets members or a base on a line, as by Rust's `impl`."""
+    heads = (at for at, d in enumerate(file.syntax.definitions) if d.sort is Sort.EXTENSION and d.line == line)
+    classes = (class_of(subject_of(semantics, file.entity(at))) for at in heads)
+    return next((cls for cls in classes if cls and not cls.file.is_prelude), None)
+
+
+def _may_run_at_import(semantics: Semantics, entity: Entity, file: File, at: int, holder: Entity) -> bool:
+    """Of a use outside the body of any named function, as those in its decorators and its default values are."""
+    use = file.uses[at]
+    if not (conventions_of(file.path).runs_at_import and entity.is_code):
+        return False
+    is_in_body = holder.is_code and any(owner.is_code for owner in file.owners_around(use.scope))
+    return not is_in_body and (runs(semantics, file, at, entity) or use.flow is Flow.PASSED)
 
 
 def _is_run_only_as_script(semantics: Semantics, file: File, line: int) -> bool:
@@ -116,19 +132,10 @@ def _may_run_unnamed(semantics: Semantics, member: Entity) -> bool:
     return (dialect.structural and is_known_outside) or any(why_called_unnamed(semantics, e) for e in relatives)
 
 
-def _through_strings(semantics: Semantics, entity: Entity) -> Iterator[Finding]:
-    """A string that is exactly its name may be looked up, where the file uses reflection."""
-    program, reflection = semantics.program, conventions_of(entity.file.path).reflection
-    if not (reflection and entity.name.isidentifier()) or entity.is_local:
-        return
-    quoted = re.compile(rb"""["'.:#]%b["']""" % entity.name.encode())
-    for file in program.files_among(program.having(entity.name), entity.file.dialect.family):
-        text = program.catalog.text(file.path)
-        for found in quoted.finditer(text) if re.search(reflection.encode(), text) else ():
-            line = text.count(b"\n", 0, found.start()) + 1
-            if not any(file.uses[at].line == line for at in file.syntax.using(entity.name)):
-                match = Match(False, "whether the string is looked up", "a string with its name")
-                yield Finding(file, line, 0, "", Kind.STRING, (entity,), match, leads_to=_holder_of_line(file, line))
+def _look_ups(entity: Entity, lines: Iterator[Line], way: str) -> Iterator[Finding]:
+    match = Match(False, "what is looked up there", way)
+    for file, line in lines:
+        yield Finding(file, line, 0, "", Kind.REFERENCE, (entity,), match, leads_to=_holder_of_line(file, line))
 
 
 def _holder_of_line(file: File, line: int) -> Entity:
@@ -157,11 +164,14 @@ def _from_module(semantics: Semantics, module: Entity) -> Iterator[Finding]:
         top_level = (entity for entity in module.members if entity.sort is not Sort.IMPORT and entity.name)
         yield from _steps(list(top_level), "a definition in it")
         return
-    for importer, imported in importers_of(semantics, file):
+    importers = importers_of(semantics, file)
+    yield from _look_ups(module, loading(semantics, file, is_imported=bool(importers)), "a module that is loaded")
+    for importer, imported in importers:
         place = importer, imported.line, imported.column
         yield Finding(*place, "", Kind.REFERENCE, (module,), imported.match, leads_to=importer.entity(0))
     if package := semantics.rules(file).package_of(file, 0):
-        others = program.files_among(files_of_package(semantics, file, package), file.dialect.family)
+        paths = [*files_of_package(semantics, file, package), *filter(is_test, program.folders.get(file.folder, []))]
+        others = program.files_among(dict.fromkeys(paths), file.dialect.family)
         yield from _steps([other.entity(0) for other in others if other is not file], "its package")
     if re.fullmatch(conventions.loaded_for_folder, file.path.rpartition("/")[2]):
         below = (path for path in sorted(program.paths) if path.startswith(f"{file.folder}/") or not file.folder)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from xreftui.checkout.paths.rules import Rules, rules_above
 from xreftui.checkout.paths.tracked import Tracked
-from xreftui.model.blind_spots import BlindSpot
+from xreftui.model.blind_spots import ABSENT_SUBMODULE, BlindSpot
 from xreftui.model.errors import reason
 from xreftui.runtime.printable import plural
 
@@ -79,7 +79,7 @@ class Walk:
             yield self._of_repository(tracked, f"is sparse, and lacks {plural(len(absent), 'file')} such as {example}")
         for submodule in sorted(set(in_root(tracked.submodules)).difference(absent)):
             if _is_empty_or_missing(submodule):
-                yield BlindSpot(submodule[len(self._prefix) :], "is a submodule that is not checked out")
+                yield BlindSpot(submodule[len(self._prefix) :], ABSENT_SUBMODULE)
 
     def _of_repository(self, tracked: Tracked, cause: str) -> BlindSpot:
         if nested := tracked.top[len(self._prefix) :]:

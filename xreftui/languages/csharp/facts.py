@@ -19,6 +19,7 @@ MAY_BE_STATEMENT = Trait.SPARE << 13  # a lambda whose body is an expression who
 ENDS_WITHOUT_VALUE = Trait.SPARE << 14  # a lambda whose body is a block that neither returns a value nor throws
 RECORD = Trait.SPARE << 15
 FOR_TYPE = Trait.SPARE << 16  # a static member of an extension block, which is reached through the extended type
+PUBLIC = Trait.SPARE << 22
 FIRST_HEAD = Trait.SPARE << 17  # a method whose body follows another head, which is in the next branch of an `#if`
 ALLOWS_SPANS = Trait.SPARE << 18  # a type parameter with `allows ref struct`
 

@@ -21,6 +21,7 @@ from xreftui.languages.csharp.facts import (
     INDEXER,
     POSITIONAL,
     PROTECTED,
+    PUBLIC,
     RECORD,
     REFERENCE_TYPE,
     REPEATABLE,
@@ -33,6 +34,7 @@ from xreftui.syntax.terms import Builtin, Term
 from xreftui.syntax.tree import NOWHERE, Link, Scope, Sort, Trait, Use, Want
 
 _MODIFIERS = {
+    "public": PUBLIC,
     "static": Trait.STATIC,
     "const": Trait.STATIC,
     "async": Trait.ASYNC,
@@ -41,7 +43,13 @@ _MODIFIERS = {
     "abstract": Trait.VIRTUAL,
     "override": Trait.VIRTUAL | Trait.OVERRIDES,
 }
-_TYPE_MODIFIERS = {"partial": Trait.PARTIAL, "sealed": Trait.FINAL, "static": Trait.FINAL, "file": Trait.PRIVATE}
+_TYPE_MODIFIERS = {
+    "public": PUBLIC,
+    "partial": Trait.PARTIAL,
+    "sealed": Trait.FINAL,
+    "static": Trait.FINAL,
+    "file": Trait.PRIVATE,
+}
 _TYPE_KEYWORDS = {
     "interface": Trait.INTERFACE,
     "record": RECORD,

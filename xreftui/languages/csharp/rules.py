@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from xreftui.languages.csharp import members, operators
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
-from xreftui.languages.csharp.facts import ENUM, HIDDEN, POSITIONAL, PROTECTED, REPEATABLE, VALUE_TYPE
+from xreftui.languages.csharp.facts import ENUM, HIDDEN, POSITIONAL, PROTECTED, PUBLIC, REPEATABLE, VALUE_TYPE
 from xreftui.languages.csharp.methods import MethodCall, is_method, may_have_unseen_member
 from xreftui.languages.csharp.namespaces import Namespaces
 from xreftui.languages.csharp.overloads import Choice
@@ -305,6 +305,10 @@ class CSharpRules(Rules):
     def runs(self, file: File, use: int, code: Entity) -> bool | None:
         """`nameof` and doc comments name a property without running it."""
         return False if file.uses[use].access is Access.NONE else None
+
+    def is_exposed(self, entity: Entity) -> bool:
+        is_of_interface = bool(entity.parent and entity.parent.has(Trait.INTERFACE))
+        return entity.has(PUBLIC | PROTECTED) or is_of_interface or entity.sort is Sort.ENUMERATOR
 
     def only_exports(self, file: File, use: int) -> bool:
         return file.uses[use].is_import or file.uses[use].access is Access.NONE

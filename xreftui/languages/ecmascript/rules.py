@@ -130,6 +130,11 @@ class EcmaScriptRules(Rules):
             return None
         return _member_of_whole(self.semantics, whole, name)
 
+    def is_exposed(self, entity: Entity) -> bool:
+        if entity.is_member and entity.parent and not entity.parent.has(OBJECT_LITERAL):
+            return entity.has(Trait.VIRTUAL | Trait.STATIC | Trait.CONSTRUCTOR) and not entity.name.startswith("#")
+        return super().is_exposed(entity) or _is_exported_by_name(entity)
+
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
         if by_star and entity.name == DEFAULT:
             return False
@@ -389,3 +394,10 @@ _TYPESCRIPT = Dialect(
 )
 DIALECTS = {"typescript": _TYPESCRIPT, "tsx": _TYPESCRIPT, "javascript": replace_fields(_TYPESCRIPT, dynamic=True)}
 RULES = dict.fromkeys(DIALECTS, EcmaScriptRules)
+
+
+def _is_exported_by_name(entity: Entity) -> bool:
+    """As by `export { name as other }` or `module.exports = { name }`."""
+    file = entity.file
+    exports = (d for d in file.syntax.definitions if d.traits & Trait.EXPORTED)
+    return any(isinstance(d.value, int) and file.uses[d.value].name == entity.name for d in exports)

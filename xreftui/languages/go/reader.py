@@ -70,7 +70,7 @@ class GoReader(ExpressionReader):
         path = self.text(literal)[1:-1]
         name = assumed_name(path)
         skip = self.text(literal).rfind(name) if path.isascii() else 0
-        package = self.member(terms.ModuleNamed(path, 0), literal, Want.TYPE, link=Link.SCOPE, spelling=name, skip=skip)
+        package = self.member(self.module_named(path), literal, Want.TYPE, link=Link.SCOPE, spelling=name, skip=skip)
         self.uses[package].is_spelled = False
         self.import_names.add(self.text(alias) if alias else name)
         if alias and alias.type == "package_identifier":

@@ -53,6 +53,11 @@ class GoRules(Rules):
     def package_of(self, file: File, scope: int) -> str | None:
         return None if scope or file.is_prelude else self._packages.of_file(file)
 
+    def is_exposed(self, entity: Entity) -> bool:
+        """No other module can import a program, or a package below a folder `internal`."""
+        file = entity.file
+        return entity.name[:1].isupper() and file.scopes[0].package != "main" and "/internal/" not in f"/{file.path}"
+
     def may_be_in_package(self, path: str, package: str) -> bool:
         return path.rpartition("/")[0] == package.rpartition(":")[0]
 

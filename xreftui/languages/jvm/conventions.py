@@ -23,6 +23,7 @@ _JAVA = Conventions(
     "|Data|Value|Getter|Setter|With|(?:Super)?Builder",
     read_unasked="serialVersionUID|serialPersistentFields|CREATOR",
     bound_by_name=r"\b(?:native|external)\b.*\(",
+    computed_look_up=r"""(?P<own>(?<!\.)getClass\(\))?\.get(?:Declared)?Methods?\((?!"\w+"[,)])(?:"(?P<start>\w+))?""",
     reflection=r"\bget(?:Declared)?(?:Method|Field)\b|forName|MethodSource|\.valueOf\(|Updater|MethodHandles",
 )
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from xreftui.languages.jvm.common import ARRAY, COMPONENT, PACKAGE_PRIVATE, PROTECTED
+from xreftui.languages.jvm.common import ARRAY, COMPONENT, INTERNAL, PACKAGE_PRIVATE, PROTECTED
 from xreftui.languages.jvm.interop import header_of, is_multiplatform
 from xreftui.languages.jvm.types import BOXES, array_element, common_supertype, primitive
 from xreftui.model.reference import Kind
@@ -92,6 +92,9 @@ class PlatformRules(Rules):
             for other in entity.file.named(entity.name)
             if other.has(COMPONENT) and _record(other) is _record(entity)
         ]
+
+    def is_exposed(self, entity: Entity) -> bool:
+        return not entity.has(Trait.PRIVATE | PACKAGE_PRIVATE | INTERNAL)
 
     def only_exports(self, file: File, use: int) -> bool:
         return file.uses[use].is_import or file.uses[use].kind is Kind.COMMENT

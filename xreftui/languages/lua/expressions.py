@@ -190,7 +190,7 @@ class ExpressionReader(Reader, ABC):
         if content is None:
             return None
         spelling = self.text(content)
-        module, last = terms.ModuleNamed(spelling, 0), re.split("[./]", spelling)[-1]
+        module, last = self.module_named(spelling), re.split("[./]", spelling)[-1]
         skip = max(content.end_byte - content.start_byte - len(last.encode(errors="replace")), 0)
         self.mark_import(self.member(module, content, Want.TYPE, link=Link.SCOPE, spelling=last, skip=skip))
         return Special("require", (module,))

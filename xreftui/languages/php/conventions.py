@@ -17,6 +17,7 @@ CONVENTIONS = {
         exits="return|goto|throw|exit|die",
         called_unasked=r"__\w+",
         plain_annotations="Override|ReturnTypeWillChange|Pure|Deprecated",
+        computed_look_up=r"""(?:(?P<own>\$this)|\w)->(?:\$\w+|\{(?:["'](?P<start>\w+))?[^}\n]*\})\(""",
         labels=True,
         reflection=r"call_user_func|_exists\(|compact\(|\[\$this,|::class,|array_map|usort|Reflection|->\$|->\{",
     )

@@ -14,6 +14,7 @@ from xreftui.syntax.terms import Builtin, Either, New, Special, Term, TypeOf, in
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 NAMES = ("name", "qualified_name", "relative_name")
+_INCLUDED = re.compile(r"""\(?(?:(?:__DIR__|dirname\(__FILE__\))\s*\.\s*["']/|["'](?!/))([^"'$]+)["']\)?""")
 _FILLING_FUNCTIONS = ("array_push", "array_unshift", "array_splice")
 _CALLBACKS = {  # the position of the callback that each takes
     **dict.fromkeys(("array_map", "call_user_func", "call_user_func_array", "function_exists", "ob_start"), 0),
@@ -333,6 +334,14 @@ class ExpressionReader(NameReader):
         for target in children(node):
             self.update(self.read(target))
         return None
+
+    def on_require_expression(self, node: Node) -> Term:
+        """The path is known if it is a plain string, or one that is added to the folder of this file."""
+        if path := _INCLUDED.fullmatch(self.text(nth(node, 0))):
+            self.module_named("./" + path[1].removeprefix("./"))
+        return self.read_children(node)
+
+    on_require_once_expression = on_include_expression = on_include_once_expression = on_require_expression
 
     def _ignore(self, node: Node) -> Term:
         return None

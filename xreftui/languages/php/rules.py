@@ -1,5 +1,6 @@
 """What PHP does in its own way."""
 
+import posixpath
 from collections.abc import Sequence
 
 from xreftui.languages.php import lookup
@@ -20,6 +21,7 @@ from xreftui.semantics.values import (
     UNKNOWN,
     Instance,
     Intersection,
+    Module,
     Outside,
     Package,
     Product,
@@ -43,7 +45,14 @@ class PhpRules(Rules):
     # Names
 
     def module(self, file: File, term: terms.ModuleNamed) -> Value:
-        return Package(term.spelling)
+        """A namespace, or a file that is included."""
+        if not term.spelling.startswith("./"):
+            return Package(term.spelling)
+        included = self.program.file(posixpath.normpath(posixpath.join(file.folder, term.spelling)))
+        return Module(included.entity(0)) if included else Unknown("which folders are on the include path")
+
+    def is_exposed(self, entity: Entity) -> bool:
+        return not entity.is_member or entity.has(Trait.VIRTUAL) or entity.has(CONSTANT)
 
     def resolve(self, file: File, use: int) -> Resolution | None:
         record, semantics = file.uses[use], self.semantics

@@ -3,7 +3,6 @@
 from tree_sitter import Node
 
 from xreftui.languages.python.expressions import ExpressionReader
-from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, fields, nth, required
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Link, Want
@@ -23,7 +22,7 @@ class ImportReader(ExpressionReader):
         dots = child_of_type(source, "import_prefix")
         dotted = child_of_type(source, "dotted_name") if dots else source
         self._module_path(self.text(dots) if dots else "", dotted)
-        module = terms.ModuleNamed("".join(self.text(source).replace("\\", "").split()), self.scope)
+        module = self.module_named("".join(self.text(source).replace("\\", "").split()))
         for imported in fields(node, "name"):
             alias = field(imported, "alias")
             name = nth(required(imported, "name") if alias else imported, 0)
@@ -39,7 +38,7 @@ class ImportReader(ExpressionReader):
         """A use for each part, whose receiver is the module that the path names up to there."""
         names, uses = children(dotted), []
         for count, name in enumerate(names, 1):
-            module = terms.ModuleNamed(dots + ".".join(map(self.text, names[:count])), self.scope)
+            module = self.module_named(dots + ".".join(map(self.text, names[:count])))
             uses.append(self.member(module, name, Want.TYPE, link=Link.SCOPE))
             self.mark_import(uses[-1])
         return uses

@@ -83,6 +83,10 @@ class PythonRules(Rules):
         stem = posixpath.splitext(file.path)[0].removesuffix("/__init__")
         return [posixpath.basename(stem)]
 
+    def is_exposed(self, entity: Entity) -> bool:
+        is_private = entity.name.startswith("_") and not entity.name.endswith("__")
+        return entity.has(Trait.EXPORTED) or not is_private
+
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
         if entity.sort is Sort.IMPORT and self._is_from_own_module(entity):
             return False

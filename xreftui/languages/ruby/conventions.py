@@ -20,6 +20,8 @@ CONVENTIONS = {
         exits="return|raise|throw",
         called_unasked=_HOOKS,
         plain_annotations=".*",  # the reader notes other things there
+        computed_look_up=r"""(?:\.|(?P<own>\s))(?:public_)?send[( ](?!:\w)(?::?"(?P<start>\w+))?""",
+        computed_import=r"""\b(?:require|require_relative|load)[( ](?!["'][^"'#]*["'])""",
         runs_at_import=True,
         script_guard=r"if (?:__FILE__|\$0|\$PROGRAM_NAME) ==",
         build_scripts=r".*\.gemspec",

@@ -351,7 +351,7 @@ class RubyReader(CallReader):
         if path.type == "string" and [part.type for part in children(path)] == ["string_content"]:
             content = nth(path, 0)
             spelling = self.text(content).removesuffix(".rb")
-            module = terms.ModuleNamed(f"./{spelling}" if word == "require_relative" else spelling, 0)
+            module = self.module_named(f"./{spelling}" if word == "require_relative" else spelling)
             folder, slash, stem = spelling.rpartition("/")
             skip = len((folder + slash).encode(errors="replace"))
             self.mark_import(self.member(module, content, Want.TYPE, link=Link.SCOPE, spelling=stem, skip=skip))

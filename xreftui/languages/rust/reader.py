@@ -273,7 +273,7 @@ class RustReader(MacroReader):
         if body is None:
             attribute = self._attribute(node, "path")
             path = child_of_type(field(attribute, "value"), "string_content") if attribute else None
-            module.value = ModuleNamed(f"path {self.text(path)}" if path else f"mod {module.name}", self.scope)
+            module.value = self.module_named(f"path {self.text(path)}" if path else f"mod {module.name}")
             return None
         with self.inside(at):
             self.read(body)

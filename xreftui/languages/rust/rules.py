@@ -64,6 +64,11 @@ class RustRules(Rules):
     def module(self, file: File, term: terms.ModuleNamed) -> Value:
         return self._modules.find(file, term)
 
+    def is_exposed(self, entity: Entity) -> bool:
+        """A `pub use` may show an item of a private module, so modules do not count. A program shows nothing."""
+        package = self._modules.cargo.package_around(entity.file.folder)
+        return entity.has(Trait.EXPORTED) and (package is None or package.library in self.program.paths)
+
     def names_of_module(self, file: File) -> Sequence[str]:
         return self._modules.path_names(file.entity(0))[-1:] or [name_of_file(file)]
 

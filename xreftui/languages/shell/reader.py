@@ -11,7 +11,6 @@ from tree_sitter import Node
 
 from xreftui.languages.shell.paths import ANYTHING, expanded
 from xreftui.model.reference import decode
-from xreftui.syntax import terms
 from xreftui.syntax.reader import Reader, children, field, fields, nth, required
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
@@ -122,7 +121,7 @@ class ShellReader(Reader):
 
     def _source(self, path: Node, command: Node) -> None:
         spelling = self._directive(command) or expanded(self.text(path), self._paths)
-        module = terms.ModuleNamed(spelling, 0)
+        module = self.module_named(spelling)
         self.scopes[0].stars += (module,)
         stem = spelling.rpartition("/")[2].partition(".")[0]
         if stem and ANYTHING not in stem:

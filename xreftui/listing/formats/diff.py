@@ -95,7 +95,8 @@ class Diff(Format):
         if removed := self._removed:
             first = next(filter(None, map(bytes.strip, removed)), b"")
             text = b"removed %d line%s: %s" % (len(removed), b"s" * (len(removed) > 1), first)
-            self.sink.add(Row(self._path, line, text.rstrip(b": "), self._header.function, detail=_REMOVED))
+            detail = _REMOVED._replace(old_text=b"\n".join(removed))
+            self.sink.add(Row(self._path, line, text.rstrip(b": "), self._header.function, detail=detail))
         self._removed = []
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from xreftui.languages.jvm.common import COMPANION, COMPONENT, MULTIPLATFORM, OBJECT, PATH, PROTECTED
+from xreftui.languages.jvm.common import COMPANION, COMPONENT, INTERNAL, MULTIPLATFORM, OBJECT, PATH, PROTECTED
 from xreftui.languages.jvm.kotlin.expressions import PLAIN_TYPE_ARGUMENTS, TYPES, UNIT, after
 from xreftui.languages.jvm.kotlin.statements import StatementReader
 from xreftui.model.reference import Kind, decode
@@ -30,6 +30,7 @@ _FACADE = re.compile(rb'@file:\s*JvmName\("(\w+)"\)')
 _MODIFIERS = {
     "private": Trait.PRIVATE,
     "protected": PROTECTED,
+    "internal": INTERNAL,
     "abstract": Trait.DECLARATION | Trait.VIRTUAL,
     "open": Trait.VIRTUAL,
     "sealed": Trait.VIRTUAL,

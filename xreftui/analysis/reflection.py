@@ -1,0 +1,66 @@
+"""The places that may look a definition up by a string, or load a module by one."""
+
+import re
+from collections.abc import Iterator
+
+from xreftui.languages.table import conventions_of
+from xreftui.model.test_paths import is_test
+from xreftui.semantics.classes import ancestry, class_of
+from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.memo import query
+from xreftui.semantics.overrides import class_of_member
+from xreftui.semantics.values import Instance
+
+Line = tuple[File, int]
+
+
+def quoting(semantics: Semantics, entity: Entity) -> Iterator[Line]:
+    """A string that is exactly its name may be looked up, where the file uses reflection."""
+    program, reflection = semantics.program, conventions_of(entity.file.path).reflection
+    if not (reflection and entity.name.isidentifier()) or entity.is_local:
+        return
+    quoted = rf"""["'.:#]{entity.name}["']"""
+    for file in program.files_among(program.having(entity.name), entity.file.dialect.family):
+        if _matches(semantics, file, reflection):
+            named = {file.uses[at].line for at in file.syntax.using(entity.name)}
+            yield from ((file, line) for line, _ in _matches(semantics, file, quoted) if line not in named)
+
+
+def computing(semantics: Semantics, entity: Entity) -> Iterator[Line]:
+    """A computed name may be its own if it starts alike. With no fixed start, only in a file that knows its owner."""
+    program, file, look_up = semantics.program, entity.file, conventions_of(entity.file.path).computed_look_up
+    if not (look_up and entity.is_function and entity.name.isidentifier()) or entity.is_local:
+        return
+    cls = class_of_member(semantics, entity)
+    owners = [class_of(ancestor) for ancestor in ancestry(semantics, Instance(cls))] if cls else []
+    words = [cls.name] if cls else semantics.rules(file).names_of_module(file)
+    near = {file.path, *(owner.file.path for owner in owners if owner and not owner.file.is_prelude)}
+    near.update(path for word in words if word for path in program.having(word))
+    starts = (entity.name[: end.end()] for end in re.finditer(r"[^\W_]_+|[a-z](?=[A-Z])", entity.name))
+    paths = near.union(*map(program.having, starts))
+    for other in program.files_among(sorted(paths), file.dialect.family):
+        for line, site in _matches(semantics, other, look_up):
+            start, is_of_own_class = site["start"], bool(site["own"])
+            if is_of_own_class and not any(owner and owner.file is other for owner in owners):
+                continue
+            if entity.name.startswith(start) if start else other.path in near:
+                yield other, line
+
+
+def loading(semantics: Semantics, file: File, *, is_imported: bool) -> Iterator[Line]:
+    """A file may be loaded where its name stands. One that nothing imports may be loaded anywhere."""
+    program, loader = semantics.program, conventions_of(file.path).computed_import
+    if not loader:
+        return
+    naming = (path for word in semantics.rules(file).names_of_module(file) for path in program.having(word))
+    paths = naming if is_imported or is_test(file.path) else sorted(program.paths)
+    for other in program.files_among(paths, file.dialect.family):
+        yield from ((other, line) for line, _ in _matches(semantics, other, loader))
+
+
+@query(in_cycle=[])
+def _matches(semantics: Semantics, file: File, pattern: str) -> list[tuple[int, re.Match[str]]]:
+    """Each with its line."""
+    text = semantics.program.catalog.text(file.path).decode(errors="replace")
+    return [(text.count("\n", 0, match.start()) + 1, match) for match in re.finditer(pattern, text)]
