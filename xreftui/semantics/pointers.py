@@ -11,7 +11,7 @@ from xreftui.semantics.program import Role
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.signatures import declared_type
 from xreftui.semantics.symbols import definitions_of
-from xreftui.syntax.tree import NOWHERE, Flow, Link, Sort, Trait
+from xreftui.syntax.tree import NOWHERE, Flow, Link, Sort, Trait, Use
 
 
 class Pointer(NamedTuple):
@@ -116,13 +116,18 @@ def calls_through(semantics: Semantics, pointer: Pointer) -> list[tuple[File, in
     key, paths = ("through", pointer), files_with(semantics, pointer, Role.CALLED)
     if key not in semantics.searches:
         is_bare = _has_bare_uses(semantics, pointer)
-        uses = ((f, at) for f, at in _uses(semantics, pointer, paths) if is_bare or f.uses[at].link is not Link.NONE)
+        uses = ((f, at) for f, at in _uses(semantics, pointer, paths) if is_bare or _may_be_member(f.uses[at]))
         called = ((file, at) for file, at in uses if is_invoked(semantics, file, at))
         semantics.searches[key] = [
             (file, at) for file, at in called if _means(semantics, file, at, pointer) is not None
         ]
     found: list[tuple[File, int]] = semantics.searches[key]
     return found
+
+
+def _may_be_member(use: Use) -> bool:
+    """A macro may be given the bare name of one."""
+    return use.link is not Link.NONE or use.flow is Flow.PASSED
 
 
 def is_called(file: File, at: int) -> bool:
