@@ -80,6 +80,7 @@ def test_a_qualifier_narrows_what_is_defined_and_keeps_the_uses(shapes):
     assert ask(shapes, "other::Shape::draw", "declarations") == []
     assert ask(shapes, "Deck::draw", "overrides") == ["card.h:3 override"]
     assert ask(shapes, "Hand::draw", "related") == [
+        "card.h:1 declaration",
         "card.h:3 declaration",
         "circle.cpp:3 call",
         "notes.txt:1 None",

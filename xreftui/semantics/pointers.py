@@ -143,8 +143,11 @@ def files_with(semantics: Semantics, pointer: Pointer, role: Role) -> list[str]:
     """Those that may store into it, or call through it."""
     if pointer.entities and all(entity.is_local for entity in pointer.entities):
         return [pointer.entities[0].file.path]
-    is_bare = any(not e.is_member or semantics.rules(e.file).has_bare_uses(e) for e in pointer.entities)
-    return semantics.program.having(pointer.word, Role.ANY if is_bare else role)
+    return semantics.program.having(pointer.word, Role.ANY if _has_bare_uses(semantics, pointer) else role)
+
+
+def _has_bare_uses(semantics: Semantics, pointer: Pointer) -> bool:
+    return any(not e.is_member or semantics.rules(e.file).has_bare_uses(e) for e in pointer.entities)
 
 
 def _uses(semantics: Semantics, pointer: Pointer, paths: list[str]) -> Iterator[tuple[File, int]]:
