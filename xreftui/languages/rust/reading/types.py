@@ -170,7 +170,10 @@ class TypeReader(Reader):
         """Those of the item whose body the reader is in, with its `where` clause."""
         for written in children(field(item, "type_parameters")):
             if written.type in ("type_parameter", "const_parameter"):
-                parameter = self.definitions[self.type_parameter(required(written, "name"))]
+                name = required(written, "name")
+                if (at := self.bound(self.text(name))) is not None:  # the same one, under another `cfg`
+                    self.use(name, Want.TYPE)
+                parameter = self.definitions[self.type_parameter(name) if at is None else at]
                 parameter.bases = tuple(self.read_bounds(field(written, "bounds")))
                 parameter.value = self.read_type(field(written, "default_type"))
                 if written.type == "const_parameter":
