@@ -1,4 +1,4 @@
-"""Stand-ins for OpenGrok and Zoekt on loopback, with the habits that docs/remote.md describes.
+"""Stand-ins for OpenGrok and Zoekt on loopback, with the habits by which the real ones cut or alter answers.
 
 `python -m tests.analysis.remote.stand_ins old|new|zoekt FOLDER [LATENCY]` serves a folder as one project.
 """

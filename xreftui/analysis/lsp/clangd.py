@@ -21,12 +21,12 @@ from xreftui.model.reference import Kind
 from xreftui.runtime.printable import plural
 
 _FLAGS = (
-    "--limit-references=0",
-    "--limit-results=0",
+    "--limit-references=0",  # by default it stops at 1,000
+    "--limit-results=0",  # and at 100 symbols
     "--background-index",
     "--background-index-priority=normal",  # by default it gets no time on a busy machine, and someone is waiting
     "--pch-storage=memory",  # a killed server would leave its files behind
-    "--log=error",
+    "--log=error",  # its last complaint is quoted if it exits
 )
 _UNKNOWN_FLAG = re.compile(r"Unknown command line argument '([^']+)'")
 
