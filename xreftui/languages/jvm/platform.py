@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from xreftui.languages.jvm.common import ARRAY, COMPONENT, INTERNAL, PACKAGE_PRIVATE, PROTECTED
 from xreftui.languages.jvm.interop import header_of, is_multiplatform
-from xreftui.languages.jvm.types import BOXES, array_element, common_supertype, primitive
+from xreftui.languages.jvm.types import BOXES, array_element, common_supertype, is_type_parameter, primitive
 from xreftui.model.reference import Kind
-from xreftui.semantics.classes import as_ancestor, class_of, descends, unseen_ancestors
+from xreftui.semantics.classes import as_ancestor, bases, class_of, descends, unseen_ancestors
 from xreftui.semantics.contracts import Rules, Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.inference import any_result, parameter_types, signature, single_abstract_method
@@ -24,6 +24,7 @@ from xreftui.semantics.values import (
     Foreign,
     Function,
     Instance,
+    Intersection,
     Outside,
     Package,
     Product,
@@ -173,7 +174,7 @@ class PlatformRules(Rules):
         if term.name == "type parameters":
             cls = class_of(self.semantics.type_of(file, term.operands[0]))
             return (
-                Product(tuple(Static(Instance(parameter)) for parameter in self.type_parameters(cls)))
+                Product(tuple(Static(self._erased_bound(parameter)) for parameter in self.type_parameters(cls)))
                 if cls
                 else UNKNOWN
             )
@@ -192,6 +193,12 @@ class PlatformRules(Rules):
             case "element":
                 return self.element(operand)
         return UNKNOWN
+
+    def _erased_bound(self, parameter: Entity) -> Value:
+        """It names no type parameter, in whose place a receiver's type argument would be put."""
+        bounds = (bound for bound in bases(self.semantics, parameter) if not is_type_parameter(bound))
+        erased = tuple(Instance(bound.cls) if isinstance(bound, Instance) else bound for bound in bounds)
+        return Intersection(erased) if len(erased) > 1 else erased[0] if erased else self.instance("Object")
 
     def expected_signature(self, file: File, expected: Term) -> Function | None:
         return signature(self.semantics, file, self.semantics.type_of(file, expected))
