@@ -137,7 +137,7 @@ DOUBTFUL = {
     "may be a template": {"a.py": "class A:\n    ^ = 1\n    def f(self): return '{0.¿}'.format(self)\n"},
     "may be filled from the locals": {"a.py": "def f(^): return '%(¿)s' % locals()\n"},
     "a test may expect": {"a.py": "class ^: pass\n", "test_a.py": "import a\nassert repr(a.@).endswith('¿>')\n"},
-    "whose examples are run": {
+    "may be run as a test": {
         "a.py": "def ^(): pass\n",
         "README.md": "It can grow.\n>>> ¿()\n",
         "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.md\n",

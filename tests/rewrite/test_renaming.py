@@ -51,6 +51,19 @@ RIGHT = {
         "a.c": '#include "a.h"\nint n = @;\n',
     },
     "a macro of one build": {"a.c": "#ifdef WIN\n#define ^ 1\n#endif\n#ifdef WIN\nint n = @;\n#endif\n"},
+    "an example in a document that is tested": {
+        "Cargo.toml": '[package]\nname = "a"\nedition = "2021"\n',
+        "README.md": "They grow.\n```rust\na::@();\n```\n",
+        "src/lib.rs": '#![doc = include_str!("../README.md")]\npub fn ^() {}\n',
+    },
+    "a function that a decorator only wraps": {
+        "a.py": "from functools import wraps\ndef logged(f):\n    return wraps(f)(lambda: f())\n@logged\n"
+        "def ^(): pass\n"
+    },
+    "the title of a test": {
+        "a.ts": "export class A { ^() {} }",
+        "a.test.ts": "import { A } from './a'\ndescribe('grow', () => { jest.spyOn(console, 'log'); new A().@() })",
+    },
     "a macro": {"a.c": "#define ^(n) (n + 1)\n#ifdef @\nint f(void) { return @(1); }\n#endif\n#undef @\n"},
     "a static import": {
         "p/S.java": "package p; public class S { public static void ^() {} }",

@@ -46,8 +46,10 @@ class Conventions(NamedTuple):
     labels: bool = False  # an argument may name its parameter
     shorthand: str = ""  # a format for the long form of one word that is both a `{key}` and a `{value}`
     reflection: str = ""  # where a file has this, a string that is exactly a name may be looked up
+    before_plain_string: str = ""  # what may stand before a string that names nothing, as a test's title does
     strings_name_members: bool = False  # any string that is exactly a member's name may stand for the member
     reads_members: str = ""  # the annotations, on a type or on a field, by which a library goes by the fields' names
+    mere_wrapper: str = ""  # matches the text of a decorator that only wraps a function
     read_unasked: str = ""  # the names of the variables, fields and macros that the language or its tools look for
     bound_by_name: str = ""  # on a definition's line, this says that another program goes by its name
     tests_document: str = ""  # code or a setting that has the examples in the document `{name}` run as tests

@@ -201,8 +201,8 @@ class Rules:
         """The definitions whose names have to hold that of `entity`, each with the number of bytes before it."""
         return ()
 
-    def examples(self, file: File) -> Examples | None:
-        """The code in a file's documentation that a test runner runs."""
+    def examples(self, path: str) -> Examples | None:
+        """The code that a test runner finds in the comments of a source file, or in a document."""
         return None
 
     def may_use_member(self, base: Value, name: str) -> bool:

@@ -30,7 +30,7 @@ def why_name_is_fixed(context: Context, entity: Entity) -> str:
         return _why_parameter_is_fixed(context, entity)
     if (entity.is_constructor and entity.parent and entity.name == entity.parent.name) or entity.name.startswith("~"):
         return ""
-    if entity.is_function and (annotation := registering_annotation(entity)):
+    if entity.is_function and (annotation := _naming_annotation(context, entity)):
         return f"`{annotation}` may register it by this name"
     if cause := _why_read_by_library(entity) or _why_bound_by_name(context, entity):
         return cause
@@ -38,6 +38,21 @@ def why_name_is_fixed(context: Context, entity: Entity) -> str:
     if entity.is_member and (entity.is_data or entity.sort is Sort.ALIAS):
         cause = why_overriding_outside(semantics, entity)
     return cause or _why_name_may_be_built(context, entity)
+
+
+def _naming_annotation(context: Context, function: Entity) -> str:
+    """One that may go by the names of a function and its parameters. A mere wrapper in the checkout does not."""
+    annotation, wrapper = registering_annotation(function), conventions_of(function.file.path).mere_wrapper
+    if not (annotation and wrapper and len(function.definition.annotations) == 1):
+        return annotation
+    decorators = context.program.definitions(annotation, function.file.dialect.family)
+    texts = [_text_of(context, decorator) for decorator in decorators]
+    return "" if texts and all(re.match(wrapper.encode(), text, re.DOTALL) for text in texts) else annotation
+
+
+def _text_of(context: Context, entity: Entity) -> bytes:
+    lines = range(entity.definition.first_line, entity.definition.last_line + 1)
+    return b"\n".join(map(context.source(entity.file.path).text_at, lines))
 
 
 def _why_read_by_library(member: Entity) -> str:
@@ -70,7 +85,9 @@ def _why_parameter_is_fixed(context: Context, parameter: Entity) -> str:
         function and function.name and conventions_of(parameter.file.path).labels and parameter.file.dialect.dynamic
     ):
         return ""
-    if annotation := registering_annotation(function):
+    if parameter not in function.parameters:  # it takes the object
+        return ""
+    if annotation := _naming_annotation(context, function):
         return f"`{annotation}` may pass it by this name"
     is_language_hook = re.fullmatch(conventions_of(parameter.file.path).called_unasked, function.name)
     cause = "" if is_language_hook else why_called_unnamed(context.resolver, function)

@@ -24,6 +24,7 @@ def linked_namesakes(semantics: Semantics, entity: Entity, name: str) -> list[En
 
 
 def is_only_declared(semantics: Semantics, entity: Entity) -> bool:
-    """Whether it declares a function or a variable that is defined outside the checkout."""
+    """Whether it declares a function, a variable or a struct that is defined outside the checkout."""
     is_global = entity.sort in (Sort.FUNCTION, Sort.VARIABLE) and not (entity.is_member or entity.has(Trait.METHOD))
+    is_global = is_global or (entity.sort is Sort.TYPE and conventions_of(entity.file.path).links_by_name)
     return is_global and bool(entity.name) and all(part.has(Trait.DECLARATION) for part in symbol_of(semantics, entity))

@@ -178,6 +178,7 @@ class Renaming:
                 yield f"`{new}` would collide with {self._describe(rival)}"
 
     def _of_trial(self, new: str, changes: Changes, is_whole: bool) -> list[str]:
+        is_whole = is_whole and all(o.certainty is Certainty.CERTAIN for some in changes.values() for o in some)
         trial = Trial(self._context, self._family, (self._word, new), changes, self.moves(new))
         for path, line in trial.broken_files():
             return [f"{path}:{line} would no longer parse"]

@@ -12,11 +12,14 @@ from xreftui.languages.table import KnownLanguages, conventions_of
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Kind
 from xreftui.model.test_paths import is_test
+from xreftui.semantics.entities import Entity
 from xreftui.source.source import Mention, Source
 from xreftui.syntax.tree import Sort, Trait
 
+IN_TESTED_DOCUMENT = "it is in a document whose examples are run"
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%")
 _FIELD_OF_ARGUMENT = re.compile(rb"\{[\w.]*\.\Z")  # as in `{0.size}`
+_OPENING = rb"""\s*["'`][^"'`]*\Z"""  # of a string, up to the name
 _LOCALS = re.compile(rb"\b(?:locals|globals|vars)\(\)")
 _ASSERTION = re.compile(rb"""^[^"'`]*(?:assert|expect|match=)""", re.IGNORECASE)
 
@@ -42,6 +45,8 @@ class TextJudge:
         is_whole_string = re.search(rb"""["'`:](?:[\w.$/]+[.:#/$])?\Z""", before) and re.match(rb"""["'`]""", after)
         if not (is_whole_string or re.search(rb"(?<![:\w]):\Z", before)):
             return self._why_text_depends(source, line, before)
+        if conventions.before_plain_string and re.search(conventions.before_plain_string.encode() + _OPENING, before):
+            return ""
         if not self._shared:
             is_labelled = conventions.labels and any(entity.sort is Sort.PARAMETER for entity in self._family)
             is_key = re.match(rb"""["']\s*[:\]]""", after) or re.search(rb"(?:setdefault|pop|get)\(.\Z", before)
@@ -65,7 +70,7 @@ class TextJudge:
     @cached_property
     def _prints_own_name(self) -> bool:
         """A type or a member of an enum may. If its file has the name in a string, that is the likelier source."""
-        sources = (self._context.source(e.file.path) for e in self._shared if e.sort in (Sort.TYPE, Sort.ENUMERATOR))
+        sources = (self._context.source(e.file.path) for e in self._shared if _knows_own_name(e))
         roles = {m.role for source in sources for on_line in source.mentions(self._word).values() for m in on_line}
         return bool(roles) and Kind.STRING not in roles
 
@@ -90,9 +95,7 @@ class TextJudge:
     def _without_grammar(self, source: Source, line: int, mention: Mention) -> Verdict:
         """Such a file counts as prose, unless its language can name the symbol, or it qualifies the name."""
         if is_prose(source.path):
-            return (
-                doubt("it is in a document whose examples are run") if self._is_tested_example(source, line) else PROSE
-            )
+            return doubt(IN_TESTED_DOCUMENT) if self._is_tested_example(source, line) else PROSE
         before = source.text_at(line)[: mention.column]
         can_name_it = any(self._context.can_name_unread(source.path, entity) for entity in self._shared)
         if (
@@ -117,6 +120,10 @@ class TextJudge:
             if qualifier and qualifier[1].decode() in names:
                 return True
         return False
+
+
+def _knows_own_name(entity: Entity) -> bool:
+    return entity.sort is Sort.TYPE or (entity.sort is Sort.ENUMERATOR and not entity.file.dialect.erases_types)
 
 
 def _is_in_template(before: bytes) -> bool:

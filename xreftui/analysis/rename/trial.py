@@ -86,7 +86,7 @@ class Trial:
             file = self._after.program.file(path)
             for entity in filter(self._is_renamed, file.named(self._new) if file else ()):
                 parts = symbol_of(self._after.resolver, entity)
-                yield from (part for part in parts if part.name == self._new and not self._is_edited(part))
+                yield from (part for part in parts if part.name == self._new and self._was_written_so(part))
 
     def lost_uses(self, *, is_whole: bool) -> Iterator[Fault]:
         """Unless the rename `is_whole`, a use may be left behind, or come to mean nothing, by the user's own choice."""
@@ -98,7 +98,7 @@ class Trial:
                 if is_left or not (match.is_certain or is_changed):
                     continue
                 meant = self._meaning_after(file, at)
-                other = next((entity for entity in meant.certain if not self._is_renamed(entity)), None)
+                other = next((entity for entity in meant.certain if not self._got_new_name(entity)), None)
                 is_kept = any(map(self._is_renamed, meant.entities))
                 was_alone = set(self._before.resolver.resolve(file, at).entities) <= self._family.keys()
                 if (other and (was_alone or not is_kept)) or (is_whole and match.is_certain and not is_kept):
@@ -130,10 +130,15 @@ class Trial:
                 return self._after.resolver.resolve(after, other)
         return Resolution()
 
-    def _is_edited(self, entity: Entity) -> bool:
-        edited = self._edited.get(entity.file.path)
-        is_spelled = entity.file is self._after.program.file(entity.file.path)  # and not made by a macro
-        return not is_spelled or (edited is not None and edited.has_changed(entity.definition.offset))
+    def _got_new_name(self, entity: Entity) -> bool:
+        """It is renamed, or a definition in doubt that the trial has changed as well."""
+        edited = None if entity.file.is_prelude else self._edited.get(entity.file.path)
+        is_changed = edited is not None and edited.has_changed(entity.definition.offset)
+        return self._is_renamed(entity) or (is_changed and entity.name.endswith(self._new))
+
+    def _was_written_so(self, entity: Entity) -> bool:
+        """Whether its file spelled that name before the rename too. Of one that a macro makes, that is not known."""
+        return entity.file is self._after.program.file(entity.file.path) and not self._got_new_name(entity)
 
     def _is_renamed(self, entity: Entity) -> bool:
         """Of a definition in the renamed code."""

@@ -13,7 +13,7 @@ from xreftui.analysis.rename.family import Family, member_names
 from xreftui.analysis.rename.fixed_names import why_name_is_fixed
 from xreftui.analysis.rename.linkage import is_linked, is_only_declared
 from xreftui.analysis.rename.occurrence import CERTAIN, NAMESAKE, Certainty, Occurrence, Verdict, doubt
-from xreftui.analysis.rename.text import TextJudge
+from xreftui.analysis.rename.text import IN_TESTED_DOCUMENT, TextJudge
 from xreftui.languages.table import KnownLanguages, conventions_of
 from xreftui.model.reference import Kind
 from xreftui.semantics.bindings import imported
@@ -61,7 +61,7 @@ class Judge:
                 kind = Kind.REFERENCE if here and mention.role in NOT_CODE else mention.kind
                 occurrences.append(Occurrence(line, mention.column, kind, *verdict))
         occurrences += self.in_longer_names.get(path, ())
-        return sorted(self._with_examples(file, occurrences) if file else occurrences, key=lambda o: o[:2])
+        return sorted(self._with_examples(source, occurrences), key=lambda o: o[:2])
 
     @cached_property
     def in_longer_names(self) -> dict[str, set[Occurrence]]:
@@ -73,19 +73,19 @@ class Judge:
                 by_path[other.file.path].add(Occurrence(line, column, Kind.REFERENCE, Certainty.CERTAIN))
         return by_path
 
-    def _with_examples(self, file: File, occurrences: list[Occurrence]) -> list[Occurrence]:
+    def _with_examples(self, source: Source, occurrences: list[Occurrence]) -> list[Occurrence]:
         """What documentation has as code that is run as a test is judged as code."""
-        in_text = {occurrence.line for occurrence in occurrences if occurrence.kind in NOT_CODE}
-        is_shared = file.dialect.family in self._families and not all(map(is_private_to_function, self._family))
-        examples = (
-            self._semantics.rules(file).examples(file) if in_text and is_shared and self._reads_examples else None
-        )
+        home = next((entity.file for entity in self._family if not is_private_to_function(entity)), None)
+        if home is None or not self._reads_examples:
+            return occurrences
+        is_source = KnownLanguages().family_of(source.path) == home.dialect.family
+        in_text = {o.line for o in occurrences if o.kind in NOT_CODE and (is_source or o.cause == IN_TESTED_DOCUMENT)}
+        examples = self._semantics.rules(home).examples(source.path) if in_text else None
         if examples is None or in_text.isdisjoint(examples.lines):
             return occurrences
         context = Context(Overlay(self._context.catalog, {examples.path: examples.text}), self._context.inquiry)
         judge = Judge(context, same_family_in(context, self._family), self._word, reads_examples=False)
-        as_code = judge.occurrences(examples.path)
-        return with_examples(occurrences, self._context.source(file.path), examples, as_code, file.dialect)
+        return with_examples(occurrences, source, examples, judge.occurrences(examples.path), home.dialect)
 
     def _records(self, file: File) -> dict[tuple[int, int], list[_Record]]:
         records = defaultdict(list)
@@ -193,7 +193,7 @@ class Judge:
             return None
         if other := next((entity for entity in resolution.entities if entity not in self._family), None):
             return (
-                doubt(f"it means `{other.qualified}` too")
+                doubt(f"it means the `{other.qualified}` of {other.file.path} too")
                 if other in resolution.certain
                 else _not_known(resolution.because or "which of several it means")
             )

@@ -27,6 +27,8 @@ _TYPESCRIPT = Conventions(
     bound_by_name=r"^\s*declare\s+(?:const|let|var|function|class)\b",
     shorthand="{key}: {value}",
     reflection=r"""spyOn|\bmock|Reflect\.|\w\[["'`]""",
+    before_plain_string=r"\b(?:from|import|(?:require|import|describe|it|test|suite|mock)(?:\.\w+)?\("
+    r"|typeof \S+ [!=]==?)",
     strings_name_members=True,
 )
 

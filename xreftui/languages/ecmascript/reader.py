@@ -113,6 +113,9 @@ class TypeScriptReader(StatementReader):
     is_typed = True
     disguises: ClassVar = {
         rb"[<,/]\s*((?:in out|in|out) )(?=[A-Z]\w*(?: extends | =|[,>]))": b" ",  # variance
+        # It would take a generic call signature for the type arguments of the result on the line above.
+        rb"\): [^\n/]*[\w>\]](?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)*\n[ \t]*([ \t])"
+        rb"(?=<[A-Z]\w*(?: extends |,| =|>\())": b";",
         rb"export (type) \*": b" ",
         rb"(!)(?<=[\w)\]]!)(?=[.(\[])": b" ",  # it would take `a + b!.c` for `(a + b)!.c`
     }

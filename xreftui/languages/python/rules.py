@@ -110,8 +110,8 @@ class PythonRules(Rules):
 
     # Renaming
 
-    def examples(self, file: File) -> Examples | None:
-        return doctests(file.path, self.program.catalog.text(file.path))
+    def examples(self, path: str) -> Examples | None:
+        return doctests(path, self.program.catalog.text(path), is_document=self.program.file(path) is None)
 
     def may_use_member(self, base: Value, name: str) -> bool:
         return may_use_member(base, name)

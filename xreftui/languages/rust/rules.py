@@ -83,8 +83,9 @@ class RustRules(Rules):
     def files_named_after(self, entity: Entity) -> Sequence[str]:
         return self._modules.files_named_after(entity) if entity.sort is Sort.NAMESPACE else ()
 
-    def examples(self, file: File) -> Examples | None:
-        return doctests(self._modules.cargo.package_around(file.folder), self.program.catalog.text(file.path))
+    def examples(self, path: str) -> Examples | None:
+        package = self._modules.cargo.package_around(path.rpartition("/")[0])
+        return doctests(package, self.program.catalog.text(path), is_document=self.program.file(path) is None)
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         return twins_of(self._candidates, entity)
