@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from xreftui.languages.jvm.common import IMPLICIT_IT, MULTIPLATFORM
+from xreftui.languages.jvm.common import IMPLICIT_IT, MULTIPLATFORM, OBJECT
 from xreftui.languages.jvm.interop import accessor_of
 from xreftui.languages.jvm.kotlin.receivers import as_object, callee_of, receiver_of, receivers_at
 from xreftui.languages.jvm.platform import PlatformRules
@@ -223,7 +223,9 @@ class Lookup:
         if not kept:
             return candidates, Fit.NO
         if extended is None:
-            return candidates.keeping(kept), max(fits.values())
+            return replace(candidates.keeping(kept), value=self._invoked(kept[0]) or candidates.value), max(
+                fits.values()
+            )
         sure = [entity for entity in kept if fits[entity] is not Fit.MAYBE]
         kept = [entity for entity in kept if not any(self._has_nearer_receiver(rival, entity) for rival in sure)]
         chosen = candidates.keeping(kept).through(
@@ -232,6 +234,24 @@ class Lookup:
         if all(self._fit_receiver(entity, extended) is Fit.MAYBE for entity in kept):
             chosen = chosen.doubted(f"whether `{self._use.name}` extends `{name_of(extended) or 'its receiver'}`")
         return chosen, max(fits.values())
+
+    def _invoked(self, cls: Entity) -> Value | None:
+        """Where no constructor can be meant, a call of a class runs the `invoke` of its object or its companion."""
+        if cls.sort is not Sort.TYPE or self._use.arguments is None:
+            return None
+        single = as_object(self._semantics, Static(Instance(cls)))
+        if isinstance(single, Static) or not inherited(self._semantics, single, "invoke", Want.FUNCTION):
+            return None
+        own = constructors(self._semantics, cls)
+        reachable = (
+            made for made in own if self._rules.is_accessible(self._file, self._use, made) and self._is_within(made)
+        )
+        has_default = not (own or self._use.arguments or cls.has(OBJECT | Trait.INTERFACE))
+        return None if has_default or any(self._fit_arguments(made, None) for made in reachable) else single
+
+    def _is_within(self, member: Entity) -> bool:
+        """A private member is for the body of its class alone."""
+        return not member.has(Trait.PRIVATE) or member.parent in self._file.owners_around(self._use.scope)
 
     def _unseen_candidates(self, candidates: Resolution, extended: Value | None) -> tuple[Resolution, Fit]:
         """An import from outside the checkout may not fit, and an unknown receiver may lack the name."""

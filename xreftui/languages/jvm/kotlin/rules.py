@@ -1,10 +1,10 @@
 """What Kotlin does in its own way. `lookup.py` finds the names in its expressions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from xreftui.languages.jvm.common import ARRAY, COMPANION, COMPONENT, IMPLICIT_IT
+from xreftui.languages.jvm.common import ARRAY, COMPANION, COMPONENT, IMPLICIT_IT, OBJECT
 from xreftui.languages.jvm.interop import accessor_names, header_of, is_multiplatform, is_property
 from xreftui.languages.jvm.kotlin.expressions import LABEL
 from xreftui.languages.jvm.kotlin.lookup import Lookup
@@ -124,6 +124,16 @@ class KotlinRules(PlatformRules):
 
     def other_names(self, entity: Entity) -> Sequence[str]:
         return accessor_names(entity.name) if self.is_mixed and is_property(entity) and not entity.is_local else ()
+
+    def constructions(self, cls: Entity, naming: Iterable[File]) -> Iterable[tuple[File, int]]:
+        """A call of an object's name, or of that of a companion's class, may run its `invoke`."""
+        named = cls.parent if cls.has(COMPANION) else cls
+        if named is None or not cls.has(OBJECT):
+            return ()
+        files = self.program.files_among(self.program.having(named.name), self.family)
+        return [
+            (file, at) for file in files for at in file.syntax.using(named.name) if file.uses[at].arguments is not None
+        ]
 
     # One symbol in several places
 
