@@ -172,6 +172,7 @@ void c(struct node *n) { WATCH(n->state); CLEAR(n->next); n->time.seconds = 0; }
         ("size_show", "pastes the name together at a.c:6"),
         ("pool", "makes the name `pool_count`"),
         ("lock", ""),
+        ("ADD", "makes the name `at_ADD`"),
     ],
 )
 def test_a_name_that_a_macro_pastes_cannot_be_changed(name, reason):
@@ -184,6 +185,13 @@ SHOWN(size);
 COUNTED(pool);
 COUNTED(lock);
 int a(void) { return pool_count + lock; }
+#ifdef JUMPS
+#define CASE(code) at_##code:
+#else
+#define CASE(code) case code:
+#endif
+enum code { ADD };
+void *b(int code) { switch (code) { CASE(ADD) return &&at_ADD; } }
 """
     resolver = resolver_of({"a.c": text})
     (entity,) = findings(resolver, Question((name,), Relation.DEFINITIONS))[1].targets

@@ -40,6 +40,14 @@ class Units:
             self.by_folder.setdefault(posixpath.dirname(path), []).append(path)
 
 
+def _is_undefined_first(entity: Entity) -> bool:
+    """An `#undef` before a macro puts an end to the one that a header has."""
+    if entity.sort is not Sort.MACRO:
+        return False
+    undefining = re.compile(rb"#[ \t]*undef[ \t]+%b\b" % re.escape(entity.name.encode("utf-8", "surrogateescape")))
+    return bool(undefining.search(lowered(entity.file).columns.text.data, 0, entity.definition.offset))
+
+
 class Linkage:
     def __init__(self, program: Program) -> None:
         self._program, self.includes = program, Includes(program)
@@ -99,8 +107,8 @@ class Linkage:
         return self._choose(file, reachable)
 
     def _stubs_beside(self, file: File, own: list[Entity], namesakes: list[Entity]) -> list[Entity]:
-        """What the file's headers put in the place of its own function in another configuration."""
-        if not any(entity.is_function for entity in own):
+        """What the file's headers put in the place of its own function or macro in another configuration."""
+        if not any(entity.is_code for entity in own) or _is_undefined_first(own[0]):
             return []
         others = (e for e in namesakes if e.file.path != file.path and e.is_code and not is_unit(e.file.path))
         stubs = (entity for entity in others if is_defined(entity) and not self.is_linked(entity))

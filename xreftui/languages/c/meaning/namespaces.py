@@ -126,6 +126,7 @@ class Namespaces:
         made = [entity for entity in usable(list(made), form) if entity.sort is not Sort.FIELD]
         own = usable([entity for entity in file.named(name) if has_row(entity) and entity.sort is not Sort.FIELD], form)
         own += [entity for entity in made if entity.file.path == file.path and entity not in own]
+        own = [entity for entity in own if form is Form.TAG or row_of(entity).sort is not Sort.TYPE]
         is_own_alone = own and all(entity.has(Trait.STATIC) or entity.is_type for entity in own)
         if is_own_alone and any(map(is_defined, own)):  # which spares a look at its namesakes in other units
             return one_symbol(filter(is_defined, own))

@@ -45,14 +45,6 @@ class Expansion(File):
     def holder(self, use: int) -> Entity | None:
         return self.caller or super().holder(use)
 
-    def token_at(self, offset: int) -> Token:
-        assert isinstance(self.syntax, _Expanded)
-        return self.syntax.tokens.get(offset, Token(""))
-
-    def pasted_from(self, origin: int) -> list[str]:
-        assert isinstance(self.syntax, _Expanded)
-        return [token.text for token in self.syntax.tokens.values() if token.is_pasted and origin in token.pieces]
-
 
 class _Expanded(Lowered):
     """Its offsets are those of the expansion's own text. Its lines and columns are the invoking file's."""

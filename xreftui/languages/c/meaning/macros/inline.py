@@ -9,7 +9,7 @@ from xreftui.languages.c.lowering.tokens import Tokens, is_name, spelled
 from xreftui.languages.c.lowering.types import QUALIFIERS, SCALAR_WORDS, TYPE_OF, Names
 from xreftui.languages.c.meaning.macros.expansion import Extent, Token
 from xreftui.languages.c.meaning.macros.invocations import invocation_at
-from xreftui.languages.c.meaning.macros.library import Library, tokens_in
+from xreftui.languages.c.meaning.macros.library import ANYWHERE, Library, tokens_in
 from xreftui.languages.c.meaning.written import is_cpp, lowered, use_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import File
@@ -101,11 +101,22 @@ class Inline:
         is_likely = use.link is not Link.MEMBER or use_of(file, use.target).name.isupper()
         return is_likely and Effect.CALLED in self.effect_on(file, at)
 
+    def pasted_from(self, file: File, at: int) -> list[str]:
+        """The names that a macro makes of an argument."""
+        use = use_of(file, at)
+        if Effect.CONSUMED not in self.effect_on(file, at):
+            return []
+        if (invocation := invocation_at(file, file.uses[use.target].offset, use.scope)) is None:
+            return []
+        name, *rest = tokens_in(file, invocation.start, invocation.end)
+        variants = self._library.expanded(file, [name._replace(origin=ANYWHERE), *rest], Extent.ARGUMENTS)
+        return [spelled(t.text) for variant in variants for t in variant if t.is_pasted and use.offset in t.pieces]
+
     def _effects_of(self, file: File, name: str, count: int) -> list[Effect]:
         """It is expanded once, with a placeholder for each argument, whose origin is its position."""
         count = min(count, _PLACEHOLDERS)
         arguments = [token for position in range(count) for token in (Token(f"${position}", position), Token(","))]
-        invocation = [Token(name, 1 << 30), Token("("), *arguments[:-1], Token(")")]
+        invocation = [Token(name, ANYWHERE), Token("("), *arguments[:-1], Token(")")]
         effects = [Effect.NONE] * count
         for variant in self._library.expanded(file, invocation, Extent.ARGUMENTS):
             tokens = _tokens_of(variant, has_templates=False)

@@ -14,6 +14,7 @@ from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.program import Program
 from xreftui.syntax.tree import Sort, Trait
 
+ANYWHERE = 1 << 30  # as the origin of an invocation: it has no place, so each macro that the file has may be in force
 _KEYWORDS = frozenset(
     (
         *("if", "while", "for", "switch", "return", "sizeof", "typeof", "__typeof__", "decltype", "void", "int"),
@@ -53,7 +54,8 @@ class Library:
         name = spelled(name)
         own = [entity for entity in file.named(name) if entity.sort is Sort.MACRO and has_row(entity)]
         if own:
-            macros: Sequence[Entity] = _in_force(own, offset)
+            in_headers = [macro for macro in self.macros(file, name) if macro not in own] if offset == ANYWHERE else []
+            macros: Sequence[Entity] = [*_in_force(own, offset), *in_headers]
         else:
             macros = self.macros(file, name) if is_called or name.isupper() else ()
             # Any short name is a macro somewhere. One that is invoked may come from a header that a flag leads to.

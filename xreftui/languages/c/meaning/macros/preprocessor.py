@@ -1,6 +1,6 @@
 """The parts of this package, as the look-ups use them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from xreftui.languages.c.meaning.linkage import Linkage
 from xreftui.languages.c.meaning.macros.expanded import Expansion
@@ -47,8 +47,8 @@ class Preprocessor:
         where = f"{entity.file.path}:{entity.definition.line}"
         if self.generated.names_of_body(entity) or (isinstance(entity.file, Expansion) and entity.has(Trait.UNSPELLED)):
             return f"the name is not written out at {where}, where it is defined"
-        if isinstance(entity.file, Expansion) and (made := self._also_named_after(entity)):
-            return f"a macro makes the name `{made}` of it at {where}"
+        for file, at, made in self._names_made_of(entity):
+            return f"a macro makes the name `{made}` of it at {file.path}:{file.uses[at].line}"
         uses = (
             (file, at)
             for file in self.expansions_using(entity, entity.name, is_thorough=True)
@@ -59,11 +59,17 @@ class Preprocessor:
                 return f"a macro pastes the name together at {file.path}:{file.uses[at].line}"
         return ""
 
-    def _also_named_after(self, entity: Entity) -> str:
-        """Another name that the same argument is pasted into, and that some file spells."""
-        assert isinstance(entity.file, Expansion)
-        origin = entity.file.token_at(entity.definition.offset).origin
-        return next((name for name in entity.file.pasted_from(origin) if self._semantics.program.having(name)), "")
+    def _names_made_of(self, entity: Entity) -> Iterator[tuple[File, int, str]]:
+        """The uses that a macro pastes into another name, which some file spells."""
+        program = self._semantics.program
+        paths = filter(self._may_name(entity), program.having(entity.name)) if has_row(entity) else [entity.file.path]
+        for file in program.files_among(paths, "c"):
+            for at in file.syntax.using(entity.name):
+                names = [
+                    name for name in self.inline.pasted_from(file, at) if name != entity.name and program.having(name)
+                ]
+                if names and entity in self._semantics.resolve(file, at).entities:
+                    yield file, at, names[0]
 
     def _may_name(self, target: Entity) -> Callable[[str], bool]:
         if target.has(Trait.METHOD) or target.is_member or not self._linkage.is_private(target):
