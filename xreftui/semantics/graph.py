@@ -157,8 +157,7 @@ class Graph:
                 sites.setdefault((file, at), None)
         for site in self._calls_typed_by_target(method):
             sites.setdefault(site, None)
-        if method.has(Trait.CONSTRUCTOR):
-            sites = dict.fromkeys(semantics.rules(cls.file).constructions(cls, files)) | sites
+        sites = dict.fromkeys(semantics.rules(cls.file).constructions(cls, files)) | sites
         declared = set(with_declarations(semantics, [method]))
         for (file, at), of_class in sites.items():
             use, called = file.uses[at], callees_of_use(semantics, file, at)
