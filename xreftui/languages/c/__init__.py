@@ -4,10 +4,3 @@
 those on demand, and parses only the declaration or expression that is asked about. `rules.py` and `meaning/` say what
 a name means.
 """
-
-from xreftui.languages.conventions import Conventions
-
-CONVENTIONS = {
-    "c": Conventions(exits="return|goto"),
-    "cpp": Conventions(exits="return|goto|throw|co_return", called_unasked=r"main|~\w+|operator\b.*|begin|end"),
-}

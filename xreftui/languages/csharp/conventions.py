@@ -13,7 +13,8 @@ CONVENTIONS = {
         language="C#",
         keywords=_KEYWORDS,
         exits="return|goto|throw|yield break",
-        called_unasked=r"Main|~.*|operator\b.*|this\[\]|GetEnumerator|MoveNext|Deconstruct|GetAwaiter",
+        called_unasked=r"Main|~.*|operator\b.*|this\[\]|Get(?:Async)?Enumerator|MoveNext|Deconstruct"
+        "|GetAwaiter|PrintMembers",
         plain_annotations="(?:Obsolete|MethodImpl|Pure|Conditional|SuppressMessage|Debugger.*|.*NotNull.*)(?:Attribute)?",
         reads_members=r"(?:Serializable|DataContract|Json\w+|Xml\w+|Table)(?:Attribute)?",
         bound_by_name=r"\bextern\b",
