@@ -1,4 +1,4 @@
-"""Hierarchies and chains beside one search by ripgrep, on Linux's tree with its index built.
+"""Hierarchies and chains beside one search by ripgrep, on Linux's tree with its index freshly built.
 
 python -m tests.bench.calls TREE
 """
@@ -21,6 +21,7 @@ CHAINS = (
     *(("tcp_sendmsg", "dev_queue_xmit"), ("ext4_journal_start", "ext4_writepage"), ("tcp_sendmsg", "ext4_mkdir")),
     *(("ext4_mkdir", "e1000_probe"), ("do_exit", "kfree")),
 )
+WALKS = ("-s ext4_journal_start --relation callers --depth 3", "-s tun_get_user --relation callers --depth all")
 NODES = 40  # opened one by one in each tree
 
 
@@ -58,7 +59,7 @@ def main(root):
 
     rg = ripgrep()
     print(f"rg -nw: {rg:.2f} s")
-    for name, relation in (("ext4_journal_start", "callers"), ("vfs_write", "callees"), ("ext4_writepage", "callees")):
+    for name, relation in (("vfs_write", "callees"), ("ext4_writepage", "callees")):
         ratios = [seconds / rg for seconds in opening(root, name, relation)]
         figures = statistics.median(ratios), ratios[len(ratios) * 9 // 10], ratios[-1]
         print(
@@ -66,7 +67,14 @@ def main(root):
                 len(ratios), relation, name, *figures
             )
         )
-    report("-s ext4_journal_start --relation callers --depth 3", 3)
+    for flags in WALKS:
+        print("for the first time, and again:")
+        report(flags, 1)
+        report(flags, 3)
+    print("after ten files have changed:")
+    for file in sorted(root.glob("drivers/net/*.c"))[:10]:
+        file.touch()
+    report(WALKS[0], 1)
     for start, goal in CHAINS:
         report(f"-s {start} --to {goal}", 1)
 

@@ -1,4 +1,4 @@
-"""Replacing beside `sed -i`, and marking and --since beside the first release.
+"""Replacing beside `sed -i`, and marking and --since beside loading alone.
 
 python -m tests.bench.rewrite CORPUS [replace] [small] [mark] [since]
 """
@@ -15,14 +15,9 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-import psutil
-
-from tests.conftest import PROJECT
-from tests.e2e.terminal import PROGRAM, Terminal
 from tests.rewrite.projects import read, rewriter, write
 from xreftui.runtime.pace import start_collecting
 
-RELEASE = "9f7e6c7"
 FILES, RUNS = 5000, 3
 
 
@@ -78,49 +73,33 @@ def small(corpus, work):
     beside_sed(write(work / "small", {f"d{at // 100}/f{at}.c": text for at in range(FILES)}), work, runs=1)
 
 
-def sources(work):
-    if not (work / "release").exists():
-        archive = subprocess.check_output(["git", "archive", "--prefix=release/", RELEASE, "xreftui"], cwd=PROJECT)
-        subprocess.run(["tar", "x"], input=archive, cwd=work, check=True)
-        subprocess.run([sys.executable, "-m", "compileall", "-q", work / "release"], check=True)
-    return {"ours": PROJECT, "release": work / "release"}.items()
-
-
-def beside_release(label, work, *arguments, runs=RUNS):
-    times, printed = {"ours": [], "release": []}, set()
-    for _ in range(runs):
-        for name, source in sources(work):
-            (marks := work / "run.marks").unlink(missing_ok=True)
-            command = [sys.executable, "-m", "xreftui", "--no-root", "--marks", marks, *arguments]
+def beside_loading(label, work, listing, *arguments, keeps_marks=False):
+    """The peer is a run that only reads the listing."""
+    times, marks = {"ours": [], "loading alone": []}, work / "run.marks"
+    command = [sys.executable, "-P", "-m", "xreftui", "--no-root", listing]
+    for _ in range(RUNS):
+        if not keeps_marks:
+            marks.unlink(missing_ok=True)
+        for name, flags in zip(
+            times, (["--marks", marks, *arguments], ["-q", "is:done", "--print", "json"]), strict=True
+        ):
             with timed(times[name]):
-                printed.add(subprocess.check_output(command, cwd=source))
-    assert len(printed) == 1
+                subprocess.run([*command, *flags], stdout=subprocess.DEVNULL)
     report(label, **times)
 
 
 def mark(corpus, work):
     with open(corpus / "struct.cscope", "rb") as rows:
         (work / "first").write_bytes(b"".join(islice(rows, 100_000)))
-    beside_release("marking 100,000 rows, whole process", work, work / "first", "--mark", "done")
-    times = {"ours": [], "release": []}
-    for name, source in [*sources(work)] * RUNS:
-        (marks := work / "run.marks").unlink(missing_ok=True)
-        with Terminal(f"exec {PROGRAM} --no-root --marks {marks} {work / 'first'}", source) as terminal:
-            terminal.expect("100,000 refs")
-            terminal.read(1)
-            process, start = psutil.Process(terminal.process.pid), time.perf_counter()
-            used = sum(process.cpu_times()[:2])
-            terminal.send(" ")
-            terminal.expect("100,000 done")
-            times[name].append((time.perf_counter() - start, sum(process.cpu_times()[:2]) - used))
-    report("marking 100,000 rows on the screen, from the key to the count", **times)
+    beside_loading("marking 100,000 rows", work, work / "first", "--mark", "done")
+    beside_loading("opening those marks", work, work / "first", "-q", "is:todo", "--print", "json", keeps_marks=True)
 
 
 def since(corpus, work):
     with open(corpus / "struct.cscope", "rb") as rows, open(work / "earlier", "wb") as earlier:
         earlier.writelines(row for at, row in enumerate(rows) if at % 100)
-    arguments = corpus / "struct.cscope", "--since", work / "earlier", "-q", "is:new", "--print", "functions"
-    beside_release("--since, every hundredth row new, whole process", work, *arguments, runs=1)
+    flags = "--since", work / "earlier", "-q", "is:new", "--print", "functions"
+    beside_loading("--since, every hundredth row new", work, corpus / "struct.cscope", *flags)
 
 
 if __name__ == "__main__":
