@@ -24,10 +24,6 @@ def _after_first(bits: Bits) -> Bits:
     return bits ^ -bits
 
 
-def _first(bits: Bits) -> Bits:
-    return bits & -bits
-
-
 class Windows:
     def __init__(self, functions: Functions, ids: Ints, ignore_case: bool) -> None:
         starts, ends = functions.bounds[ids], functions.bounds[ids + 1]
