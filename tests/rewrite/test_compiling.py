@@ -39,7 +39,7 @@ def test_the_marked_cases_compile_before_and_after_a_rename(tmp_path, language):
         trees[f"{name}-before"] = case.files
         for turn, batch in enumerate(independent_batches(made)):
             trees[f"{name}-after{turn}"] = renamed(case.files, [(key[0], made[key]) for key in batch])
-    assert len(trees) > len(cases) * 4 / 3, "most cases refuse every rename"
+    assert len(trees) > len(cases), "every rename was refused"
     folders = [write(tmp_path / name, {p: text.encode() for p, text in tree.items()}) for name, tree in trees.items()]
     complaints = list(COMPILERS[language](folders))
     assert not complaints, "\n".join(complaints)

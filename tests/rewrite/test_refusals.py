@@ -200,6 +200,29 @@ def test_a_name_that_something_else_depends_on_is_in_doubt_and_its_uses_cannot_g
     user.renames("--include", "possible", to=to)
 
 
+@pytest.mark.parametrize(
+    ("files", "word", "kept"),
+    [
+        (
+            {"test_a.py": "import unittest\nclass A(unittest.TestCase):\n    def ^(self): pass\n"},
+            "test_one",
+            "test_two",
+        ),
+        ({"test_a.py": "class ^: pass\n"}, "TestOne", "TestTwo"),
+        ({"a_test.go": "package a\nfunc ^() {}"}, "TestOne", "TestTwo"),
+    ],
+)
+def test_a_test_keeps_the_prefix_by_which_it_is_found(project, files, word, kept):
+    user = project(files, word)
+    user.refuses("a test runner finds it by its", to="Testing" if "a_test.go" in files else "other")
+    user.renames(to=kept)
+
+
+@pytest.mark.parametrize("files", [{"a.rs": "#[test]\nfn ^() {}"}, {"ATest.java": "class ATest { @Test void ^() {} }"}])
+def test_a_test_that_is_found_by_its_annotation_may_get_any_name(project, files):
+    project(files, "test_one").renames()
+
+
 def test_a_class_that_reopens_a_built_in_one_is_refused(project):
     project({"a.rb": "class ^\nend\n"}, "Array").refuses("reopens the language's own `Array`", to="List")
 

@@ -202,6 +202,7 @@ class Analysis:
     def renaming(
         self,
         word: str,
+        new: str,
         question: Question | None,
         inquiry: Inquiry,
         lines: Mapping[str, Collection[int]] | None = None,
@@ -213,7 +214,7 @@ class Analysis:
         with self.context(inquiry, Need.WHOLE, question) as context:
             if context is None:
                 raise XreftuiError("stopped; nothing is changed")
-            yield Renaming(context, word, question, lines, admits)
+            yield Renaming(context, word, new, question, lines, admits)
 
     def _level(self, question: Question, inquiry: Inquiry) -> list[list[Hit]]:
         def steps(context: "Context") -> list[Hit]:

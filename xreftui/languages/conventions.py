@@ -49,6 +49,8 @@ class Conventions(NamedTuple):
     before_plain_string: str = ""  # what may stand before a string that names nothing, as a test's title does
     strings_name_members: bool = False  # any string that is exactly a member's name may stand for the member
     reads_members: str = ""  # the annotations, on a type or on a field, by which a library goes by the fields' names
+    test_prefixes: str = "test|Test"  # a test runner finds what has such a name, whatever the rest of it is
+    nameless_annotations: str = ""  # they hand a function to a framework, which does not go by its name
     mere_wrapper: str = ""  # matches the text of a decorator that only wraps a function
     read_unasked: str = ""  # the names of the variables, fields and macros that the language or its tools look for
     bound_by_name: str = ""  # on a definition's line, this says that another program goes by its name

@@ -57,7 +57,7 @@ class Replacement:
             columns = {splice.start for splice in edit.splices}
             on_line = self._by_line(edit.path).get(edit.line, ())
             changes[edit.path] += [o for o in on_line if o.column in columns or (edit.fault and self._is_wanted(o))]
-        return self.renaming.objections(self.text, changes, is_whole=is_whole)
+        return self.renaming.objections(changes, is_whole=is_whole)
 
     def _find_by_line(self, path: str) -> dict[int, list[Occurrence]]:
         by_line = defaultdict(list)

@@ -73,7 +73,7 @@ def plan_replacement(
     blind_spots: set[BlindSpot] = set(session.blind_spots)
     inquiry = Inquiry(progress=lambda message: check(), report_blind_spot=blind_spots.add)
     analysis = session.workspace.analysis_of(checkout)
-    with analysis.renaming(word, question, inquiry, store.lines_by_path(refs), query.admits) as renaming:
+    with analysis.renaming(word, text, question, inquiry, store.lines_by_path(refs), query.admits) as renaming:
         replacement = Replacement(renaming, word, text, query.admits, _vouched(store, refs, word), check)
         plan = _plan(store, checkout, refs, query, replacement, lists_every_use)
     is_left_out = leaves_out(query) or (lambda path: False)
@@ -121,7 +121,7 @@ def _plan(
         plan.choices = symbols
         plan.objections.append(f"{replacement.word} means {len(symbols):,} symbols; choose one")
     plan.objections += replacement.objections_to_name(code, is_whole=not dropped and not query.clauses)
-    plan.moves = dict(replacement.renaming.moves(replacement.text))
+    plan.moves = dict(replacement.renaming.moves())
     return plan
 
 

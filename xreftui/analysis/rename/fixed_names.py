@@ -5,20 +5,20 @@ import re
 from xreftui.analysis.context import Context
 from xreftui.analysis.entry_points import (
     annotation_names,
-    registering_annotation,
     why_called_unnamed,
     why_overriding_outside,
 )
 from xreftui.analysis.rename.linkage import is_only_declared
 from xreftui.languages.table import conventions_of
 from xreftui.model.languages import is_prose, language_of
+from xreftui.model.test_paths import is_test
 from xreftui.semantics.classes import ancestry, class_of, owner_of
 from xreftui.semantics.entities import Entity
 from xreftui.syntax.tree import Sort
 
 
-def why_name_is_fixed(context: Context, entity: Entity) -> str:
-    """Empty if nothing is known to depend on it."""
+def why_name_is_fixed(context: Context, entity: Entity, new: str) -> str:
+    """Empty if nothing is known to keep it from being called `new`."""
     semantics = context.resolver
     if special := semantics.rules(entity.file).why_name_is_fixed(entity):
         return special
@@ -34,20 +34,37 @@ def why_name_is_fixed(context: Context, entity: Entity) -> str:
         return f"`{annotation}` may register it by this name"
     if cause := _why_read_by_library(entity) or _why_bound_by_name(context, entity):
         return cause
+    if prefix := _prefix_of_test(entity, entity.name):
+        is_marked = bool(entity.definition.annotations) and not entity.file.dialect.dynamic
+        is_found = is_marked or _prefix_of_test(entity, new) == prefix
+        return "" if is_found else f"a test runner finds it by its `{prefix}`"
     cause = why_called_unnamed(semantics, entity) if entity.is_function else ""
     if entity.is_member and (entity.is_data or entity.sort is Sort.ALIAS):
         cause = why_overriding_outside(semantics, entity)
     return cause or _why_name_may_be_built(context, entity)
 
 
+def _prefix_of_test(entity: Entity, name: str) -> str:
+    """By which a test runner would find it, if it had that name. Only a dynamic language's finds classes so."""
+    conventions = conventions_of(entity.file.path)
+    is_sought = entity.is_function or (entity.sort is Sort.TYPE and entity.file.dialect.dynamic)
+    if not (is_sought and conventions.called_by_test_runner and is_test(entity.file.path)) or entity.is_local:
+        return ""
+    return prefix[0] if (prefix := re.match(conventions.test_prefixes, name)) else ""
+
+
 def _naming_annotation(context: Context, function: Entity) -> str:
-    """One that may go by the names of a function and its parameters. A mere wrapper in the checkout does not."""
-    annotation, wrapper = registering_annotation(function), conventions_of(function.file.path).mere_wrapper
-    if not (annotation and wrapper and len(function.definition.annotations) == 1):
-        return annotation
-    decorators = context.program.definitions(annotation, function.file.dialect.family)
-    texts = [_text_of(context, decorator) for decorator in decorators]
-    return "" if texts and all(re.match(wrapper.encode(), text, re.DOTALL) for text in texts) else annotation
+    """One that may go by the names of a function and its parameters."""
+    conventions = conventions_of(function.file.path)
+    harmless = f"{conventions.plain_annotations}|{conventions.nameless_annotations}"
+    names = (name for name in annotation_names(function) if not re.fullmatch(harmless, name))
+    return next((name for name in names if not _only_wraps(context, function, name)), "")
+
+
+def _only_wraps(context: Context, function: Entity, decorator: str) -> bool:
+    wrapper = conventions_of(function.file.path).mere_wrapper.encode()
+    definitions = context.program.definitions(decorator, function.file.dialect.family) if wrapper else []
+    return bool(definitions) and all(re.match(wrapper, _text_of(context, entity), re.DOTALL) for entity in definitions)
 
 
 def _text_of(context: Context, entity: Entity) -> bytes:

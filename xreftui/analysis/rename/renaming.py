@@ -36,11 +36,12 @@ class Renaming:
         self,
         context: Context,
         word: str,
+        new: str,
         question: Question | None,
         lines: Lines | None = None,
         admits: Callable[[Kind], bool] = lambda kind: True,
     ) -> None:
-        self._context, self._word, self._alias = context, word, None
+        self._context, self._word, self._new, self._alias = context, word, new, None
         listed = list(self._on_lines(lines or {}, admits))
         if question and is_particular(question):
             entities = sought(context, question._replace(names=question.names[:1])).targets
@@ -52,7 +53,7 @@ class Renaming:
         families = self._families(entities, joins_overloads=not (question and question.place))
         self._family: Family = {entity: None for members in families for entity in members}
         self.symbols = sorted(map(self._symbol_of, families), key=lambda symbol: symbol[1:])
-        self._judge = Judge(context, self._family, word, self._alias)
+        self._judge = Judge(context, self._family, word, new, self._alias)
         self.occurrences = cache(self._judge.occurrences)
 
     def paths(self) -> list[str]:
@@ -69,25 +70,24 @@ class Renaming:
         """That line as a row, for a query to judge."""
         return hit_at(self._context.source(path), line, kind)
 
-    def moves(self, new: str) -> list[Move]:
+    def moves(self) -> list[Move]:
         rules = self._context.resolver.rules
         paths = (path for e in self._family if not self._alias for path in rules(e.file).files_named_after(e))
         last_name = rf"(?<![^/]){re.escape(self._word)}(?=[./])(?!.*/{re.escape(self._word)}[./])"
-        return [Move(path, re.sub(last_name, lambda _: new, path)) for path in dict.fromkeys(paths)]
+        return [Move(path, re.sub(last_name, lambda _: self._new, path)) for path in dict.fromkeys(paths)]
 
-    def objections(self, new: str, changes: Changes, *, is_whole: bool = True) -> list[str]:
+    def objections(self, changes: Changes, *, is_whole: bool = True) -> list[str]:
         """Why definitions must not get that name. Unless the rename `is_whole`, the user has left some of it out."""
         certain = [
             path for path, some in changes.items() if any(o.certainty is Certainty.CERTAIN or o.defines for o in some)
         ]
         for conventions in dict.fromkeys(map(conventions_of, certain)):
-            if why := why_no_name(new, conventions) or why_case_matters(self._word, new, conventions, changes):
+            why = why_no_name(self._new, conventions) or why_case_matters(self._word, self._new, conventions, changes)
+            if why:
                 return [why]
         if len(self.symbols) > 1:
             return []
-        return (
-            [*self._of_files(new)][:1] or [*self._of_rivals(new, changes)][:1] or self._of_trial(new, changes, is_whole)
-        )
+        return [*self._of_files()][:1] or [*self._of_rivals(changes)][:1] or self._of_trial(changes, is_whole)
 
     # Which symbol
 
@@ -158,14 +158,14 @@ class Renaming:
 
     # What forbids the new name
 
-    def _of_files(self, new: str) -> Iterator[str]:
-        moves, program = self.moves(new), self._context.program
+    def _of_files(self) -> Iterator[str]:
+        moves, program = self.moves(), self._context.program
         yield from (f"{move.new_path} exists already" for move in moves if move.new_path in program.paths)
         is_folder = any(posixpath.dirname(move.path) != posixpath.dirname(move.new_path) for move in moves)
         if is_folder or any(entity.sort is Sort.MODULE and not self._alias for entity in self._family):
             yield f"`{self._word}` is a module, whose files and imports would have to be renamed by hand"
 
-    def _of_rivals(self, new: str, changes: Changes) -> Iterator[str]:
+    def _of_rivals(self, changes: Changes) -> Iterator[str]:
         bindings = (
             entity
             for path, occurrences in changes.items()
@@ -174,22 +174,22 @@ class Renaming:
             if entity.sort is Sort.IMPORT and any(o.line == entity.definition.line for o in occurrences)
         )
         for entity in [*(() if self._alias else self._family), *bindings]:
-            for rival in rivals(self._context.resolver, entity, entity.name.replace(self._word, new)):
-                yield f"`{new}` would collide with {self._describe(rival)}"
+            for rival in rivals(self._context.resolver, entity, entity.name.replace(self._word, self._new)):
+                yield f"`{self._new}` would collide with {self._describe(rival)}"
 
-    def _of_trial(self, new: str, changes: Changes, is_whole: bool) -> list[str]:
+    def _of_trial(self, changes: Changes, is_whole: bool) -> list[str]:
         is_whole = is_whole and all(o.certainty is Certainty.CERTAIN for some in changes.values() for o in some)
-        trial = Trial(self._context, self._family, (self._word, new), changes, self.moves(new))
+        trial = Trial(self._context, self._family, (self._word, self._new), changes, self.moves())
         for path, line in trial.broken_files():
             return [f"{path}:{line} would no longer parse"]
         for rival in trial.merged_definitions():
-            return [f"`{new}` would collide with {self._describe(rival)}"]
+            return [f"`{self._new}` would collide with {self._describe(rival)}"]
         for fault in (*trial.captured_uses(), *trial.lost_uses(is_whole=is_whole)) if self._family else ():
             place = self._place(fault.path, fault.line, fault.column)
             if not fault.is_renamed:
-                return [f"`{new}` would collide with the `{new}` at {place}, which would come to mean it"]
+                return [f"`{self._new}` would collide with the `{self._new}` at {place}, which would come to mean it"]
             if fault.would_mean:
-                return [f"`{new}` would collide with {self._describe(fault.would_mean)}, as seen from {place}"]
+                return [f"`{self._new}` would collide with {self._describe(fault.would_mean)}, as seen from {place}"]
             return [f"the use at {place} would no longer mean it"]
         return []
 

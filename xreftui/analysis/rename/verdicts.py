@@ -41,14 +41,21 @@ class Judge:
     """With an empty `family`, what is replaced lies outside the checkout. With an `alias`, it is that import's name."""
 
     def __init__(
-        self, context: Context, family: Family, word: str, alias: Entity | None = None, *, reads_examples: bool = True
+        self,
+        context: Context,
+        family: Family,
+        word: str,
+        new: str,
+        alias: Entity | None = None,
+        *,
+        reads_examples: bool = True,
     ) -> None:
-        self._reads_examples = reads_examples
+        self._new, self._reads_examples = new, reads_examples
         self._context, self._semantics, self._family, self._word = context, context.resolver, family, word
         self._alias, self._text = alias, TextJudge(context, family, word)
         self._families = {entity.file.dialect.family for entity in family}
         self._is_defined_outside = all(is_linked(e) and is_only_declared(self._semantics, e) for e in family)
-        self._why_fixed = cache(lambda entity: why_name_is_fixed(context, entity))
+        self._why_fixed = cache(lambda entity: why_name_is_fixed(context, entity, new))
 
     def occurrences(self, path: str) -> list[Occurrence]:
         source, file = self._context.source(path), self._context.program.file(path)
@@ -84,7 +91,7 @@ class Judge:
         if examples is None or in_text.isdisjoint(examples.lines):
             return occurrences
         context = Context(Overlay(self._context.catalog, {examples.path: examples.text}), self._context.inquiry)
-        judge = Judge(context, same_family_in(context, self._family), self._word, reads_examples=False)
+        judge = Judge(context, same_family_in(context, self._family), self._word, self._new, reads_examples=False)
         return with_examples(occurrences, source, examples, judge.occurrences(examples.path), home.dialect)
 
     def _records(self, file: File) -> dict[tuple[int, int], list[_Record]]:
@@ -244,6 +251,7 @@ def _together(records: list[_Record], path: str) -> Verdict:
         return verdict
     shorthand = conventions_of(path).shorthand
     if not shorthand or changing[0].is_key == staying[0].is_key:
-        return verdict._replace(certainty=Certainty.POSSIBLE, cause="this word stands for something else too")
+        cause = verdict.cause or "this word stands for something else too"
+        return verdict._replace(certainty=Certainty.POSSIBLE, cause=cause)
     key, value = ("{new}", "{old}") if changing[0].is_key else ("{old}", "{new}")
     return verdict._replace(form=shorthand.format(key=key, value=value))

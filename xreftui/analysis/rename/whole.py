@@ -20,7 +20,7 @@ class Rename(NamedTuple):
 
 def rename(context: Context, question: Question, new: str) -> Rename:
     (word,) = question.names
-    renaming = Renaming(context, word, question)
+    renaming = Renaming(context, word, new, question)
     in_code = (Certainty.CERTAIN, Certainty.POSSIBLE)
     changes = {path: [o for o in renaming.occurrences(path) if o.certainty in in_code] for path in renaming.paths()}
     changes = {path: occurrences for path, occurrences in changes.items() if occurrences}
@@ -31,14 +31,14 @@ def rename(context: Context, question: Question, new: str) -> Rename:
         return _refused(f"`{word}` is not defined in this checkout")
     if new == word:
         return Rename([], [])
-    if objections := renaming.objections(new, changes):
+    if objections := renaming.objections(changes):
         return _refused(objections[0])
     if doubts := [f"{path}:{o.line}: {o.cause}" for path, o in every if o.certainty is Certainty.POSSIBLE]:
         more = [f"and {len(doubts) - _NAMED:,} more"] if len(doubts) > _NAMED else []
         return _refused(f"{plural(len(doubts), 'use')} in doubt: {'; '.join([*doubts[:_NAMED], *more])}")
     places = (Place(path, o.line, character(context.source(path), o.line, o.column)) for path, o in every)
     texts = (occurrence.form.format(old=word, new=new) for _, occurrence in every)
-    return Rename(list(zip(places, texts, strict=True)), renaming.moves(new))
+    return Rename(list(zip(places, texts, strict=True)), renaming.moves())
 
 
 def _refused(why: str) -> Rename:

@@ -19,6 +19,7 @@ CONVENTIONS = {
         reads_members=r"(?:Serializable|DataContract|Json\w+|Xml\w+|Table)(?:Attribute)?",
         bound_by_name=r"\bextern\b",
         not_names=r"^\s*#.*|\b(?:add|remove|get|set|init|var|record|when|where|from|select|group|by|into|join|on|with)\b",
+        nameless_annotations="Fact|Theory|InlineData|Test(?:Case|Method)?|SetUp|TearDown|Benchmark",
         labels=True,
         shorthand="{key} = {value}",
         reflection=r"\bGet(?:Method|Property|Field|Member|Type)\b|MemberData|TestCaseSource",

@@ -15,6 +15,7 @@ CONVENTIONS = {
         called_unasked=r"main|init|String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)",
         called_by_test_runner="(?:Test|Benchmark|Example|Fuzz).*",
         runs_at_import=True,
+        test_prefixes="(?:Test|Benchmark|Fuzz)(?!Main$|[a-z])",
         reflection="MethodByName|FieldByName",
     )
 }

@@ -25,6 +25,8 @@ _JAVA = Conventions(
     not_names=r"\b(?:var|record|yield|sealed|permits|when|module|open|requires|exports|uses|provides|with|to)\b",
     reads_members=r"Json(?!Ignore$)\w+|Xml\w+|Expose|Serializable|Entity|Embeddable|ConfigurationProperties"
     "|Data|Value|Getter|Setter|With|(?:Super)?Builder",
+    nameless_annotations=r"(?:Parameterized|Repeated)?Test|(?:Before|After)\w*|Ignore|Disabled\w*|Enabled\w*|DisplayName"
+    r"|Timeout|Tag|(?:Value|Csv|Enum|Null|Empty|NullAndEmpty)Source|Benchmark|Beta|Gwt\w+|InlineMe|Inject|Composable",
     read_unasked="serialVersionUID|serialPersistentFields|CREATOR",
     bound_by_name=r"\b(?:native|external)\b.*\(",
     computed_look_up=r"""(?P<own>(?<!\.)getClass\(\))?\.get(?:Declared)?Methods?\((?!"\w+"[,)])(?:"(?P<start>\w+))?""",
