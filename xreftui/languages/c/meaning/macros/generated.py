@@ -124,11 +124,10 @@ class Generated:
         files = self._program.files_among([path], "c")
         return self._pasting((site for file in files for site in self._search.pasting_in(file, name)), name)
 
-    def pasting(self, name: str, is_wanted: IsWanted) -> list[Expansion]:
-        outer = (
-            site for sites in self._search.declaring(name, is_wanted) for site in sites if name not in site[1].words
-        )
-        return self._pasting([*outer, *self._search.pasting_in_bodies(name, is_wanted)], name)
+    def pasting(self, name: str, is_wanted: IsWanted, *, is_thorough: bool) -> list[Expansion]:
+        rounds = self._search.declaring(name, is_wanted) if is_thorough else ()
+        outer = (site for sites in rounds for site in sites if name not in site[1].words)
+        return self._pasting([*outer, *self._search.pasting_in_bodies(name, is_wanted, is_thorough=is_thorough)], name)
 
     def _pasting(self, sites: Iterable[tuple[File, Invocation]], name: str) -> list[Expansion]:
         return [self._expansion(*site) for site in dict.fromkeys(sites) if name in self._variants(*site)[2]]

@@ -36,10 +36,10 @@ class Preprocessor:
         return made or self._foreign.definitions(name)
 
     def expansions_using(self, target: Entity, name: str, *, is_thorough: bool) -> list[Expansion]:
-        """Those that paste its name together in its own file, and if it is thorough, in any."""
+        """Those that paste its name together. Unless it is thorough, in other files only of one argument in a body."""
         if not has_row(target) or target.file.is_prelude:
             return []
-        elsewhere = self.generated.pasting(name, self._may_name(target)) if is_thorough else []
+        elsewhere = self.generated.pasting(name, self._may_name(target), is_thorough=is_thorough)
         return list(dict.fromkeys([*self.generated.pasting_in(target.file.path, name), *elsewhere]))
 
     def why_name_is_fixed(self, entity: Entity) -> str:

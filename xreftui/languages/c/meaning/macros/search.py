@@ -115,18 +115,28 @@ class Search:
         yield from ((file, i) for i in declaring(self._semantics, file) if not parts.isdisjoint(i.words))
         yield from (site for site in _calls_given(file, parts, None) if _is_own_macro(file, site[1].name))
 
-    def pasting_in_bodies(self, name: str, is_wanted: IsWanted) -> Iterator[Site]:
+    def pasting_in_bodies(self, name: str, is_wanted: IsWanted, *, is_thorough: bool) -> Iterator[Site]:
         """Those of the macros that paste its beginning or its end on."""
         program = self._program
-        for macro, argument in dict.fromkeys(self._macros_pasting(name)):
+        ends = [part for part in parts_of_name(name)[1:] if name.startswith(part) or name.endswith(part)]
+        program.look_up(ends, Role.PASTED)
+        ends = [
+            end
+            for end in ends
+            if program.having(end, Role.PASTED) and (is_thorough or self._has_rest(name, end, is_wanted))
+        ]
+        for macro, argument in dict.fromkeys(self._macros_pasting(name, ends)):
             paths = set(program.having(macro)).intersection(program.having(argument))
             for file in program.files_among(sorted(filter(is_wanted, paths)), "c"):
                 yield from _calls_given(file, {argument}, macro)
 
-    def _macros_pasting(self, name: str) -> Iterator[tuple[str, str]]:
+    def _has_rest(self, name: str, end: str, is_wanted: IsWanted) -> bool:
+        """Whether a wanted file has all the rest of the name as one word."""
+        rest = name.removeprefix(end) if name.startswith(end) else name.removesuffix(end)
+        return rest.isidentifier() and any(map(is_wanted, self._program.having(rest)))
+
+    def _macros_pasting(self, name: str, ends: list[str]) -> Iterator[tuple[str, str]]:
         """Each with the argument of which it makes the name."""
-        ends = [part for part in parts_of_name(name)[1:] if name.startswith(part) or name.endswith(part)]
-        self._program.look_up(ends, Role.PASTED)
         for end in ends:
             for file in self._program.files_among(self._program.having(end, Role.PASTED), "c"):
                 holders = dict.fromkeys(file.holder(at) for at in file.syntax.using(end))
