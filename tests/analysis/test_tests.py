@@ -3,13 +3,19 @@
 Each project is one text, in which `== PATH` starts a file. The change is always that of `BEFORE` to `AFTER`.
 """
 
+import os
 import re
+import subprocess
+import sys
 import textwrap
 
 import pytest
 
 from tests.analysis.asking import session_of, written
 from tests.analysis.test_affected import edit
+from tests.conftest import require
+
+TOOLCHAINS = dict(os.environ)  # with the real home, where compilers keep their caches
 
 
 def changed(root, project):
@@ -95,6 +101,22 @@ PYTHON = {
         DEFAULT = lib.convert(1)
         == app.py
         import settings
+        == tests/test_a.py
+        import app
+        def test_hit(): pass""",
+    "a function that is wrapped at import": """
+        == app.py
+        import lib
+        def lazy(function): return lambda: wrap(function)
+        old_name = lazy(lib.convert)
+        == tests/test_a.py
+        import app
+        def test_hit(): app.old_name()
+        def test_miss(): pass""",
+    "a callback that runs at import": """
+        == app.py
+        import lib
+        ALL = list(map(lib.convert, [1]))
         == tests/test_a.py
         import app
         def test_hit(): pass""",
@@ -346,6 +368,23 @@ class Case(unittest.TestCase):
 def test_tests_are_named_as_their_runner_takes_them(tmp_path, runner):
     project, names = RUNNERS[runner]
     assert chosen(tmp_path, project) == names
+
+
+@pytest.mark.parametrize(
+    ("runner", "program", "command", "passed"),
+    [
+        ("pytest", "xargs", f"xargs {sys.executable} -B -m pytest -v -p no:cacheprovider", " PASSED"),
+        ("go", "go", "xargs -L1 go test -v -vet=off", "\n--- PASS"),
+        ("cargo", "cargo", "xargs cargo test --offline -- --exact", " ... ok"),
+    ],
+)
+def test_the_runner_runs_just_those(tmp_path, runner, program, command, passed):
+    require(program)
+    project, names = RUNNERS[runner]
+    environment = TOOLCHAINS | {"PYTHONPATH": ".", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    root, given = changed(tmp_path, project), "\n".join(names)
+    done = subprocess.run(command.split(), cwd=root, env=environment, input=given, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count(passed)) == (0, len(names)), done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("path", ["data/prices.json", "pyproject.toml", "requirements.txt", "tests/expected.md"])

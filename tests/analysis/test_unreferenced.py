@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
+from tests.analysis.asking import rows
 from tests.analysis.test_by_name import make_checkout
+from tests.checkout.trees import committed, git
 from xreftui.analysis.analysis import Analysis
 from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
@@ -117,3 +121,126 @@ def test_no_files_and_no_grammar_are_said_plainly(tmp_path):
     assert "could not be classified" in warnings[0]
     with pytest.raises(XreftuiError, match="no files to search"):
         list(unreferenced(Index(checkout), "absent", Inquiry()))
+
+
+# In each, the functions whose names have `dead` in them are the whole answer.
+MARKED = {
+    "tests, and what their runners call": {
+        "tests/test_a.py": "def test_a(): pass\nclass TestB:\n  def setup_method(s): pass\ndef dead(): pass",
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef pool(): pass\ndef pytest_configure(c): pass",
+        "src/test/ATest.java": "class ATest { @Test void runs() {}\n@BeforeEach void prepare() {}\nvoid dead2() {} }",
+        "a_test.go": "package a\nfunc TestA(t *T) {}\nfunc BenchmarkA(b *B) {}\nfunc dead3() {}",
+        "lib.rs": "#[test]\nfn runs() {}\n#[no_mangle]\nfn entry() {}\n#[inline]\nfn dead4() {}",
+    },
+    "decorators and annotations": {
+        "a.py": "@app.route('/')\ndef home(): pass\nclass A:\n  @staticmethod\n  def dead(): pass",
+        "A.java": "class A { @Bean Object pool() {}\n@Deprecated void dead2() {} }",
+        "a.ts": "class A { @Get() home() {}\ndead3() {} }",
+    },
+    "overrides of outside methods": {
+        "a.py": "import logging\nclass A(logging.Handler):\n  def emit(s, r): pass\nclass B:\n  def dead(s): pass",
+        "A.java": "class A implements Runnable { public void run() {}\nprivate void dead2() {} }",
+        "a.ts": "import { View } from 'web'\nclass A extends View { render() {}\nprivate dead3() {} }",
+    },
+    "what only dead code uses": {
+        "a.py": "def dead(): dead_too(); used()\ndef dead_too(): dead()\ndef used(): pass\nused()",
+        "a.c": "static void dead_helper(void) {}\nvoid dead_api(void) { dead_helper(); }\nEXPORT_SYMBOL(dead_api);",
+    },
+    "a conditional import": {
+        "a.py": "try:\n  from fast import add\nexcept ImportError:\n  def add(): pass\nadd()",
+        "b.py": "if X:\n  from c import sub\nelse:\n  from d import sub\nsub()",
+        "c.py": "def sub(): pass",
+        "d.py": "def sub(): pass\ndef dead(): pass",
+    },
+    "named function expressions, destructuring and mixins": {
+        "a.ts": "export const tools = { pick() {},\ndrop() {} }\nsetTimeout(function later() {})\nfunction dead() {}",
+        "b.ts": "import { tools } from './a'\nconst { pick, drop: lose } = tools\npick(); lose()",
+        "c.ts": "const Mix = (Base) => class extends Base { greet() {} }\nclass C extends Mix(Object) {}\n"
+        "new C().greet()",
+        "d.js": "const save = function store() {}\nsave()",
+    },
+    "a default export under another name": {
+        "a.ts": "export default function greet() {}\nexport function dead() {}",
+        "b.ts": "import hello from './a'\nhello()",
+    },
+    "nameof": {"a.cs": "class A { static void Main() { _ = nameof(Named); }\nvoid Named() {}\nvoid dead() {} }"},
+    "computed names": {
+        "a.py": "class A:\n  def go(s, k): getattr(s, 'on_' + k)()\n  def on_key(s): pass\n  def dead(s): pass\n"
+        "A().go(1)",
+    },
+    "entry points in a manifest": {
+        "tool.py": "def run(): pass\ndef dead(): pass",
+        "pyproject.toml": '[project.scripts]\ntool = "tool:run"',
+    },
+}
+
+
+@pytest.mark.parametrize("case", MARKED)
+def test_only_what_can_be_deleted_is_listed(tmp_path, case):
+    files = {path: f"{text}\n" for path, text in MARKED[case].items()}
+    make_checkout(tmp_path, files)
+    expected = {name for text in files.values() for name in re.findall(r"dead\w*", text)}
+    assert set(rows(tmp_path, "--unreferenced", fields="function")) == expected
+
+
+# In each, the functions whose names have `open` in them are public, and those with `shut` are not.
+VISIBILITY = {
+    "c": {
+        "include/a.h": "void open1(void);",
+        "a.c": '#include "include/a.h"\nvoid open1(void) {}\nstatic void shut(void) {}',
+    },
+    "cpp": {"include/a.hpp": "inline void open1() {}", "a.cpp": "namespace {\nvoid shut() {}\n}"},
+    "python": {
+        "a.py": "def open1(): 1\ndef _shut1(): 1\nclass A:\n def open2(s): 1\nclass _B:\n def shut2(s): 1",
+        "tests/a.py": "def shut3(): 1",
+    },
+    "javascript": {
+        "a.js": "function open1() {}\nfunction shut() {}\nmodule.exports = { open1 }\nexports.open2 = () => 1"
+    },
+    "typescript": {
+        "a.ts": "export function open1() {}\nfunction open2() {}\nexport { open2 as other }\nfunction shut1() {}\n"
+        "export class A { open3() {}\nprivate shut2() {} }\nclass B { shut3() {} }"
+    },
+    "tsx": {"a.tsx": "export default function Open1() {}\nconst Shut = () => <a />"},
+    "java": {
+        "A.java": "public class A { public void open1() {}\nprotected void open2() {}\nvoid shut1() {}\n"
+        "private void shut2() {} }\nclass B { public void shut3() {} }"
+    },
+    "kotlin": {"a.kt": "fun open1() {}\ninternal fun shut1() {}\nprivate class A {\nfun shut2() {}\n}"},
+    "go": {
+        "a.go": "package a\nfunc Open1() {}\nfunc shut1() {}",
+        "internal/b.go": "package b\nfunc Shut2() {}",
+        "cmd/c.go": "package main\nfunc Shut3() {}",
+    },
+    "rust": {
+        "Cargo.toml": '[package]\nname = "a"',
+        "src/lib.rs": "pub fn open1() {}\npub(crate) fn shut1() {}\nfn shut2() {}",
+    },
+    "csharp": {
+        "a.cs": "public class A { public void Open1() {}\nprotected void Open2() {}\ninternal void Shut1() {}\n"
+        "void Shut2() {} }\nclass B { public void Shut3() {} }"
+    },
+    "php": {"a.php": "<?php function open1() {}\nclass A { function open2() {}\nprivate function shut() {} }"},
+    "ruby": {
+        "a.rb": "class A\n def open1; end\n private def shut1; end\n def open2; end\n private\n def shut2; end\nend"
+    },
+    "lua": {"a.lua": "function open1() end\nlocal function shut() end"},
+    "shell": {"a.sh": "open1() { :; }"},
+}
+
+
+@pytest.mark.parametrize("language", VISIBILITY)
+def test_what_outside_code_may_use_is_listed_as_public(tmp_path, language):
+    files = {path: f"{text}\n" for path, text in VISIBILITY[language].items()}
+    hits = (hit for batch in unreferenced(Index(make_checkout(tmp_path, files)), "", Inquiry()) for hit in batch)
+    names = re.findall(r"(?i)_?(?:open|shut)\d?", "".join(files.values()))
+    assert {hit.function.name: hit.detail.is_public for hit in hits} == {name: "open" in name.lower() for name in names}
+
+
+def test_a_sparse_checkout_lists_only_what_no_other_file_can_use(tmp_path):
+    committed(
+        tmp_path, {"a.c": "static void alone(void) {}\nvoid shared(void) {}\n", "app/b.c": "int main() { shared(); }"}
+    )
+    git(tmp_path, "sparse-checkout", "set", "--cone", "other")
+    assert rows(tmp_path, "--unreferenced", fields="function") == ["alone"]
+    assert rows(tmp_path, "--unreferenced", fields="function", query="is:public") == []

@@ -6,14 +6,14 @@ from xreftui.languages.table import conventions_of
 from xreftui.model.test_paths import is_test
 from xreftui.semantics.classes import class_of, owner_of
 from xreftui.semantics.contracts import Semantics
-from xreftui.semantics.entities import Entity
+from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.members import declared_in
 from xreftui.semantics.overrides import outside_ancestors, overridden
 from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.values import Value, name_of
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Trait
+from xreftui.syntax.tree import Access, Trait
 
 _WORD = re.compile(r"#?[\w$]+[?!=]?")
 
@@ -59,6 +59,12 @@ def _may_use(semantics: Semantics, ancestor: Value, member: Entity) -> bool:
 
 def _quoted(name: str) -> str:
     return f"`{name}`" if name else "a base"
+
+
+def is_mere_export(semantics: Semantics, file: File, at: int) -> bool:
+    """Whether a use only makes a name known elsewhere. One that reads nothing, as a call or a `nameof`, needs it."""
+    use = file.uses[at]
+    return (use.is_import or use.access is not Access.NONE) and semantics.rules(file).only_exports(file, at)
 
 
 def registering_annotation(function: Entity) -> str:

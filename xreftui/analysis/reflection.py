@@ -33,18 +33,19 @@ def computing(semantics: Semantics, entity: Entity) -> Iterator[Line]:
     if not (look_up and entity.is_function and entity.name.isidentifier()) or entity.is_local:
         return
     cls = class_of_member(semantics, entity)
-    owners = [class_of(ancestor) for ancestor in ancestry(semantics, Instance(cls))] if cls else []
+    owners = (class_of(ancestor) for ancestor in ancestry(semantics, Instance(cls))) if cls else ()
+    own = {file.path, *(owner.file.path for owner in owners if owner and not owner.file.is_prelude)}
     words = [cls.name] if cls else semantics.rules(file).names_of_module(file)
-    near = {file.path, *(owner.file.path for owner in owners if owner and not owner.file.is_prelude)}
-    near.update(path for word in words if word for path in program.having(word))
+    knowing = {path for word in words if word for path in program.having(word) if cls or path != file.path}
     starts = (entity.name[: end.end()] for end in re.finditer(r"[^\W_]_+|[a-z](?=[A-Z])", entity.name))
-    paths = near.union(*map(program.having, starts))
-    for other in program.files_among(sorted(paths), file.dialect.family):
+    for other in program.files_among(sorted(own.union(knowing, *map(program.having, starts))), file.dialect.family):
         for line, site in _matches(semantics, other, look_up):
-            start, is_of_own_class = site["start"], bool(site["own"])
-            if is_of_own_class and not any(owner and owner.file is other for owner in owners):
-                continue
-            if entity.name.startswith(start) if start else other.path in near:
+            start, in_object, in_module = map(site.groupdict().get, ("start", "own", "here"))
+            if in_object or in_module:
+                may_have_it = other.path in own and bool(in_object) == bool(cls)
+            else:
+                may_have_it = bool(start) or other.path in knowing
+            if may_have_it and entity.name.startswith(start or ""):
                 yield other, line
 
 

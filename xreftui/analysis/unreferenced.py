@@ -14,7 +14,7 @@ from typing import NamedTuple
 from xreftui.analysis.by_meaning import unrecorded
 from xreftui.analysis.by_name import unclassified_warning
 from xreftui.analysis.context import Context
-from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed
+from xreftui.analysis.entry_points import is_mere_export, registering_annotation, why_called_unnamed
 from xreftui.analysis.findings import at_definition
 from xreftui.analysis.hits import hit_of
 from xreftui.analysis.reflection import computing
@@ -138,6 +138,8 @@ class _Sweep:
             return True
         if function.is_constructor or function.has(Trait.UNSPELLED) or registering_annotation(function):
             return True
+        if context.resolver.rules(function.file).is_expression(function):
+            return True
         if function.name == "main" or test_names(context.resolver, function):
             return True
         owner = function.parent if function.is_member else None
@@ -163,7 +165,7 @@ class _Sweep:
         use = usage.file.uses[usage.at]
         if use.kind is Kind.COMMENT:
             return False
-        if not context.resolver.rules(usage.file).only_exports(usage.file, usage.at):
+        if not is_mere_export(context.resolver, usage.file, usage.at):
             return True
         if not use.is_import:
             self._exported.add(_key(function))

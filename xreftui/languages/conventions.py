@@ -28,8 +28,8 @@ class Conventions(NamedTuple):
     plain_annotations: str = ""  # the decorators and annotations that hand a function to no framework
     call_in_unread_text: str = ""  # finds a call of `{name}` on a line of a related file that has no grammar
     links_by_name: bool = False  # assembly, linker scripts and other languages may name its functions and globals
-    # Finds the look-up of a name that is computed. Its group `start` is the name's fixed start, if it has one, and
-    # `own` matches where the name is sought in the object that runs the code.
+    # Finds the look-up of a name that is computed. Its group `start` is the name's fixed start, if it has one. `own`
+    # matches where the name is sought in the object that runs the code, and `here` where in the code's own module.
     computed_look_up: str = ""
     computed_import: str = ""  # finds the loading of a module that no import spells
 

@@ -331,6 +331,10 @@ class Rules:
         """False for a function or macro that only says that another of its name exists."""
         return True
 
+    def is_expression(self, function: Entity) -> bool:
+        """Whether a function with a name is a value where it stands, and so needs no use of that name."""
+        return False
+
     def only_exports(self, file: File, use: int) -> bool:
         """Whether a use merely makes a function known to other programs."""
         return file.uses[use].is_import

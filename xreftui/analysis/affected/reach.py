@@ -8,7 +8,7 @@ import re
 import threading
 from collections.abc import Iterator
 
-from xreftui.analysis.entry_points import registering_annotation, why_called_unnamed
+from xreftui.analysis.entry_points import is_mere_export, registering_annotation, why_called_unnamed
 from xreftui.analysis.findings import Finding, at_call, at_definition, at_use
 from xreftui.analysis.imports import files_of_package, importers_of
 from xreftui.analysis.reflection import Line, computing, loading, quoting
@@ -23,7 +23,7 @@ from xreftui.semantics.matching import Match
 from xreftui.semantics.overrides import class_of_member, overridden
 from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.usages import usages_by_file
-from xreftui.syntax.tree import Flow, Sort, Trait
+from xreftui.syntax.tree import NOWHERE, Flow, Sort, Trait, Use
 
 _STARTS_PROGRAMS = re.compile(
     rb"\b(?:subprocess|exec\.Command|ProcessBuilder|child_process|execa|Command::|runpy|pexpect)"
@@ -68,7 +68,7 @@ def _uses(semantics: Semantics, entity: Entity, cancelled: threading.Event) -> I
     for _, usages in usages_by_file(semantics, symbol_of(semantics, entity), cancelled):
         for usage in (usage for usage in usages if (usage.file, usage.at) not in known):
             use = usage.file.uses[usage.at]
-            if use.kind is not Kind.COMMENT and not semantics.rules(usage.file).only_exports(usage.file, usage.at):
+            if use.kind is not Kind.COMMENT and not is_mere_export(semantics, usage.file, usage.at):
                 yield at_use(semantics, usage)
 
 
@@ -97,7 +97,21 @@ def _may_run_at_import(semantics: Semantics, entity: Entity, file: File, at: int
     if not (conventions_of(file.path).runs_at_import and entity.is_code):
         return False
     is_in_body = holder.is_code and any(owner.is_code for owner in file.owners_around(use.scope))
-    return not is_in_body and (runs(semantics, file, at, entity) or use.flow is Flow.PASSED)
+    return not is_in_body and (runs(semantics, file, at, entity) or _is_called_back(semantics, file, use))
+
+
+def _is_called_back(semantics: Semantics, file: File, use: Use) -> bool:
+    """Whether it is passed to a function that may call it before it returns, unlike one that only wraps it."""
+    if use.flow is not Flow.PASSED:
+        return False
+    takers = semantics.resolve(file, use.target).certain if use.target != NOWHERE else ()
+    return not takers or any(not t.is_function or t.file.is_prelude or _calls_a_parameter(t) for t in takers)
+
+
+def _calls_a_parameter(function: Entity) -> bool:
+    names = {parameter.name for parameter in function.parameters}
+    uses = (function.file.uses[at] for at in function.file.syntax.held_by(function.at))
+    return any(use.name in names and use.arguments is not None for use in uses)
 
 
 def _is_run_only_as_script(semantics: Semantics, file: File, line: int) -> bool:

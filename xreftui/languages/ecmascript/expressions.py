@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from xreftui.languages.ecmascript.annotations import AnnotationReader
 from xreftui.languages.ecmascript.base import LAMBDAS, unwrapped
-from xreftui.languages.ecmascript.forms import DEFAULT, OBJECT_LITERAL, Form, literal, special
+from xreftui.languages.ecmascript.forms import DEFAULT, EXPRESSION, OBJECT_LITERAL, Form, literal, special
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, fields, nth, required
 from xreftui.syntax.terms import Builtin, Either, Special, Term, TypeOf
@@ -169,7 +169,7 @@ class ExpressionReader(AnnotationReader):
         name = field(node, "name") if at is None else None
         if name:
             with self.block():
-                self.read_function(at := self.define(name, Sort.FUNCTION, node), node)
+                self.read_function(at := self.define(name, Sort.FUNCTION, node, traits=EXPRESSION), node)
         else:
             self.read_function(at := at or self.anonymous(node, Sort.FUNCTION), node)
         return terms.Defined(at)

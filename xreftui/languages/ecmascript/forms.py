@@ -10,6 +10,7 @@ WHOLE_MODULE = Trait.SPARE << 1  # of a default export: it is what `require` giv
 # Of a function that is a variable too. Its name has the type that is declared for it, or that its wrapper returns.
 VARIABLE_FUNCTION = Trait.SPARE << 2
 ES_MODULE = Trait.SPARE << 3  # of a file that has `import` or `export`
+EXPRESSION = Trait.SPARE << 12  # of a function: it has a name, which only its own body sees
 ATTACHED = Trait.SPARE << 4  # of an extension: its members are assigned to one object, and not to a prototype
 EXPORT = Trait.EXPORTED | Trait.EXPORT_ONLY
 

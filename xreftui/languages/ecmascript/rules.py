@@ -11,6 +11,7 @@ from xreftui.languages.ecmascript.forms import (
     CALL_SIGNATURE,
     DEFAULT,
     ES_MODULE,
+    EXPRESSION,
     GLOBAL_OBJECTS,
     GLOBALS,
     OBJECT_LITERAL,
@@ -354,6 +355,9 @@ class EcmaScriptRules(Rules):
         if following.receiver == use and following.name in ("call", "apply") and following.arguments is not None:
             return True
         return record.is_annotation
+
+    def is_expression(self, function: Entity) -> bool:
+        return function.has(EXPRESSION)
 
     def only_exports(self, file: File, use: int) -> bool:
         """The closing tag of an element does no more than that either."""

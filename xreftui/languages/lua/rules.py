@@ -49,6 +49,9 @@ class LuaRules(Rules):
     def names_of_module(self, file: File) -> Sequence[str]:
         return [posixpath.basename(posixpath.splitext(file.path)[0].removesuffix("/init"))]
 
+    def is_exposed(self, entity: Entity) -> bool:
+        return entity.is_member or self.is_importable(entity, by_star=False)
+
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
         """A local is a member of a table only where its file stores it under its own name."""
         file = entity.file

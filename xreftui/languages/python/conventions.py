@@ -14,8 +14,9 @@ CONVENTIONS = {
         called_by_test_runner=r"(?i:test.*|set_?up.*|tear_?down.*)|pytest_\w+",
         plain_annotations="(?:static|class|abstract)method|(?:cached_|abstract)?property|[sg]etter|deleter|overload|override"
         "|final|(?:lru_)?cache|wraps|(?:async)?contextmanager|dataclass|total_ordering|deprecated|no_type_check",
-        computed_look_up=r"""(?:\bgetattr\(\s*(?:(?P<own>self|cls)|[^,\n]+),|\bglobals\(\)(?:\[|\.get\())\s*+"""
-        r"""(?!["']\w+["']\s*[,)\]])(?:f?["'](?P<start>\w+))?""",
+        computed_look_up=r"(?:\bgetattr\(\s*(?P<own>(?:self|cls),)"
+        r"|(?P<here>\bglobals\(\)(?:\[|\.get\()|\bgetattr\(sys\.modules\[__name__\],)|\bgetattr\([^,]+,)"
+        r"""\s*+(?!["']\w+["']\s*[,)\]])(?:f?["'](?P<start>\w+))?""",
         computed_import=r"\b(?:import_module|__import__|spec_from_file_location|run_module|run_path|entry_points)\(",
         runs_at_import=True,
         script_guard="if __name__ ==",

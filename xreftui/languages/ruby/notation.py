@@ -33,3 +33,4 @@ LOCAL = Trait.SPARE << 9
 CLOSURE = Trait.SPARE << 10  # of a method: `define_method` makes it of a block, so it sees the locals around it
 EXAMPLE = Trait.SPARE << 11  # of a block: a test framework runs it on an object of the class around it
 GROUP = Trait.SPARE << 12  # of a class: `describe` makes it
+HIDDEN = Trait.SPARE << 13  # of a method: it is private, which does not keep a class below from overriding it

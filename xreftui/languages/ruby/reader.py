@@ -12,6 +12,7 @@ from xreftui.languages.ruby.notation import (
     CLOSURE,
     GETTER,
     GROUP,
+    HIDDEN,
     MODULE,
     MODULE_FUNCTION,
     SETTER,
@@ -28,14 +29,21 @@ _CONSTANTS = ("constant", "scope_resolution")
 _ATTRIBUTES = {"attr": GETTER, "attr_reader": GETTER, "attr_writer": SETTER, "attr_accessor": GETTER | SETTER}
 _MIXING = ("include", "prepend", "extend")
 _REOPENING = ("class_eval", "module_eval", "class_exec", "module_exec")
-_VISIBILITIES = ("private", "public", "protected", "module_function", "private_class_method", "public_class_method")
+_VISIBILITIES = {
+    "private": HIDDEN,
+    "private_class_method": HIDDEN,
+    "module_function": MODULE_FUNCTION,
+    **dict.fromkeys(("public", "protected", "public_class_method"), 0),
+}
 _OF_CONSTANTS = ("autoload", "private_constant", "public_constant", "deprecate_constant")
 _CLASS_MAKERS = {"Class.new": 0, "Module.new": MODULE, "Struct.new": GETTER | SETTER, "Data.define": GETTER}
 
 
 class RubyReader(CallReader):
     def read_file(self, root: Node) -> None:
-        self._making_module_functions: set[int] = set()  # the bodies that have had a bare `module_function`
+        self._visibility: dict[
+            int, int
+        ] = {}  # by body: the traits that a bare `private` or its kin gives from there on
         super().read_file(root)
 
     # Classes
@@ -159,7 +167,7 @@ class RubyReader(CallReader):
     def _define_method(self, name: Node, whole: Node, scope: int, is_singleton: bool, traits: int = 0) -> int:
         traits |= 0 if traits & ATTRIBUTE else SETTER if self.names_setter(name) else GETTER
         traits |= Trait.VIRTUAL | (Trait.STATIC if is_singleton else 0)
-        traits |= MODULE_FUNCTION if self.scope in self._making_module_functions else 0
+        traits |= self._visibility.get(self.scope, 0)
         spelling, skip = self.name_in(name) or (self.text(field(name, "name") or name), 0)
         if name.type == "simple_symbol" and not skip:  # an operator
             spelling, skip = spelling[1:], 1
@@ -241,10 +249,8 @@ class RubyReader(CallReader):
 
     def on_identifier(self, node: Node) -> Term:
         word = self.text(node)
-        if word == "module_function":
-            self._making_module_functions.add(self.scope)
-        elif word in _VISIBILITIES:
-            self._making_module_functions.discard(self.scope)
+        if word in _VISIBILITIES:
+            self._visibility[self.scope] = _VISIBILITIES[word]
         return super().on_identifier(node)
 
     def on_call(self, node: Node) -> Term:
@@ -336,8 +342,8 @@ class RubyReader(CallReader):
                 self.read(argument)
             defined = field(argument, "name") if argument.type == "method" else None
             at = self.bound(named[0] if named else self.text(defined) if defined else "", scope)
-            if at and word == "module_function":
-                self.definitions[at].traits |= MODULE_FUNCTION
+            if at:
+                self.definitions[at].traits = self.definitions[at].traits & ~HIDDEN | _VISIBILITIES[word]
 
     def _name_constants(self, arguments: list[Node]) -> None:
         for argument in arguments:

@@ -16,6 +16,7 @@ from xreftui.languages.ruby.notation import (
     CONSTANT,
     GETTER,
     GLOBAL,
+    HIDDEN,
     LOCAL,
     MODULE_FUNCTION,
     SETTER,
@@ -257,6 +258,9 @@ class RubyRules(Rules):
     def may_run_unasked(self, file: File, use: int) -> bool:
         record = file.uses[use]
         return record.name in ("new", *_OPERATORS) and record.receiver is not None and not record.is_import
+
+    def is_exposed(self, entity: Entity) -> bool:
+        return not entity.has(HIDDEN)
 
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
         return not entity.has(LOCAL)
