@@ -311,7 +311,8 @@ class CSharpRules(Rules):
         return entity.has(PUBLIC | PROTECTED) or is_of_interface or entity.sort is Sort.ENUMERATOR
 
     def only_exports(self, file: File, use: int) -> bool:
-        return file.uses[use].is_import or file.uses[use].access is Access.NONE
+        record = file.uses[use]
+        return record.is_import or (record.access is Access.NONE and record.arguments is None)
 
 
 def _is_enum(value: Value) -> bool:

@@ -361,7 +361,8 @@ class EcmaScriptRules(Rules):
 
     def only_exports(self, file: File, use: int) -> bool:
         """The closing tag of an element does no more than that either."""
-        return file.uses[use].is_import or file.uses[use].access is Access.NONE
+        record = file.uses[use]
+        return record.is_import or (record.access is Access.NONE and record.arguments is None)
 
 
 def _is_guard(function: Entity) -> bool:

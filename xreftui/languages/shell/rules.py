@@ -70,7 +70,8 @@ class ShellRules(Rules):
 
     def only_exports(self, file: File, use: int) -> bool:
         """`export -f` and `unset -f` name a function, and run none."""
-        return file.uses[use].want is Want.FUNCTION and file.uses[use].flow is Flow.NONE
+        record = file.uses[use]
+        return record.want is Want.FUNCTION and record.flow is Flow.NONE and record.arguments is None
 
     def may_run_unasked(self, file: File, use: int) -> bool:
         return False
