@@ -6,9 +6,11 @@ from collections import Counter
 
 import pytest
 
+from tests.building import printed, xreftui
 from tests.conftest import DEMO, require
 
-SOURCES = {f"src/{path.name}": path.read_text().split("\n") for path in sorted((DEMO / "src").iterdir())}
+SOURCES = {f"src/{path.name}": path.read_text().split("\n") for path in sorted((DEMO / "src").glob("*.*"))}
+IN_C = [path for path in SOURCES if path.endswith((".c", ".cpp", ".h"))]
 
 
 def opengrok(text):
@@ -50,7 +52,7 @@ LISTINGS = ["grow.opengrok.txt", "mutex_lock.cscope.txt", "mutex_unlock.grep.txt
 @pytest.fixture(scope="module")
 def functions():
     """(path, first line, last line, name) of each function, by Universal Ctags."""
-    command = [require("ctags"), "-x", "--language-force=C++", "--kinds-c++=f", "--_xformat=%F\t%n\t%e\t%N", *SOURCES]
+    command = [require("ctags"), "-x", "--language-force=C++", "--kinds-c++=f", "--_xformat=%F\t%n\t%e\t%N", *IN_C]
     tags = [tag.split("\t") for tag in subprocess.check_output(command, cwd=DEMO, text=True).splitlines()]
     return [(path, int(first), int(last), name) for path, first, last, name in tags if not name.startswith("__anon")]
 
@@ -60,7 +62,7 @@ def function_at(functions, path, line):
 
 
 def test_the_folder_holds_only_the_listings_the_reports_and_the_sources():
-    assert sorted(path.name for path in DEMO.iterdir()) == sorted([*LISTINGS, "reports", "src"])
+    assert sorted(path.name for path in DEMO.iterdir()) == sorted([*LISTINGS, "last_commit", "reports", "src"])
 
 
 @pytest.mark.parametrize("name", LISTINGS)
@@ -99,6 +101,22 @@ def test_one_function_is_dead(functions):
     )
     ordinary = {name for *_, name in functions if name[0].islower() and not name.startswith(("main", "operator"))}
     assert {name for name in ordinary if not uses[name]} == {"compact"}
+
+
+def test_the_demo_has_a_change_that_reaches_one_of_its_two_tests():
+    require("git")
+    edits = {row["function"]: row["edit"] for row in printed("--demo", "--affected") if row["edit"]}
+    assert edits.items() >= {"is_slow": "modified", "is_idle": "deleted", "forward": "added"}.items()
+    assert xreftui("--demo", "--affected", "--print", "tests").stdout == "test_alerts.py::test_two_seconds_are_slow\n"
+
+
+def test_the_rename_of_the_tour_spares_a_namesake():
+    diff = xreftui("--demo", "-s", "Panel.render", "--replace", "draw").stdout
+    assert [line[1:].strip() for line in diff.splitlines() if line.startswith("+ ")] == [
+        "abstract draw(): string;",
+        "draw(): string {",
+        'return `${new Clock().render("UTC")}: ${panel.draw()}`;',
+    ]
 
 
 def test_the_sources_compile():

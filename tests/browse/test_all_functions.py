@@ -107,3 +107,18 @@ def test_a_folder_stands_for_its_functions_only_if_it_holds_source_and_no_listin
     (tmp_path / "prose").mkdir()
     (tmp_path / "prose/notes.txt").write_text("Nothing to see.\n")
     assert "no listing" in xreftui(tmp_path / "prose", "--print", "json").stderr
+
+
+def test_a_bare_start_in_an_indexed_folder_lists_its_functions(tmp_path):
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain/a.c").write_text("int lonely(void) { return 0; }\n")
+    assert xreftui("--index", cwd=tmp_path / "plain").returncode == 0
+    with Terminal(PROGRAM, cwd=tmp_path / "plain") as terminal:
+        terminal.expect("1 function", "lonely")
+
+
+def test_the_marks_of_other_work_and_files_that_are_no_code_get_no_notice(project):
+    (project.top / "notes.unknown").write_text("take\n")
+    assert xreftui("-s", "grow", "--mark", "done", cwd=project.top).returncode == 0
+    for asked in (["--functions", "lib", "-q", "take"], ["-s", "take", "--relation", "definitions"]):
+        assert xreftui(*asked, "--print", "json", cwd=project.top).stderr == ""

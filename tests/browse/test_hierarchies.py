@@ -122,7 +122,7 @@ def test_the_screen_tells_a_possible_caller_from_a_certain_one(root):
     with Terminal(f"{PROGRAM} -s sync_disk --relation callers", cwd=root) as terminal:
         terminal.expect("Callers", "save? via", "shutdown_all  ", "1 possible")
         terminal.send("G")
-        terminal.expect("possible sync_disk", "d->flush(1)")
+        terminal.expect("possible sync_disk", "d->flush(1)", "not known: what `device.flush`")
 
 
 async def test_the_many_functions_that_one_call_may_mean_share_a_row(root):
@@ -133,3 +133,41 @@ async def test_the_many_functions_that_one_call_may_mean_share_a_row(root):
         assert (len(user.step.tree), user.step.node.folded, user.step.node.high - user.step.node.low) == (3, True, 4)
         await user.press(*"/f1", "enter")
         assert (user.step.called.name, user.step.node.depth) == ("f1", 2)
+
+
+async def test_a_call_of_an_overloaded_function_shows_once(root):
+    signatures = "function pick(a: string): string;\nfunction pick(a: number): number;\n"
+    (root / "a.ts").write_text(signatures + "function pick(a: any) { return a; }\nfunction use(x: any) { pick(x); }\n")
+    async with using(root, "-q", "^use") as user:
+        await user.press(")")
+        assert rows(user.step) == ["use", " pick+"]
+
+
+async def test_the_callees_of_a_stub_are_those_of_its_implementation(root):
+    stubs = "".join(f"@overload\ndef convert(x: {name}): ...\n" for name in ("int", "str"))
+    (root / "a.py").write_text(f"from typing import overload\n{stubs}def convert(x): work()\ndef work(): pass\n")
+    async with using(root, "-q", "convert") as user:
+        await user.press(")")
+        assert rows(user.step) == ["convert", " work+"]
+
+
+async def test_in_a_search_the_keys_ask_about_the_symbol_where_the_row_is_no_answer(root):
+    (root / "a.py").write_text("class A: pass\nclass B(A): pass\nclass C(B): pass\ndef make(): return A()\n")
+    async with using("--root", root, "-s", "sync_disk") as user:
+        await user.press("(")
+        assert rows(user.step) == ["sync_disk", " shutdown_all+", " check+", " save+"]
+        await user.press("S", "A", "enter")
+        assert user.reference.function == "make"
+        await user.press("{")
+        assert rows(user.step) == ["A", " B", "  C"]
+
+
+def test_a_private_member_can_be_named_as_it_is_printed(root):
+    (root / "a.ts").write_text("class A {\n  #helper() {}\n  go() { this.#helper(); }\n}\nfunction helper() {}\n")
+    for asked in (["-s", "A.#helper"], ["--at", "a.ts:2:3"]):
+        assert [row["line"] for row in printed("--root", root, *asked)] == [2, 3]
+
+
+def test_a_class_qualifies_a_member_that_it_inherits(root):
+    (root / "a.py").write_text("class Base:\n  def start(self): pass\nclass Command(Base): pass\nCommand().start()\n")
+    assert [row["line"] for row in printed("--root", root, "-s", "Command.start")] == [2, 4]

@@ -43,11 +43,3 @@ async def test_a_gone_row_is_shown_by_its_neighbours_or_not_at_all(tmp_path, lis
         await screen.press("enter", "G")
         await screen.until(said)
         assert "work();" not in screen.text or "about here" in screen.text
-
-
-async def test_the_demo_has_a_tour_that_reaches_a_call_through_a_pointer():
-    async with browsing("--demo") as screen:
-        await screen.press("?")
-        assert "A tour of the demo" in screen.text
-        await screen.press("escape", "/", *"'to_stream", "enter", "(")
-        await screen.until("log_line? via sink.emit")

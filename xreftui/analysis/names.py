@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from xreftui.model.question import Question
 
-_QUALIFIED = re.compile(r"(?:::)?((?:[\w$]+(?:<.*>)?(?:::|[.#:\\]))*)(~?[^\W\d][\w$]*[?!]?|operator\b.+)")
+_QUALIFIED = re.compile(r"(?:::)?((?:[\w$]+(?:<.*>)?(?:::|\.#|[.#:\\]))*)(~?[^\W\d][\w$]*[?!]?|operator\b.+)")
 _TAGGED = re.compile(r"(?:struct|class|union|enum|interface|trait)\s+(\S+?)[\s*&]*")
 _MEMBER = re.compile(r"(?:\.|(?:[\w$]+(?:\.|->))*?(?:[\w$]+)?->|(?:self|this)\.)([^\W\d][\w$]*)")
 _RECEIVER = re.compile(r"\((?:\w+\s+)?\*?(\w+)(?:\[.*\])?\)\s*\.?")

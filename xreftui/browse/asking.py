@@ -1,5 +1,6 @@
 """From a question to a step that holds its answer."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from xreftui.browse.browser import Browser
@@ -57,6 +58,27 @@ def answer(browser: Browser, feed: Feed, checkout: Checkout | None, query: str =
     step = Step(Session(browser.workspace, [feed], options).start(), query)
     step.landing = _land
     return step
+
+
+def first_landing(step: Step) -> Callable[[Step], bool] | None:
+    """For what the command line asks."""
+    if step.query_text or not step.question:
+        return None
+    if step.relation is Relation.AFFECTED:
+        return _to_first_change
+    return _to_definition if step.question.place and not step.is_hierarchy else None
+
+
+def _to_first_change(step: Step) -> bool:
+    step.select(1)
+    return bool(step.excerpt)
+
+
+def _to_definition(step: Step) -> bool:
+    refs = (step.outline.groups.snapshot.kind == Kind.DEFINITION).nonzero()[0]
+    if len(refs) and step.excerpt:
+        step.point(step.excerpt.row_of(int(refs[0])) or 0)
+    return bool(len(refs))
 
 
 def _land(step: Step) -> bool:

@@ -5,7 +5,7 @@ from xreftui.browse.asking import answer, located, on_server
 from xreftui.browse.browser import Browser
 from xreftui.browse.step import Step
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Question, Route
+from xreftui.model.question import Question, Relation, Route
 from xreftui.query.language import clause_texts, parse
 from xreftui.query.pruning import leaves_out
 from xreftui.session.hierarchy import HierarchyFeed, WalkFeed
@@ -26,7 +26,10 @@ def open_hierarchy(browser: Browser, question: Question, to: str | None = None, 
             raise XreftuiError("calls are followed in a checkout; start with --root DIR")
         index, answerers = browser.workspace.index_of(checkout), browser.workspace.answerers_of(checkout)
         index.start()
-        feed = HierarchyFeed(question, answerers, to=to, route=route, starts=starts)
+        is_of_one_class = question.relation in (Relation.DERIVED, Relation.BASES) and not starts
+        feed = HierarchyFeed(
+            question, answerers, depth=None if is_of_one_class else 1, to=to, route=route, starts=starts
+        )
     step = answer(browser, feed, checkout, kept)
     step.landing, step.pruned_by = _to_first_call, kept
     browser.push_step(step)

@@ -3,6 +3,7 @@
 import inspect
 
 from xreftui.browse import hierarchies, reloading, uses
+from xreftui.browse.asking import first_landing
 from xreftui.browse.browser import Browser, Screen
 from xreftui.browse.command import Command
 from xreftui.browse.commands.general import SECTIONS
@@ -14,6 +15,7 @@ from xreftui.browse.keymap import Keymap
 from xreftui.browse.step import Step
 from xreftui.listing.sources import CommandSource, TextSource
 from xreftui.model.errors import XreftuiError
+from xreftui.model.question import Relation
 from xreftui.runtime.failures import explain
 from xreftui.runtime.printable import printable
 from xreftui.session.feeds import ListingFeed
@@ -23,6 +25,17 @@ COMMANDS = {command.name: command for section in SECTIONS for command in section
 # The footer offers the first few of these that apply: in a listing to work through, and in an answer about the code.
 _WORKING = "choose_file escape back filter enter about done next_todo note references callers replace search"
 _EXPLORING = "escape back definition callers callees filter references word switch enter other_answer replace search"
+_AMONG_CLASSES = "escape back right derived bases references filter enter"
+_AMONG_FILES = "escape back right importers imports filter enter"
+_IN_TREE_OF = {
+    Relation.CALLERS: "escape back right callers callees references filter enter other_answer",
+    Relation.CALLEES: "escape back right chains callers references filter enter other_answer",
+    Relation.DERIVED: _AMONG_CLASSES,
+    Relation.BASES: _AMONG_CLASSES,
+    Relation.IMPORTERS: _AMONG_FILES,
+    Relation.IMPORTS: _AMONG_FILES,
+    Relation.AFFECTED: "escape right done next_todo filter enter references",
+}
 _MOST_HINTS = 6
 
 
@@ -31,6 +44,7 @@ class Keyboard:
         defaults = {name: command.keys for name, command in COMMANDS.items()}
         self.browser = Browser(step, Keymap(defaults, step.session.workspace.config.keys), picking)
         self._pastes = 0
+        step.landing = first_landing(step)
 
     def start(self, screen: Screen) -> None:
         self.browser.start(screen, self._attend)
@@ -51,8 +65,11 @@ class Keyboard:
             hints = ((name, COMMANDS[name].hint) for name in names.split())
             return [(name, str(word)) for name, hint in hints if hint and (word := hint(browser))]
 
-        is_exploring = browser.step.question or browser.step.lists_functions or browser.step.source
-        return dict(apply(_EXPLORING if is_exploring else _WORKING)[:_MOST_HINTS] + apply("palette help quit"))
+        step = browser.step
+        offered = _EXPLORING if step.question or step.lists_functions or step.source else _WORKING
+        if step.relation and step.is_hierarchy and not step.in_pane:
+            offered = _IN_TREE_OF.get(step.relation, offered)
+        return dict(apply(offered)[:_MOST_HINTS] + apply("palette help quit"))
 
     async def press(self, key: str) -> None:
         browser = self.browser

@@ -57,7 +57,7 @@ def most_pressing(browser: Browser) -> tuple[str, str]:
     if answer := _verdict(step, browser.keymap):
         return answer, "warning"
     if said := session.errors or (session.warnings if step.untouched else []):
-        return _offer_of_trust(browser, said[0]) or f"⚠ {said[0]}", "warning"
+        return _offer_of_trust(browser, said[0]) or f"⚠ {said[0].removeprefix(f'{step.title}: ')}", "warning"
     if not step.untouched:
         return "", "text"
     return session.guesses[0] if session.guesses else idle_server(step), "muted"
@@ -75,7 +75,7 @@ def _verdict(step: Step, keys: Keymap) -> str:
     """What a whole answer amounts to, where that is more than its rows."""
     session, question = step.session, step.question
     store = session.store
-    if not (question and session.loaded and 0 < store.count < 1000):
+    if not (question and question.names and session.loaded and 0 < store.count < 1000):
         return ""
     name = question.names[0]
     if question.relation is Relation.DEFINITIONS and store.count > 1:

@@ -19,22 +19,32 @@ _QUERY = [
     ("kind:call", "or definition, declaration, override, comment…"),
     ("has:lock !has:unlock", "whole functions, by the words in them"),
     ("uses:lock", "the same, leaving out comments and strings"),
+    ("is:certain is:possible", "by whether the row surely means the symbol"),
+    ("is:import is:public", "import lines; definitions that others may use"),
+    ("access:write", "or read, address: of a variable or a field"),
+    ("rule:E* severity:note", "the findings of a compiler or a linter"),
     ("is:todo", "or done, flagged, moved, gone, new, test…"),
     ('a b   a | b   !a  "a b"', "and, or, not, a term with spaces"),
 ]
 _SIGNS = [
     ("✓  !  ?  ✎", "done, flagged, to recheck, has a note"),
     ("↕  ~  ≈  ✗", "moved, changed, ambiguous, gone in the checkout"),
-    ("name?  ↺  ↑", "only possibly called; recursion; shown above"),
+    ("name?  ↺  ↑", "only possible; recursion; shown above"),
+    ("+  ~  -", "added, modified, deleted, with --affected"),
     ("×2", "the symbol is twice on the line"),
 ]
 
+_MAY_REPEAT = {"qualified_function": "function", "current_path": "path", "current_line": "line"}
+
 TOUR = [
     ("G", "the last rows are the stack trace of a crash"),
-    ("/ 'to_stream enter  (", "its callers, through a function pointer"),
-    ("j right   then ctrl+o", "the callers of a caller; then back"),
-    ("/ severity:warning", "a compiler's findings; space marks one done"),
-    ("S log_line enter  %", "a rename, with a diff to approve; u undoes it"),
+    ("/ severity:warning", "a compiler's findings; esc clears the filter"),
+    ("/ 'to_stream enter  (", "C: its callers, through a function pointer"),
+    ("l   then ctrl+o", "the callers of a caller; then back"),
+    ("S SlowAlert.describe", "Python: press enter for its uses, and for why each is only possible"),
+    ("S Job enter  {", "C++: the classes below it; } gives those above"),
+    ("S Panel.render enter", "TypeScript: now % renames it, and spares a namesake. You approve a diff; u undoes it"),
+    ("q", "then run xreftui --demo --affected, to see a change and the test that it reaches"),
 ]
 
 
@@ -62,12 +72,26 @@ def help_page(sections: dict[str, list[tuple[str, str]]], room: int) -> list[Tex
 
 
 def about_page(reference: Reference, width: int) -> list[Text]:
-    """Every field that `--print json` would give, where it is known."""
+    """Every field that `--print json` would give, where it is known and does not repeat another."""
     rows: list[Text] = []
-    for field, value in zip(FIELDS, values_of(reference, None), strict=True):
+    values = dict(zip(FIELDS, values_of(reference, None), strict=True))
+    for field, value in values.items():
+        if (field in _MAY_REPEAT and value == values[_MAY_REPEAT[field]]) or (field, value) == ("occurrences", 1):
+            continue
+        label = "not known" if field == "because" else field.replace("_", " ")
         text = " to ".join(map(str, value)) if isinstance(value, tuple | list) else str(value).strip()[:20_000]
         for at, line in enumerate(textwrap.wrap(text, max(width - 20, 10)) if value is not None else ()):
-            rows.append([(f"{field.replace('_', ' ') * (not at):<20}", "muted"), (line, "text")])
+            rows.append([(f"{label * (not at):<20}", "muted"), (line, "text")])
+    return rows
+
+
+def expansions_page(expansions: list[str], width: int) -> list[Text]:
+    """To go under `about_page`. There are several where `#if` decides what the macro is."""
+    rows: list[Text] = []
+    for number, expansion in enumerate(expansions):
+        lines = textwrap.wrap(expansion[:20_000] or "nothing", max(width - 20, 10))
+        label = "or to" if number else "macro expands to"
+        rows += ([(f"{label * (not at):<20}", "muted"), (line, "text")] for at, line in enumerate(lines))
     return rows
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from xreftui.analysis.names import Name
+from xreftui.analysis.names import is_particular
 from xreftui.browse.bookmark import Bookmark
 from xreftui.browse.browser import Browser
 from xreftui.browse.dialog import Dialog, Text
@@ -50,7 +50,7 @@ def attend(browser: Browser) -> None:
         browser.say(f"not reloaded: {session.errors[0]}", error=True)
         _abandon(browser)
         return
-    if old.feed and old.question and (old.question.place or Name.parse(old.question.names[0]).is_particular):
+    if old.feed and old.question and is_particular(old.question):
         if not session.loaded:
             return
         if why := drift(old.feed, old.session, session):

@@ -8,9 +8,9 @@ from xreftui.outline.groups import Grouping
 from xreftui.runtime.printable import plural
 
 _STYLES = {
-    **dict.fromkeys(("done", "fixed"), "good"),
-    **dict.fromkeys(("flagged", "gone"), "error"),
-    **dict.fromkeys(("recheck", "possible", "changed", "ambiguous", "new"), "warning"),
+    **dict.fromkeys(("done", "fixed", "added"), "good"),
+    **dict.fromkeys(("flagged", "gone", "deleted"), "error"),
+    **dict.fromkeys(("recheck", "possible", "changed", "ambiguous", "new", "modified"), "warning"),
 }
 _LEAVES = {"text": "distinct line", "rule": "rule", "trace": "trace"}
 
@@ -34,8 +34,11 @@ def figures(browser: Browser) -> Iterator[tuple[int, tuple[str, str]]]:
         yield 2, (" + ".join(formats) if len(formats) < 4 else f"{len(formats)} formats", "muted")
     if "fixed" in totals:
         yield 0, (f"{totals.get('new', 0) + totals.get('remaining', 0):,} left", "strong")
+    if edits := step.edits:
+        yield from ((0, (f"{count:,} {edit}", style_of(edit))) for edit, count in edits.items())
+        totals = totals | {"gone": max(totals.get("gone", 0) - edits["deleted"], 0)}
     for label, total in totals.items():
-        if label != "exact" or formats:  # what comes from the checkout is in place by its nature
+        if total and (label != "exact" or formats):  # what comes from the checkout is in place by its nature
             yield 3 if label in ("exact", "remaining") else 1, (f"{total:,} {label}", style_of(label))
     is_work_list = len(browser.steps) == 1 and not step.lists_functions and set(formats) != {"trace"}
     if session.marking.absent and session.settled and is_work_list:

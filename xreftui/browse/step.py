@@ -4,6 +4,7 @@ The selection is held by reference, since rows move as data arrives.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 
 from xreftui.browse.source_cursor import SourceCursor
 from xreftui.model.errors import XreftuiError
-from xreftui.model.question import Question
+from xreftui.model.question import Question, Relation
 from xreftui.model.reference import Change, Reference, Symbol
 from xreftui.outline.excerpt import Excerpt
 from xreftui.outline.findings import innermost_frame
@@ -132,6 +133,16 @@ class Step:
     @property
     def question(self) -> Question | None:
         return self.feed.question if self.feed else None
+
+    @property
+    def relation(self) -> Relation | None:
+        return self.question.relation if self.question else None
+
+    @property
+    def edits(self) -> Counter[str]:
+        """How many definitions were added, modified and deleted, if that is what this lists."""
+        details = self.session.store.details[:] if self.relation is Relation.AFFECTED else []
+        return Counter(detail.edit for detail in details if detail.edit)
 
     @property
     def listing(self) -> Listing:

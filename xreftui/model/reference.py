@@ -111,7 +111,8 @@ class Detail(NamedTuple):
     via: str | None = None  # what an indirect call goes through
     access: str | None = None  # of a variable or field: `read`, `write` or `address`
     edit: str | None = None  # of a definition that differs from a revision: `added`, `modified` or `deleted`
-    old_text: bytes | None = None  # the same: all of it as it was
+    old_text: bytes | None = None  # the same: all of it as it was. Of a diff's row: the lines that were removed there
+    new_lines: tuple[int, int] | None = None  # the first and the last that stand in their place
     is_import: bool = False
     is_public: bool = False  # of a definition: code outside the checkout may use it
     depth: int | None = None  # from 1, in a hierarchy, a chain or a trace; a message that has one is a note
@@ -129,6 +130,10 @@ class Detail(NamedTuple):
     @property
     def has_gaps(self) -> bool:
         return self.borrows_text or self.column_in_cells or bool(self.other_paths)
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.edit == "deleted"
 
     @property
     def is_note(self) -> bool:

@@ -28,7 +28,7 @@ class CallOrder:
                 self.bundles[bundle := ~members[0] - 1] = label
                 self.parents |= dict.fromkeys(members, bundle) | {bundle: parent}
         siblings = [(self.parents[node], one.symbol.name) for node, one in enumerate(nodes)]
-        counts = Counter(siblings)
+        counts = Counter(key for key, one in zip(siblings, nodes, strict=True) if one.symbol.path)
         self.namesakes = {node for node, key in enumerate(siblings) if counts[key] > 1}  # of a sibling
         children: dict[int, list[int]] = {}
         for node in sorted(self.parents, key=lambda node: max(node, ~node - 1), reverse=True):

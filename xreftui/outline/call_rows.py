@@ -3,6 +3,7 @@
 A function whose own calls the filter drops stays as a branch, for as long as any below it are kept.
 """
 
+from xreftui.model.question import Relation
 from xreftui.outline.outline import Outline
 from xreftui.outline.tree import Folds, Level, Node
 
@@ -55,7 +56,20 @@ class CallRows:
     def _upwards(self, position: int) -> list[int]:
         return list(self._order.upwards(int(self._outline.leaves[position])))
 
+    def _is_one_of_several_changes(self, node: int) -> bool:
+        """These start folded, so that they can be read as a list."""
+        calls = self._order.calls
+        is_untouched = self.folds.all is not False and self._outline.selection.refs is None
+        return (
+            calls.relation is Relation.AFFECTED
+            and self._order.parents[node] == -1
+            and len(calls.roots) > 1
+            and is_untouched
+        )
+
     def _is_folded(self, node: int) -> bool:
         toggles = sum((level, node) in self.folds.exceptions for level in (Level.LEAF, Level.BRANCH))
         is_crowd = node < 0 and (self._outline.selection.refs is None or len(self._below[node]) > FEW)
-        return bool(is_crowd or (self.folds.all and self._order.parents[node] != -1)) != (toggles == 1)
+        return bool(
+            is_crowd or self._is_one_of_several_changes(node) or (self.folds.all and self._order.parents[node] != -1)
+        ) != (toggles == 1)

@@ -80,6 +80,14 @@ class Binder:
         listings = [listing for listing in self.listings if listing.count] or self.listings
         return absent if every else [entry for entry in absent if any(self._is_for(entry, each) for each in listings)]
 
+    def missed(self) -> int:
+        """How many absent marks are worth a word. Those that other work has left in the shared file are not."""
+        absent = self.absent()
+        if not self._by_symbol or any(any(file.values()) for file in self.links.values()):
+            return len(absent)
+        words = {word.rpartition("::")[2] for listing in self.listings for word in symbols_of(listing)}
+        return sum(not words.isdisjoint(entry.identity.symbols) for entry in absent)
+
     def _is_for(self, entry: Entry, listing: Listing) -> bool:
         own, listed = entry.identity.symbols, symbols_of(listing)
         return not (self._by_symbol and own and listed) or any(word.rpartition("::")[2] in own for word in listed)

@@ -78,7 +78,7 @@ class Review:
             self._restate_early()
         except XreftuiError as error:
             self.problems = list(dict.fromkeys([*self.problems, str(error)]))
-        self.absent = {marks.path: len(binder.absent()) for marks, binder in self._binders.items()}
+        self.absent = {marks.path: binder.missed() for marks, binder in self._binders.items()}
 
     def set_mark(self, refs: Ints, mark: Mark, spare: Callable[[int, Sequence[Link]], bool] | None = None) -> int:
         """Returns how many rows it changed."""

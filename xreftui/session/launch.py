@@ -36,7 +36,11 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
     searching = arguments.searches
     asks_checkout = searching or arguments.starts_from_rows
     if arguments.demo:
-        demo, workspace.is_demo = _copy_demo(workspace), True
+        from xreftui.session.demo import copy_demo, give_history
+
+        demo, workspace.is_demo = copy_demo(workspace), True
+        if arguments.affected is not None:
+            give_history(demo)
         if not (searching or names):  # scripts get the references alone
             reports = [] if arguments.headless or arguments.pick else sorted((demo / "reports").iterdir(), reverse=True)
             names = list(map(str, (demo, *reports)))
@@ -104,10 +108,11 @@ def open_session(arguments: Namespace, workspace: Workspace) -> Session:
 def index_root(arguments: Namespace, workspace: Workspace, warn: Callable[[str], object]) -> str:
     """For --index: build or refresh it, and give its figures."""
     from xreftui.runtime.workers import hurry
+    from xreftui.session.demo import copy_demo
     from xreftui.session.indexing import build_index
 
     hurry()
-    root = _copy_demo(workspace) / "src" if arguments.demo else arguments.root or root_for_here()
+    root = copy_demo(workspace) / "src" if arguments.demo else arguments.root or root_for_here()
     checkout = _checkout(arguments, root)
     assert checkout
     return build_index(workspace.index_of(checkout), warn)
@@ -156,16 +161,6 @@ def _searches(
         excepted = {"except": arguments.excepted} if arguments.excepted else {}
         under = path_in(here, getattr(arguments, flag) or "", f"--{flag}", may_be_folder=True)
         yield None, common | excepted | {flag: prefix + under}
-
-
-def _copy_demo(workspace: Workspace) -> Path:
-    import shutil
-    import tempfile
-
-    package = Path(__file__).parent.parent
-    original = next(folder for at in (package, package.parent) if (folder := at / "demo_data").is_dir())
-    copy = workspace.enter_context(tempfile.TemporaryDirectory(prefix="xreftui-", ignore_cleanup_errors=True))
-    return Path(shutil.copytree(original, Path(copy, "demo"), copy_function=shutil.copyfile))
 
 
 def _checkout(arguments: Namespace, root: str | Path | None) -> Checkout | None:

@@ -199,5 +199,9 @@ class RowPlacer:
             return False
         for same in {file, *(other for other, current in list(store.current_paths.items()) if current == relative)}:
             refs = store.refs_of_file(same)
-            store.place(same, relative, refs, *_place_all((self._checkout.root, [self._job(same, relative, refs)])))
+            if store.listing_of(same).calls:  # a definition that a change has deleted is not looked for
+                refs = refs[[not store.detail_of(ref).is_deleted for ref in refs.tolist()]]
+            self._stamps[same] = stamp(self._checkout.root / relative)
+            if len(refs):
+                store.place(same, relative, refs, *_place_all((self._checkout.root, [self._job(same, relative, refs)])))
         return True

@@ -197,6 +197,9 @@ class Store:
         self.listed_function[new] = functions
         self.kind[new] = self.listed_kind[new] = kinds
         self.status[new], self.detail[new], self.column[new] = Status.EXACT, details, columns
+        if listing.calls:  # among changes, a deleted definition has the line that it had
+            deleted = new.start + np.flatnonzero([self.details[detail].is_deleted for detail in details.tolist()])
+            self.status[deleted], self.current_line[deleted] = Status.GONE, 0
         self.texts.append(new.start, texts, bounds[:-1], bounds[1:] - 1)
         listing.placed = True
         listing.count += len(lines)

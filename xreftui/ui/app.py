@@ -80,8 +80,10 @@ class BrowserApp(TerminalApp, inherit_bindings=False):
         browser, (width, height) = self.browser, self.size
         shows_source = browser.wants_preview and browser.step.session.has_source and browser.step.excerpt
         self.preview.display = bool(shows_source)
-        self.tree_pane.styles.width = tree_width(browser, width)
-        self.pane.styles.height = pane_height(browser, height - 3) if shows_source else "1fr"
+        self.tree_pane.styles.width = tree = tree_width(browser, width)
+        self._bars[1].styles.height = footer = self._bars[1].height_for(width, height)
+        foot = self.pane.foot_height(width - tree - 2)
+        self.pane.styles.height = pane_height(browser, height - 1 - footer, foot) if shows_source else "1fr"
 
     def leave(self, status: int = 0) -> None:
         self.exit(return_code=status)

@@ -83,7 +83,8 @@ def _change(before: Context, now: Context, edit: Edit) -> Change:
     old_text = _text_of(before, edit.old) if edit.old else None
     if edit.new:
         hit = definition_hit(now, edit.new)
-        detail = hit.detail._replace(edit=edit.label, depth=0, old_text=old_text)
+        new_lines = edit.new.definition.first_line, edit.new.definition.last_line
+        detail = hit.detail._replace(edit=edit.label, depth=0, old_text=old_text, new_lines=new_lines)
         return Change(hit._replace(detail=detail))
     assert edit.old
     hit, path = definition_hit(before, edit.old), edit.old.file.path

@@ -10,10 +10,12 @@ from xreftui.browse.asking import answer, ask, searched_checkout
 from xreftui.browse.browser import Browser
 from xreftui.browse.command import Section, with_rows
 from xreftui.browse.hierarchies import open_hierarchy
+from xreftui.browse.step import Step
 from xreftui.browse.target import identifiers, target
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Question, Relation
 from xreftui.model.reference import Symbol
+from xreftui.outline.tree import Level
 from xreftui.session.answers import CheckoutFeed
 from xreftui.session.hierarchy import HierarchyFeed
 from xreftui.session.starts import Starts, lines_of_rows
@@ -54,27 +56,27 @@ def callees(browser: Browser) -> None:
     _unfold(browser, Relation.CALLEES)
 
 
-@command("{", "the tree of the classes below its class", on_rows=True)
+@command("{", "the tree of the classes below its class", with_rows("derived"), on_rows=True)
 def derived(browser: Browser) -> None:
     _unfold(browser, Relation.DERIVED)
 
 
-@command("}", "the tree of the classes above its class", on_rows=True)
+@command("}", "the tree of the classes above its class", with_rows("bases"), on_rows=True)
 def bases(browser: Browser) -> None:
     _unfold(browser, Relation.BASES)
 
 
-@command("I", "the tree of the files that import its file", on_rows=True)
+@command("I", "the tree of the files that import its file", with_rows("importers"), on_rows=True)
 def importers(browser: Browser) -> None:
     _unfold(browser, Relation.IMPORTERS)
 
 
-@command("O", "the tree of the modules that its file imports", on_rows=True)
+@command("O", "the tree of the modules that its file imports", with_rows("imports"), on_rows=True)
 def imports(browser: Browser) -> None:
     _unfold(browser, Relation.IMPORTS)
 
 
-@command("t", "chains of calls from it to a function that you type", on_rows=True)
+@command("t", "chains of calls from it to a function that you type", with_rows("chain to"), on_rows=True)
 def chains(browser: Browser) -> None:
     question = _question(browser, Relation.CALLEES)
     searching.choose_name(
@@ -136,7 +138,9 @@ def _unfold(browser: Browser, relation: Relation) -> None:
     step, checkout = browser.step, searched_checkout(browser)
     called = None if step.in_pane or step.source else step.called
     is_on_symbol = step.in_pane or step.source or called or step.function is not None
-    if relation.is_of_files and called and called.path:
+    if (asked := step.question) and _means_the_searched_symbol(step, relation):
+        open_hierarchy(browser, asked._replace(relation=relation))
+    elif relation.is_of_files and called and called.path:
         open_hierarchy(browser, Question.about(Symbol.of_file(called.path), relation))
     elif (is_on_symbol and not relation.is_of_files) or not (checkout and step.node and step.session.checkout):
         open_hierarchy(browser, _question(browser, relation))
@@ -147,6 +151,17 @@ def _unfold(browser: Browser, relation: Relation) -> None:
         lines = lines_of_rows(step.session.store, refs, "" if checkout is own else own.prefix)
         name = os.path.commonpath(lines) if lines else ""
         open_hierarchy(browser, Question((), relation), starts=Starts(name or "these rows", lambda inquiry: lines))
+
+
+def _means_the_searched_symbol(step: Step, relation: Relation) -> bool:
+    """In a search, the row "All" stands for its symbol. For classes, so does a function that is in none."""
+    if step.relation not in (Relation.REFERENCES, Relation.RELATED) or step.in_pane or relation.is_of_files:
+        return False
+    if (function := step.function) is not None:
+        functions = step.session.store.functions
+        is_free = functions.name(function) == functions.word(function) and not functions.is_holder[function]
+        return is_free and not relation.is_of_calls
+    return bool(step.node and step.node.level is Level.ROOT and not step.query_text)
 
 
 def _follow(browser: Browser, relation: Relation) -> None:

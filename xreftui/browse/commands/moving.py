@@ -89,7 +89,11 @@ def left(browser: Browser) -> None:
         step.select(max((row for row in step.tree.rows_over(node.low) if row < step.tree_cursor.row), default=0))
 
 
-@command("l right", "unfold; in the references, scroll right", moves=True)
+def _unfold_hint(browser: Browser) -> object:
+    return browser.step.node and browser.step.node.folded and "unfold"
+
+
+@command("l right", "unfold; in the references, scroll right", _unfold_hint, moves=True)
 async def right(browser: Browser) -> None:
     step, node = browser.step, browser.step.node
     if step.source:
@@ -135,6 +139,8 @@ def switch_back(browser: Browser) -> None:
 
 def _enter_source(browser: Browser) -> bool:
     step = browser.step
+    if step.current is not None and step.session.store.detail_of(step.current).is_deleted:
+        return False
     with suppress(XreftuiError):
         if browser.wants_preview and len(lines := step.session.lines(reference := step.fresh_reference(), wait=False)):
             place = None

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from xreftui.browse import pages
@@ -10,6 +11,7 @@ from xreftui.browse.command import Section
 from xreftui.browse.commands.moving import switch
 from xreftui.browse.dialog import Dialog
 from xreftui.browse.editor import editor_command
+from xreftui.browse.expanding import expand_macros
 from xreftui.browse.source_cursor import SourceCursor
 from xreftui.browse.step import Step
 from xreftui.checkout.paths.root import Checkout
@@ -52,6 +54,8 @@ def enter(browser: Browser) -> None:
 def edit(browser: Browser) -> None:
     step = browser.step
     reference = _pointed_at(step)
+    if reference.detail.is_deleted:
+        raise XreftuiError(f"{reference.detail.symbol} is deleted, so there is nothing to edit")
     ending, goes_to_line = run_editor(browser, _file(step, reference), reference.best_line)
     step.fresh_reference()
     if step.source:
@@ -124,10 +128,19 @@ def narrow(browser: Browser) -> None:
     browser.split = max(browser.split - SHIFT, -browser.width // 3)
 
 
-@command("i", "all about this row, and its whole note", _about_hint, on_rows=True)
+@command("i", "all about this row: its whole note, its macro expanded", _about_hint, on_rows=True)
 def about(browser: Browser) -> None:
-    reference = browser.step.fresh_reference()
-    browser.dialog = Dialog("This row", pages.about_page(reference, max(min(browser.width - 8, 100), 20)))
+    reference, width = browser.step.fresh_reference(), max(min(browser.width - 8, 100), 20)
+    dialog = browser.dialog = Dialog("This row", pages.about_page(reference, width))
+
+    def add(expansions: list[str]) -> None:
+        if browser.dialog is dialog:
+            rows = [*dialog.rows, *pages.expansions_page(expansions, width)]
+            browser.dialog = replace(dialog, rows=rows, footnote="")
+
+    if expanding := expand_macros(browser, reference):
+        dialog.footnote = "expanding macros…"
+        browser.when_done(expanding, add)
 
 
 @command("J shift+down", "scroll the source down")

@@ -27,6 +27,7 @@ class Diff(Format):
         self._indent = self._read = 0  # of the hunk's header; the last input line
         self._line = self._old = self._new = 0  # the next line's number; how many each side has left
         self._removed: list[bytes] = []
+        self._added = _ADDED  # of the run of added lines that is being read
 
     def opens(self, line: Line, window: Window) -> bool:
         if line.text.startswith(b"--- "):
@@ -68,7 +69,7 @@ class Diff(Format):
         self._end_removal(max(self._line - 1, 1))
         if self.in_document and not self._old == self._new <= _CONTEXT:
             self.sink.incomplete(f"A hunk of {self._path} is cut short.")
-        self.in_document = False
+        self.in_document, self._added = False, _ADDED
 
     def _take(self, signs: bytes, text: bytes) -> bool:
         """Whether this is a line of the hunk. A merge has a sign for each parent."""
@@ -77,11 +78,15 @@ class Diff(Format):
         self._old -= signs[:1] == b"-" or (signs[:1] != b"+" and b"-" not in signs)
         if b"-" in signs:
             self._removed.append(text)
+            self._added = _ADDED
         else:
             function = self._header.function_of(self._path, text)
             if b"+" in signs:
-                self._removed = []
-                self.sink.add(Row(self._path, max(self._line, 1), text, function, detail=_ADDED))
+                if self._removed:
+                    self._added, self._removed = _ADDED._replace(old_text=b"\n".join(self._removed)), []
+                self.sink.add(Row(self._path, max(self._line, 1), text, function, detail=self._added))
+            else:
+                self._added = _ADDED
             self._end_removal(max(self._line, 1))
             if text.startswith((b"}", b"@")):
                 self._header.function = None
@@ -95,7 +100,7 @@ class Diff(Format):
         if removed := self._removed:
             first = next(filter(None, map(bytes.strip, removed)), b"")
             text = b"removed %d line%s: %s" % (len(removed), b"s" * (len(removed) > 1), first)
-            detail = _REMOVED._replace(old_text=b"\n".join(removed))
+            detail = _REMOVED._replace(old_text=b"\n".join(removed), new_lines=(self._line, self._line - 1))
             self.sink.add(Row(self._path, line, text.rstrip(b": "), self._header.function, detail=detail))
         self._removed = []
 

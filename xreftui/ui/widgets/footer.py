@@ -15,6 +15,9 @@ from xreftui.browse.status import activities, figures
 from xreftui.ui.widgets.canvas import Canvas
 from xreftui.ui.widgets.lines import Line, cut, joined, overlaid, plain, spanned, spread, width_of
 
+ROOM_FOR_KEYS = 44  # columns that a notice must leave, or it gets lines of its own
+LEAST_HEIGHT = 12  # of a screen that has room for those
+
 
 class Footer(Canvas):
     @dataclass
@@ -23,11 +26,24 @@ class Footer(Canvas):
 
     _keys: tuple[tuple[range, str], ...] = ()  # the columns of each hint
 
+    def height_for(self, width: int, screen_height: int) -> int:
+        return 2 + len(self._long_notice(width)) * (screen_height >= LEAST_HEIGHT)
+
+    def _long_notice(self, width: int) -> list[Line]:
+        """One that nobody asked for must not take the place of the keys."""
+        text, style = notices.most_pressing(self.browser)
+        if self.browser.message or self.browser.is_asking or len(text) <= max(width - ROOM_FOR_KEYS, 0):
+            return []
+        parts = textwrap.wrap(_shortened(text, 2 * (width - 2)), max(width - 2, 8), max_lines=2, placeholder=" …")
+        return [spread(plain(f" {part}", getattr(self.palette, style)), [], width, self.palette.text) for part in parts]
+
     def draw(self, width: int, height: int) -> list[Line]:
         browser, palette = self.browser, self.palette
+        if height > 2:
+            notice = [*self._long_notice(width), *[plain(" " * width, palette.text)] * height][: height - 2]
+            return [*notice, self._status(width), self._with_keys([], width)]
         text, style = notices.most_pressing(browser)
-        if len(text) > 2 * (width - 2) or (browser.prompt and len(text) > width - 2):
-            text = re.sub(r"(?<!\S)/\S+/", "…/", text)  # the cause comes after the path
+        text = _shortened(text, (width - 2) * (1 if browser.prompt else 2))
         # What a key has just brought is worth the figures' line, if it needs that.
         parts = textwrap.wrap(text, max(width - 2, 8), max_lines=2) if browser.message and text[width - 2 :] else [text]
         said = [plain(f" {part}", getattr(palette, style)) for part in parts if part]
@@ -79,5 +95,12 @@ class Footer(Canvas):
         return [segment for words, style in text for segment in plain(words, getattr(self.palette, style))]
 
     def on_click(self, event: events.Click) -> None:
-        if event.y and (action := next((name for columns, name in self._keys if event.x in columns), None)):
+        if event.y == self.size.height - 1 and (
+            action := next((name for columns, name in self._keys if event.x in columns), None)
+        ):
             self.post_message(self.Clicked(action))
+
+
+def _shortened(text: str, room: int) -> str:
+    """If it is too long, its folders go, since the cause comes after the path."""
+    return re.sub(r"(?<!\S)/\S+/", "…/", text) if len(text) > room else text

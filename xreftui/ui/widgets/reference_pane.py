@@ -1,5 +1,6 @@
 """The right pane: the references of whatever the tree's cursor is on."""
 
+import textwrap
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,7 +10,7 @@ from rich.style import Style
 from xreftui.browse import notices
 from xreftui.browse.status import style_of
 from xreftui.browse.step import Cursor
-from xreftui.model.reference import POSSIBLE, Change, Kind, Mark, Reference, Status
+from xreftui.model.reference import POSSIBLE, Change, Detail, Kind, Mark, Reference, Status, decode
 from xreftui.outline.groups import NO_PATH, Grouping
 from xreftui.outline.tree import Level
 from xreftui.query.language import NAME_TESTS, Test
@@ -24,11 +25,14 @@ STATUS_SIGNS = {Status.MOVED: "↕", Status.CHANGED: "~", Status.AMBIGUOUS: "≈
 CONTEXT = 400  # characters before the visible part of a line that are still read for its colours
 ROOMY = 70  # a pane this wide has room to say what a call goes through, and for a frame's line
 LEAST_CODE = 20  # characters; fewer tell nothing, so a message has the row to itself
+FOOT_LINES = 3
+MOST_MEASURED = 100  # rows, for the height of the foot
 EVIDENT = (Kind.CALL, Kind.REFERENCE, Kind.COMMENT, Kind.STRING)  # from the line itself
 
 
 class ReferencePane(RowList):
     _digits = 1
+    _measured: tuple[object, int] = None, 0
 
     @property
     def cursor(self) -> Cursor:
@@ -58,9 +62,37 @@ class ReferencePane(RowList):
         reference = step.session.store.reference(step.ref)
         title, groups = node_label(step, step.node, palette, self.size.width - 6), step.outline.groups
         one_file = groups.grouping in (Grouping.FUNCTION, Grouping.CALLS) and step.node.level is Level.LEAF
-        if reference.best_path and (one_file or len(groups.snapshot.file_listing) == 1):
+        is_named_so = step.called and step.called.name == reference.best_path
+        if reference.best_path and not is_named_so and (one_file or len(groups.snapshot.file_listing) == 1):
             title = path_label(step, reference.best_path, palette) + plain(" › ", palette.faint) + title
         return title, joined(self._remarks(reference, fully=True), Segment(" · ", palette.faint))
+
+    def foot_height(self, width: int) -> int:
+        """Enough for any of the rows, so that the pane keeps its height as the cursor passes over them."""
+        step = self.browser.pane_step
+        store = step.session.store
+        if not (step.excerpt and step.ref is not None and store.detail.written):
+            return 0
+        key = step.excerpt, width
+        if key != self._measured[0]:
+            node = step.excerpt.node
+            refs = step.outline.refs(node.low, min(node.high, node.low + MOST_MEASURED))[:MOST_MEASURED].tolist()
+            self._measured = key, max((len(self._explanation(ref, width)) for ref in refs), default=0)
+        return max(self._measured[1], len(self._explanation(step.ref, width)))
+
+    def foot(self, width: int) -> list[Line]:
+        ref = self.browser.pane_step.current
+        return (
+            [] if ref is None else [plain(f" {line}", self.palette.warning) for line in self._explanation(ref, width)]
+        )
+
+    def _explanation(self, ref: int, width: int) -> list[str]:
+        """Why a row is only possible, or a message that is too long to stand beside its code."""
+        store = self.browser.pane_step.session.store
+        text = _doubt(detail := store.detail_of(ref))
+        if detail.is_message and len(message := decode(store.texts[ref][:500])) > (width - 12) * 3 // 5:
+            text = message
+        return textwrap.wrap(text, max(width - 2, 10), max_lines=FOOT_LINES, placeholder=" …")
 
     def draw_rows(self, rows: list[int], width: int) -> Iterable[Line]:
         step = self.browser.pane_step
@@ -83,9 +115,9 @@ class ReferencePane(RowList):
         label = overlaid(leaf_label(step, leaf, palette, width - 2), Style(bold=True))
         where: Line = []
         if groups.calls:
-            where = cut_front(
-                plain(f" {groups.calls.nodes[leaf].symbol.path}", palette.muted), width - width_of(label) - 4
-            )
+            path, room = groups.calls.nodes[leaf].symbol.path, width - width_of(label) - 4
+            is_said = path == groups.calls.nodes[leaf].symbol.name or leaf in groups.call_order.namesakes
+            where = cut_front(plain(f" {path}", palette.muted), room) if room > 8 and not is_said else []
         elif groups.grouping is Grouping.FUNCTION and step.node and step.node.level < Level.BRANCH:
             file = int(groups.leaf_branch[leaf])
             names = [groups.branch_label(file)] if len(groups.branch_listing) > 1 else []
@@ -101,7 +133,7 @@ class ReferencePane(RowList):
         gutter = [
             Segment(MARK_SIGNS[reference.mark], self._style_of(reference.mark)),
             Segment(number, palette.muted),
-            Segment(STATUS_SIGNS.get(reference.status, " ") + " ", self._style_of(reference.status)),
+            Segment(STATUS_SIGNS.get(_status_of(reference), " ") + " ", self._style_of(reference.status)),
         ]
         repeats = plain(f" ×{reference.occurrences}", palette.warning) if reference.occurrences > 1 else []
         remarks = self._remarks(reference, fully=False, roomy=width >= ROOMY)
@@ -183,30 +215,34 @@ class ReferencePane(RowList):
 
     def _remarks(self, reference: Reference, fully: bool, roomy: bool = True) -> list[Line]:
         """What there is to say of a row beside its text: all of it under the pane, the notable beside the row."""
-        palette, status = self.palette, reference.status
+        palette, status, step = self.palette, _status_of(reference), self.browser.pane_step
         noted = reference.note and (not fully or self.active)
         remarks = [plain(f"✎ {reference.note}", palette.warning)] if noted else []
         if fully and reference.mark:
             remarks.append(plain(reference.mark.label or "", self._style_of(reference.mark)))
         if fully and (credits := _credits(reference)):
             remarks.append(plain(credits, palette.muted))
-        if fully and reference.detail.is_message:
-            remarks.append(plain(reference.text[:500], palette.text))
+        if fully and (rule := reference.detail.rule or reference.detail.severity):
+            remarks.append(plain(rule, palette.text))
         if reference.change and (fully or reference.change is not Change.REMAINING):
             remarks.append(plain(reference.change.label or "", self._style_of(reference.change)))
         if status and fully and not (status is Status.EXACT and reference.detail.answered_by):
             was = f", listed at {reference.line}" if reference.best_line != reference.line else ""
             remarks.append(plain(f"{status.label}{was}", self._style_of(status)))
         detail = reference.detail
-        if detail.certainty == POSSIBLE or (fully and detail.certainty):
+        if detail.edit:
+            return remarks + [plain(detail.edit, getattr(palette, style_of(detail.edit)))] * roomy
+        is_in_name = step.is_hierarchy and not roomy  # which ends in a question mark
+        if (detail.certainty == POSSIBLE and not is_in_name) or (fully and detail.certainty):
             meaning = f" {detail.symbol}" if fully and detail.symbol else ""
             remarks.append(
                 plain(detail.certainty + meaning, palette.warning if detail.certainty == POSSIBLE else palette.good)
             )
         remarks += [plain(f"via {detail.via}", palette.muted)] if detail.via and (fully or roomy) else []
+        is_evident = step.lists_functions or step.is_hierarchy or (detail.is_message and not roomy)
         if detail.access and (fully or detail.access != "read"):
             remarks.append(plain(detail.access, palette.syntax["keyword"]))
-        elif reference.kind and (fully or not (reference.kind in EVIDENT or self.browser.pane_step.lists_functions)):
+        elif reference.kind and (fully or not (reference.kind in EVIDENT or is_evident)):
             style = palette.muted if reference.kind in EVIDENT else palette.syntax["keyword"]
             remarks.append(plain(reference.kind.label or "", style))
         return remarks
@@ -214,6 +250,15 @@ class ReferencePane(RowList):
     def _style_of(self, state: Mark | Status | Change) -> Style:
         style: Style = getattr(self.palette, style_of(state.label))
         return style
+
+
+def _doubt(detail: Detail) -> str:
+    return f"not known: {detail.because}" if detail.certainty == POSSIBLE and detail.because else ""
+
+
+def _status_of(reference: Reference) -> Status:
+    """That a deleted definition is gone is no news."""
+    return Status.UNKNOWN if reference.detail.is_deleted else reference.status
 
 
 def _credits(reference: Reference) -> str:

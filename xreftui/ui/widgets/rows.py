@@ -28,6 +28,7 @@ class RowList(Canvas):
 
     has_cursor = True
     _dragging = False
+    _foot_height = 0
     _cache: tuple[object, dict[int, Line]] = None, {}
 
     @property
@@ -57,16 +58,21 @@ class RowList(Canvas):
         """A heading and paragraphs."""
         return []
 
+    def foot(self, width: int) -> list[Line]:
+        """Lines that stay under the rows, inside the frame."""
+        return []
+
     @property
     def page(self) -> int:
-        return max(self.size.height - 2, 1)
+        return max(self.size.height - 2 - self._foot_height, 1)
 
     def draw(self, width: int, height: int) -> list[Line]:
         palette = self.palette
         if width < 8 or height < 3:
             return [[Segment(" " * width, palette.text)]] * height
-        count, page, cursor = self.row_count(), height - 2, self.cursor
-        cursor.page = page
+        foot = self.foot(width - 2)[: height - 3]
+        count, page, cursor = self.row_count(), height - 2 - len(foot), self.cursor
+        cursor.page, self._foot_height = page, len(foot)
         if self.has_cursor:
             margin = min(MARGIN, (page - 1) // 2)
             cursor.top = min(max(cursor.top, cursor.row + margin + 1 - page), cursor.row - margin)
@@ -74,6 +80,7 @@ class RowList(Canvas):
         body = self._body(range(cursor.top, min(cursor.top + page, count)), width - 2)
         body = body or self._notice(width - 2, page)
         body += [[Segment(" " * (width - 2), palette.text)]] * (page - len(body))
+        body += [spread(line, [], width - 2, palette.text) for line in foot]
         frame = palette.primary if self.active else palette.faint
         side, thumb = Segment("│", frame), Segment("┃", palette.heading if self.active else palette.muted)
         on_thumb = _thumb(count, page, cursor.top)

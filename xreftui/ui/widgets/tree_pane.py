@@ -5,17 +5,25 @@ from collections.abc import Iterable
 import numpy as np
 from rich.segment import Segment
 
+from xreftui.browse.status import style_of
 from xreftui.browse.step import Cursor
+from xreftui.model.question import Relation
 from xreftui.model.reference import Mark, decode
 from xreftui.outline.groups import Grouping
 from xreftui.outline.outline import Order
 from xreftui.outline.tree import Level, Node
 from xreftui.query.text import word_pattern
-from xreftui.ui.widgets.labels import node_label
+from xreftui.ui.widgets.labels import name_width, node_label
 from xreftui.ui.widgets.lines import Line, cut, joined, plain, spread, width_of
 from xreftui.ui.widgets.rows import RowList
 
 MOST_SYMBOLS = 6  # with more, a count for each would crowd out the names
+TITLES = {
+    Relation.DERIVED: "Derived classes",
+    Relation.BASES: "Base classes",
+    Relation.AFFECTED: "Changes, and what they reach",
+}
+EDIT_SIGNS = {"added": "+", "modified": "~", "deleted": "-"}
 NAMES_WIDTH = 20  # columns that the names keep, or those counts go
 
 
@@ -42,7 +50,7 @@ class TreePane(RowList):
         names = {Grouping.FUNCTION: "Functions", Grouping.FILE: "Files", Grouping.DIRECTORY: "Directories"}
         names |= {Grouping.RULE: "Rules", Grouping.TRACE: "Traces"}
         if calls := step.outline.groups.calls:
-            names[grouping] = "Chains" if calls.goal else calls.relation.capitalize()
+            names[grouping] = "Chains" if calls.goal else TITLES.get(calls.relation, calls.relation.capitalize())
         title = plain(names.get(grouping, "Distinct lines"), palette.heading if self.active else palette.muted)
         if step.outline.selection.near:
             title += plain(" · near misses", palette.warning)
@@ -62,14 +70,17 @@ class TreePane(RowList):
         for row in rows:
             node = step.tree.node(row)
             arrow = "▸ " if node.folded else "▾ " if node.folded is False else " " * (node.level is not Level.ROOT)
-            arrow += " " * (arrow == " " and node.level is Level.LEAF and node.depth > 0)
+            arrow += " " * (arrow == " " and node.level is Level.LEAF and (node.depth > 0 or step.is_hierarchy))
             lead = plain(" " * min(node.depth, width // 3) + arrow, palette.muted)
-            figures = self._figures(node, symbols)
             parent = step.tree.node(step.tree.rows_over(node.low)[node.depth])
-            label = node_label(step, node, palette, width - width_of(lead) - width_of(figures) - 1, parent)
+            room, figures = width - width_of(lead), self._figures(node, symbols)
+            if (step.is_hierarchy or symbols) and name_width(step, node) + width_of(figures) >= room:
+                figures = self._figures(node, symbols, is_terse=True)
+            label = node_label(step, node, palette, room - width_of(figures) - bool(figures), parent)
             yield spread(lead + label, figures, width, palette.text)
 
-    def _figures(self, node: Node, symbols: tuple[str, ...]) -> Line:
+    def _figures(self, node: Node, symbols: tuple[str, ...], *, is_terse: bool = False) -> Line:
+        """Where they would cut a name, they are terse: only the signs are left."""
         step, palette = self.browser.step, self.palette
         total, tally = step.outline.count(node.low, node.high), step.view.tally
         done = tally.marked(Mark.DONE, node.low, node.high)
@@ -78,6 +89,11 @@ class TreePane(RowList):
             plain("?", palette.warning) if tally.marked(Mark.RECHECK, node.low, node.high) else [],
             plain("✓", palette.good) if done == total else [],
         ]
+        if step.is_hierarchy and node.level is Level.LEAF and not node.depth:
+            edit = step.session.store.detail_of(int(step.outline.leaf_refs(node.low)[0])).edit
+            parts += [plain(EDIT_SIGNS[edit] if is_terse else edit, getattr(palette, style_of(edit)))] if edit else []
+        if is_terse:
+            return joined(parts, Segment(" ", palette.text))
         is_function = symbols and node.level is Level.LEAF and step.outline.groups.snapshot.named[node.id]
         each = self._count_each(node.id, symbols) if is_function else []
         if 0 < done < total:
