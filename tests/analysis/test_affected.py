@@ -8,6 +8,7 @@ from tests.analysis.asking import rows, session_of, written
 from tests.checkout.trees import committed, git, tree
 from xreftui.analysis.analysis import Analysis
 from xreftui.checkout.paths.root import Checkout
+from xreftui.cli import main
 from xreftui.index.index import Index
 from xreftui.model.errors import XreftuiError
 from xreftui.model.question import Inquiry
@@ -155,8 +156,6 @@ def test_changes_beyond_the_root_are_told_of(tmp_path):
 
 
 def test_marks_hold_on_its_rows(tmp_path, capfd):
-    from xreftui.cli import main
-
     root = edit(tmp_path / "tree", LIBRARY, ("return 2", "return 3"), ("def gone():\n    return 1\n\n\n", ""))
     flags = ["--root", str(root), "--affected", "--marks", str(tmp_path / "review.marks")]
     assert main([*flags, "--mark", "done"]) == 0

@@ -138,7 +138,7 @@ def test_a_cycle_of_imports_ends(tmp_path):
 
 def test_the_name_of_a_file_is_not_taken_for_a_member(tmp_path):
     files = {"inc/Walks.h": "struct Box { int h; };", "a.c": '#include "inc/Walks.h"\nint h(struct Box b) { b.h; }'}
-    make_checkout(tmp_path, files)
+    make_checkout(tmp_path, files | {"b.c": '#include "other.h"'})
     assert rows(tmp_path, "-s", "Walks.h", fields="path line") == [("a.c", 1)]
     assert rows(tmp_path, "-s", "Walks.h", "--relation", "importers", fields="path line") == [("a.c", 1)]
     assert rows(tmp_path, "-s", "Box.h", fields="path line", query="!kind:string") == [("a.c", 2), ("inc/Walks.h", 1)]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.analysis.asking import rows, session_of, written
 from tests.analysis.test_by_name import make_checkout
+from tests.browse.keys import using
 from tests.checkout.trees import committed, git
 
 KERNEL = {
@@ -67,6 +68,31 @@ def test_the_ways_into_a_folder(tmp_path):
     make_checkout(tmp_path, KERNEL)
     entries = calls(tmp_path, "--functions", tmp_path / "disk", "--relation", "callers", query="!path:disk/")
     assert entries == ["boot", "locked", "slow"]
+
+
+async def test_any_row_of_the_tree_is_a_start(tmp_path):
+    make_checkout(tmp_path, KERNEL)
+    async with using("--root", tmp_path, "--functions", tmp_path / "disk") as user:
+        user.step.select(0)
+        assert user.step.function is None
+        await user.press("(")
+        assert {"locked", "slow", "boot"} <= names_in_tree(user)
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [("{", {"Mid", "Low"}), ("}", {"Mid", "Top"}), ("I", {"a.py", "b.py"}), ("O", {"a.py", "top.py"})],
+)
+async def test_classes_and_imports_unfold_on_the_screen(tmp_path, keys, expected):
+    classes = "from top import Top\nclass Mid(Top): pass\nclass Low(Mid): pass\n"
+    make_checkout(tmp_path, {"top.py": "class Top: pass", "a.py": classes, "b.py": "import a"})
+    async with using("--root", tmp_path, "-s", "Mid", "--relation", "definitions") as user:
+        await user.press(*keys)
+        assert names_in_tree(user) == expected
+
+
+def names_in_tree(user):
+    return {node.symbol.name for node in user.step.session.store.listings[0].calls.nodes}
 
 
 def test_rows_that_the_checkout_lacks_are_told_of(tmp_path):

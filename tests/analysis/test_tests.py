@@ -394,6 +394,19 @@ def test_a_change_that_cannot_be_followed_chooses_every_test_and_says_why(tmp_pa
         assert f"the change of {path} cannot be followed" in session.warnings[0]
 
 
+@pytest.mark.parametrize(
+    "deleted",
+    ["    def __len__(self): return 1\n", "    size: int\n", "@pytest.fixture\ndef box(): pass\n"],
+)
+def test_what_is_deleted_may_have_been_needed_with_no_name(tmp_path, deleted):
+    files = {
+        "lib.py": "@dataclass\nclass Box:\n    size: int\n    def __len__(self): return 1\n    def f(self): pass\n",
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef box(): pass\n",
+        "tests/test_a.py": "from lib import Box\ndef test_hit(box): len(Box(1))\ndef test_miss(): pass\n",
+    }
+    assert written(edit(tmp_path, files, (deleted, "")), "tests", "--affected") == "tests/test_a.py::test_hit\n"
+
+
 def test_prose_chooses_no_test(tmp_path):
     assert chosen(tmp_path, "== README.md\nBEFORE\n== LICENSE\nBEFORE" + OTHER_TEST) == []
 

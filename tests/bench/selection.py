@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -168,6 +169,7 @@ def failures(language, root, functions):
     return sorted(suite), [sorted(suite - passing(language, root, number)) for number in range(len(functions))]
 
 
+@cache
 def importing(language, root, path):
     """The files that import one, at any depth. In Java and Go a file has its own package with no import."""
     paths = {path, *rows(root, "-s", path, "--relation", "importers", "--depth", "all", fields="path")}

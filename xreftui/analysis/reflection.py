@@ -10,6 +10,7 @@ from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import query
 from xreftui.semantics.overrides import class_of_member
+from xreftui.semantics.program import Role
 from xreftui.semantics.values import Instance
 
 Line = tuple[File, int]
@@ -37,7 +38,8 @@ def computing(semantics: Semantics, entity: Entity) -> Iterator[Line]:
     own = {file.path, *(owner.file.path for owner in owners if owner and not owner.file.is_prelude)}
     words = [cls.name] if cls else semantics.rules(file).names_of_module(file)
     knowing = {path for word in words if word for path in program.having(word) if cls or path != file.path}
-    starts = (entity.name[: end.end()] for end in re.finditer(r"[^\W_]_+|[a-z](?=[A-Z])", entity.name))
+    starts = [entity.name[: end.end()] for end in re.finditer(r"[^\W_]_+|[a-z](?=[A-Z])", entity.name)]
+    program.look_up(starts, Role.ANY)
     for other in program.files_among(sorted(own.union(knowing, *map(program.having, starts))), file.dialect.family):
         for line, site in _matches(semantics, other, look_up):
             start, in_object, in_module = map(site.groupdict().get, ("start", "own", "here"))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from xreftui.checkout.paths.root import Checkout
+from xreftui.model.languages import language_of
 from xreftui.model.question import Question, Relation, Route
 from xreftui.query.language import parse
 from xreftui.query.pruning import leaves_out, pruning_terms
@@ -54,6 +55,8 @@ def question_feed(
         from xreftui.session.remote_answers import remote_feed
 
         return remote_feed(question, workspace.remote, depth, walk.to, walk.route())
+    if question.relation is Relation.REFERENCES and _is_about_files(question, checkout):
+        question = question._replace(relation=Relation.IMPORTERS)
     answerers = workspace.answerers_of(checkout)
     may_be_list = not question.relation.unfolds or (question.relation is Relation.DERIVED and depth == 1)
     chosen = answerers.choose(question, False if starts or not may_be_list else None)
@@ -61,6 +64,15 @@ def question_feed(
         return CheckoutFeed(question, answerers.analysis, chosen, under, starts)
     longest, route = walk.depth or None, walk.route(under)
     return HierarchyFeed(question, answerers, depth=depth, to=walk.to, longest=longest, route=route, starts=starts)
+
+
+def _is_about_files(question: Question, checkout: Checkout) -> bool:
+    """`Pool.h` is a file if the checkout has one of that name, and otherwise a member."""
+    names = question.names
+    if question.place or not names or not all("." in name and language_of(name).grammar for name in names):
+        return False
+    paths = [f"/{path}" for path in checkout.files()]
+    return all(any(path.endswith(f"/{name}") for path in paths) for name in names)
 
 
 def affected_feed(workspace: Workspace, checkout: Checkout, revision: str, walk: Walk) -> QuestionFeed:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import NamedTuple
 
 from xreftui.analysis.affected.edits import ADDED, DELETED, MODIFIED, Edit, Version, edits
-from xreftui.analysis.affected.reach import tests_in
+from xreftui.analysis.affected.reach import reach, tests_in
 from xreftui.analysis.affected.revision import Difference
 from xreftui.analysis.catalogs import Overlay
 from xreftui.analysis.context import Context
@@ -24,7 +25,7 @@ from xreftui.semantics.matching import Match
 from xreftui.semantics.symbols import symbol_of
 from xreftui.semantics.usages import usages_by_file
 from xreftui.source.unread import is_partly_read
-from xreftui.syntax.tree import Link, Sort
+from xreftui.syntax.tree import NOWHERE, Link, Sort
 
 _OF_NO_CONSEQUENCE = ("LICENSE", "COPYING", "AUTHORS", "NOTICE", "CODEOWNERS", ".gitignore", ".mailmap")
 
@@ -39,20 +40,24 @@ def changes(now: Context, difference: Difference) -> list[Change]:
     old_texts = {path: text for path, text in difference.old_texts.items() if _differs(now, path, text)}
     kept = {path: text for path, text in old_texts.items() if text is not None}
     before = Context(Overlay(now.catalog, kept, old_texts.keys() - kept.keys()), now.inquiry)
-    found, unfollowed = list[Change](), list(difference.submodules)
+    roots, unfollowed = list[Change](), list(difference.submodules)
     for done, path in enumerate(old_texts, 1):
         now.inquiry.progress(f"comparing: {done:,} of {len(old_texts):,} files")
         if now.cancelled.is_set():
             return []
         if language_of(path).grammar:
             versions = _version(before, path), _version(now, path)
-            found += (_change(before, now, edit) for edit in edits(*versions))
+            roots += (_change(before, now, edit) for edit in edits(*versions))
         if not _can_be_followed(now, path):
             unfollowed.append(path)
     if difference.outside_root:
         now.inquiry.warn(f"not followed: {plural(difference.outside_root, 'changed file')} outside the root")
-    found += _widened(before, now, unfollowed)
-    return sorted(found, key=lambda change: not (change.hit.detail.edit == DELETED and change.reached))
+    roots += _widened(before, now, unfollowed)
+    return sorted(roots, key=lambda change: not _is_deleted_and_used(change))
+
+
+def _is_deleted_and_used(change: Change) -> bool:
+    return change.hit.detail.edit == DELETED and any(not hit.detail.via for hit in change.reached or ())
 
 
 def _differs(now: Context, path: str, old: bytes | None) -> bool:
@@ -91,7 +96,8 @@ def _change(before: Context, now: Context, edit: Edit) -> Change:
     detail = Detail(symbol=edit.old.qualified, certainty=CERTAIN, edit=DELETED, depth=0, old_text=old_text)
     function = None if edit.old.sort is Sort.MODULE else function_of(edit.old)
     hit = hit._replace(function=function, holder=None, detail=detail, leads_to=Symbol(edit.old.qualified, path))
-    remaining = (step_hit(now, finding) for finding in _remaining_uses(before, now, edit.old))
+    findings = chain(_remaining_uses(before, now, edit.old), _reached_unnamed(before, now, edit.old))
+    remaining = (step_hit(now, finding) for finding in findings)
     return Change(hit, [use._replace(detail=use.detail._replace(symbol=edit.old.qualified)) for use in remaining])
 
 
@@ -123,6 +129,16 @@ def _remaining_uses(before: Context, now: Context, gone: Entity) -> Iterator[Fin
         ):
             if file.uses[at].link is Link.NONE and not now.resolver.resolve(file, at).entities:
                 yield _at_remaining_use(file, at, Match(False, f"what `{gone.name}` means now"))
+
+
+def _reached_unnamed(before: Context, now: Context, gone: Entity) -> Iterator[Finding]:
+    """What depended on it without naming it, as the users of a class do on its operators, and is still there."""
+    for finding in reach(before.resolver, gone, now.cancelled):
+        old = finding.leads_to
+        if old and finding.use == NOWHERE and finding.match.via and (file := now.program.file(old.file.path)):
+            namesakes = [file.entity(0)] if old.sort is Sort.MODULE else file.named(old.name)
+            same = (new for new in namesakes if (new.qualified, new.sort) == (old.qualified, old.sort))
+            yield from (at_definition(new, match=finding.match)._replace(leads_to=new) for new in same)
 
 
 def _has_moved(now: Context, file: File, at: int, gone: Entity) -> bool:

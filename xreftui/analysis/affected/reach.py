@@ -137,7 +137,8 @@ def _through_owner(semantics: Semantics, entity: Entity, *, is_used: bool) -> It
 
 def _may_run_unnamed(semantics: Semantics, member: Entity) -> bool:
     if not member.is_function:
-        return member.definition.value is not None or member.sort is Sort.ENUMERATOR
+        is_set_up = member.definition.value is not None or member.file.dialect.dynamic  # as a data class's field is
+        return is_set_up or member.sort is Sort.ENUMERATOR
     dialect = member.file.dialect
     if member.is_constructor:
         return dialect.dynamic
