@@ -29,6 +29,7 @@ from xreftui.session.workspace import Workspace
 from xreftui.syntax.tree import Sort, Trait
 
 NO_SYMBOLS = (Sort.OTHER, Sort.IMPORT, Sort.EXTENSION, Sort.MODULE, Sort.NAMESPACE)
+FIXED = re.compile("calls it by itself|look for this name|it overrides a method outside|it implements `")
 
 
 class Seed(NamedTuple):
@@ -120,17 +121,18 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_STATE_HOME=folder, XDG_CACHE_HOME=folder, PYTHONDONTWRITEBYTECODE="1")
         root = Path(shutil.copytree(arguments.project, Path(folder, "project"), symlinks=True))
+        if (failure := Judge(root, arguments.check, {}).failure([])) is not None:
+            sys.exit(f"the check fails before any rename:\n{failure}")
         renames = work_out(root, arguments)
         made = {seed: rename for seed, rename in renames.items() if not rename.refusal}
         judge, broken = Judge(root, arguments.check, made), {}
-        if (failure := judge.failure([])) is not None:
-            sys.exit(f"the check fails before any rename:\n{failure}")
         for batch in independent_batches(made):
             broken |= judge.culprits(batch)
     for seed, failure in broken.items():
         print(f"broke   {seed}", *failure.splitlines()[:8], sep="\n        ")
     print(", ".join(f"{count} {kind}" for kind, count in sorted(Counter(seed.kind for seed in renames).items())))
-    print(f"{len(made) - len(broken)} passed, {len(renames) - len(made)} refused, {len(broken)} broke")
+    refused, fixed = len(renames) - len(made), sum(bool(FIXED.search(rename.refusal)) for rename in renames.values())
+    print(f"{len(made) - len(broken)} passed, {refused} refused ({fixed} must keep the name), {len(broken)} broke")
     return 1 if broken else 0
 
 

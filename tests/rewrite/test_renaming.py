@@ -64,6 +64,7 @@ RIGHT = {
         "a.ts": "export class A { ^() {} }",
         "a.test.ts": "import { A } from './a'\ndescribe('grow', () => { jest.spyOn(console, 'log'); new A().@() })",
     },
+    "a log of changes": {"A.java": "class A { void ^() {} }", "changes.xml": "<action>Add A.grow</action>"},
     "a macro": {"a.c": "#define ^(n) (n + 1)\n#ifdef @\nint f(void) { return @(1); }\n#endif\n#undef @\n"},
     "a static import": {
         "p/S.java": "package p; public class S { public static void ^() {} }",
@@ -104,7 +105,10 @@ RIGHT = {
     },
     "a member of a container's subclass": {"a.py": "class A(dict):\n    def ^(self): self.@()\n"},
     "a method of an exception": {"A.java": "class A extends RuntimeException { void ^() { @(); } }"},
-    "a member in a macro that nothing invokes": {"a.h": "struct s { int ^; };\n#define OF(p) ((p)->@)\n"},
+    "a member in a macro that nothing invokes": {
+        "a.h": "struct s { int ^; };\n#define OF(p) ((p)->@)\n",
+        "b.h": "struct t { int grow; };\n#define IN(p) ((p)->grow)\n",
+    },
     "a word in a directive": {"a.c": "int ^;\n#include <grow.h>\n#if 0\n#error cannot grow\n#endif\n"},
     "a lifetime": {"a.rs": "fn f<'grow>(^: &'grow u8) -> u8 { *@ }"},
     "the object of a method": {"a.py": "class A:\n    def f(^):\n        return @.f, @\n"},

@@ -20,6 +20,7 @@ IN_TESTED_DOCUMENT = "it is in a document whose examples are run"
 _TEMPLATE = re.compile(rb"\{\{|\{%|<%")
 _FIELD_OF_ARGUMENT = re.compile(rb"\{[\w.]*\.\Z")  # as in `{0.size}`
 _OPENING = rb"""\s*["'`][^"'`]*\Z"""  # of a string, up to the name
+_DOCUMENTATION = re.compile(r"(?:^|/)(?:javadoc|site|changes|changelog|history|release.?notes)[/.]", re.IGNORECASE)
 _LOCALS = re.compile(rb"\b(?:locals|globals|vars)\(\)")
 _ASSERTION = re.compile(rb"""^[^"'`]*(?:assert|expect|match=)""", re.IGNORECASE)
 
@@ -101,7 +102,7 @@ class TextJudge:
         if (
             not self._family
             or can_name_it
-            or self._is_qualified(before)
+            or (self._is_qualified(before) and not _DOCUMENTATION.search(source.path))
             or (self._has_members and _is_in_template(before))
         ):
             return doubt("the file has no grammar, and may use the name")

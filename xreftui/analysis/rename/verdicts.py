@@ -177,7 +177,7 @@ class Judge:
         return _not_known(found.because) if (found := next(filter(None, matches), None)) else NAMESAKE
 
     def _of_member_in_macro(self, file: File, at: int) -> Verdict | None:
-        """By the invocations. One that nothing invokes is for the users of the file that it stands in."""
+        """By the invocations. A macro that nothing invokes is for the types of the file that it stands in."""
         if not any(entity.is_member for entity in self._family):
             return None
         meanings = self._semantics.rules(file).meanings_when_expanded(file, at)
@@ -185,13 +185,13 @@ class Judge:
             return None
         verdicts = {self._of_resolution(meaning) or (None if meaning.unknown else NAMESAKE) for meaning in meanings}
         members = [e for e in self._context.program.definitions(self._word, file.dialect.family) if e.is_member]
-        if verdicts == {NAMESAKE}:
-            return NAMESAKE
-        if {CERTAIN, NAMESAKE} <= verdicts:
+        if not verdicts:
+            verdicts = {CERTAIN if member in self._family else NAMESAKE for member in members if member.file is file}
+        elif {CERTAIN, NAMESAKE} <= verdicts:
             return doubt("the macro is used with several types that have such a member")
-        is_meant = CERTAIN in verdicts or (not verdicts and any(member.file is file for member in members))
-        is_sole = all(member in self._family for member in members)
-        return CERTAIN if verdicts == {CERTAIN} or (is_meant and is_sole and NAMESAKE not in verdicts) else None
+        elif CERTAIN in verdicts and all(member in self._family for member in members):
+            return CERTAIN
+        return verdicts.pop() if len(verdicts) == 1 else None
 
     def _of_resolution(self, resolution: Resolution) -> Verdict | None:
         """None if it lists none of the family."""
