@@ -26,7 +26,7 @@ def renamed(texts, renames):
     for word, rename in renames:
         new_paths.update(rename.moves)
         for place, new in rename.changes:
-            changes[place.path].append((place.line, place.column, word, new))
+            changes[place.path].append((place.line, place.column, rename.other_words.get(place, word), new))
     after = dict(texts)
     for path, own in changes.items():
         lines = texts[path].split("\n")

@@ -21,8 +21,11 @@ _WORD = re.compile(r"#?[\w$]+[?!=]?")
 def why_called_unnamed(semantics: Semantics, function: Entity) -> str:
     """Empty if nothing but the checkout's own code is known to call it."""
     conventions, name = conventions_of(function.file.path), function.name
-    if function.has(Trait.UNBOUND) or not _WORD.fullmatch(name) or re.fullmatch(conventions.called_unasked, name):
+    is_unnamed = function.has(Trait.UNBOUND) and not function.definition.bases  # or else its interface names it
+    if is_unnamed or not _WORD.fullmatch(name) or re.fullmatch(conventions.called_unasked, name):
         return "the language calls it by itself"
+    if cause := semantics.rules(function.file).why_used_by_convention(function):
+        return cause
     if is_test(function.file.path) and re.fullmatch(conventions.called_by_test_runner, name):
         return "a test runner calls it by its name"
     causes = (why_overriding_outside(semantics, twin) for twin in symbol_of(semantics, function))
@@ -36,6 +39,8 @@ def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
         return ""
     if member.has(Trait.OVERRIDES) and not overridden(semantics, member):
         return "it overrides a method outside the checkout"
+    if not semantics.rules(member.file).may_serve_outside_base(member):
+        return ""
     dialect, parent = member.file.dialect, member.parent
     is_in_extension = parent is not None and parent.definition.receiver is not None
     if not (dialect.dynamic or is_in_extension) and (member.has(Trait.STATIC) or not member.is_function):

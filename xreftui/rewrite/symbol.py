@@ -105,7 +105,8 @@ class Replacement:
         if conventions_of(line.path).dollar_is_a_letter:
             starts = [at for at in starts if b"$" not in (line.old[at - 1 : at], line.old[at + len(word) :][:1])]
         certain = (o.column for o in known if o.certainty is Certainty.CERTAIN)  # which may be parts of longer names
-        starts = sorted({*starts, *(column for column in certain if line.old.startswith(word, column))})
+        respelled = (o.column for o in known if o.other_word and line.old.startswith(o.other_word.encode(), o.column))
+        starts = sorted({*starts, *respelled, *(column for column in certain if line.old.startswith(word, column))})
         unknown = Occurrence(line.line, 0, Kind.UNKNOWN, Certainty.POSSIBLE, "the line could not be classified")
         if is_prose(line.path):
             unknown = unknown._replace(certainty=Certainty.PROSE, cause="")
@@ -128,6 +129,7 @@ class Replacement:
 
     def _splice(self, file: SourceFile, occurrence: Occurrence, length: int) -> Splice:
         text = occurrence.form.format(old=self.word, new=self.text)
+        length = len(file.spelling(occurrence.other_word)) if occurrence.other_word else length
         return Splice(occurrence.column, occurrence.column + length, file.spelling(text))
 
 

@@ -1,7 +1,7 @@
 """The two interfaces on which the parts of this package, and the languages, call one another."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple, Protocol
 
@@ -188,6 +188,22 @@ class Rules:
     def why_name_is_fixed(self, entity: Entity) -> str:
         """What depends on a definition's name in this language, beyond the code that spells it."""
         return ""
+
+    def why_used_by_convention(self, member: Entity) -> str:
+        """What runs a function that no code names, where its name alone does not tell."""
+        return ""
+
+    def may_serve_outside_base(self, member: Entity) -> bool:
+        """False where its own declaration shows that it overrides and implements nothing."""
+        return True
+
+    def sharing_name(self, entity: Entity) -> Iterable[Entity]:
+        """The other symbols that have to be renamed with it."""
+        return ()
+
+    def respellings(self, entity: Entity, old: str, new: str) -> Mapping[str, str]:
+        """The other words that name it, each with what it becomes as `old` becomes `new`. Empty if nothing would do."""
+        return {}
 
     def files_named_after(self, entity: Entity) -> Sequence[str]:
         """The files whose paths have to bear a definition's name."""

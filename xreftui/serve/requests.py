@@ -208,13 +208,14 @@ class Request:
     def rename(self, params: types.RenameParams, *, can_move_files: bool) -> types.WorkspaceEdit:
         if (question := self._question(params, Relation.REFERENCES)) is None:
             raise XreftuiError("there is no name in code here")
-        changes, moves, refusal = self._analysis.rename(question, params.new_name, self._inquiry)
+        changes, moves, refusal, other_words = self._analysis.rename(question, params.new_name, self._inquiry)
         if refusal or (moves and not can_move_files):
             raise XreftuiError(f"nothing was renamed: {refusal or f'this editor cannot move {moves[0].path}'}")
         edits: dict[str, list[types.TextEdit]] = {}
-        for (path, line, column), text in changes:
-            span = self._positions(path).range(line, column, len(question.names[0]))
-            edits.setdefault(self._uri(path), []).append(types.TextEdit(span, text))
+        for place, text in changes:
+            word = other_words.get(place, question.names[0])
+            span = self._positions(place.path).range(place.line, place.column, len(word))
+            edits.setdefault(self._uri(place.path), []).append(types.TextEdit(span, text))
         if not moves:
             return types.WorkspaceEdit(changes=edits)
         documents = (

@@ -35,6 +35,7 @@ def _tied_to(context: Context, entity: Entity) -> Iterator[Entity]:
     semantics = context.resolver
     yield from symbol_of(semantics, entity)
     yield from _spelled_by_one_word(semantics, entity)
+    yield from semantics.rules(entity.file).sharing_name(entity)
     if is_linked(entity) and is_only_declared(semantics, entity) and not entity.file.dialect.overloads:
         namesakes = linked_namesakes(semantics, entity, entity.name)
         yield from (other for other in namesakes if is_only_declared(semantics, other))

@@ -14,7 +14,7 @@ from xreftui.model.languages import is_prose, language_of
 from xreftui.model.test_paths import is_test
 from xreftui.semantics.classes import ancestry, class_of, owner_of
 from xreftui.semantics.entities import Entity
-from xreftui.syntax.tree import Sort
+from xreftui.syntax.tree import Sort, Trait
 
 
 def why_name_is_fixed(context: Context, entity: Entity, new: str) -> str:
@@ -28,7 +28,8 @@ def why_name_is_fixed(context: Context, entity: Entity, new: str) -> str:
         return "it is only declared here, and is defined outside the checkout"
     if entity.sort is Sort.PARAMETER:
         return _why_parameter_is_fixed(context, entity)
-    if (entity.is_constructor and entity.parent and entity.name == entity.parent.name) or entity.name.startswith("~"):
+    constructs = entity.is_constructor or entity.has(Trait.UNBOUND)  # as a static constructor does
+    if (constructs and entity.parent and entity.name == entity.parent.name) or entity.name.startswith("~"):
         return ""
     if entity.is_function and (annotation := _naming_annotation(context, entity)):
         return f"`{annotation}` may register it by this name"

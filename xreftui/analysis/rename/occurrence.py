@@ -37,6 +37,7 @@ class Occurrence(NamedTuple):
     cause: str = ""
     defines: bool = False
     form: str = "{new}"
+    other_word: str = ""  # what stands there, if the symbol goes by another, as `Note` for `NoteAttribute`
 
 
 class Move(NamedTuple):

@@ -13,6 +13,7 @@ from xreftui.analysis.rename.collisions import rivals
 from xreftui.analysis.rename.family import Family, family
 from xreftui.analysis.rename.identifiers import why_case_matters, why_no_name
 from xreftui.analysis.rename.occurrence import Certainty, Move, Occurrence
+from xreftui.analysis.rename.spellings import respelled, respellings
 from xreftui.analysis.rename.trial import Trial
 from xreftui.analysis.rename.verdicts import Judge, is_alias
 from xreftui.analysis.sought import sought
@@ -54,16 +55,25 @@ class Renaming:
         self._family: Family = {entity: None for members in families for entity in members}
         self.symbols = sorted(map(self._symbol_of, families), key=lambda symbol: symbol[1:])
         self._judge = Judge(context, self._family, word, new, self._alias)
-        self.occurrences = cache(self._judge.occurrences)
+        self._respellings = {} if self._alias else respellings(context, self._family, word, new)
+        self._other_judges = {old: Judge(context, self._family, old, to) for old, to in self._respellings.items()}
+        self.occurrences = cache(self._occurrences)
+
+    def _occurrences(self, path: str) -> list[Occurrence]:
+        occurrences = self._judge.occurrences(path)
+        for old, judge in self._other_judges.items():
+            occurrences += respelled(judge.occurrences(path), old, self._respellings[old])
+        return sorted(occurrences, key=lambda occurrence: occurrence[:2])
 
     def paths(self) -> list[str]:
         """The files in which the symbols may be named. What cannot be read of those is reported."""
+        words = [self._word, *self._respellings]
         confined = [self._alias] if self._alias and not self._family else list(self._family)
         if confined and all(map(self._is_confined_to_file, confined)):
             paths = list(dict.fromkeys(entity.file.path for entity in confined))
         else:
-            paths = self._context.paths_with([self._word])
-        self._context.report_hidden_words([self._word], paths)
+            paths = self._context.paths_with(words)
+        self._context.report_hidden_words(words, paths)
         return list(dict.fromkeys([*paths, *self._judge.in_longer_names]))
 
     def hit(self, path: str, line: int, kind: Kind) -> Hit:

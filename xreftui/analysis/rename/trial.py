@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
+from operator import add
 from typing import NamedTuple
 
 from xreftui.analysis.by_meaning import SIGNS
@@ -33,15 +34,20 @@ class _Edited:
     """A file's new text, and the way from an offset in that to the same place in the old."""
 
     def __init__(self, source: Source, occurrences: Sequence[Occurrence], old: str, new: str) -> None:
-        self.path, length = source.path, len(old.encode())
+        self.path, occurrences = source.path, sorted(occurrences, key=lambda occurrence: occurrence[:2])
+        old_lengths = [len((occurrence.other_word or old).encode()) for occurrence in occurrences]
         spans = sorted(
             (source.line_offsets[o.line - 1] + o.column, o.form.format(old=old, new=new).encode()) for o in occurrences
         )
         self.starts = [start for start, _ in spans]
-        gaps = zip([0, *(start + length for start in self.starts)], [*self.starts, len(source.data)], strict=True)
+        gaps = zip([0, *map(add, self.starts, old_lengths)], [*self.starts, len(source.data)], strict=True)
         kept = [source.data[start:end] for start, end in gaps]
         self.text = kept[0] + b"".join(text + rest for (_, text), rest in zip(spans, kept[1:], strict=True))
-        self._growth = [0, *accumulate(len(text) - length for _, text in spans)]
+        self._growth = [
+            0,
+            *accumulate(len(text) - length for (_, text), length in zip(spans, old_lengths, strict=True)),
+        ]
+        self.respellings = {o.other_word: o.form.format() for o in occurrences if o.other_word}
         self._new_starts = [start + grown for start, grown in zip(self.starts, self._growth, strict=False)]
         self._lengths = [len(text) for _, text in spans]
 
@@ -122,7 +128,8 @@ class Trial:
     def _meaning_after(self, file: File, at: int) -> Resolution:
         use, path = file.uses[at], self._new_paths.get(file.path, file.path)
         after, edited = self._after.program.file(path), self._edited.get(path)
-        names = dict.fromkeys([use.name.replace(self._old, self._new), use.name])
+        respelled = edited.respellings.get(use.name, use.name) if edited else use.name
+        names = dict.fromkeys([use.name.replace(self._old, self._new), respelled, use.name])
         for other in (other for name in names for other in (after.syntax.using(name) if after else ())):
             assert after
             twin = after.uses[other]

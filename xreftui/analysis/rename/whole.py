@@ -1,5 +1,6 @@
 """A rename with the defaults, for one who cannot be asked about doubts: all of it, or the reasons to refuse."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from xreftui.analysis.context import Context
@@ -16,6 +17,7 @@ class Rename(NamedTuple):
     changes: list[tuple[Place, str]]  # the old word stands at each place
     moves: list[Move]
     refusal: str = ""
+    other_words: Mapping[Place, str] = {}  # what stands at those places that have another word for the symbol
 
 
 def rename(context: Context, question: Question, new: str) -> Rename:
@@ -36,9 +38,10 @@ def rename(context: Context, question: Question, new: str) -> Rename:
     if doubts := [f"{path}:{o.line}: {o.cause}" for path, o in every if o.certainty is Certainty.POSSIBLE]:
         more = [f"and {len(doubts) - _NAMED:,} more"] if len(doubts) > _NAMED else []
         return _refused(f"{plural(len(doubts), 'use')} in doubt: {'; '.join([*doubts[:_NAMED], *more])}")
-    places = (Place(path, o.line, character(context.source(path), o.line, o.column)) for path, o in every)
+    places = [Place(path, o.line, character(context.source(path), o.line, o.column)) for path, o in every]
+    other_words = {place: o.other_word for place, (_, o) in zip(places, every, strict=True) if o.other_word}
     texts = (occurrence.form.format(old=word, new=new) for _, occurrence in every)
-    return Rename(list(zip(places, texts, strict=True)), renaming.moves())
+    return Rename(list(zip(places, texts, strict=True)), renaming.moves(), other_words=other_words)
 
 
 def _refused(why: str) -> Rename:

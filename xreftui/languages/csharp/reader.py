@@ -326,8 +326,8 @@ class CSharpReader(StatementReader):
         return None
 
     def on_destructor_declaration(self, node: Node) -> Term:
-        name = required(node, "name")
-        return self._function(node, self.define(name, Sort.FUNCTION, node, spelling=f"~{self.text(name)}"))
+        tilde, name = child_of_type(node, "~") or node, self.text(required(node, "name"))
+        return self._function(node, self.define(tilde, Sort.FUNCTION, node, spelling=f"~{name}"))
 
     def on_operator_declaration(self, node: Node) -> Term:
         sign = required(node, "operator")

@@ -1,15 +1,16 @@
 """What C# does in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from xreftui.languages.csharp import members, operators
+from xreftui.languages.csharp import members, operators, renaming
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
 from xreftui.languages.csharp.facts import ENUM, HIDDEN, POSITIONAL, PROTECTED, PUBLIC, REPEATABLE, VALUE_TYPE
 from xreftui.languages.csharp.methods import MethodCall, is_method, may_have_unseen_member
 from xreftui.languages.csharp.namespaces import Namespaces
 from xreftui.languages.csharp.overloads import Choice
+from xreftui.model.reference import Kind
 from xreftui.semantics.calls import expected_type
 from xreftui.semantics.classes import bodies, class_of, own_instance, unseen_ancestors
 from xreftui.semantics.contracts import Fit, Rules, Semantics
@@ -311,8 +312,33 @@ class CSharpRules(Rules):
         return entity.has(PUBLIC | PROTECTED) or is_of_interface or entity.sort is Sort.ENUMERATOR
 
     def only_exports(self, file: File, use: int) -> bool:
-        record = file.uses[use]
-        return record.is_import or (record.access is Access.NONE and record.arguments is None)
+        """What `nameof` names is needed too."""
+        return file.uses[use].is_import or file.uses[use].kind is Kind.COMMENT
+
+    # Renaming
+
+    def why_used_by_convention(self, member: Entity) -> str:
+        return renaming.why_used_by_convention(self.semantics, member)
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        return self.why_used_by_convention(entity)
+
+    def may_serve_outside_base(self, member: Entity) -> bool:
+        return renaming.may_serve_outside_base(self.semantics, member)
+
+    def may_use_member(self, base: Value, name: str) -> bool:
+        """A class of the library reaches only the members that say `override`."""
+        return class_of(base) is None
+
+    def sharing_name(self, entity: Entity) -> Iterable[Entity]:
+        return renaming.sharing_name(self.semantics, entity)
+
+    def respellings(self, entity: Entity, old: str, new: str) -> Mapping[str, str]:
+        """`[Note]` means `NoteAttribute`, and either may be the word that is renamed."""
+        short = new.removesuffix(_ATTRIBUTE) or new
+        if old in self.other_names(entity):
+            return {entity.name: short + _ATTRIBUTE}
+        return dict.fromkeys(self.other_names(entity), short)
 
 
 def _is_enum(value: Value) -> bool:

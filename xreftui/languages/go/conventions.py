@@ -14,6 +14,7 @@ CONVENTIONS = {
         exits=r"return|goto|panic(?=\()",
         called_unasked=r"main|init|String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML)",
         called_by_test_runner="(?:Test|Benchmark|Example|Fuzz).*",
+        bound_by_name=r"^func \w+\([^{]*[\w)]\s*$",  # with no body, it is written in assembly
         runs_at_import=True,
         test_prefixes="(?:Test|Benchmark|Fuzz)(?!Main$|[a-z])",
         reflection="MethodByName|FieldByName",

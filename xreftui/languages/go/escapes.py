@@ -16,7 +16,23 @@ from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import Sort, Trait
 
 # The interfaces that these packages ask for are all in the prelude.
-_KNOWN_PACKAGES = ("bufio", "bytes", "context", "encoding/json", "errors", "fmt", "io", "log", "reflect", "sort")
+_KNOWN_PACKAGES = (
+    "bufio",
+    "bytes",
+    "context",
+    "encoding/json",
+    "errors",
+    "fmt",
+    "io",
+    "log",
+    "reflect",
+    "sort",
+    "cmp",
+    "maps",
+    "slices",
+    "sync",
+    "sync/atomic",
+)
 
 
 def why_asked_for_outside(semantics: Semantics, method: Entity) -> str:

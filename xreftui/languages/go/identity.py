@@ -54,7 +54,11 @@ def _are_in_one_type(semantics: Semantics, field: Entity, other: Entity) -> bool
     own, theirs = field.parent, other.parent
     if other.sort is not Sort.FIELD or own is None or theirs is None or theirs.name:
         return False
-    if [member.name for member in own.members] != [member.name for member in theirs.members]:
+    return have_same_fields(semantics, own, theirs)
+
+
+def have_same_fields(semantics: Semantics, own: Entity, theirs: Entity) -> bool:
+    if [field.name for field in _fields(own)] != [field.name for field in _fields(theirs)]:
         return False
     return may_be_identical(_types_of(semantics, _fields(own)), _types_of(semantics, _fields(theirs)))
 

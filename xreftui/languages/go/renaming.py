@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from xreftui.languages.go.identity import have_same_fields
 from xreftui.languages.go.names import is_exported
+from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
 from xreftui.semantics.overrides import class_of_member
@@ -26,6 +28,16 @@ def why_read_by_name(semantics: Semantics, member: Entity) -> str:
     return "the standard library may call it by this name" if is_asked_for else ""
 
 
+def why_bound_by_name(semantics: Semantics, function: Entity) -> str:
+    """C may call what a comment exports, and the linker may tie a function to another."""
+    if not function.is_function or function.is_member or function.is_local:
+        return ""
+    text = semantics.program.catalog.text(function.file.path)
+    if re.search(rb"(?m)^//(?:export|go:linkname|go:wasmexport) %b\b" % re.escape(function.name.encode()), text):
+        return "a directive gives it to other code by this name"
+    return ""
+
+
 def _may_be_encoded(semantics: Semantics, field: Entity, struct: Entity) -> bool:
     """Unless its tag names it, where its struct has tags or its file imports an encoder."""
     text = semantics.program.catalog.text(field.file.path)
@@ -33,6 +45,38 @@ def _may_be_encoded(semantics: Semantics, field: Entity, struct: Entity) -> bool
     if _NAMING_TAG.search(lines[field.definition.line - 1]):
         return False
     return bool(_ENCODERS.search(text)) or any(_TAG.search(lines[e.definition.line - 1]) for e in struct.members)
+
+
+def converted_fields(semantics: Semantics, field: Entity) -> Iterator[Entity]:
+    """A struct is converted to another, or given as one with no name, only if their fields have the same names."""
+    struct = field.parent
+    if field.sort is not Sort.FIELD or struct is None:
+        return
+    for other in semantics.program.definitions(field.name, "go"):
+        theirs = other.parent
+        if (
+            other.sort is not Sort.FIELD
+            or theirs is None
+            or theirs is struct
+            or not have_same_fields(semantics, struct, theirs)
+        ):
+            continue
+        if _is_converted(semantics, struct, theirs) or _is_converted(semantics, theirs, struct):
+            yield other
+
+
+def _is_converted(semantics: Semantics, source: Entity, target: Entity) -> bool:
+    """Whether some code may do so. A value is given as a struct with no name wherever one is asked for."""
+    if not target.name:
+        return bool(source.name) and source.file.folder == target.file.folder
+    for file in semantics.program.files_among(semantics.program.having(target.name), "go"):
+        for at in file.syntax.using(target.name):
+            arguments = file.uses[at].arguments
+            if not arguments or target not in semantics.resolve(file, at).entities:
+                continue
+            if class_of(semantics.value_of(file, arguments[0])) in (source, None):
+                return True
+    return False
 
 
 def examples_of(semantics: Semantics, entity: Entity) -> Iterator[tuple[Entity, int]]:

@@ -1,7 +1,7 @@
 """What Go does in its own way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from xreftui.languages.go.names import is_exported, is_standard
 from xreftui.languages.go.operations import Operations, concrete, container_kind, part_of_outside, underlying
 from xreftui.languages.go.packages import Packages
 from xreftui.languages.go.reader import NARROWED
-from xreftui.languages.go.renaming import examples_of, why_read_by_name
+from xreftui.languages.go.renaming import converted_fields, examples_of, why_bound_by_name, why_read_by_name
 from xreftui.languages.go.selectors import depths, select
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import class_of
@@ -136,6 +136,12 @@ class GoRules(Rules):
 
     def why_name_is_fixed(self, entity: Entity) -> str:
         return why_asked_for_outside(self.semantics, entity) or why_read_by_name(self.semantics, entity)
+
+    def why_used_by_convention(self, member: Entity) -> str:
+        return why_bound_by_name(self.semantics, member)
+
+    def sharing_name(self, entity: Entity) -> Iterable[Entity]:
+        return converted_fields(self.semantics, entity)
 
     def named_after(self, entity: Entity) -> Sequence[tuple[Entity, int]]:
         return list(examples_of(self.semantics, entity))

@@ -21,6 +21,7 @@ OBJECT = Trait.SPARE << 5  # a class whose name also means its only object
 COMPANION = Trait.SPARE << 6
 MULTIPLATFORM = Trait.SPARE << 8  # `expect` or `actual`
 INTERNAL = Trait.SPARE << 12  # only its own module may name it
+OPERATOR = Trait.SPARE << 13
 IMPLICIT_IT = Trait.SPARE << 7  # a lambda that lists no parameters, and so has `it` or none
 
 ARRAY = "$Array"  # the class in the prelude

@@ -8,10 +8,6 @@ _JAVA_KEYWORDS = """_ abstract assert boolean break byte case catch char class c
     true try void volatile while"""
 _KOTLIN_KEYWORDS = """_ as break class continue do else false for fun if in interface is null object package return
     super this throw true try typealias typeof val var when while"""
-_KOTLIN_OPERATORS = (
-    r"get|set|invoke|contains|iterator|hasNext|next|compareTo|range(?:To|Until)|component\d+|[gs]etValue"
-    r"|provideDelegate|unary(?:Plus|Minus)|not|inc|dec|(?:plus|minus|times|div|rem)(?:Assign)?"
-)
 
 _JAVA = Conventions(
     language="Java",
@@ -39,7 +35,6 @@ CONVENTIONS = {
         language="Kotlin",
         keywords=_KOTLIN_KEYWORDS,
         dollar_is_a_letter=False,
-        called_unasked=f"{_JAVA.called_unasked}|{_KOTLIN_OPERATORS}",
         build_scripts=r".*\.gradle\.kts",
         not_names=r"\b(?:by|get|set|init|data|value|enum|open|inner|out|field|file|where|constructor|expect|actual)\b",
         labels=True,

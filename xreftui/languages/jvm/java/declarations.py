@@ -154,16 +154,23 @@ class JavaReader(StatementReader):
         """A component declares a field, and unless the body has them, an accessor and a constructor's parameter."""
         components = [part for part in children(field(node, "parameters")) if _parameter_name(part)]
         declared = self._components[self.scope] = [self._define_component(part) for part in components]
-        body = field(node, "body")
+        body, first = field(node, "body"), len(self.definitions)
         self.read(body)
         members = children(body)
         methods = (member for member in members if member.type == "method_declaration")
-        accessors = {self.text(required(m, "name")) for m in methods if not children(field(m, "parameters"))}
+        accessors = {required(m, "name").start_byte for m in methods if not children(field(m, "parameters"))}
+        written = {method.name: method for method in self.definitions[first:] if method.offset in accessors}
         for part, at in zip(components, declared, strict=True):
-            if (component := self.definitions[at]).name not in accessors:
+            if accessor := written.get((component := self.definitions[at]).name):
+                accessor.traits = accessor.traits & ~Trait.OVERRIDES | COMPONENT  # `@Override` may say just this
+            else:
                 traits = COMPONENT | Trait.VIRTUAL | Trait.DEFAULTED
                 self.define(_parameter_name(part) or part, Sort.FUNCTION, traits=traits, type=component.type)
-        if not any(self._is_canonical(member, components) for member in members):
+        canonical = {required(m, "name").start_byte for m in members if self._is_canonical(m, components)}
+        for constructor in (definition for definition in self.definitions[first:] if definition.offset in canonical):
+            for parameter in constructor.parameters:
+                self.definitions[parameter].traits |= COMPONENT
+        if not canonical:
             traits = Trait.CONSTRUCTOR | Trait.DEFAULTED | Trait.UNSPELLED
             with self.inside(self.define(name, Sort.FUNCTION, traits=traits)):
                 self._take_components(node)

@@ -1,10 +1,10 @@
 """What Java does in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from xreftui.languages.jvm.common import COMPONENT, GIVES_NOTHING, GIVES_VALUE
+from xreftui.languages.jvm.common import COMPONENT, GIVES_NOTHING, GIVES_VALUE, PACKAGE_PRIVATE
 from xreftui.languages.jvm.interop import facade_of, is_kotlin, is_property, property_names
 from xreftui.languages.jvm.kotlin.receivers import as_object
 from xreftui.languages.jvm.platform import PlatformRules
@@ -110,6 +110,24 @@ class JavaRules(PlatformRules):
         )
 
     # What Kotlin defines
+
+    def may_serve_outside_base(self, member: Entity) -> bool:
+        """An override is never less visible than what it overrides."""
+        return not member.has(PACKAGE_PRIVATE)
+
+    def respellings(self, entity: Entity, old: str, new: str) -> Mapping[str, str]:
+        properties = self.other_names(entity) if old == entity.name else ()
+        return dict.fromkeys(properties, next(iter(property_names(new)), ""))
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        """Kotlin assigns to a property only while its getter and its setter have like names."""
+        for name in self.other_names(entity) if not entity.parameters else ():
+            for file in filter(is_kotlin, self.program.files_among(self.program.having(name), self.family)):
+                writes = (at for at in file.syntax.using(name) if file.uses[at].access is Access.WRITE)
+                setters = (setter for at in writes for setter in self.semantics.resolve(file, at).entities)
+                if any(setter.parent is entity.parent for setter in setters):
+                    return f"{file.path} assigns to `{name}`, which needs this getter beside its setter"
+        return ""
 
     def files_named_after(self, entity: Entity) -> Sequence[str]:
         """A compiler seeks a top-level class in the file of its name, and a public one has to be there."""

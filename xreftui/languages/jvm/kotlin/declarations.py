@@ -6,7 +6,16 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from xreftui.languages.jvm.common import COMPANION, COMPONENT, INTERNAL, MULTIPLATFORM, OBJECT, PATH, PROTECTED
+from xreftui.languages.jvm.common import (
+    COMPANION,
+    COMPONENT,
+    INTERNAL,
+    MULTIPLATFORM,
+    OBJECT,
+    OPERATOR,
+    PATH,
+    PROTECTED,
+)
 from xreftui.languages.jvm.kotlin.expressions import PLAIN_TYPE_ARGUMENTS, TYPES, UNIT, after
 from xreftui.languages.jvm.kotlin.statements import StatementReader
 from xreftui.model.reference import Kind, decode
@@ -37,6 +46,7 @@ _MODIFIERS = {
     "override": Trait.OVERRIDES | Trait.VIRTUAL,
     "expect": MULTIPLATFORM | Trait.DECLARATION,
     "actual": MULTIPLATFORM,
+    "operator": OPERATOR,
     "vararg": Trait.VARIADIC,
 }
 _BODIES = ("class_body", "enum_class_body")

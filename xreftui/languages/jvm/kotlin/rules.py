@@ -1,10 +1,10 @@
 """What Kotlin does in its own way. `lookup.py` finds the names in its expressions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from xreftui.languages.jvm.common import ARRAY, COMPANION, COMPONENT, IMPLICIT_IT, OBJECT
+from xreftui.languages.jvm.common import ARRAY, COMPANION, COMPONENT, IMPLICIT_IT, OBJECT, OPERATOR
 from xreftui.languages.jvm.interop import accessor_names, header_of, is_multiplatform, is_property
 from xreftui.languages.jvm.kotlin.expressions import LABEL
 from xreftui.languages.jvm.kotlin.lookup import Lookup
@@ -36,6 +36,7 @@ from xreftui.semantics.values import (
     Union,
     Unknown,
     Value,
+    name_of,
     union,
 )
 from xreftui.syntax import terms
@@ -121,6 +122,17 @@ class KotlinRules(PlatformRules):
         """An extension goes by the type that it extends, and a companion's member by the class around that."""
         package = entity.file.scopes[0].package or ""
         return [name for name in f"{package}.{entity.definition.prefix}".split(".") if name]
+
+    def why_used_by_convention(self, member: Entity) -> str:
+        return "it is an operator, which the language calls by this name" if member.has(OPERATOR) else ""
+
+    def may_serve_outside_base(self, member: Entity) -> bool:
+        """Android's layouts name, as `onClick`, an activity's methods that take a view."""
+        types = [name_of(self.semantics.type_of(member.file, p.definition.type)) for p in member.parameters]
+        return member.has(Trait.OVERRIDES) or (len(types) == 1 and types[0].rpartition(".")[2] == "View")
+
+    def respellings(self, entity: Entity, old: str, new: str) -> Mapping[str, str]:
+        return dict(zip(self.other_names(entity), accessor_names(new), strict=False)) if old == entity.name else {}
 
     def other_names(self, entity: Entity) -> Sequence[str]:
         return accessor_names(entity.name) if self.is_mixed and is_property(entity) and not entity.is_local else ()
