@@ -2,7 +2,7 @@
 
 python -m tests.bench.meaning linux TREE BUILD   (make O=BUILD defconfig prepare)
 python -m tests.bench.meaning llvm TREE UNPACKED (Debian's llvm-19-dev and libclang-common-19-dev, by dpkg-deb -x)
-python -m tests.bench.meaning other TREE -- FLAGS  (the compiler's, in one argument, with {} for the tree)
+python -m tests.bench.meaning other TREE 'FLAGS'   (the compiler's, in one argument, with {} for the tree)
 
 Files are drawn by --seed from those that the compiler reads without an error. A true call is found if asking for the
 callers of its callee would list it: each is judged as that search judges it, without reading all other files.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 from xreftui.languages.c.meaning.macros.fragments import ENDINGS
@@ -19,10 +19,11 @@ IsWanted = Callable[[str], bool]  # of a path
 # Where pasting may have joined two parts of a name.
 _SEAM = re.compile(r"(?<=_)|(?=_)|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\D)(?=\d)|(?<=\d)(?=\D)")
 _MOST_SEAMS = 24
+_NAMES_KEPT = 4096
 _FEW = 8  # files, which are read sooner than ruled out
 
 
-@cache
+@lru_cache(_NAMES_KEPT)
 def parts_of_name(name: str) -> tuple[str, ...]:
     """The words that an invocation may give for it, the longest first: all that lies between two of its seams."""
     seams = sorted({0, len(name), *(seam.start() for seam in _SEAM.finditer(name))})
@@ -144,7 +145,7 @@ class Search:
                     yield from ((macro.name, argument) for argument in _arguments_for(macro, end, name))
 
 
-@cache
+@lru_cache(_NAMES_KEPT)
 def _is_row_of(name: str, given: frozenset[str], pasted: frozenset[str]) -> bool:
     """Whether it is a row of such words, with an argument among them. Numbers and underscores may come between."""
     with_argument, without = set[int](), {0}  # the lengths of the beginnings that are
