@@ -407,6 +407,16 @@ def test_what_is_deleted_may_have_been_needed_with_no_name(tmp_path, deleted):
     assert written(edit(tmp_path, files, (deleted, "")), "tests", "--affected") == "tests/test_a.py::test_hit\n"
 
 
+def test_a_named_function_expression_runs_where_it_stands(tmp_path):
+    project = """
+        == lib.js
+        [1].forEach(function each() { return "BEFORE" })
+        == lib.test.js
+        require("./lib")
+        it("loads", () => {})"""
+    assert chosen(tmp_path, project) == ["lib.test.js -t loads"]
+
+
 def test_prose_chooses_no_test(tmp_path):
     assert chosen(tmp_path, "== README.md\nBEFORE\n== LICENSE\nBEFORE" + OTHER_TEST) == []
 

@@ -157,7 +157,7 @@ MARKED = {
         "b.ts": "import { tools } from './a'\nconst { pick, drop: lose } = tools\npick(); lose()",
         "c.ts": "const Mix = (Base) => class extends Base { greet() {} }\nclass C extends Mix(Object) {}\n"
         "new C().greet()",
-        "d.js": "const save = function store() {}\nsave()",
+        "d.js": "const save = function store() {}\nsave()\nconst timer = setInterval(() => {})",
     },
     "a default export under another name": {
         "a.ts": "export default function greet() {}\nexport function dead() {}",

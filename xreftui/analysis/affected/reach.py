@@ -126,6 +126,7 @@ def _through_owner(semantics: Semantics, entity: Entity, *, is_used: bool) -> It
     file, cls = entity.file, class_of_member(semantics, entity)
     around = next(owner for owner in file.owners_around(entity.definition.scope) if owner.name or owner.at == 0)
     is_registered = entity.is_function and bool(registering_annotation(entity))
+    is_registered |= not is_used and semantics.rules(file).is_expression(entity)
     if cls and cls.name and not cls.file.is_prelude:
         if is_registered or not is_used or _may_run_unnamed(semantics, entity):
             yield from _steps([cls], "its class")

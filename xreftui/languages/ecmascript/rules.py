@@ -357,7 +357,8 @@ class EcmaScriptRules(Rules):
         return record.is_annotation
 
     def is_expression(self, function: Entity) -> bool:
-        return function.has(EXPRESSION)
+        """So is a variable that holds what a call makes of a lambda, since that call may do anything."""
+        return function.has(EXPRESSION | VARIABLE_FUNCTION)
 
     def only_exports(self, file: File, use: int) -> bool:
         """The closing tag of an element does no more than that either."""
