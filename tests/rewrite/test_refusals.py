@@ -142,6 +142,11 @@ DOUBTFUL = {
         "README.md": "It can grow.\n>>> ¿()\n",
         "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.md\n",
     },
+    "a.py:2: this key may become a keyword": {"a.py": "def f(^): pass\noptions = dict(¿=1)\nf(**options)\n"},
+    "b.py:1: this key may become a keyword": {
+        "a.py": "from b import OPTIONS\nclass A:\n    def __init__(self, ^): pass\nA(**OPTIONS)\n",
+        "b.py": "OPTIONS = {'¿': 1}\n",
+    },
     "looked up as a name": {"a.py": "def ^(): pass\ngetattr(m, '¿')\n"},
     "test_a.py:2": {"a.py": "def ^(): pass\n", "test_a.py": "from unittest import mock\nmock.patch('a.¿')\n"},
     "may name a member": {"a.js": "class A { ^() {} }\nfunction f(obj) { obj.on('¿') }\n"},
@@ -221,6 +226,22 @@ def test_a_test_keeps_the_prefix_by_which_it_is_found(project, files, word, kept
 @pytest.mark.parametrize("files", [{"a.rs": "#[test]\nfn ^() {}"}, {"ATest.java": "class ATest { @Test void ^() {} }"}])
 def test_a_test_that_is_found_by_its_annotation_may_get_any_name(project, files):
     project(files, "test_one").renames()
+
+
+@pytest.mark.parametrize(
+    ("cause", "word", "files"),
+    [
+        ("member of `IList`", "Count", {"a.cs": "class A : IList { public int ^ { get; } }"}),
+        ("`_A__size` is made of", "__size", {"a.py": "class A:\n    ^ = 1\nA._A__size\n"}),
+        ("`_A__size` is made of", "A", {"a.py": "class ^:\n    __size = 1\n@._A__size\n"}),
+        ("given as a file", "write", {"a.py": "class A:\n    def ^(self, s): pass\nprint(file=A())\n"}),
+        ("a.py:2 may put this name together", "do_run", {"a.py": "def ^(): pass\nglobals()['do_' + verb]()\n"}),
+        ("nothing in the checkout reads", "method", {"a.ts": "const o = { ^: 'GET' }\nfetch('x', o)"}),
+        ("a type from outside", "depth", {"a.ts": "import { O } from 'lib'\nconst o: O = { ^: 1 }"}),
+    ],
+)
+def test_a_name_that_is_used_without_being_spelled_is_refused(project, cause, word, files):
+    project(files, word).refuses(cause)
 
 
 def test_a_class_that_reopens_a_built_in_one_is_refused(project):

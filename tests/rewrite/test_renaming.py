@@ -65,6 +65,13 @@ RIGHT = {
         "a.test.ts": "import { A } from './a'\ndescribe('grow', () => { jest.spyOn(console, 'log'); new A().@() })",
     },
     "a log of changes": {"A.java": "class A { void ^() {} }", "changes.xml": "<action>Add A.grow</action>"},
+    "a canonical constructor": {
+        "A.java": "record A(int ^) { A(int @) { this.@ = @; } A(long grow, int n) { this(n); } }"
+    },
+    "the fields of converted structs": {
+        "a.go": "package a\ntype A struct{ ^ int }\ntype B struct{ @ int }\nvar b = B(A{})\n",
+    },
+    "a key that is read": {"a.ts": "const o = { ^: 1 }\nexport const n = o.@"},
     "a macro": {"a.c": "#define ^(n) (n + 1)\n#ifdef @\nint f(void) { return @(1); }\n#endif\n#undef @\n"},
     "a static import": {
         "p/S.java": "package p; public class S { public static void ^() {} }",

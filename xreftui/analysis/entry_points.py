@@ -42,8 +42,9 @@ def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
     if not semantics.rules(member.file).may_serve_outside_base(member):
         return ""
     dialect, parent = member.file.dialect, member.parent
+    may_override = member.is_function or member.has(Trait.VIRTUAL)
     is_in_extension = parent is not None and parent.definition.receiver is not None
-    if not (dialect.dynamic or is_in_extension) and (member.has(Trait.STATIC) or not member.is_function):
+    if not (dialect.dynamic or is_in_extension) and (member.has(Trait.STATIC) or not may_override):
         return ""
     if parent and is_in_extension and not dialect.dynamic:  # it implements only what that names
         bases = [semantics.type_of(parent.file, term) for term in parent.definition.bases]

@@ -8,12 +8,14 @@ from xreftui.analysis.entry_points import (
     why_called_unnamed,
     why_overriding_outside,
 )
+from xreftui.analysis.rename.family import family
 from xreftui.analysis.rename.linkage import is_only_declared
 from xreftui.languages.table import conventions_of
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.test_paths import is_test
 from xreftui.semantics.classes import ancestry, class_of, owner_of
 from xreftui.semantics.entities import Entity
+from xreftui.semantics.usages import usages
 from xreftui.syntax.tree import Sort, Trait
 
 
@@ -42,7 +44,7 @@ def why_name_is_fixed(context: Context, entity: Entity, new: str) -> str:
     cause = why_called_unnamed(semantics, entity) if entity.is_function else ""
     if entity.is_member and (entity.is_data or entity.sort is Sort.ALIAS):
         cause = why_overriding_outside(semantics, entity)
-    return cause or _why_name_may_be_built(context, entity)
+    return cause or _why_name_may_be_built(context, entity) or _why_key_is_for_others(context, entity)
 
 
 def _prefix_of_test(entity: Entity, name: str) -> str:
@@ -112,17 +114,37 @@ def _why_parameter_is_fixed(context: Context, parameter: Entity) -> str:
     return f"`{function.name}` may be passed it by this name: {cause}" if cause else ""
 
 
+def _why_key_is_for_others(context: Context, key: Entity) -> str:
+    """Of an object with no class: one that the checkout never reads is there for code that is not at hand."""
+    semantics, literal = context.resolver, key.parent
+    if not (key.is_member and key.file.dialect.finds_members_by_name and literal) or not _is_literal(literal):
+        return ""
+    members = family(context, [key])
+    if not all(member.parent and _is_literal(member.parent) for member in members):
+        return ""
+    places = {(member.file, member.definition.offset) for member in members}
+    uses = (usage for member in members for usage in usages(semantics, member, context.cancelled))
+    is_read = any((file, file.uses[at].offset) not in places for file, at, _, _ in uses)
+    return "" if is_read else "nothing in the checkout reads this key by its name, so other code may"
+
+
+def _is_literal(cls: Entity) -> bool:
+    return cls.sort is Sort.TYPE and not cls.name and not cls.has(Trait.INTERFACE)
+
+
 def _why_name_may_be_built(context: Context, member: Entity) -> str:
-    """As by `getattr(self, "visit_" + kind)`, in its class or in one above."""
+    """As by `getattr(self, "visit_" + kind)`, in its own file or in that of a class above."""
     owner, reflection = owner_of(context.resolver, member), conventions_of(member.file.path).reflection
     prefixes = [member.name[: found.end()] for found in re.finditer(r"[^_]_(?=.)|[a-z](?=[A-Z])", member.name)]
-    if not (owner and reflection and prefixes and member.file.dialect.finds_members_by_name):
+    if member.is_local and not member.is_member:
+        return ""
+    if not ((owner or member.is_function) and reflection and prefixes and member.file.dialect.finds_members_by_name):
         return ""
     start_of_name = re.compile(
         rf"""["'`](?:{"|".join(map(re.escape, prefixes))})(?:["'`]\s*[+.]|[#$]?\{{|%s)""".encode()
     )
-    classes = (cls for cls in map(class_of, ancestry(context.resolver, owner)) if cls and not cls.file.is_prelude)
-    for path in dict.fromkeys(cls.file.path for cls in classes):
+    classes = (cls for cls in map(class_of, ancestry(context.resolver, owner) if owner else ()) if cls)
+    for path in dict.fromkeys(entity.file.path for entity in (member, *classes) if not entity.file.is_prelude):
         text = context.catalog.text(path)
         if (found := start_of_name.search(text)) and re.search(reflection.encode(), text):
             line = text.count(b"\n", 0, found.start()) + 1

@@ -7,6 +7,7 @@ from functools import cached_property
 from xreftui.analysis.by_meaning import is_in_sight, is_private_to_function
 from xreftui.analysis.context import Context
 from xreftui.analysis.rename.family import Family
+from xreftui.analysis.rename.keywords import MAY_BECOME_KEYWORD, is_given_by_mapping
 from xreftui.analysis.rename.occurrence import NAMESAKE, PROSE, Verdict, doubt
 from xreftui.languages.table import KnownLanguages, conventions_of
 from xreftui.model.languages import is_prose, language_of
@@ -48,10 +49,12 @@ class TextJudge:
             return self._why_text_depends(source, line, before)
         if conventions.before_plain_string and re.search(conventions.before_plain_string.encode() + _OPENING, before):
             return ""
+        is_key = re.match(rb"""["']\s*[:\]]""", after) or re.search(rb"(?:setdefault|pop|get)\(.\Z", before)
+        if is_key and self.is_given_by_mapping:
+            return MAY_BECOME_KEYWORD
         if not self._shared:
             is_labelled = conventions.labels and any(entity.sort is Sort.PARAMETER for entity in self._family)
-            is_key = re.match(rb"""["']\s*[:\]]""", after) or re.search(rb"(?:setdefault|pop|get)\(.\Z", before)
-            return "the string may become a keyword argument" if is_labelled and is_key and b"**" in source.data else ""
+            return MAY_BECOME_KEYWORD if is_labelled and is_key and b"**" in source.data else ""
         if conventions.strings_name_members and self._has_members:
             return "the string may name a member"
         if conventions.reflection and re.search(conventions.reflection.encode(), source.data):
@@ -67,6 +70,10 @@ class TextJudge:
             return "the string may be filled from the locals"
         is_asserted = is_test(source.path) and _ASSERTION.search(before)
         return "a test may expect the name in what is printed" if is_asserted and self._prints_own_name else ""
+
+    @cached_property
+    def is_given_by_mapping(self) -> bool:
+        return is_given_by_mapping(self._context, self._family)
 
     @cached_property
     def _prints_own_name(self) -> bool:

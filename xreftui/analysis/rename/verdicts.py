@@ -11,6 +11,7 @@ from xreftui.analysis.context import Context
 from xreftui.analysis.rename.examples import same_family_in, with_examples
 from xreftui.analysis.rename.family import Family, member_names
 from xreftui.analysis.rename.fixed_names import why_name_is_fixed
+from xreftui.analysis.rename.keywords import MAY_BECOME_KEYWORD
 from xreftui.analysis.rename.linkage import is_linked, is_only_declared
 from xreftui.analysis.rename.occurrence import CERTAIN, NAMESAKE, Certainty, Occurrence, Verdict, doubt
 from xreftui.analysis.rename.text import IN_TESTED_DOCUMENT, TextJudge
@@ -23,7 +24,7 @@ from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.symbols import symbol_of
 from xreftui.source.source import Mention, Source
-from xreftui.syntax.tree import Link, Sort, Trait, Want
+from xreftui.syntax.tree import Link, Sort, Trait, Use, Want
 
 
 class _Record(NamedTuple):
@@ -171,6 +172,8 @@ class Judge:
             return verdict
         if verdict := self._of_resolution(resolution):
             return verdict
+        if use.link is Link.LABEL and _fills_mapping(file, use) and self._text.is_given_by_mapping:
+            return doubt(MAY_BECOME_KEYWORD)
         if not (file.dialect.dynamic or resolution.unknown) and all(e.file.is_prelude for e in resolution.entities):
             return NAMESAKE  # whether the symbol overrides that is asked at its definition
         matches = (match(self._semantics, file, use, resolution, entity) for entity in self._family)
@@ -224,6 +227,10 @@ class Judge:
         if self._alias and file is self._alias.file:
             return file.uses[at].link is Link.NONE or bool(self._family)
         return bool(self._family) and not any(is_alias(entity) for entity in file.named(self._word))
+
+
+def _fills_mapping(file: File, label: Use) -> bool:
+    return isinstance(label.receiver, int) and file.uses[label.receiver].name in ("dict", "update")
 
 
 def _is_no_name(source: Source, line: int, mention: Mention) -> bool:

@@ -33,6 +33,7 @@ CONVENTIONS = {
         language="C++",
         keywords=f"{_SHARED} {_ONLY_CPP}",
         exits="return|goto|throw|co_return",
+        read_unasked=_C.read_unasked + "|(?:value|size|difference|promise)_type|iterator_category|is_transparent",
         called_unasked=_C.called_unasked + r"|~\w+|operator\b.*|begin|end|await_\w+|get_return_object",
     ),
 }

@@ -5,7 +5,7 @@ from dataclasses import replace as replace_fields
 from functools import cached_property
 
 from xreftui.languages.ecmascript import members, operators
-from xreftui.languages.ecmascript.contexts import contextual_members
+from xreftui.languages.ecmascript.contexts import context_of, contextual_members
 from xreftui.languages.ecmascript.forms import (
     ATTACHED,
     CALL_SIGNATURE,
@@ -248,6 +248,15 @@ class EcmaScriptRules(Rules):
             e for e in file.bound(entity.definition.scope, entity.name) if e.sort not in (Sort.IMPORT, Sort.EXTENSION)
         ]
         return [other for other in merged if other.has(Trait.EXPORT_ONLY) == entity.has(Trait.EXPORT_ONLY)]
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        literal = entity.parent
+        if not (entity.is_member and literal and literal.has(OBJECT_LITERAL)):
+            return ""
+        context = context_of(self.semantics, literal)
+        is_outside = isinstance(context, Outside) or (isinstance(context, Instance) and context.cls.file.is_prelude)
+        is_declared = contextual_members(self.semantics, literal, entity.name).entities
+        return "its object is given as a type from outside the checkout" if is_outside and not is_declared else ""
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         if isinstance(receiver, Package):

@@ -9,10 +9,11 @@ from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.members import constructors, member
 from xreftui.semantics.memo import query
+from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside
 from xreftui.semantics.values import Foreign, Function, Instance, Outside, Static, Value
 from xreftui.syntax import terms
-from xreftui.syntax.tree import Link, Use, Want
+from xreftui.syntax.tree import Link, Sort, Use, Want
 
 # Nothing in these modules, and nothing that comes of it, keeps an object that it is given and hands it back.
 _PLAIN_MODULES = """base64 binascii bz2 calendar datetime decimal difflib errno fnmatch fractions getpass glob
@@ -28,6 +29,7 @@ _MODULES_AT_HAND = {
     "collections.pyi": collections,
     "enum.pyi": enum,
 }
+_OF_FILES_AND_MAPPINGS = "read readline readinto write writelines flush seek tell fileno isatty keys"
 
 
 def plain_value() -> Value:
@@ -77,6 +79,16 @@ def named_outside(semantics: Semantics, file: File, use: Use) -> Resolution | No
 def _modules_imported_as(semantics: Semantics, file: File, last_part: str) -> frozenset[str]:
     imports = (file.uses[at].receiver for at in file.syntax.using(last_part) if file.uses[at].want is Want.TYPE)
     return frozenset(module.spelling for module in imports if isinstance(module, terms.ModuleNamed))
+
+
+def why_name_is_fixed(semantics: Semantics, entity: Entity) -> str:
+    """The library asks any object for the methods of a file, and code outside a class spells `__size` as `_A__size`."""
+    if entity.is_function and entity.is_member and entity.name in _OF_FILES_AND_MAPPINGS.split():
+        return "the library calls it on an object that is given as a file or a mapping"
+    cls = entity if entity.sort is Sort.TYPE else class_of_member(semantics, entity)
+    names = {member.name for member in entity.members} if cls is entity else {entity.name}
+    mangled = (f"_{cls.name.lstrip('_')}{name}" for name in sorted(names) if cls and name.startswith("__"))
+    return next((f"`{word}` is made of this name" for word in mangled if semantics.program.having(word)), "")
 
 
 def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None:

@@ -8,7 +8,15 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from xreftui.languages.python.doctests import doctests
-from xreftui.languages.python.library import is_plain, lacks, may_use_member, named_outside, passed_on, plain_value
+from xreftui.languages.python.library import (
+    is_plain,
+    lacks,
+    may_use_member,
+    named_outside,
+    passed_on,
+    plain_value,
+    why_name_is_fixed,
+)
 from xreftui.languages.python.modules import Modules
 from xreftui.languages.python.reader import HAS_ALL
 from xreftui.semantics import evaluation
@@ -109,6 +117,9 @@ class PythonRules(Rules):
         return module_member(self.semantics, file, builtins, use.name, use.want)
 
     # Renaming
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        return why_name_is_fixed(self.semantics, entity)
 
     def examples(self, path: str) -> Examples | None:
         return doctests(path, self.program.catalog.text(path), is_document=self.program.file(path) is None)
