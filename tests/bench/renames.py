@@ -96,12 +96,14 @@ class Judge:
         return done.stdout.decode(errors="replace") if done.returncode else None
 
     def culprits(self, batch):
-        """Each with what the check printed. Where only the whole of a batch fails, all of it is blamed."""
+        """Prints them too. Where only the whole of a batch fails, all of it is blamed."""
         if (failure := self.failure(batch)) is None:
-            return {}
+            return []
         half = len(batch) // 2
-        within = self.culprits(batch[:half]) | self.culprits(batch[half:]) if half else {}
-        return within or dict.fromkeys(batch, failure)
+        within = self.culprits(batch[:half]) + self.culprits(batch[half:]) if half else []
+        if not within:
+            print(*(f"broke   {seed}" for seed in batch), *failure.splitlines()[:12], sep="\n        ", flush=True)
+        return within or batch
 
     def _replace(self, old, new):
         for path in old.keys() - new.keys():
@@ -125,11 +127,8 @@ def main():
             sys.exit(f"the check fails before any rename:\n{failure}")
         renames = work_out(root, arguments)
         made = {seed: rename for seed, rename in renames.items() if not rename.refusal}
-        judge, broken = Judge(root, arguments.check, made), {}
-        for batch in independent_batches(made):
-            broken |= judge.culprits(batch)
-    for seed, failure in broken.items():
-        print(f"broke   {seed}", *failure.splitlines()[:8], sep="\n        ")
+        judge = Judge(root, arguments.check, made)
+        broken = [seed for batch in independent_batches(made) for seed in judge.culprits(batch)]
     print(", ".join(f"{count} {kind}" for kind, count in sorted(Counter(seed.kind for seed in renames).items())))
     refused, fixed = len(renames) - len(made), sum(bool(FIXED.search(rename.refusal)) for rename in renames.values())
     print(f"{len(made) - len(broken)} passed, {refused} refused ({fixed} must keep the name), {len(broken)} broke")

@@ -42,7 +42,7 @@ def why_overriding_outside(semantics: Semantics, member: Entity) -> str:
     if not semantics.rules(member.file).may_serve_outside_base(member):
         return ""
     dialect, parent = member.file.dialect, member.parent
-    may_override = member.is_function or member.has(Trait.VIRTUAL)
+    may_override = member.is_function or member.has(Trait.VIRTUAL) or dialect.data_implements
     is_in_extension = parent is not None and parent.definition.receiver is not None
     if not (dialect.dynamic or is_in_extension) and (member.has(Trait.STATIC) or not may_override):
         return ""

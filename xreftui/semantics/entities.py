@@ -35,6 +35,7 @@ class Dialect:
     ignores_case: bool = False  # in the names of functions and types
     narrows_by_assignment: bool = False  # and so does one with a declared type, within that type
     erases_types: bool = False  # variables have static types, but members are still found by name as it runs
+    data_implements: bool = False  # a field may be a property with no code, and so implement one of an interface
     root_class: str = ""  # in the prelude: the base of all classes
     prelude_has_all_bases: bool = False  # so its classes extend and implement nothing that it does not name
     call_method: str = ""  # what runs when an object is called

@@ -373,6 +373,7 @@ def _expected_of_lambda(semantics: Semantics, file: File, call: int, position: i
 DIALECTS = {
     "csharp": Dialect(
         "csharp",
+        data_implements=True,
         implicit_self=True,
         overloads=True,
         inherits_overloads=True,
