@@ -13,15 +13,15 @@ DOCS = Path(__file__).resolve().parent
 
 
 async def take(home: Path) -> str:
-    demo = shutil.copytree(DOCS.parent / "demo_data", home / "jobserver")
-    os.chdir(demo)
-    source = Path("src/pool.cpp")  # edited since the listing was made, so that some rows have moved
-    source.write_text(
-        source.read_text().replace("bool Pool::grow() {", "// Grows as far as it can.\nbool Pool::grow() {")
-    )
-    async with browsing("grow.opengrok.txt", "--marks", "audit.marks", size=(128, 36)) as screen:
-        await screen.press("enter", *["space"] * 5, "!", "c", *"retries without a limit?", "enter", *"jjjjjj")
-        return screen.app.export_screenshot(title="xreftui grow.opengrok.txt", simplify=True)
+    os.chdir(shutil.copytree(DOCS.parent / "demo_data/src", home / "jobserver"))
+    question = "-s", "Pool::grow", "--relation", "callers", "--depth", "3"
+    async with browsing(*question, "--marks", home / "audit.marks", size=(124, 32)) as screen:
+        await screen.press(*"jj", "space", "space")
+        for _ in range(len(screen.browser.step.tree)):
+            if "via" in screen.cursor:
+                break
+            await screen.press("j")
+        return screen.app.export_screenshot(title=f"xreftui {' '.join(question)}", simplify=True)
 
 
 with tempfile.TemporaryDirectory() as folder:
