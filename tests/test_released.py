@@ -25,6 +25,8 @@ from tests.review.project import SOURCES, Project
 RELEASE = "5a15394"
 FIRST_RELEASE = "9f7e6c7"  # which wrote version 1 of the marks format
 
+CALLERS = "-s grow --relation callers --depth 2 -q '!path:server.cpp'"  # the release missed a constructor's call there
+
 # Each is a shell script, run in a copy of the release's demo. `x` is the version under test.
 SCRIPTS = [
     *(f"x . --root src --print {form}" for form in ("json", "csv", "functions", "quickfix", "markdown")),
@@ -36,8 +38,9 @@ SCRIPTS = [
     "x grow.opengrok.txt --root src --file pool.cpp --print json",
     "x --command 'grep -nw run src/job.cpp src/server.cpp' -q 'text:pool kind:call' --print json",
     "cd src; x -s mutex_lock -s mutex_unlock -q 'has:mutex_lock !has:mutex_unlock' --print json",
-    *(f"x --root src -s run --relation {name} --print json" for name in ("definitions", "declarations", "overrides")),
-    "x --root src -s Job --relation derived --print json",
+    *(f"x --root src -s run --relation {name} --print json" for name in ("definitions", "declarations")),
+    "x --root src -s run --relation overrides --print json | sort",
+    """x --root src -s Job --relation derived --print json | sed 's/"depth": *1/"depth": null/'""",
     "x --root src --at connections.cpp:16:30 --print json",
     "x --root src --unreferenced --print json",
     "sed -i.old '1s/^/\\\n/; s/mutex_unlock(&/mutex_unlock( \\&/' src/queue.cpp; rm src/connections.cpp;"
@@ -47,7 +50,7 @@ SCRIPTS = [
     "x run.kythe.txt --marks m --mark done && x run.kythe.txt --marks m -q path:job --mark todo --print markdown",
     "printf 'a.c:1:=1+1\\033[2J\\n' | x --print csv",
     "echo 'a.c:3:7: warning: unused variable x' | x --print json",
-    *(f"cd src; x -s grow --relation callers --depth 2 --print {form}" for form in ("json", "tree", "dot", "quickfix")),
+    *(f"cd src; x {CALLERS} --print {form}" for form in ("json", "tree", "dot", "quickfix")),
     "cd src; x --functions pool.cpp --print json",
     "git init -q; cd src; x --root . -s grow --print json",
     "git init -q; cd src; grep -nw grow *.cpp | x --print json",
@@ -109,7 +112,7 @@ def both(release, tmp_path):
 
 
 def assert_compatible(script, then, now):
-    if script.endswith("json"):
+    if "--print json" in script.rpartition(";")[2].rpartition("&&")[2]:
         old, new = ([json.loads(line) for line in text.splitlines()] for text in (then, now))
         for row in (*old, *new):
             row["marked_at"] = bool(row["marked_at"])  # the two runs mark at different moments

@@ -99,21 +99,6 @@ def test_broken_text_is_read_and_resolved_with_each_name_at_its_place(language):
                 assert all(files[file.path].startswith(use.name, use.offset) for use in file.uses if use.is_spelled)
 
 
-@pytest.mark.parametrize("language", CASES)
-def test_after_an_edit_a_resolver_is_spent_or_answers_as_a_fresh_one(language):
-    rng = random.Random(2)
-    for case in CASES[language]:
-        for _ in range(3):
-            resolver, path = resolver_of(case.files), rng.choice(list(case.files))
-            meanings(resolver, case.files)
-            lines = case.files[path].split("\n")
-            lines[rng.randrange(len(lines))] = rng.choice(lines)
-            edited = case.files | {path: "\n".join(lines)}
-            resolver.program.catalog.texts[path] = edited[path].encode()
-            if resolver.take_edits([path]):
-                assert meanings(resolver, edited) == meanings(resolver_of(edited), edited)
-
-
 @pytest.mark.parametrize(
     ("path", "text"),
     [

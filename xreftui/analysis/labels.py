@@ -94,6 +94,7 @@ def overriding_namesakes(context: Context, names: Sequence[str]) -> list[Finding
     namesakes = [entity for text in names for entity in named(resolver, Name(Name.parse(text).word))]
     bases = [entity for text in names for entity in named(resolver, Name.parse(text))]
     findings = [finding for _, some in overriding(resolver, Subject(bases), context.cancelled) for finding in some]
+    findings = [f._replace(match=Match(True)) if f.meant[0].is_member and f.match.is_certain else f for f in findings]
     known = {finding.meant[0] for finding in findings}
     for method in (entity for entity in namesakes if entity.is_member and entity not in known):
         if method in bases and method.has(Trait.OVERRIDES):

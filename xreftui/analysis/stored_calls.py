@@ -55,7 +55,8 @@ class StoredCalls:
                 if context is None:
                     return []
                 answer = _worked_out(context, work)
-                is_whole = not (inquiry.cancelled.is_set() or context.program.broken_manifests)
+                is_late = any(spot.path and context.source(spot.path).facts.unread for spot in answer.blind_spots)
+                is_whole = not (is_late or inquiry.cancelled.is_set() or context.program.broken_manifests)
                 is_indexed = not question.place or self._index.has(question.place.path)
                 if edges and is_whole and is_indexed and state == self._index.state:
                     edges.put(key, set(_grounds(context, question, answer.hits)), pickle.dumps(answer))

@@ -119,7 +119,8 @@ def test_a_range_that_spans_a_definition_holds_its_name(fake):
 
 
 def test_nothing_is_assumed_of_how_an_untried_server_counts_lines(fake):
-    write(fake.root, {"b.py": "'''\r'''\na.run()\nb.run()\n", "c.py": "'''\r'''\nc.run()\n"})
+    untyped = "def give(anything):\n    global a, b\n    a = b = anything\n"
+    write(fake.root, {"b.py": "'''\r'''\na.run()\nb.run()\n" + untyped, "c.py": "'''\r'''\nc.run()\n"})
     fake.script({REFERENCES: [fake.location(3, 2, "b.py"), fake.location(3, 2, "c.py")]})
     answerer = fake.answerer()
     answer = Answer(answerer, "run", Relation.REFERENCES, CALL)
