@@ -133,8 +133,26 @@ def _corresponding_parts(
         case Instance(cls, arguments), _ if seen := as_ancestor(semantics, actual, cls):
             return list(zip(arguments, seen.arguments or [UNKNOWN] * len(arguments), strict=False))
         case _, Function() | Static() if expected := signature(semantics, file, pattern):
-            return [(any_result(semantics, expected), any_result(semantics, actual))]
+            passed = _passed_as(semantics, file, actual, expected, free) if isinstance(actual, Function) else actual
+            return [(any_result(semantics, expected), any_result(semantics, passed))]
     return []
+
+
+def _passed_as(
+    semantics: Semantics, file: File, function: Function, expected: Function, free: Collection[Entity]
+) -> Function:
+    """A generic function that is passed by name, as `List::stream` is, learns its types from what it will be given."""
+    entity = function.entities[0]
+    if len(function.entities) > 1 or not entity.name or file.dialect.dynamic:
+        return function
+    given = [UNKNOWN if _mentions(type_, free) else type_ for type_ in parameter_types(semantics, expected)]
+    bindings: Bindings = {}
+    if isinstance(function.receiver, Static) and len(given) == len(entity.parameters) + 1:  # it takes its object first
+        bindings = receiver_bindings(semantics, entity, given.pop(0))
+    own = semantics.rules(entity.file).type_parameters(entity)
+    declared = Product(tuple(declared_type(semantics, parameter) for parameter in entity.parameters if own))
+    bindings |= unify(semantics, file, declared, Product(tuple(given)), own, skips_unknown=True)
+    return Function(function.entities, tuple((bindings | dict(function.bindings)).items()), function.receiver)
 
 
 def any_result(semantics: Semantics, callee: Function | Static) -> Value:
