@@ -212,6 +212,8 @@ class CSharpRules(Rules):
             return member(self.semantics, file, common, name, want)
         if isinstance(receiver, Static) and operators.builtin_name(receiver.instance) and _is_enum(receiver.instance):
             return outside(receiver.instance)  # the prelude lists no enumerators
+        if operators.builtin_name(receiver) == "Void":  # valid code means an overload that the prelude lacks
+            return unknown(name, "what the call before it returns")
         if name == "Invoke" and delegate_in(receiver) == receiver:
             return outside(self.signature(receiver) or UNKNOWN)
         tuple_ = operators.as_product(self.semantics, receiver)

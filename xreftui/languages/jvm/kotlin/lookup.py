@@ -17,7 +17,7 @@ from xreftui.languages.jvm.platform import PlatformRules
 from xreftui.languages.jvm.types import array_element
 from xreftui.model.reference import Kind
 from xreftui.semantics.bindings import meaning_of, wanted
-from xreftui.semantics.classes import class_of, unseen_ancestors
+from xreftui.semantics.classes import as_ancestor, class_of, unseen_ancestors
 from xreftui.semantics.contracts import Fit
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.evaluation import instance_of, value_of_entity
@@ -166,6 +166,9 @@ class Lookup:
         for members in filter(None, (inherited(self._semantics, boxed, self._use.name, want) for want in self._wants)):
             if static := [entity for entity in members.certain if entity.is_type or entity.has(Trait.STATIC)]:
                 yield members.keeping(static).through(boxed, dispatches=False)
+        enum = self._rules.builtin("Enum") if self._use.name == "entries" else None
+        if enum and as_ancestor(self._semantics, cls.instance, enum):
+            yield outside(self._rules.instance("List", cls.instance))
 
     def _extensions(self) -> Iterator[Resolution]:
         """All that is in scope and may be one: locals, the members of the implicit receivers, and the top level."""
