@@ -8,6 +8,12 @@ PROJECTS = {
     "a call in TypeScript": {"a.ts": "function used() {}\nfunction spare() {}\nused();\n"},
     "an element": {"a.jsx": "function Used() {}\nfunction spare() {}\nrender(<Used></Used>);\n"},
     "a command": {"a.sh": "used() { :; }\nspare() { :; }\nexport -f spare\nused\n"},
+    "a computed command": {"a.sh": 'do_it() { :; }\nspare() { :; }\n"do_$1"\n'},
+    "a script behind typings": {
+        "a.js": "export function used() {}\nfunction spare() {}\n",
+        "a.d.ts": "export function used(): void;\n",
+        "b.ts": 'import { used } from "./a";\nused();\n',
+    },
 }
 
 

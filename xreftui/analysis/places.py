@@ -9,6 +9,7 @@ from xreftui.model.reference import NO_DETAIL, Detail, Kind, decode
 from xreftui.source.source import Source
 
 _IDENTIFIER = re.compile(r"(?<![\w$])([#@]*)((?:[^\W\d]|\$)[\w$]*)")
+_ENDING = re.compile(r"[?!](?![=~]|\w)")  # as in `empty?`, but not in `a!=b`
 TOP_LEVEL = "(top level)"  # stands for the caller of what no function calls
 
 
@@ -55,4 +56,7 @@ def question_at(text: bytes, place: Place, relation: Relation, *, or_before: boo
         return None
     is_sigil = there[0][2].startswith("$") and conventions_of(place.path).has_sigils
     name, start = (there[0][2][1:], there[0].start(2) + 1) if is_sigil else (there[0][2], there[0].start(2))
+    ending = _ENDING.match(line, there[0].end())
+    if ending and ending[0] in conventions_of(place.path).endings and not (there[0][1] or name.startswith("$")):
+        name += ending[0]
     return Question((name,), relation, place._replace(column=start + 1)) if name else None

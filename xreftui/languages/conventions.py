@@ -45,6 +45,7 @@ class Conventions(NamedTuple):
     not_names: str = ""  # on a line of code, the stretches whose words name nothing unless the reader notes them
     labels: bool = False  # an argument may name its parameter
     shorthand: str = ""  # a format for the long form of one word that is both a `{key}` and a `{value}`
+    shorthand_tail: str = ""  # plain: what follows that word in the short form
     reflection: str = ""  # where a file has this, a string that is exactly a name may be looked up
     before_plain_string: str = ""  # what may stand before a string that names nothing, as a test's title does
     strings_name_members: bool = False  # any string that is exactly a member's name may stand for the member
@@ -54,4 +55,5 @@ class Conventions(NamedTuple):
     mere_wrapper: str = ""  # matches the text of a decorator that only wraps a function
     read_unasked: str = ""  # the names of the variables, fields and macros that the language or its tools look for
     bound_by_name: str = ""  # on a definition's line, this says that another program goes by its name
+    code_in_page: str = ""  # the stretches of a file with no grammar that are code of this language
     tests_document: str = ""  # code or a setting that has the examples in the document `{name}` run as tests

@@ -23,6 +23,7 @@ _FIELD_OF_ARGUMENT = re.compile(rb"\{[\w.]*\.\Z")  # as in `{0.size}`
 _OPENING = rb"""\s*["'`][^"'`]*\Z"""  # of a string, up to the name
 _DOCUMENTATION = re.compile(r"(?:^|/)(?:javadoc|site|changes|changelog|history|release.?notes)[/.]", re.IGNORECASE)
 _LOCALS = re.compile(rb"\b(?:locals|globals|vars)\(\)")
+_UNPACKING = re.compile(rb"\*\*|kwargs\s*=")
 _ASSERTION = re.compile(rb"""^[^"'`]*(?:assert|expect|match=)""", re.IGNORECASE)
 
 
@@ -44,7 +45,7 @@ class TextJudge:
     def _why_string_names(self, source: Source, line: int, mention: Mention) -> str:
         text, conventions = source.text_at(line), conventions_of(source.path)
         before, after = text[: mention.column], text[mention.column + len(mention.name.encode()) :]
-        is_whole_string = re.search(rb"""["'`:](?:[\w.$/]+[.:#/$])?\Z""", before) and re.match(rb"""["'`]""", after)
+        is_whole_string = re.search(rb"""["'`:](?:[\w.$/\\]+[.:#/$@])?\Z""", before) and re.match(rb"""["'`]""", after)
         if not (is_whole_string or re.search(rb"(?<![:\w]):\Z", before)):
             return self._why_text_depends(source, line, before)
         if conventions.before_plain_string and re.search(conventions.before_plain_string.encode() + _OPENING, before):
@@ -54,7 +55,7 @@ class TextJudge:
             return MAY_BECOME_KEYWORD
         if not self._shared:
             is_labelled = conventions.labels and any(entity.sort is Sort.PARAMETER for entity in self._family)
-            return MAY_BECOME_KEYWORD if is_labelled and is_key and b"**" in source.data else ""
+            return MAY_BECOME_KEYWORD if is_labelled and is_key and _UNPACKING.search(source.data) else ""
         if conventions.strings_name_members and self._has_members:
             return "the string may name a member"
         if conventions.reflection and re.search(conventions.reflection.encode(), source.data):
@@ -110,14 +111,21 @@ class TextJudge:
             not self._family
             or can_name_it
             or (self._is_qualified(before) and not _DOCUMENTATION.search(source.path))
+            or self._is_in_code_of_page(source, line, mention)
             or (self._has_members and _is_in_template(before))
         ):
             return doubt("the file has no grammar, and may use the name")
         return PROSE
 
+    def _is_in_code_of_page(self, source: Source, line: int, mention: Mention) -> bool:
+        pattern = conventions_of(self._shared[0].file.path).code_in_page if self._shared else ""
+        end = source.line_offsets[line - 1] + mention.column
+        stretches = re.finditer(pattern.encode(), source.data) if pattern else ()
+        return any(stretch.start() <= end < stretch.end() for stretch in stretches)
+
     def _is_qualified(self, before: bytes) -> bool:
         """Whether the name follows its own class, module or package, as in `tool.cli:main`."""
-        qualifier = re.search(rb"(\w+)(?:[.:#/$\\]|::|\[[\x22'])\Z", before)
+        qualifier = re.search(rb"(\w+)(?:[.:#/$@\\]|::|\[[\x22'])\Z", before)
         for entity in self._shared if qualifier else ():
             rules = self._context.resolver.rules(entity.file)
             names = (

@@ -67,7 +67,7 @@ class Judge:
                 here = records.get((line, mention.column))
                 verdict = _together(here, path) if here else self._unrecorded(source, line, mention)
                 kind = Kind.REFERENCE if here and mention.role in NOT_CODE else mention.kind
-                occurrences.append(Occurrence(line, mention.column, kind, *verdict))
+                occurrences.append(self._with_tail(Occurrence(line, mention.column, kind, *verdict), path))
         occurrences += self.in_longer_names.get(path, ())
         return sorted(self._with_examples(source, occurrences), key=lambda o: o[:2])
 
@@ -80,6 +80,14 @@ class Judge:
                 line, column = other.definition.line, other.definition.column + before
                 by_path[other.file.path].add(Occurrence(line, column, Kind.REFERENCE, Certainty.CERTAIN))
         return by_path
+
+    def _with_tail(self, occurrence: Occurrence, path: str) -> Occurrence:
+        """The long form of a shorthand such as Ruby's `size:` takes the place of its colon too."""
+        tail = conventions_of(path).shorthand_tail
+        if not tail or "{old}" not in occurrence.form:
+            return occurrence
+        long_form = occurrence.form.format(old=self._word, new=self._new)
+        return occurrence._replace(form=long_form, other_word=self._word + tail)
 
     def _with_examples(self, source: Source, occurrences: list[Occurrence]) -> list[Occurrence]:
         """What documentation has as code that is run as a test is judged as code."""

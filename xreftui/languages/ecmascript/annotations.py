@@ -169,14 +169,19 @@ class AnnotationReader(BaseReader):
 
     def type_type_query(self, node: Node) -> Term:
         operand = nth(node, 0)
-        is_import = operand.type == "call_expression"
         if self.text(operand).startswith("this.") and self.text(operand).count(".") == 1:
             return terms.TypeOf(self.member(terms.Own(self.scope), required(operand, "property")))
-        return terms.TypeOf(self.read_type(operand) if is_import else self.read(operand))
+        return terms.TypeOf(self._queried(operand))
+
+    def _queried(self, operand: Node) -> Term:
+        """After `typeof`, `import("./pool")` is the module itself, and no promise of it."""
+        if operand.type == "member_expression" and self.text(operand).startswith("import("):
+            return self.member(self._queried(required(operand, "object")), required(operand, "property"))
+        return self.read_type(operand) if operand.type == "call_expression" else self.read(operand)
 
     def type_index_type_query(self, node: Node) -> Term:
-        self._inner_type(node)
-        return Builtin("String")
+        """`keyof T` is a string that remembers whose members it names."""
+        return Builtin("String", (Builtin("Mapped", (self._inner_type(node),)),))
 
     def type_lookup_type(self, node: Node) -> Term:
         key, whole = nth(node, 1), self._inner_type(node)

@@ -30,6 +30,7 @@ _TYPESCRIPT = Conventions(
     before_plain_string=r"\b(?:from|import|(?:require|import|describe|it|test|suite|mock)(?:\.\w+)?\("
     r"|typeof \S+ [!=]==?)",
     strings_name_members=True,
+    code_in_page=r"""(?is)(?<=\s)on[a-z]+=(?:"[^"]*"|'[^']*')|<script(?![^>]*\bsrc=)[^>]*>.*?(?:</script|\Z)""",
 )
 
 CONVENTIONS = {

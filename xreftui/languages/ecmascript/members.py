@@ -255,6 +255,8 @@ def _through_ancestors(semantics: Semantics, file: File, receiver: Value, name: 
             mapped = _of_mapped_type(semantics, file, ancestor, name, want)
             if not mapped.unknown or ancestor is receiver:
                 return mapped
+        elif keyed := _of_record(semantics, file, ancestor, name, want):
+            return keyed
         elif added := _of_global_interface(semantics, file, ancestor, name, want):
             return added
     return None
@@ -272,6 +274,17 @@ def _of_mapped_type(semantics: Semantics, file: File, mapped: Instance, name: st
         return unknown(name, f"where an `{mapped.cls.name}` gets `{name}`")
     found = member(semantics, file, source, name, want)
     return replace(found, value=UNKNOWN) if mapped.cls.name == "Mapped" else found
+
+
+def _of_record(semantics: Semantics, file: File, record: Instance, name: str, want: Want) -> Resolution | None:
+    """The keys of a `Record<keyof T, V>` are the members of `T`. To call one is not to call the method of `T`."""
+    match record.arguments:
+        case (Instance(_, (keys,)), value) if is_builtin(record, "Record") and is_builtin(keys, "Mapped"):
+            named = member(semantics, file, keys, name, want)
+            if any(entity.is_function for entity in named.entities):
+                named = named.doubted("whether the record holds that method")
+            return replace(named, value=value) if named.entities else None
+    return None
 
 
 def _of_global_interface(

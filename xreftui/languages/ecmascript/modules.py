@@ -328,3 +328,11 @@ def _upwards(folder: str) -> Iterator[str]:
         yield folder
         folder = posixpath.dirname(folder)
     yield ""
+
+
+def typings_or_script(path: str) -> list[str]:
+    """The script that a `.d.ts` file describes, or the one that would describe a script."""
+    if typings := re.fullmatch(r"(.*)\.d\.([mc]?)ts", path):
+        return [f"{typings[1]}.{typings[2]}js", f"{typings[1]}.jsx"]
+    script = re.fullmatch(r"(.*)\.([mc]?)jsx?", path)
+    return [f"{script[1]}.d.{script[2]}ts"] if script else []

@@ -5,7 +5,10 @@ from dataclasses import replace as replace_fields
 from functools import cached_property
 
 from xreftui.languages.ecmascript import members, operators
-from xreftui.languages.ecmascript.contexts import context_of, contextual_members
+from xreftui.languages.ecmascript.contexts import contextual_members
+from xreftui.languages.ecmascript.exports import aliases_in, is_exported_by_name, member_of_whole
+from xreftui.languages.ecmascript.fitting import fit
+from xreftui.languages.ecmascript.fixed_names import why_key_is_fixed
 from xreftui.languages.ecmascript.forms import (
     ATTACHED,
     CALL_SIGNATURE,
@@ -18,27 +21,26 @@ from xreftui.languages.ecmascript.forms import (
     VARIABLE_FUNCTION,
     Form,
 )
-from xreftui.languages.ecmascript.modules import FAMILY, Modules
+from xreftui.languages.ecmascript.modules import FAMILY, Modules, typings_or_script
 from xreftui.languages.ecmascript.values import (
     TYPE_OPERATORS,
     awaited,
     builtin,
     is_builtin,
-    literals_of,
     operated,
     settled,
 )
 from xreftui.model.reference import Kind
 from xreftui.semantics.bindings import meaning_of
-from xreftui.semantics.classes import ancestry, class_of, descends, subject_of
+from xreftui.semantics.classes import ancestry, descends, subject_of
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.inference import signature
 from xreftui.semantics.members import inherited, member
-from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.overrides import class_of_member, descendants
 from xreftui.semantics.resolution import Resolution, one_of, outside, unknown
+from xreftui.semantics.stubs import with_stubs
 from xreftui.semantics.values import (
     UNKNOWN,
     Foreign,
@@ -48,7 +50,6 @@ from xreftui.semantics.values import (
     Module,
     Outside,
     Package,
-    Product,
     Static,
     Unknown,
     Value,
@@ -56,8 +57,6 @@ from xreftui.semantics.values import (
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Special, Term
 from xreftui.syntax.tree import NOWHERE, Access, Link, Sort, Trait, Use, Want
-
-_PRIMITIVES = ("String", "Number", "Boolean", "Symbol")
 
 
 class EcmaScriptRules(Rules):
@@ -129,12 +128,12 @@ class EcmaScriptRules(Rules):
         whole = operators.whole_export(module)
         if whole is None or any(entity.has(Trait.EXPORTED) for entity in whole.file.bound(0, name)):
             return None
-        return _member_of_whole(self.semantics, whole, name)
+        return member_of_whole(self.semantics, whole, name)
 
     def is_exposed(self, entity: Entity) -> bool:
         if entity.is_member and entity.parent and not entity.parent.has(OBJECT_LITERAL):
             return entity.has(Trait.VIRTUAL | Trait.STATIC | Trait.CONSTRUCTOR) and not entity.name.startswith("#")
-        return super().is_exposed(entity) or _is_exported_by_name(entity)
+        return super().is_exposed(entity) or is_exported_by_name(entity)
 
     def is_importable(self, entity: Entity, *, by_star: bool) -> bool:
         if by_star and entity.name == DEFAULT:
@@ -146,7 +145,7 @@ class EcmaScriptRules(Rules):
         return [DEFAULT]
 
     def other_names(self, entity: Entity) -> Sequence[str]:
-        return _aliases(self.semantics, entity.file).get(entity.at, ())
+        return aliases_in(self.semantics, entity.file).get(entity.at, ())
 
     def qualifiers_of(self, entity: Entity) -> list[str]:
         """A member of an object literal is qualified by the variable that holds that."""
@@ -224,6 +223,8 @@ class EcmaScriptRules(Rules):
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
         file, parent = entity.file, entity.parent
+        if described := with_stubs(self.program, entity, typings_or_script(file.path)):
+            return described
         if entity.has(Trait.PARTIAL):
             is_global = file.scopes[entity.definition.scope].package == GLOBALS
             namesakes = self._globals(entity.name) if is_global else file.bound(entity.definition.scope, entity.name)
@@ -248,15 +249,6 @@ class EcmaScriptRules(Rules):
             e for e in file.bound(entity.definition.scope, entity.name) if e.sort not in (Sort.IMPORT, Sort.EXTENSION)
         ]
         return [other for other in merged if other.has(Trait.EXPORT_ONLY) == entity.has(Trait.EXPORT_ONLY)]
-
-    def why_name_is_fixed(self, entity: Entity) -> str:
-        literal = entity.parent
-        if not (entity.is_member and literal and literal.has(OBJECT_LITERAL)):
-            return ""
-        context = context_of(self.semantics, literal)
-        is_outside = isinstance(context, Outside) or (isinstance(context, Instance) and context.cls.file.is_prelude)
-        is_declared = contextual_members(self.semantics, literal, entity.name).entities
-        return "its object is given as a type from outside the checkout" if is_outside and not is_declared else ""
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         if isinstance(receiver, Package):
@@ -286,6 +278,9 @@ class EcmaScriptRules(Rules):
 
     def may_stand_for(self, member: Entity, namesake: Entity) -> bool:
         return members.may_stand_for(self.semantics, member, namesake)
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        return why_key_is_fixed(self.semantics, entity)
 
     # Types and calls
 
@@ -332,25 +327,7 @@ class EcmaScriptRules(Rules):
         return builtin(self.semantics, parameter.file, "Array", each)
 
     def fit(self, argument: Value, parameter: Value) -> Fit | None:
-        """Types go by structure, so only literals and primitives rule a signature out."""
-        given, allowed = literals_of(argument), literals_of(parameter)
-        if given and allowed:
-            return Fit.EXACT if given <= allowed else Fit.NO if given.isdisjoint(allowed) else Fit.MAYBE
-        cls, wanted = class_of(argument), class_of(parameter)
-        if is_builtin(argument, *TYPE_OPERATORS) or is_builtin(parameter, *TYPE_OPERATORS):
-            return Fit.MAYBE
-        if isinstance(argument, Function) and isinstance(parameter, Function):
-            return Fit.MAYBE if any(_is_guard(entity) for entity in parameter.entities) else Fit.SUBTYPE
-        if isinstance(argument, Function | Product | Static) and is_builtin(parameter, *_PRIMITIVES):
-            return Fit.NO
-        if isinstance(parameter, Function | Product) and is_builtin(argument, *_PRIMITIVES):
-            return Fit.NO
-        if not (cls and wanted) or Sort.TYPE_PARAMETER in (cls.sort, wanted.sort) or is_builtin(parameter, "Object"):
-            return None
-        if descends(self.semantics, cls, wanted):
-            return Fit.MAYBE if allowed else Fit.SUBTYPE
-        is_primitive = is_builtin(argument, *_PRIMITIVES) or is_builtin(parameter, *_PRIMITIVES)
-        return Fit.NO if is_primitive and not (cls.has(Trait.FINAL) and wanted.has(Trait.FINAL)) else Fit.MAYBE
+        return fit(self.semantics, argument, parameter)
 
     # Functions as values
 
@@ -375,26 +352,6 @@ class EcmaScriptRules(Rules):
         return record.is_import or (record.access is Access.NONE and record.arguments is None)
 
 
-def _is_guard(function: Entity) -> bool:
-    returned = function.definition.type
-    return isinstance(returned, Special) and returned.name == Form.PREDICATE
-
-
-@query(in_cycle=None)
-def _member_of_whole(semantics: Semantics, whole: Entity, name: str) -> Resolution | None:
-    return member(semantics, whole.file, semantics.value_of(whole.file, whole.definition.value), name, Want.ANY)
-
-
-@query(in_cycle={})
-def _aliases(semantics: Semantics, file: File) -> dict[int, list[str]]:
-    """The names that definitions are given in place, as by `export default function name() {}`."""
-    aliases: dict[int, list[str]] = {}
-    for definition in file.syntax.definitions:
-        if definition.sort is Sort.IMPORT and isinstance(definition.value, terms.Defined):
-            aliases.setdefault(definition.value.definition, []).append(definition.name)
-    return aliases
-
-
 _TYPESCRIPT = Dialect(
     FAMILY,
     inherits_constructors=True,
@@ -409,10 +366,3 @@ _TYPESCRIPT = Dialect(
 )
 DIALECTS = {"typescript": _TYPESCRIPT, "tsx": _TYPESCRIPT, "javascript": replace_fields(_TYPESCRIPT, dynamic=True)}
 RULES = dict.fromkeys(DIALECTS, EcmaScriptRules)
-
-
-def _is_exported_by_name(entity: Entity) -> bool:
-    """As by `export { name as other }` or `module.exports = { name }`."""
-    file = entity.file
-    exports = (d for d in file.syntax.definitions if d.traits & Trait.EXPORTED)
-    return any(isinstance(d.value, int) and file.uses[d.value].name == entity.name for d in exports)

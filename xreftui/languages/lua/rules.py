@@ -33,7 +33,7 @@ from xreftui.semantics.values import (
 from xreftui.semantics.variables import inferred
 from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import NOWHERE, Flow, Link, Sort, Trait, Use, Want
+from xreftui.syntax.tree import NOWHERE, Access, Flow, Link, Sort, Trait, Use, Want
 
 
 class LuaRules(Rules):
@@ -120,6 +120,35 @@ class LuaRules(Rules):
                 return entity.file.bound(entity.definition.scope, entity.name)
             return tables.member_of_table(self.semantics, owners[0], self._checkout, entity.file, entity.name).certain
         return self._global(entity.file, entity.name).certain if _is_global(entity) else _declared_with(entity)
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        """A host calls what is put into its own table, as `love.draw`, and `commands[name]()` calls any member."""
+        if not (entity.is_member and entity.parent):
+            return ""
+        if callee := self._outside_function_given(entity.parent):
+            return f"`{callee}`, which is outside the checkout, may read it by this name"
+        if not entity.is_function:
+            return ""
+        file, owners = entity.file, tables.owners_of(self.semantics, entity)
+        is_own_table = any(isinstance(owner, Entity) and not owner.file.is_prelude for owner in owners)
+        if not is_own_table and not self._is_named_anywhere(entity.name):
+            return "its table is from outside the checkout, which may call it by this name"
+        called = (at for at, use in enumerate(file.uses) if use.is_called_element)
+        lines = (file.uses[at].line for at in called if table_of(self.semantics.value_of(file, at)) in owners)
+        return next((f"{file.path}:{line} may call it by a computed name" for line in lines), "")
+
+    def _outside_function_given(self, table: Entity) -> str:
+        """The name of the function that a table is written as an argument of, if no file defines that."""
+        argument = table.definition.expected
+        if not isinstance(argument, terms.Expected):
+            return ""
+        name = table.file.uses[argument.call].name
+        callee = self.semantics.resolve(table.file, argument.call)
+        return "" if callee.entities or self.program.definitions(name, self.family) else name
+
+    def _is_named_anywhere(self, name: str) -> bool:
+        files = self.program.files_among(self.program.having(name), self.family)
+        return any(file.uses[at].access is not Access.WRITE for file in files for at in file.syntax.using(name))
 
     # Tables
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
+from xreftui.languages.php.facts import INCLUDES
 from xreftui.languages.php.names import NameReader
 from xreftui.model.reference import Kind
 from xreftui.syntax import terms
@@ -15,6 +16,7 @@ from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 NAMES = ("name", "qualified_name", "relative_name")
 _INCLUDED = re.compile(r"""\(?(?:(?:__DIR__|dirname\(__FILE__\))\s*\.\s*["']/|["'](?!/))([^"'$]+)["']\)?""")
+_QUOTED_NAME = re.compile(r"""["']\\*[^\W\d]\w*(?:\\+\w+)*["']""")
 _FILLING_FUNCTIONS = ("array_push", "array_unshift", "array_splice")
 _CALLBACKS = {  # the position of the callback that each takes
     **dict.fromkeys(("array_map", "call_user_func", "call_user_func_array", "function_exists", "ob_start"), 0),
@@ -162,24 +164,27 @@ class ExpressionReader(NameReader):
             if name in _FILLING_FUNCTIONS:
                 self.fill(arguments[0])
             elif name in _CALLBACKS:
-                self._read_callback(children(field(node, "arguments"))[_CALLBACKS[name] :][:1])
+                self._read_global_name(children(field(node, "arguments"))[_CALLBACKS[name] :][:1], Want.FUNCTION)
+            elif name in ("defined", "constant"):
+                self._read_global_name(children(field(node, "arguments"))[:1], Want.VALUE)
             elif name == "compact":
                 self._read_compact(node)
             elif name == "assert" and (block := node.parent and node.parent.parent):
                 self.narrow_by(nth(nth(required(node, "arguments"), 0), -1), True, node.end_byte, block.end_byte)
         return result
 
-    def _read_callback(self, arguments: list[Node]) -> None:
-        """A string that is given for a callback names a function of the global namespace."""
-        for argument in arguments:
-            if word := self.word_in(nth(argument, -1)):
-                self.uses[self.read_name(word, Want.FUNCTION, within="")].kind = Kind.STRING
+    def _read_global_name(self, arguments: list[Node], want: Want) -> None:
+        """A string that names a function or a constant starts at the global namespace."""
+        for string in (nth(argument, -1) for argument in arguments):
+            if string.type in ("string", "encapsed_string") and _QUOTED_NAME.fullmatch(self.text(string)):
+                span = string.start_byte + 1, string.end_byte - 1
+                self.uses[self.read_name(string, want, span, within="")].kind = Kind.STRING
 
     def _read_compact(self, call: Node) -> None:
         """Its strings name variables."""
         for argument in children(field(call, "arguments")):
             if word := self.word_in(nth(argument, -1)):
-                self.use(word, Want.DATA)
+                self.uses[self.use(word, Want.DATA)].kind = Kind.STRING
 
     def call_with(self, callee: Term, node: Node) -> Term:
         """`name(...)` calls nothing, but makes a closure."""
@@ -337,6 +342,8 @@ class ExpressionReader(NameReader):
 
     def on_require_expression(self, node: Node) -> Term:
         """The path is known if it is a plain string, or one that is added to the folder of this file."""
+        if self.function != NOWHERE:
+            self.definitions[self.function].traits |= INCLUDES
         if path := _INCLUDED.fullmatch(self.text(nth(node, 0))):
             self.module_named("./" + path[1].removeprefix("./"))
         return self.read_children(node)

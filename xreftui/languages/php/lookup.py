@@ -9,7 +9,7 @@ from xreftui.semantics.bindings import imported
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol, outside, unknown
-from xreftui.semantics.values import Foreign, Outside, Package, Static, Unknown
+from xreftui.semantics.values import Foreign, Module, Outside, Package, Static, Unknown
 from xreftui.syntax import terms
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Use, Want
 
@@ -40,7 +40,14 @@ def variable(semantics: Semantics, file: File, use: Use) -> Resolution:
             return one_symbol(bound)
     others = [entity for entity in semantics.program.definitions(use.name, "php") if entity.definition.scope == 0]
     shared = one_of([entity for entity in others if is_wanted(entity, Want.DATA)], f"which file sets `${use.name}`")
+    setters = {entity.file for entity in shared.candidates}
+    if len(setters) == 1 and _includes(semantics, file, *setters):
+        return one_symbol(shared.candidates)
     return Resolution(candidates=shared.candidates, because=shared.because, value=Unknown(f"the type of `${use.name}`"))
+
+
+def _includes(semantics: Semantics, file: File, other: File) -> bool:
+    return any(semantics.value_of(file, module) == Module(other.entity(0)) for _, module in file.syntax.modules)
 
 
 def unqualified(semantics: Semantics, file: File, use: Use) -> Resolution:

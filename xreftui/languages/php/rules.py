@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from xreftui.languages.php import lookup
 from xreftui.languages.php.composer import autoloaded_paths
 from xreftui.languages.php.facts import CLOSURE, CONSTANT, MIXIN, PROMOTED
+from xreftui.languages.php.fixed_names import why_variable_is_fixed
 from xreftui.model.reference import Kind
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import ancestry, as_ancestor, bases, class_of
@@ -87,6 +88,9 @@ class PhpRules(Rules):
                 other for other in bound if other.sort is entity.sort and other.has(CONSTANT) == entity.has(CONSTANT)
             ]
         return None
+
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        return why_variable_is_fixed(self.semantics, entity)
 
     def files_named_after(self, entity: Entity) -> Sequence[str]:
         """The autoloader finds a class by the name of its file."""

@@ -24,7 +24,8 @@ CONVENTIONS = {
         build_scripts=r"setup\.py",
         fixtures="fixture",
         not_names=r"^\s*(?:match|case|type)\b",
-        mere_wrapper=r"(?!.*(?:__name__|__qualname__|__code__|inspect\.|signature|kwargs\[|kwargs\.)).*\bwraps\(",
+        mere_wrapper=r"(?!.*(?:__name__|__qualname__|__code__|inspect\.|signature|kwargs\[|kwargs\.))"
+        r".*(?:\bwraps\(|\n\s+(?:async )?def \w+\((?:self, )?\*)",
         nameless_annotations="parametrize|skip|skip[Ii]f|skipUnless|xfail|filterwarnings|usefixtures|asyncio|patch",
         read_unasked=r"__\w+__|_[a-z]\w*[a-z]_|pytestmark|pytest_plugins|collect_ignore\w*",
         tests_document=r"doctest[-_]glob|(?:testfile|DocFileSuite)\(.*{name}",

@@ -7,6 +7,7 @@ import enum
 from xreftui.semantics.classes import class_of
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity, File
+from xreftui.semantics.evaluation import named_by
 from xreftui.semantics.members import constructors, member
 from xreftui.semantics.memo import query
 from xreftui.semantics.overrides import class_of_member
@@ -98,6 +99,8 @@ def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None
     call, callee = file.uses[label.receiver], semantics.resolve(file, label.receiver)
     if callee.unknown or not all(entity.file.is_prelude for entity in callee.entities):
         return None
+    if call.name in ("dict", "update") and (unpacking := _given_by_unpacking(semantics, file, label.name)):
+        return one_of(unpacking, f"whether the key `{label.name}` becomes a keyword argument")
     given = [semantics.value_of(file, argument) for argument in call.arguments or () if isinstance(argument, int)]
     if call.name == "_replace":
         return member(semantics, file, semantics.value_of(file, call.receiver), label.name, Want.DATA)
@@ -107,6 +110,37 @@ def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None
     if parameters and callee.value == Foreign("functools.partial"):
         return one_symbol(_labelled(semantics, file, given[0], label.name) or parameters)
     return one_of(parameters, f"whether `{call.name}` passes `{label.name}` on") if parameters else None
+
+
+def _given_by_unpacking(semantics: Semantics, file: File, label: str) -> list[Entity]:
+    """The parameters of a name in all that a file calls with `**options`."""
+    return [
+        parameter
+        for callee in _called_by_unpacking(semantics, file)
+        for parameter in _labelled(semantics, file, callee, label)
+    ]
+
+
+@query(in_cycle=[])
+def _called_by_unpacking(semantics: Semantics, file: File) -> list[Value]:
+    calls = (at for at, use in enumerate(file.uses) if terms.Spread() in (use.arguments or ()))
+    return [named_by(semantics, file, at) for at in calls]
+
+
+def why_field_is_fixed(semantics: Semantics, field: Entity) -> str:
+    """In `Point(**row)`, the keys of some data name the fields of a class that has no constructor."""
+    cls, program = field.parent, semantics.program
+    if not (cls and field.sort is Sort.FIELD and field.definition.type is not None and cls.name):
+        return ""
+    if any(not constructor.file.is_prelude for constructor in constructors(semantics, cls)):
+        return ""
+    for file in program.files_among(program.having(cls.name), "python"):
+        callees = _called_by_unpacking(semantics, file)
+        if any(
+            isinstance(callee, Static) and field in _labelled(semantics, file, callee, field.name) for callee in callees
+        ):
+            return f"{file.path} makes a `{cls.name}` of unpacked data, which may have this name for a key"
+    return ""
 
 
 def _labelled(semantics: Semantics, file: File, callee: Value, label: str) -> list[Entity]:

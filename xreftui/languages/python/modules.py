@@ -132,6 +132,12 @@ class Modules:
         return {name for folder, name in split if not self._is_package(folder)} - sys.stdlib_module_names
 
 
+def stub_or_source(path: str) -> list[str]:
+    """The file that a stub describes, or the stub that would describe a file."""
+    stem, ending = posixpath.splitext(path)
+    return [stem + (".py" if ending == ".pyi" else ".pyi")]
+
+
 def _upwards(folder: str) -> Iterator[str]:
     while folder:
         yield folder

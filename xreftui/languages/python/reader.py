@@ -169,13 +169,19 @@ class PythonReader(ControlReader):
             self._read_type_parameters(node)
             for base in children(field(node, "superclasses")):
                 if base.type == "keyword_argument":
-                    self.read(field(base, "value"))
+                    self._read_class_keyword(base)
                     continue
                 self.derive(at, [self.read_type(base)])
                 if re.match(r"(?:\w+\.)?Protocol\b", self.text(base)):
                     cls.traits |= Trait.INTERFACE
             self.read(field(node, "body"))
         return None
+
+    def _read_class_keyword(self, keyword: Node) -> None:
+        """It is passed to the `__init_subclass__` of some base, or to the metaclass."""
+        name, value = required(keyword, "name"), self.read(field(keyword, "value"))
+        if self.text(name) != "metaclass":
+            self.label(name, None, value)
 
     def on_type_alias_statement(self, node: Node) -> Term:
         head = nth(required(node, "left"), 0)
@@ -348,7 +354,7 @@ class PythonReader(ControlReader):
         shift = 0
         for position, target in enumerate(targets):
             if target.type in ("list_splat_pattern", "list_splat"):
-                self.bind(nth(target, 0), terms.Builtin("list"), whole)
+                self.bind(nth(target, 0), terms.Builtin("list", (terms.TypeOf(element_of(value)),)), whole)
                 shift = len(targets)
             else:
                 item = terms.Item(value, position - shift, element_of(value))

@@ -1,13 +1,13 @@
 """What Python does in its own way."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from xreftui.languages.python.doctests import doctests
+from xreftui.languages.python.generics import type_variables
 from xreftui.languages.python.library import (
     is_plain,
     lacks,
@@ -15,9 +15,12 @@ from xreftui.languages.python.library import (
     named_outside,
     passed_on,
     plain_value,
+    why_field_is_fixed,
     why_name_is_fixed,
 )
-from xreftui.languages.python.modules import Modules
+from xreftui.languages.python.mixins import supplied_by_subclasses
+from xreftui.languages.python.modules import Modules, stub_or_source
+from xreftui.languages.python.order import identity, resolution_order
 from xreftui.languages.python.reader import HAS_ALL
 from xreftui.semantics import evaluation
 from xreftui.semantics.calls import call_result
@@ -26,10 +29,10 @@ from xreftui.semantics.contracts import Examples, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
 from xreftui.semantics.inference import any_result, method_of
 from xreftui.semantics.members import inherited, member
-from xreftui.semantics.memo import query
 from xreftui.semantics.modules import module_member
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
 from xreftui.semantics.signatures import declared_type
+from xreftui.semantics.stubs import with_stubs
 from xreftui.semantics.values import (
     NULL,
     PENDING,
@@ -71,7 +74,7 @@ class PythonRules(Rules):
         if record.link is Link.LABEL:
             return passed_on(self.semantics, file, record)
         if isinstance(record.receiver, int):
-            return named_outside(self.semantics, file, record)
+            return named_outside(self.semantics, file, record) or supplied_by_subclasses(self.semantics, file, record)
         if record.want is not Want.TYPE or not isinstance(record.receiver, terms.ModuleNamed):
             return None
         module = self.module(file, record.receiver)
@@ -116,10 +119,13 @@ class PythonRules(Rules):
         assert isinstance(builtins, Module)
         return module_member(self.semantics, file, builtins, use.name, use.want)
 
+    def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
+        return with_stubs(self.program, entity, stub_or_source(entity.file.path))
+
     # Renaming
 
     def why_name_is_fixed(self, entity: Entity) -> str:
-        return why_name_is_fixed(self.semantics, entity)
+        return why_name_is_fixed(self.semantics, entity) or why_field_is_fixed(self.semantics, entity)
 
     def examples(self, path: str) -> Examples | None:
         return doctests(path, self.program.catalog.text(path), is_document=self.program.file(path) is None)
@@ -141,26 +147,12 @@ class PythonRules(Rules):
         return Instance(cls, arguments) if cls else UNKNOWN
 
     def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
-        """C3: the next class is the first head of a list that stands in the tail of none."""
-        if len(bases) < 2:
-            return None
-        lists = [order[::-1] for order in (*ancestries, bases)]  # with their heads last
-        in_tails = Counter(_identity(ancestor) for order in lists for ancestor in order[:-1])
-        merged: list[Value] = [own]
-        while lists := [order for order in lists if order]:
-            head = next((order[-1] for order in lists if not in_tails[_identity(order[-1])]), None)
-            if head is None:
-                return None
-            merged.append(head)
-            for order in (order for order in lists if _identity(order[-1]) == _identity(head)):
-                order.pop()
-                in_tails.subtract(map(_identity, order[-1:]))
-        return merged
+        return resolution_order(own, bases, ancestries) if len(bases) > 1 else None
 
     def type_parameters(self, entity: Entity) -> Sequence[Entity]:
         if entity.definition.type_parameters or entity.sort not in (Sort.TYPE, Sort.FUNCTION) or not entity.name:
             return super().type_parameters(entity)
-        return _type_variables(self.semantics, entity)
+        return type_variables(self.semantics, entity)
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         if isinstance(receiver, Product):
@@ -173,6 +165,10 @@ class PythonRules(Rules):
         if name == "__class__" and isinstance(receiver, Instance):
             return outside(Static(receiver))
         if isinstance(receiver, Static) and self._is_enum(receiver.instance):
+            if name == "__iter__":
+                return member(self.semantics, file, self._builtin("list", receiver.instance), name, want)
+            if name == "__getitem__":
+                return member(self.semantics, file, self._builtin("dict", UNKNOWN, receiver.instance), name, want)
             found = inherited(self.semantics, receiver, name, want)
             if found and all(entity.is_data and not entity.file.is_prelude for entity in found.entities):
                 return replace(found, value=receiver.instance)
@@ -229,8 +225,8 @@ class PythonRules(Rules):
 
         def is_tested(value: Value) -> bool:
             own = self._builtin("tuple") if isinstance(value, Product) else value
-            above = {_identity(ancestor) for ancestor in ancestry(self.semantics, own)}
-            return not isinstance(value, Unknown) and any(_identity(cls) in above for cls in classes)
+            above = {identity(ancestor) for ancestor in ancestry(self.semantics, own)}
+            return not isinstance(value, Unknown) and any(identity(cls) in above for cls in classes)
 
         if held == PENDING:
             return held
@@ -241,8 +237,8 @@ class PythonRules(Rules):
             return held
         if (own := class_of(held)) and not own.file.is_prelude and not as_ancestor(self.semantics, tested, own):
             return held if isinstance(tested, Unknown) else Intersection((tested, held))
-        matched = set(map(_identity, passing))
-        return union([*passing, *(cls for cls in classes if _identity(cls) not in matched)])
+        matched = set(map(identity, passing))
+        return union([*passing, *(cls for cls in classes if identity(cls) not in matched)])
 
     def _stored(self, file: File, attribute: Term, value: Term) -> Value:
         """What an attribute holds after an assignment. A property or a descriptor may give back something else."""
@@ -262,7 +258,7 @@ class PythonRules(Rules):
             return self._field_by_position(file, first) or self.semantics.value_of(file, first)
         if term.name == "type":
             return Static(self.semantics.type_of(file, first))
-        if term.name == "subscript" and self._names_class(file, first):
+        if term.name == "subscript" and self._takes_type_arguments(file, first):
             arguments = tuple(other if not isinstance(other, terms.Builtin) else None for other in others)
             return Static(self.semantics.type_of(file, terms.Applied(first, arguments)))
         operand = self.semantics.value_of(file, first)
@@ -302,6 +298,10 @@ class PythonRules(Rules):
         if cls and cls.file.is_prelude and right and not right.file.is_prelude and term.name != "%":
             return UNKNOWN
         return self._invoke(file, left, _OPERATORS[term.name], term.operands[1:])
+
+    def _takes_type_arguments(self, file: File, term: Term) -> bool:
+        """Brackets after an enum look a member up instead."""
+        return self._names_class(file, term) and not self._is_enum(self.semantics.type_of(file, term))
 
     def _names_class(self, file: File, term: Term) -> bool:
         is_name = isinstance(term, int) and file.uses[term].arguments is None
@@ -359,41 +359,8 @@ def _as_resolution(module: Value) -> Resolution:
     return outside(module)
 
 
-def _identity(ancestor: Value) -> object:
-    return class_of(ancestor) or (ancestor.name if isinstance(ancestor, Outside) and ancestor.name else ancestor)
-
-
 def _options(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Union) else (value,)
-
-
-@query(in_cycle=())
-def _type_variables(semantics: Semantics, entity: Entity) -> tuple[Entity, ...]:
-    """The `TypeVar`s that make a class or a function generic: those in its bases, or in its signature."""
-    file, definition = entity.file, entity.definition
-    if entity.sort is Sort.TYPE:
-        applied = [base for base in definition.bases if isinstance(base, terms.Applied)]
-        listing = [b for b in applied if isinstance(b.type, int) and file.uses[b.type].name in ("Generic", "Protocol")]
-        return tuple(dict.fromkeys(_variables_in(semantics, file, listing or applied)))
-    written = [*(parameter.definition.type for parameter in entity.parameters), definition.type]
-    rules, around = semantics.rules(file), file.owners_around(definition.scope)
-    taken = {variable for owner in around for variable in rules.type_parameters(owner)}
-    return tuple(
-        variable for variable in dict.fromkeys(_variables_in(semantics, file, written)) if variable not in taken
-    )
-
-
-def _variables_in(semantics: Semantics, file: File, written: Iterable[Term]) -> Iterator[Entity]:
-    for term in written:
-        match term:
-            case int():
-                yield from (e for e in semantics.resolve(file, term).certain if e.sort is Sort.TYPE_PARAMETER)
-            case terms.Applied(arguments=parts) | terms.Either(parts) | terms.Items(parts):
-                yield from _variables_in(semantics, file, parts)
-            case terms.Defined(at):
-                function = file.entity(at)
-                types = [*(parameter.definition.type for parameter in function.parameters), function.definition.type]
-                yield from _variables_in(semantics, file, types)
 
 
 DIALECTS = {

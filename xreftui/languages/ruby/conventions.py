@@ -27,6 +27,7 @@ CONVENTIONS = {
         build_scripts=r".*\.gemspec",
         labels=True,
         shorthand="{key}: {value}",
+        shorthand_tail=":",
         reflection=r"send\b|instance_variable_|const_get|define_method",
         strings_name_members=True,
     )

@@ -1,5 +1,6 @@
 """What Ruby does in its own way."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -74,6 +75,16 @@ _OPERATORS = (
 )
 # These call no method of an object but those that the prelude declares, and the hooks in `conventions.py`.
 _INERT_BASES = ("BasicObject", "Object", "Kernel", "Module", "Class", "Comparable", "Enumerable", "Struct")
+_EXCEPTIONS = r"Exception|(?:Standard|Runtime|Argument|Type|NotImplemented|IO)Error"
+_USED_BY_EXCEPTIONS = (
+    "message",
+    "detailed_message",
+    "full_message",
+    "backtrace",
+    "backtrace_locations",
+    "cause",
+    "exception",
+)
 _GIVING_SELF = ("dup", "clone", "freeze", "tap", "itself")
 
 
@@ -159,6 +170,14 @@ class RubyRules(Rules):
         same = namesakes.by_holder.get(holders[0], []) if holders else []
         return [method for method in same if method.file is entity.file] or [entity]
 
+    def why_name_is_fixed(self, entity: Entity) -> str:
+        """`binding` hands all the locals in sight to a template, or to `eval`."""
+        file = entity.file
+        calls = (file.uses[at] for at in file.syntax.using("binding") if file.uses[at].want is Want.FUNCTION)
+        scopes = {scope for call in calls for scope, _ in file.scopes_around(call.scope)}
+        is_handed_on = entity.has(LOCAL) and entity.definition.scope in scopes
+        return "`binding` may hand it to code that reads it by this name" if is_handed_on else ""
+
     def _with_attributes(self, entity: Entity, holders: list[Value]) -> list[Entity]:
         """`attr_reader :size` spells the method and `@size` at once."""
         if entity.has(CLASS_VARIABLE):
@@ -184,6 +203,8 @@ class RubyRules(Rules):
         return linearise(self.semantics, own)
 
     def may_use_member(self, base: Value, name: str) -> bool:
+        if (class_in(base) or isinstance(base, Outside)) and re.fullmatch(_EXCEPTIONS, name_of(base)):
+            return name in _USED_BY_EXCEPTIONS
         return not (class_in(base) and name_of(base) in _INERT_BASES)
 
     def _builtin(self, name: str) -> Value:

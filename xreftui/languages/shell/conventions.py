@@ -13,6 +13,7 @@ CONVENTIONS = {
         lone_cr_ends_line=False,
         exits="return|exit",
         called_unasked="command_not_found_handle",
+        computed_look_up=r"""(?m)(?:^|[;&|]|\$\(|\b(?:then|do|else|if)\s)[ \t]*"?(?P<start>\w+_)"?\$""",
         runs_at_import=True,
         read_unasked=r"IFS|(?:CD)?PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|PS\d|OPT(?:IND|ARG|ERR)|REPLY|COMPREPLY|BASH\w*|SECONDS",
         bound_by_name=r"\bexport\b|\bdeclare\s+-\w*x",
