@@ -167,6 +167,9 @@ MARKED = {
     "computed names": {
         "a.py": "class A:\n  def go(s, k): getattr(s, 'on_' + k)()\n  def on_key(s): pass\n  def dead(s): pass\n"
         "A().go(1)",
+        "b.py": "import a\nprint(getattr(thing, name), a.A)",
+        "ways.ts": "export function left() {}",
+        "go.ts": "import * as all from './ways'\nall[way]()",
     },
     "entry points in a manifest": {
         "tool.py": "def run(): pass\ndef dead(): pass",

@@ -20,7 +20,7 @@ import numpy as np
 
 from tests.analysis.asking import rows, session_of
 
-_EMPTY_IMPORT = re.compile(r"\s*from \S+ import\s*")
+_EMPTY_IMPORT = re.compile(r"\s*from \S+ import\s*(#.*)?")
 
 
 class Claim(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from xreftui.analysis.imports import importers_of
 from xreftui.languages.table import conventions_of
 from xreftui.model.test_paths import is_test
 from xreftui.semantics.classes import ancestry, class_of
@@ -11,7 +12,8 @@ from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import query
 from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.program import Role
-from xreftui.semantics.values import Instance
+from xreftui.semantics.values import Instance, Module
+from xreftui.syntax.tree import Sort
 
 Line = tuple[File, int]
 
@@ -28,16 +30,19 @@ def quoting(semantics: Semantics, entity: Entity) -> Iterator[Line]:
             yield from ((file, line) for line, _ in _matches(semantics, file, quoted) if line not in named)
 
 
-def computing(semantics: Semantics, entity: Entity) -> Iterator[Line]:
-    """A computed name may be its own if it starts alike. With no fixed start, only in a file that knows its owner."""
+def computing(semantics: Semantics, entity: Entity, *, in_any_object: bool) -> Iterator[Line]:
+    """A computed name may be its own if it starts alike, or if it is sought in its class or its module.
+
+    With `in_any_object`, so may any that is sought in a file that names its class.
+    """
     program, file, look_up = semantics.program, entity.file, conventions_of(entity.file.path).computed_look_up
     if not (look_up and entity.is_function and entity.name.isidentifier()) or entity.is_local:
         return
     cls = class_of_member(semantics, entity)
     owners = (class_of(ancestor) for ancestor in ancestry(semantics, Instance(cls))) if cls else ()
     own = {file.path, *(owner.file.path for owner in owners if owner and not owner.file.is_prelude)}
-    words = [cls.name] if cls else semantics.rules(file).names_of_module(file)
-    knowing = {path for word in words if word for path in program.having(word) if cls or path != file.path}
+    knowing = set(program.having(cls.name) if cls and cls.name else ())
+    knowing.update(importer.path for importer, _ in (() if cls else importers_of(semantics, file)))
     starts = [entity.name[: end.end()] for end in re.finditer(r"[^\W_]_+|[a-z](?=[A-Z])", entity.name)]
     program.look_up(starts, Role.ANY)
     for other in program.files_among(sorted(own.union(knowing, *map(program.having, starts))), file.dialect.family):
@@ -46,9 +51,17 @@ def computing(semantics: Semantics, entity: Entity) -> Iterator[Line]:
             if in_object or in_module:
                 may_have_it = other.path in own and bool(in_object) == bool(cls)
             else:
-                may_have_it = bool(start) or other.path in knowing
+                is_in_owner = (in_any_object and bool(cls)) or _is_in(semantics, other, site, cls or file.entity(0))
+                may_have_it = bool(start) or (other.path in knowing and is_in_owner)
             if may_have_it and entity.name.startswith(start or ""):
                 yield other, line
+
+
+def _is_in(semantics: Semantics, file: File, site: re.Match[str], owner: Entity) -> bool:
+    """Whether a look-up names a class, or a module under whatever name its file imports that."""
+    words = re.findall(r"\w+", site[0])
+    imports = (entity for word in words for entity in file.named(word) if entity.sort is Sort.IMPORT)
+    return owner.name in words or any(semantics.value_of(file, e.definition.value) == Module(owner) for e in imports)
 
 
 def loading(semantics: Semantics, file: File, *, is_imported: bool) -> Iterator[Line]:

@@ -213,7 +213,7 @@ def _function_around(usage: Usage) -> Entity | None:
 
 def _doubts(context: Context, function: Entity) -> Iterator[None]:
     """One for each place that may compute its name, and each file that has it where the resolver does not read it."""
-    yield from (None for _ in computing(context.resolver, function))
+    yield from (None for _ in computing(context.resolver, function, in_any_object=False))
     word = function.name.lstrip("#")
     reach = [function.file.path] if function.is_local else context.resolver.rules(function.file).reach(function)
     for path in context.paths_with([word]) if reach is None else reach:

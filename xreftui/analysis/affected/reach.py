@@ -39,7 +39,7 @@ def reach(semantics: Semantics, entity: Entity, cancelled: threading.Event) -> I
     for use in uses:
         yield from _from_use(semantics, entity, use)
     yield from _look_ups(entity, quoting(semantics, entity), "a string with its name")
-    yield from _look_ups(entity, computing(semantics, entity), "a name that is computed")
+    yield from _look_ups(entity, computing(semantics, entity, in_any_object=True), "a name that is computed")
     has_tests = entity.sort in CLASS_SORTS or entity.has(Trait.UNBOUND)
     tests = tests_in(semantics, entity.file, entity) if has_tests else []
     yield from _steps(tests, "a test in it")

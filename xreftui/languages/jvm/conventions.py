@@ -25,7 +25,8 @@ _JAVA = Conventions(
     r"|Timeout|Tag|(?:Value|Csv|Enum|Null|Empty|NullAndEmpty)Source|Benchmark|Beta|Gwt\w+|InlineMe|Inject|Composable",
     read_unasked="serialVersionUID|serialPersistentFields|CREATOR",
     bound_by_name=r"\b(?:native|external)\b.*\(",
-    computed_look_up=r"""(?P<own>(?<!\.)getClass\(\))?\.get(?:Declared)?Methods?\((?!"\w+"[,)])(?:"(?P<start>\w+))?""",
+    computed_look_up=r"""(?:(?P<own>(?<!\.)getClass\(\))|\b\w++\.class)?\.get(?:Declared)?Methods?\("""
+    r"""(?!"\w+"[,)])(?:"(?P<start>\w+))?""",
     reflection=r"\bget(?:Declared)?(?:Method|Field)\b|forName|MethodSource|\.valueOf\(|Updater|MethodHandles",
 )
 

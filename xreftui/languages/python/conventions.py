@@ -10,7 +10,7 @@ CONVENTIONS = {
         language="Python",
         keywords=_KEYWORDS,
         exits="return|raise",
-        called_unasked=r"__\w+__|_[a-z]\w*[a-z]_",
+        called_unasked=r"__\w+__|_[a-z]\w*[a-z]_|(?:un)?load_ipython_extension",
         called_by_test_runner=r"(?i:test.*|set_?up.*|tear_?down.*)|pytest_\w+",
         plain_annotations="(?:static|class|abstract)method|(?:cached_|abstract)?property|[sg]etter|deleter|overload|override"
         "|final|(?:lru_)?cache|wraps|(?:async)?contextmanager|dataclass|total_ordering|deprecated|no_type_check",
