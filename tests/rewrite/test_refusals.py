@@ -234,6 +234,19 @@ def test_a_test_that_is_found_by_its_annotation_may_get_any_name(project, files)
         ("member of `IList`", "Count", {"a.cs": "class A : IList { public int ^ { get; } }"}),
         ("`_A__size` is made of", "__size", {"a.py": "class A:\n    ^ = 1\nA._A__size\n"}),
         ("`_A__size` is made of", "A", {"a.py": "class ^:\n    __size = 1\n@._A__size\n"}),
+        (
+            "`HEAD` may paste",
+            "head16",
+            {"a.c": "struct ^ { int n; };\n#define HEAD(n) struct head##n\nint f() { return sizeof(HEAD(16)); }"},
+        ),
+        (
+            "a test may expect",
+            "Leaf",
+            {
+                "a.py": "class Node:\n    def show(self): return type(self).__name__\nclass ^(Node): pass\n",
+                "test_a.py": "TREE = '- Leaf 1'\n",
+            },
+        ),
         ("given as a file", "write", {"a.py": "class A:\n    def ^(self, s): pass\nprint(file=A())\n"}),
         ("a.py:2 may put this name together", "do_run", {"a.py": "def ^(): pass\nglobals()['do_' + verb]()\n"}),
         ("nothing in the checkout reads", "method", {"a.ts": "const o = { ^: 'GET' }\nfetch('x', o)"}),

@@ -13,7 +13,9 @@ from xreftui.languages.table import KnownLanguages, conventions_of
 from xreftui.model.languages import is_prose, language_of
 from xreftui.model.reference import Kind
 from xreftui.model.test_paths import is_test
+from xreftui.semantics.classes import ancestry, class_of
 from xreftui.semantics.entities import Entity
+from xreftui.semantics.values import Instance
 from xreftui.source.source import Mention, Source
 from xreftui.syntax.tree import Sort, Trait
 
@@ -22,6 +24,7 @@ _TEMPLATE = re.compile(rb"\{\{|\{%|<%")
 _FIELD_OF_ARGUMENT = re.compile(rb"\{[\w.]*\.\Z")  # as in `{0.size}`
 _OPENING = rb"""\s*["'`][^"'`]*\Z"""  # of a string, up to the name
 _DOCUMENTATION = re.compile(r"(?:^|/)(?:javadoc|site|changes|changelog|history|release.?notes)[/.]", re.IGNORECASE)
+_NAME_OF_CLASS = re.compile(rb"(?:\)|__class__|cls)\.__(?:qual)?name__|getSimpleName|(?:constructor|class)\.name\b")
 _LOCALS = re.compile(rb"\b(?:locals|globals|vars)\(\)")
 _UNPACKING = re.compile(rb"\*\*|kwargs\s*=")
 _ASSERTION = re.compile(rb"""^[^"'`]*(?:assert|expect|match=)""", re.IGNORECASE)
@@ -69,8 +72,22 @@ class TextJudge:
         is_variable = any(entity.is_data and entity.file.path == source.path for entity in self._family)
         if is_variable and before.endswith((b"{", b"%(")) and _LOCALS.search(source.data):
             return "the string may be filled from the locals"
-        is_asserted = is_test(source.path) and _ASSERTION.search(before)
-        return "a test may expect the name in what is printed" if is_asserted and self._prints_own_name else ""
+        is_expected = is_test(source.path) and (
+            self._reads_own_name or (_ASSERTION.search(before) and self._prints_own_name)
+        )
+        return "a test may expect the name in what is printed" if is_expected else ""
+
+    @cached_property
+    def _reads_own_name(self) -> bool:
+        """Whether it is a class whose own code, or that of a class above, asks an object for its class's name."""
+        types = (Instance(entity) for entity in self._shared if entity.sort is Sort.TYPE)
+        classes = (class_of(above) for own in types for above in ancestry(self._context.resolver, own))
+        return any(
+            _NAME_OF_CLASS.search(self._context.source(cls.file.path).text_at(line))
+            for cls in classes
+            if cls and not cls.file.is_prelude
+            for line in range(cls.definition.first_line, cls.definition.last_line + 1)
+        )
 
     @cached_property
     def is_given_by_mapping(self) -> bool:

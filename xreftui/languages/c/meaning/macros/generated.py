@@ -129,6 +129,10 @@ class Generated:
         outer = (site for sites in rounds for site in sites if name not in site[1].words)
         return self._pasting([*outer, *self._search.pasting_in_bodies(name, is_wanted, is_thorough=is_thorough)], name)
 
+    def pasting_number(self, name: str) -> str:
+        """A macro that may make the name of a number. No use is noted for a number, so its expansion is not found."""
+        return next(self._search.pasting_number(name), "")
+
     def _pasting(self, sites: Iterable[tuple[File, Invocation]], name: str) -> list[Expansion]:
         return [self._expansion(*site) for site in dict.fromkeys(sites) if name in self._variants(*site)[2]]
 

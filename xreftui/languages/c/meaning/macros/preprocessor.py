@@ -57,7 +57,8 @@ class Preprocessor:
         for file, at in uses:
             if entity in self._semantics.resolve(file, at).entities:
                 return f"a macro pastes the name together at {file.path}:{file.uses[at].line}"
-        return ""
+        macro = self.generated.pasting_number(entity.name)
+        return f"`{macro}` may paste the name together" if macro else ""
 
     def _names_made_of(self, entity: Entity) -> Iterator[tuple[File, int, str]]:
         """The uses that a macro pastes into another name, which some file spells."""

@@ -126,10 +126,19 @@ class Search:
             for end in ends
             if program.having(end, Role.PASTED) and (is_thorough or self._has_rest(name, end, is_wanted))
         ]
-        for macro, argument in dict.fromkeys(self._macros_pasting(name, ends)):
+        pasted = dict.fromkeys(self._macros_pasting(name, ends))
+        for macro, argument in (pair for pair in pasted if pair[1].isidentifier()):
             paths = set(program.having(macro)).intersection(program.having(argument))
             for file in program.files_among(sorted(filter(is_wanted, paths)), "c"):
                 yield from _calls_given(file, {argument}, macro)
+
+    def pasting_number(self, name: str) -> Iterator[str]:
+        """The macros that make the name of a number, where a file that names them has that number."""
+        program, ends = self._program, [part for part in parts_of_name(name) if part != name]
+        for macro, argument in dict.fromkeys(self._macros_pasting(name, ends) if re.search(r"\d", name) else ()):
+            given = re.compile(rb"[(,]\s*%b\s*[,)]" % argument.encode())
+            if argument[0].isdigit() and any(given.search(program.catalog.text(p)) for p in program.having(macro)):
+                yield macro
 
     def _has_rest(self, name: str, end: str, is_wanted: IsWanted) -> bool:
         """Whether a wanted file has all the rest of the name as one word."""
@@ -176,7 +185,7 @@ def _arguments_for(macro: Entity, end: str, name: str) -> Iterator[str]:
         pattern = "".join(r"(\w+)" if piece in parameters else re.escape(piece) for piece in pieces)
         is_simple = end in pieces and sum(piece in parameters for piece in pieces) <= 3
         if is_simple and (match := re.fullmatch(pattern, name)):
-            yield from (argument for argument in match.groups() if argument.isidentifier())
+            yield from match.groups()
 
 
 def _calls_given(file: File, words: set[str], callee: str | None) -> Iterator[Site]:
