@@ -1,6 +1,7 @@
 """Running the screen headless, and reading it as text."""
 
 import asyncio
+import time
 from contextlib import asynccontextmanager, closing
 
 from textual import events
@@ -58,7 +59,8 @@ class Screen:
 
     async def until(self, condition):
         """`condition` is a function, or a text to be on screen."""
-        for _ in range(6000):
+        deadline = time.monotonic() + 60
+        while time.monotonic() < deadline:
             if condition() if callable(condition) else condition in self.text:
                 return
             await asyncio.sleep(0.005)

@@ -206,7 +206,7 @@ class Preview(RowList):
                 found.append((*source.word, palette.caret))
             start = sideways
             if marked and not (source or comparison or self._shown.is_callee):  # keep the symbol in sight
-                start += max(len(text[: min(ends, default=0)].expandtabs(4)) + 10 - width, 0)
+                start += max(len(text[: min(ends, default=0)].expandtabs(4)) + 12 - width, 0)
             shifted = [(low - start, high - start, style) for low, high, style in found]
             number = f"{'▸' if marked else ' '} {line_number or '':>{len(str(len(self._source)))}}{sign}"
             number += "…" if text[:start].strip() else " "

@@ -231,7 +231,8 @@ class ReferencePane(RowList):
             remarks.append(plain(f"{status.label}{was}", self._style_of(status)))
         detail = reference.detail
         if detail.edit:
-            return remarks + [plain(detail.edit, getattr(palette, style_of(detail.edit)))] * roomy
+            is_news = not fully and step.node and step.node.level is not Level.LEAF  # or else the tree's row says it
+            return remarks + [plain(detail.edit, getattr(palette, style_of(detail.edit)))] * bool(is_news)
         is_in_name = step.is_hierarchy and not roomy  # which ends in a question mark
         if (detail.certainty == POSSIBLE and not is_in_name) or (fully and detail.certainty):
             meaning = f" {detail.symbol}" if fully and detail.symbol else ""
