@@ -38,8 +38,10 @@ from xreftui.semantics.inference import receiver_bindings
 from xreftui.semantics.members import declared_in, inherited, member
 from xreftui.semantics.overrides import class_of_member
 from xreftui.semantics.resolution import Resolution, one_symbol, outside, unknown
-from xreftui.semantics.values import Function, Instance, Static, Union, Unknown, Value, union
+from xreftui.semantics.values import UNKNOWN, Function, Instance, Static, Union, Unknown, Value, union
 from xreftui.syntax.tree import Sort, Trait, Want
+
+_MOST_RECURSIONS = 16
 
 
 class Classes:
@@ -63,7 +65,24 @@ class Classes:
             return self._in_variants(instance, name, want)
         if class_in(instance) is None:
             return None
-        return self.in_class(receiver, name, want) or self._in_given_base(receiver, instance, name, want)
+        declared = self.in_class(receiver, name, want) or self._in_specialised_base(instance, name, want)
+        return declared or self._in_given_base(receiver, instance, name, want)
+
+    def _in_specialised_base(self, instance: Value, name: str, want: Want) -> Resolution | None:
+        """A trait that works through a pack derives from itself with one argument less."""
+        semantics = self._semantics
+        for _ in range(_MOST_RECURSIONS):
+            chosen, rivals = specialised(semantics, instance) if isinstance(instance, Instance) else (instance, [])
+            above = (
+                base
+                for base in ancestry(semantics, chosen)[1:]
+                if (cls := class_in(base)) and specialisations(semantics, cls)
+            )
+            if rivals or (instance := next(above, UNKNOWN)) == UNKNOWN:
+                return None
+            if declared := self.in_class(instance, name, want):
+                return declared
+        return None
 
     def _in_given_base(self, receiver: Value, instance: Value, name: str, want: Want) -> Resolution | None:
         """In a base that the arguments of a template decide."""

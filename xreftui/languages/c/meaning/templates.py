@@ -83,7 +83,7 @@ def _with_defaults(semantics: Semantics, template: Entity, given: tuple[Value, .
     parameters, arguments = type_parameters(template), list(given)
     if parameters and parameters[-1].has(Trait.VARIADIC) and len(given) >= len(parameters) - 1:
         rest = given[len(parameters) - 1 :]
-        is_handed_on = len(rest) == 1 and (pack := class_of(rest[0])) is not None and pack.has(Trait.VARIADIC)
+        is_handed_on = len(rest) == 1 and _is_pack(rest[0])
         return given if is_handed_on else (*given[: len(parameters) - 1], Product(rest))
     for default in _defaults(semantics, template)[len(given) :]:
         arguments.append(substitute(default, bind(parameters, arguments)))
@@ -113,21 +113,38 @@ def specialisations(semantics: Semantics, template: Entity) -> list[Entity]:
 
 def specialised(semantics: Semantics, instance: Instance) -> tuple[Instance, list[Instance]]:
     """The definition that applies to an object, and those that may apply in its place."""
-    chosen, possible = instance, []
+    sure, possible = [], []
     for candidate in specialisations(semantics, instance.cls):
         free, bindings = type_parameters(candidate), Bindings()
-        patterns = _patterns(semantics, candidate)
-        verdicts = [matches(*pair, free, bindings) for pair in zip(patterns, instance.arguments, strict=False)]
-        if False not in verdicts:
-            as_candidate = Instance(candidate, tuple(bindings.get(parameter, UNKNOWN) for parameter in free))
-            is_sure = len(verdicts) == len(patterns) and None not in verdicts
-            if is_sure and not free:
-                return as_candidate, []
-            if is_sure and chosen is instance:
-                chosen = as_candidate
-            else:
-                possible.append(as_candidate)
-    return chosen, possible
+        verdict = _all_match(_patterns(semantics, candidate), instance, free, bindings)
+        as_candidate = Instance(candidate, tuple(bindings.get(parameter, UNKNOWN) for parameter in free))
+        if verdict and not free:
+            return as_candidate, []
+        if verdict is not False:
+            (sure if verdict else possible).append(as_candidate)
+    # One that takes anything in fewer places is the more specialised.
+    generality = [sum(map(is_type_parameter, _patterns(semantics, option.cls))) for option in sure]
+    best = [option for option, count in zip(sure, generality, strict=True) if count == min(generality)]
+    return (best[0], [*best[1:], *possible]) if best else (instance, possible)
+
+
+def _all_match(patterns: list[Value], instance: Instance, free: Sequence[Entity], bindings: Bindings) -> bool | None:
+    """The arguments of a template's pack count one by one, and a pack among the patterns takes all the rest."""
+    arguments = list(instance.arguments)
+    if _is_pack(Instance(type_parameters(instance.cls)[-1])):
+        if not (arguments and isinstance(pack := arguments.pop(), Product)):
+            return None
+        arguments += pack.items
+        if patterns and _is_pack(patterns[-1]) and len(arguments) >= len(patterns) - 1:
+            arguments[len(patterns) - 1 :] = [Product(tuple(arguments[len(patterns) - 1 :]))]
+        if len(arguments) != len(patterns):
+            return None if any(map(_is_pack, pack.items)) else False
+    verdicts = [matches(*pair, free, bindings) for pair in zip(patterns, arguments, strict=False)]
+    return False if False in verdicts else None if None in verdicts or len(verdicts) < len(patterns) else True
+
+
+def _is_pack(value: Value) -> bool:
+    return isinstance(value, Instance) and is_type_parameter(value) and value.cls.has(Trait.VARIADIC)
 
 
 @query(in_cycle=[])

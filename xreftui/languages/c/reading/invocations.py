@@ -12,7 +12,7 @@ from xreftui.syntax.tree import Flow, Sort, Trait
 Numbers = NDArray[np.int32]  # of words
 _MACRO = re.compile(rb"define[ \t]++\w++\(([^)]*+)\)((?:[^\n\\]++|\\\r?\n?)*+)")
 _CHAIN = re.compile(rb"\b\w++(?:[\s\\]*+##[\s\\]*+\w++)++")
-_FUNCTION = re.compile(rb"(?<=[\s*&])(\w++)\((?:[^(){};]++|\([^(){};]*+\))*+\)[\s\\]*+(?:const[\s\\]*+)?\{")
+_FUNCTION = re.compile(rb"(?<=[\s*&:])(\w++)\((?:[^(){};]++|\([^(){};]*+\))*+\)[\s\\]*+(?:const[\s\\]*+)?\{")
 _WORD = re.compile(rb"\w+")
 _STATEMENTS = (b"if", b"while", b"for", b"switch")
 

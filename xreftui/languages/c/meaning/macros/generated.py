@@ -32,7 +32,8 @@ class Generated:
         """By the invocations that are given the longest part of the name, in the files whose paths are wanted."""
         rounds = self._search.declaring(name, is_wanted)
         made = ([entity for site in sites for entity in self._made(*site, name)] for sites in rounds)
-        return next(filter(None, made), None) or [e for e in self.written_in_macros(name) if is_wanted(e.file.path)]
+        written = (entity for entity in self.written_in_macros(name) if is_wanted(entity.file.path))
+        return list(dict.fromkeys([*next(filter(None, made), ()), *written]))
 
     def _written_in_macros(self, name: str) -> list[Entity]:
         return [entity for site in self._search.of_macros_defining(name) for entity in self._made(*site, name)]
@@ -174,13 +175,19 @@ class Generated:
         )
         tokens = [token._replace(origin=SURROUNDING) for token in _plain(opening)]
         for variant in variants:
-            tokens += [*_plain(invocation.specifiers), *variant, *_plain(ending)]
+            tokens += [*_plain(invocation.specifiers), *_balanced(variant), *_plain(ending)]
         places = {token.origin: text.place(token.origin) for token in tokens if token.origin >= 0}
         site = Site(file.path, *text.place(invocation.start), text.place(invocation.end - 1)[0])
         host, caller = (
             (owner, None) if owner.sort is Sort.TYPE else (None, owner if owner.is_code or owner.is_data else None)
         )
         return Expansion(file, site, [*tokens, *_plain(closing)], places, host=host, caller=caller)
+
+
+def _balanced(tokens: list[Token]) -> list[Token]:
+    """One macro may begin a function's body, and another end it."""
+    unclosed = sum((token.text == "{") - (token.text == "}") for token in tokens)
+    return [*_plain("void begun() {" * -unclosed), *tokens, *_plain("}" * unclosed)]
 
 
 def _plain(text: str) -> list[Token]:
