@@ -96,3 +96,9 @@ def test_a_getter_that_kotlin_reads_as_a_property_stays_a_getter(project):
 def test_what_nameof_names_is_not_dead(tmp_path):
     write(tmp_path, {"a.cs": b"class A {\nstatic void Main() { _ = nameof(Kept); }\nvoid Kept() {}\nvoid Dead() {}\n}"})
     assert rows(tmp_path, "--unreferenced", fields="function") == ["Dead"]
+
+
+def test_an_indexer_has_callers(tmp_path):
+    using = b"class B {\nint F(A a) => a[0];\nint G(int[] a) => a[0];\n}"
+    write(tmp_path, {"a.cs": b"class A { public int this[int at] => 1; }", "b.cs": using})
+    assert rows(tmp_path, "--at", "a.cs:1:22", "--relation", "callers", fields="line certainty") == [(2, "certain")]

@@ -24,6 +24,7 @@ from xreftui.semantics.signatures import takes
 from xreftui.semantics.symbols import definitions_of, functions_of, with_declarations
 from xreftui.semantics.usages import Usage, usages
 from xreftui.semantics.values import NULL, Instance, Static, Union, Unknown, Value
+from xreftui.syntax.terms import Parent
 from xreftui.syntax.tree import NOWHERE, Access, Flow, Link, Sort, Trait, Want
 
 MOST_GUESSES = 12  # callees of a call of which nothing is known; if there are more, none is named
@@ -262,7 +263,8 @@ class Graph:
             calls += self.through(Indirect(pointer, file, at))
         is_through_local = any(entity.is_data and entity.is_local for entity in called.certain)
         is_implicit = use.link is Link.CONSTRUCTOR and use.kind is not Kind.CALL  # as the declaration of an object is
-        if not calls and use.arguments is not None and not (is_through_local or is_implicit):
+        is_mere_syntax = not use.is_spelled and (use.link is Link.MEMBER or isinstance(use.receiver, Parent))  # `a[0]`
+        if not calls and use.arguments is not None and not (is_through_local or is_implicit or is_mere_syntax):
             data = [entity for entity in called.certain if not entity.file.is_prelude]
             is_certain = not (called.unknown or called.candidates)
             calls = [Call(file, at, data[0] if len(data) == 1 else None, Match(is_certain, called.because))]

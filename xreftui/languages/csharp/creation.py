@@ -50,9 +50,8 @@ class CreationReader(ExpressionReader):
             if target is not None and target.type in ("identifier", "element_binding_expression"):
                 self._initialise_member(made, target, field(item, "right"))
             else:
-                add = self.member(made, item, spelling="Add")
-                self.uses[add].is_spelled = False
-                self.call(add, [self.read(part) for part in (children(item) if item.type == node.type else [item])])
+                parts = children(item) if item.type == node.type else [item]
+                self.call_unspelled(made, item, "Add", [self.read(part) for part in parts])
         return None
 
     def _initialise_member(self, made: Term, target: Node, written: Node | None) -> None:

@@ -11,6 +11,7 @@ from xreftui.languages.csharp.facts import (
     ALLOWS_SPANS,
     CONTRAVARIANT,
     COVARIANT,
+    DELEGATE,
     FIRST_HEAD,
     FOR_TYPE,
     HIDDEN,
@@ -23,9 +24,10 @@ from xreftui.languages.csharp.facts import (
     VALUE_TYPE,
 )
 from xreftui.languages.csharp.statements import StatementReader
+from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, required
 from xreftui.syntax.terms import Term
-from xreftui.syntax.tree import Sort, Trait, Want
+from xreftui.syntax.tree import Link, Sort, Trait, Want
 
 _MODIFIERS = {
     "public": PUBLIC,
@@ -185,7 +187,10 @@ class MemberReader(StatementReader):
         self._read_signature(at, node)
         with self.inside(at) as function:
             function.annotations = self.read_attributes(node)
-            self._read_constructor_initializer(child_of_type(node, "constructor_initializer"))
+            initializer = child_of_type(node, "constructor_initializer")
+            self._read_constructor_initializer(initializer)
+            if function.traits & Trait.CONSTRUCTOR and not initializer:
+                self.construct_base(required(node, "name"))
             for accessor in children(field(node, "accessors")):
                 self._read_accessor(accessor, function.type)
             self._read_code(field(node, "body") or field(node, "value"))
@@ -209,6 +214,12 @@ class MemberReader(StatementReader):
     def _read_constructor_initializer(self, node: Node | None) -> None:
         if keyword := child_of_type(node, "base", "this"):
             self.construct(keyword, self.read(keyword), child_of_type(node, "argument_list"))
+
+    def construct_base(self, place: Node) -> None:
+        """A constructor that calls no other begins with `base()`."""
+        cls = self.definitions[self.enclosing(Sort.TYPE) or 0]
+        if cls.bases and not cls.traits & (VALUE_TYPE | DELEGATE | Trait.INTERFACE):
+            self.call(self.member(terms.Parent(self.scope), place, link=Link.CONSTRUCTOR, spelling="base"))
 
     def _read_accessor(self, node: Node, type_: Term) -> None:
         self.read_attributes(node)

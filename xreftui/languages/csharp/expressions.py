@@ -1,5 +1,6 @@
 """Reads C#'s expressions."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -118,7 +119,16 @@ class ExpressionReader(NameReader):
         return self._indexed(self.read(field(node, "expression")), field(node, "subscript"))
 
     def _indexed(self, container: Term, listed: Node | None) -> Term:
-        return invoke(container, INDEXER, *self._arguments(listed, None))
+        arguments = self._arguments(listed, None)
+        if listed is not None:
+            self.call_unspelled(container, listed, INDEXER, arguments)
+        return invoke(container, INDEXER, *arguments)
+
+    def call_unspelled(self, receiver: Term, place: Node, name: str, arguments: Sequence[Term] = ()) -> None:
+        """Note a call that the compiler makes of some syntax."""
+        use = self.member(receiver, place, spelling=name)
+        self.uses[use].is_spelled = False
+        self.call(use, arguments)
 
     def on_invocation_expression(self, node: Node) -> Term:
         function, listed = required(node, "function"), field(node, "arguments")

@@ -134,6 +134,8 @@ class CSharpReader(MemberReader):
                 self._read_bases(at, node)
                 self.read_type(field(node, "cases"))
                 self.read(field(node, "body"))
+                if not traits & Trait.PARTIAL and self.bound(cls.name) is None:  # its default constructor
+                    self.construct_base(name)
         self._captured = captured
         return None
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from xreftui.languages.csharp import members, operators, renaming
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
-from xreftui.languages.csharp.facts import ENUM, HIDDEN, POSITIONAL, PROTECTED, PUBLIC, REPEATABLE, VALUE_TYPE
+from xreftui.languages.csharp.facts import ENUM, HIDDEN, INDEXER, POSITIONAL, PROTECTED, PUBLIC, REPEATABLE, VALUE_TYPE
 from xreftui.languages.csharp.methods import MethodCall, is_method, may_have_unseen_member
 from xreftui.languages.csharp.namespaces import Namespaces
 from xreftui.languages.csharp.overloads import Choice
@@ -382,7 +382,7 @@ DIALECTS = {
         counts_arguments=True,
         root_class="Object",
         constructing_words=("new", "this", "base"),
-        unspelled_words=("new", "Add"),
+        unspelled_words=("new", "Add", INDEXER, "GetEnumerator", "GetAsyncEnumerator", "Deconstruct"),
     )
 }
 RULES = {"csharp": CSharpRules}

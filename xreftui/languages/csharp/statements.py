@@ -26,11 +26,16 @@ class StatementReader(CreationReader):
 
     def on_parenthesized_variable_designation(self, node: Node) -> Term:
         whole, names = self.subject_of(node), children(node)
+        self._deconstruct(whole, node, len(names))
         for position, name in enumerate(names):
             self.local(name, None, part_of(whole, position, len(names)))
         return None
 
     on_tuple_pattern = on_parenthesized_variable_designation
+
+    def _deconstruct(self, whole: Term, place: Node, count: int) -> None:
+        if not isinstance(whole, terms.Items):
+            self.call_unspelled(whole, place, "Deconstruct", [terms.Special("reference", (None,))] * count)
 
     def store(self, target: Node, value: Term) -> Term:
         if target.type == "declaration_expression":
@@ -47,6 +52,7 @@ class StatementReader(CreationReader):
         pending = [(targets, value)]
         for node, whole in pending:
             parts = [argument.children[-1] for argument in children(node) if argument.children]
+            self._deconstruct(whole, node, len(parts))
             for position, part in enumerate(parts):
                 if part.type == "tuple_expression":
                     pending.append((part, part_of(whole, position, len(parts))))
@@ -103,7 +109,9 @@ class StatementReader(CreationReader):
     def on_foreach_statement(self, node: Node) -> Term:
         target, written = required(node, "left"), field(node, "type")
         with self.block():
-            element = element_of(self.read(field(node, "right")))
+            element = element_of(sequence := self.read(field(node, "right")))
+            method = "GetAsyncEnumerator" if child_of_type(node, "await") else "GetEnumerator"
+            self.call_unspelled(sequence, child_of_type(node, "in") or node, method)
             with self.block():
                 if target.type != "identifier":
                     self.store(target, element)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from xreftui.languages.jvm.java.rules import JavaRules
-from xreftui.languages.jvm.kotlin.expressions import OPERATORS
+from xreftui.languages.jvm.kotlin.expressions import OPERATORS, UNARY_OPERATORS
 from xreftui.languages.jvm.kotlin.rules import KotlinRules
 from xreftui.semantics.entities import Dialect
 
@@ -24,7 +24,7 @@ _KOTLIN = replace(
     overloads_in_phases=False,
     spreads_arrays=False,
     call_method="invoke",
-    unspelled_words=(*OPERATORS.values(), "get", "set", "contains"),
+    unspelled_words=(*OPERATORS.values(), *UNARY_OPERATORS.values(), "get", "set", "contains", "iterator"),
 )
 
 DIALECTS = {"java": _JAVA, "kotlin": _KOTLIN}

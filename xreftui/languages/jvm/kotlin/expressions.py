@@ -16,6 +16,7 @@ from xreftui.syntax.tree import Link, Sort, Trait, Tree, Want
 
 BOOLEAN, STRING, UNIT = Builtin("boolean"), Builtin("String"), Builtin("void")
 LABEL = Special("label")  # the receiver of the name in `this@name` and `return@name`
+UNARY_OPERATORS = {"+": "unaryPlus", "-": "unaryMinus", "!": "not", "++": "inc", "--": "dec"}
 OPERATORS = {
     "+": "plus",
     "-": "minus",
@@ -282,11 +283,11 @@ class ExpressionReader(JvmReader):
         return self.operator(child_of_type(node, "[") or node, "set" if stored else "get", container, *indices, *stored)
 
     def on_unary_expression(self, node: Node) -> Term:
-        """It keeps its operand's type."""
         sign, operand = required(node, "operator"), self.read(field(node, "argument"))
         if sign.type in ("++", "--"):
             self.update(operand)
-        return operand
+        name = UNARY_OPERATORS.get(sign.type)
+        return Special("unary", (operand, self.operator(sign, name, operand))) if name else operand
 
     def on_annotated_expression(self, node: Node) -> Term:
         read = [self.read(part) for part in children(node)]

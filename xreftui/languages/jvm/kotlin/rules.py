@@ -187,6 +187,8 @@ class KotlinRules(PlatformRules):
     def special(self, file: File, term: terms.Special, *, as_type: bool) -> Value:
         if term.name == "arithmetic":
             return self._arithmetic(file, *term.operands)
+        if term.name == "unary":
+            return self._unary(file, *term.operands)
         if term.name not in ("choice", "class literal", "components", "delegated", "narrowed", "spread", "superclass"):
             return super().special(file, term, as_type=as_type)
         operands = [self.semantics.value_of(file, operand) for operand in term.operands]
@@ -215,6 +217,11 @@ class KotlinRules(PlatformRules):
         if first == "char":
             return self.instance("int" if second == "char" else "char")
         return self.instance(max(["int", first, second], key=NUMBERS.index))
+
+    def _unary(self, file: File, operand: Term, call: Term) -> Value:
+        """A number or a truth value keeps its type."""
+        given = self.semantics.value_of(file, operand)
+        return given if unboxed(given) else self.semantics.value_of(file, call)
 
     def _narrowed(self, tested: Value, declared: Value) -> Value:
         cls = class_of(declared)

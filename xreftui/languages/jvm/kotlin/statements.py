@@ -160,6 +160,7 @@ class StatementReader(ExpressionReader):
     def on_for_statement(self, node: Node) -> Term:
         target, source = child_of_type(node, "variable_declaration", "multi_variable_declaration"), after(node, "in")
         items = self.read(source)
+        self.operator(child_of_type(node, "in") or node, "iterator", items)
         with self.block():
             if target:
                 self.bind(target, element_of(items))
