@@ -19,7 +19,6 @@ RENAMED = {
     "a method of an exception": {"a.rb": "class Oops < StandardError\n  def ^; end\nend\nOops.new.@"},
 }
 REFUSED = {
-    "keyword argument": {"a.py": "def f(^): ...\noptions = dict(¿=1)\nf(**options)"},
     "may become a keyword": {"a.py": "def f(^): ...\nThread(target=f, kwargs={'¿': 1})"},
     "what is called": {"a.py": "class A:\n    def __init_subclass__(cls, ^): ...\nclass B(A, ¿=1): ..."},
     "unpacked data": {"a.py": "from dataclasses import dataclass\n§dataclass\nclass A:\n    ^: int\nA(**load())"},

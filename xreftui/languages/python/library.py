@@ -99,8 +99,6 @@ def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None
     call, callee = file.uses[label.receiver], semantics.resolve(file, label.receiver)
     if callee.unknown or not all(entity.file.is_prelude for entity in callee.entities):
         return None
-    if call.name in ("dict", "update") and (unpacking := _given_by_unpacking(semantics, file, label.name)):
-        return one_of(unpacking, f"whether the key `{label.name}` becomes a keyword argument")
     given = [semantics.value_of(file, argument) for argument in call.arguments or () if isinstance(argument, int)]
     if call.name == "_replace":
         return member(semantics, file, semantics.value_of(file, call.receiver), label.name, Want.DATA)
@@ -110,15 +108,6 @@ def passed_on(semantics: Semantics, file: File, label: Use) -> Resolution | None
     if parameters and callee.value == Foreign("functools.partial"):
         return one_symbol(_labelled(semantics, file, given[0], label.name) or parameters)
     return one_of(parameters, f"whether `{call.name}` passes `{label.name}` on") if parameters else None
-
-
-def _given_by_unpacking(semantics: Semantics, file: File, label: str) -> list[Entity]:
-    """The parameters of a name in all that a file calls with `**options`."""
-    return [
-        parameter
-        for callee in _called_by_unpacking(semantics, file)
-        for parameter in _labelled(semantics, file, callee, label)
-    ]
 
 
 @query(in_cycle=[])
