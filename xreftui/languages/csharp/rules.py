@@ -6,7 +6,17 @@ from msgspec.structs import replace
 
 from xreftui.languages.csharp import members, operators, renaming
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
-from xreftui.languages.csharp.facts import ENUM, HIDDEN, INDEXER, POSITIONAL, PROTECTED, PUBLIC, REPEATABLE, VALUE_TYPE
+from xreftui.languages.csharp.facts import (
+    ENUM,
+    HIDDEN,
+    INDEXER,
+    POSITIONAL,
+    PROTECTED,
+    PUBLIC,
+    RECORD,
+    REPEATABLE,
+    VALUE_TYPE,
+)
 from xreftui.languages.csharp.methods import MethodCall, is_method, may_have_unseen_member
 from xreftui.languages.csharp.namespaces import Namespaces
 from xreftui.languages.csharp.overloads import Choice
@@ -214,6 +224,9 @@ class CSharpRules(Rules):
             return outside(receiver.instance)  # the prelude lists no enumerators
         if operators.builtin_name(receiver) == "Void":  # valid code means an overload that the prelude lacks
             return unknown(name, "what the call before it returns")
+        is_record = isinstance(receiver, Instance) and receiver.cls.has(RECORD)
+        if name == "Deconstruct" and is_record and not inherited(self.semantics, receiver, name, want):
+            return outside()  # the compiler writes it
         if name == "Invoke" and delegate_in(receiver) == receiver:
             return outside(self.signature(receiver) or UNKNOWN)
         tuple_ = operators.as_product(self.semantics, receiver)
