@@ -163,6 +163,11 @@ MARKED = {
         "a.ts": "export default function greet() {}\nexport function dead() {}",
         "b.ts": "import hello from './a'\nhello()",
     },
+    "what a host program or a linker calls": {
+        "a.c": "void *PyInit_pool(void) {}\nint JNI_OnLoad(void) {}\nvoid dead(void) {}\n"
+        "__attribute__((constructor)) static void prepare(void) {}\nstatic void __attribute__((used)) kept(void) {}",
+        "a.go": 'package main\nimport "C"\n//export grow\nfunc grow() {}\n// dead2 is idle.\nfunc dead2() {}',
+    },
     "nameof": {"a.cs": "class A { static void Main() { _ = nameof(Named); }\nvoid Named() {}\nvoid dead() {} }"},
     "computed names": {
         "a.py": "class A:\n  def go(s, k): getattr(s, 'on_' + k)()\n  def on_key(s): pass\n  def dead(s): pass\n"

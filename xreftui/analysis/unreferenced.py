@@ -4,6 +4,7 @@ Doubt counts as a use. A possible call is one, and so are a string with the name
 a file with no grammar, unless it is prose. An import or an export is none.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -21,6 +22,7 @@ from xreftui.analysis.reflection import computing
 from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.index.index import Index
 from xreftui.languages.table import conventions_of, test_names
+from xreftui.languages.testing import head_of
 from xreftui.model.blind_spots import ABSENT_SUBMODULE, BlindSpot
 from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_code, is_prose, language_of
@@ -138,7 +140,7 @@ class _Sweep:
             return True
         if function.is_constructor or function.has(Trait.UNSPELLED) or registering_annotation(function):
             return True
-        if context.resolver.rules(function.file).is_expression(function):
+        if context.resolver.rules(function.file).is_expression(function) or _is_kept_by_linker(context, function):
             return True
         if function.name == "main" or test_names(context.resolver, function):
             return True
@@ -188,6 +190,12 @@ class _Sweep:
 
 def _key(function: Entity) -> _Function:
     return _Function(function.file.path, function.at)
+
+
+def _is_kept_by_linker(context: Context, function: Entity) -> bool:
+    """Its declaration may be the one that says so."""
+    resolver, mark = context.resolver, conventions_of(function.file.path).kept_by_linker
+    return bool(mark) and any(re.search(mark, head_of(resolver, twin)) for twin in symbol_of(resolver, function))
 
 
 def _is_confined_to_its_file(function: Entity) -> bool:

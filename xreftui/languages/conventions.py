@@ -26,6 +26,7 @@ class Conventions(NamedTuple):
     called_unasked: str = "main"  # the names of the functions that the language calls by itself
     called_by_test_runner: str = "(?i:test.*|set_?up.*|tear_?down.*)"  # the same, in a file of tests
     plain_annotations: str = ""  # the decorators and annotations that hand a function to no framework
+    kept_by_linker: str = ""  # in the head of a function that is run or kept although nothing names it
     call_in_unread_text: str = ""  # finds a call of `{name}` on a line of a related file that has no grammar
     links_by_name: bool = False  # assembly, linker scripts and other languages may name its functions and globals
     # Finds the look-up of a name that is computed. Its group `start` is the name's fixed start, if it has one. `own`

@@ -16,8 +16,10 @@ _C = Conventions(
     language="C",
     keywords=f"{_SHARED} {_ONLY_C}",
     exits="return|goto",
-    called_unasked="w?main|w?WinMain|DllMain|LLVMFuzzer.*",
+    called_unasked=r"w?main|w?WinMain|DllMain|LLVMFuzzer.*|_start"
+    r"|\w+_On(?:L|Unl)oad|(?:PyInit|luaopen|Java|Init)_\w+|(?:init|cleanup)_module",  # a host seeks these in a plug-in
     called_by_test_runner="",
+    kept_by_linker=r"(?:__attribute__\s*\(\(.*|gnu::)\b_*(?:constructor|destructor|used|section)_*\b|\b__used\b",
     call_in_unread_text=r"^(?!\s*[*/]).*\b{name}\s*\(|^\s*(?:\w+:\s*)?(?:call\w*|j\w\w?\w?\w?|b[a-z.]*|tail)\s",
     links_by_name=True,
     not_names=r"^\s*#\s*(?:(?:error|warning|include|pragma\s+(?:mark|region|once))\b.*|\w+)|\b(?:final|override)\b",
