@@ -23,4 +23,5 @@ PUBLIC = Trait.SPARE << 22
 FIRST_HEAD = Trait.SPARE << 17  # a method whose body follows another head, which is in the next branch of an `#if`
 ALLOWS_SPANS = Trait.SPARE << 18  # a type parameter with `allows ref struct`
 
+ATTRIBUTE = "Attribute"  # the end of a class's name that `[Note]` leaves out
 INDEXER = "this[]"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from xreftui.languages.csharp.facts import HIDDEN, PROTECTED, PUBLIC, TUPLE, VALUE_TYPE
+from xreftui.languages.csharp.facts import ATTRIBUTE, HIDDEN, PROTECTED, PUBLIC, TUPLE, VALUE_TYPE
 from xreftui.semantics.classes import ancestry, class_of, own_instance, parts
 from xreftui.semantics.contracts import Semantics
 from xreftui.semantics.entities import Entity
@@ -50,6 +50,12 @@ def may_serve_outside_base(semantics: Semantics, member: Entity) -> bool:
         return True
     has_unseen_base = not all(map(class_of, ancestry(semantics, own_instance(semantics, cls))))
     return has_unseen_base and bool(_MESSAGES.fullmatch(member.name))
+
+
+def respellings_of_attribute(cls: Entity, old: str, new: str) -> dict[str, str]:
+    """`[Note]` means `NoteAttribute`, and either may be the word that is renamed."""
+    short = new.removesuffix(ATTRIBUTE) or new
+    return {old.removesuffix(ATTRIBUTE): short} if old == cls.name else {cls.name: short + ATTRIBUTE}
 
 
 def sharing_name(semantics: Semantics, entity: Entity) -> Iterator[Entity]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from xreftui.languages.csharp import members, operators, renaming
 from xreftui.languages.csharp.conversions import common_type, conversion, delegate_in
 from xreftui.languages.csharp.facts import (
+    ATTRIBUTE,
     ENUM,
     HIDDEN,
     INDEXER,
@@ -52,8 +53,6 @@ from xreftui.syntax import terms
 from xreftui.syntax.terms import Term
 from xreftui.syntax.tree import NOWHERE, Access, Flow, Link, Sort, Trait, Use, Want
 
-_ATTRIBUTE = "Attribute"
-
 
 class CSharpRules(Rules):
     def __init__(self, semantics: Semantics, family: str) -> None:
@@ -84,7 +83,7 @@ class CSharpRules(Rules):
 
     def resolve_call(self, file: File, use: int, *, reads_lambdas: bool) -> Resolution:
         record = file.uses[use]
-        suffixed = self._named(file, replace(record, name=record.name + _ATTRIBUTE)) if record.is_annotation else None
+        suffixed = self._named(file, replace(record, name=record.name + ATTRIBUTE)) if record.is_annotation else None
         named = suffixed if suffixed and suffixed.entities else self._named(file, record)
         if record.is_import and any(term is not None for term in record.type_arguments) and named.certain:
             given = tuple(self.semantics.type_of(file, term) for term in record.type_arguments)
@@ -181,7 +180,7 @@ class CSharpRules(Rules):
         return None if members.can_mean(self.semantics, file, use, target) else False
 
     def other_names(self, entity: Entity) -> Sequence[str]:
-        short = entity.name.removesuffix(_ATTRIBUTE)
+        short = entity.name.removesuffix(ATTRIBUTE)
         return [short] if entity.sort is Sort.TYPE and short not in ("", entity.name) else ()
 
     def definitions_of_symbol(self, entity: Entity) -> Sequence[Entity] | None:
@@ -349,11 +348,7 @@ class CSharpRules(Rules):
         return renaming.sharing_name(self.semantics, entity)
 
     def respellings(self, entity: Entity, old: str, new: str) -> Mapping[str, str]:
-        """`[Note]` means `NoteAttribute`, and either may be the word that is renamed."""
-        short = new.removesuffix(_ATTRIBUTE) or new
-        if old in self.other_names(entity):
-            return {entity.name: short + _ATTRIBUTE}
-        return dict.fromkeys(self.other_names(entity), short)
+        return renaming.respellings_of_attribute(entity, old, new) if self.other_names(entity) else {}
 
 
 def _is_enum(value: Value) -> bool:

@@ -254,7 +254,8 @@ class Lookup:
 
     def _is_within(self, member: Entity) -> bool:
         """A private member is for the body of its class alone."""
-        return not member.has(Trait.PRIVATE) or member.parent in self._file.owners_around(self._use.scope)
+        around = self._file.owners_around(self._use.scope)
+        return not member.has(Trait.PRIVATE) or any(owner is member.parent for owner in around)
 
     def _unseen_candidates(self, candidates: Resolution, extended: Value | None) -> tuple[Resolution, Fit]:
         """An import from outside the checkout may not fit, and an unknown receiver may lack the name."""
