@@ -103,7 +103,9 @@ class Linkage:
         defined = list(filter(is_defined, reachable))
         is_one_file = len(_files(defined or reachable)) == 1
         if is_one_file and (len(_files(reachable)) == 1 or all(map(self.is_linked, defined))):
-            return one_symbol(defined or reachable)
+            # A macro may stand, in one configuration, for a function that is defined outside the checkout.
+            is_only_macro = all(entity.sort is Sort.MACRO for entity in defined)
+            return one_symbol(reachable if is_only_macro else defined)
         return self._choose(file, reachable)
 
     def _stubs_beside(self, file: File, own: list[Entity], namesakes: list[Entity]) -> list[Entity]:

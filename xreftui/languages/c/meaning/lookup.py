@@ -92,7 +92,10 @@ class Lookup:
     def _of_generated_signature(self, file: File, use: Named) -> Resolution | None:
         """A body that follows an invocation has the parameters and the class that the macro writes before it."""
         holder = file.entity(use.holder) if use.holder != NOWHERE else None
-        if holder is None or (function := self._macros.generated.signature_of_body(holder)) is None:
+        if holder is None or (invocation := self._macros.generated.invocation_of_body(holder)) is None:
+            return None
+        may_be_parameter = use.name in invocation.words or use.arguments is None
+        if not (may_be_parameter or is_cpp(file)) or not (function := self._macros.generated.signature_of_body(holder)):
             return None
         if parameter := next((entity for entity in function.parameters if entity.name == use.name), None):
             return one_symbol([parameter])

@@ -56,7 +56,9 @@ class Symbols:
         """A declaration is one with all that its file may mean by it. A definition is one with its variants, and with
         the declarations that may mean it."""
         name, file = entity.name, self._program.file(entity.file.path) or entity.file
-        nearby = dict.fromkeys([entity, *file.named(name), *self._macros.generated.in_file(file, name)])
+        is_written = any(has_row(other) and is_defined(other) and not is_in_class(other) for other in file.named(name))
+        made = [] if is_written else self._macros.generated.in_file(file, name)
+        nearby = dict.fromkeys([entity, *file.named(name), *made])
         own = [other for other in nearby if self._may_be_one(entity, other)]
         if self._linkage.is_private(entity) and all(other.has(Trait.STATIC) for other in own):
             return own

@@ -96,11 +96,13 @@ class Generated:
         made = map(expansion.entity, range(len(expansion.syntax.definitions) - 1, 0, -1)) if expansion else ()
         return next((entity for entity in made if entity.is_function and not entity.has(Trait.DECLARATION)), None)
 
-    def _expansion_of_body(self, function: Entity) -> Expansion | None:
+    def invocation_of_body(self, function: Entity) -> Invocation | None:
         if not function.name.endswith(")") or function.name.startswith("operator") or not function.is_function:
             return None
-        file = function.file
-        invocation = next((i for i in declaring(self._semantics, file) if i.body == function.at), None)
+        return next((i for i in declaring(self._semantics, function.file) if i.body == function.at), None)
+
+    def _expansion_of_body(self, function: Entity) -> Expansion | None:
+        file, invocation = function.file, self.invocation_of_body(function)
         return self._expansion(file, invocation) if invocation and self._variants(file, invocation)[0] else None
 
     def namespaces_opened(self, file: File) -> set[str]:

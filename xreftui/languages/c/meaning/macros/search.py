@@ -112,9 +112,12 @@ class Search:
 
     def pasting_in(self, file: File, name: str) -> Iterator[Site]:
         """All in one file that are given a part of the name. In bodies, only those of the file's own macros."""
-        parts = set(parts_of_name(name)) - {name}
-        yield from ((file, i) for i in declaring(self._semantics, file) if not parts.isdisjoint(i.words))
-        yield from (site for site in _calls_given(file, parts, None) if _is_own_macro(file, site[1].name))
+        written = {part for part in parts_of_name(name)[1:] if file.syntax.using(part)}
+        sites = (
+            [(file, i) for i in declaring(self._semantics, file) if not written.isdisjoint(i.words)] if written else []
+        )
+        sites += _calls_given(file, written, None)
+        return (site for site in sites if self._can_be_made(name, written & site[1].words))
 
     def pasting_in_bodies(self, name: str, is_wanted: IsWanted, *, is_thorough: bool) -> Iterator[Site]:
         """Those of the macros that paste its beginning or its end on."""
@@ -192,7 +195,12 @@ def _calls_given(file: File, words: set[str], callee: str | None) -> Iterator[Si
     """Those in functions and initialisers that have one of the words for an argument. Their scope is their holder."""
     for at in (at for word in sorted(words) for at in file.syntax.using(word)):
         use, holder = file.uses[at], file.holder(at)
-        if use.target == NOWHERE or holder is None or holder.sort not in (Sort.FUNCTION, Sort.VARIABLE):
+        if (
+            use.target == NOWHERE
+            or lowered(file).used(at).is_local
+            or holder is None
+            or holder.sort not in (Sort.FUNCTION, Sort.VARIABLE)
+        ):
             continue
         call = file.uses[use.target]
         is_wanted = (
