@@ -110,6 +110,12 @@ def test_the_demo_has_a_change_that_reaches_one_of_its_two_tests():
     assert xreftui("--demo", "--affected", "--print", "tests").stdout == "test_alerts.py::test_two_seconds_are_slow\n"
 
 
+def test_the_source_of_a_deleted_definition_is_its_old_text():
+    require("git")
+    source = xreftui("--demo", "--affected", "-q", "is_idle", "--print", "source").stdout
+    assert source == "alerts.py:33 [deleted]\ndef is_idle(seconds: float) -> bool:\n    return seconds == 0\n\n"
+
+
 def test_the_rename_of_the_tour_spares_a_namesake():
     diff = xreftui("--demo", "-s", "Panel.render", "--replace", "draw").stdout
     assert [line[1:].strip() for line in diff.splitlines() if line.startswith("+ ")] == [

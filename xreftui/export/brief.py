@@ -8,7 +8,7 @@ from typing import TextIO
 from xreftui.checkout.lines import source_lines
 from xreftui.checkout.paths.root import Checkout
 from xreftui.model.errors import XreftuiError
-from xreftui.model.reference import POSSIBLE, Reference, Status
+from xreftui.model.reference import POSSIBLE, Reference, Status, decode
 from xreftui.outline.groups import NO_PATH
 from xreftui.runtime.printable import plural, printable, printable_path
 
@@ -62,11 +62,19 @@ def write_source(references: Iterable[Reference], root: Path | None, out: TextIO
         raise XreftuiError("the form `source` reads a checkout; give one with --root")
     spans: dict[str, set[tuple[int, int]]] = {}
     for reference in references:
-        if reference.current_path and (line := reference.current_line):
+        if reference.detail.is_deleted:
+            _write_deleted(reference, out)
+        elif reference.current_path and (line := reference.current_line):
             spans.setdefault(reference.current_path, set()).add(reference.function_lines or (line, line))
     checkout = Checkout(root)
     for path, own in spans.items():
         write_spans(checkout, path, own, out)
+
+
+def _write_deleted(reference: Reference, out: TextIO) -> None:
+    out.write(f"{printable_path(reference.path or '')}:{reference.line} [deleted]\n")
+    out.writelines(printable(line, "\t") + "\n" for line in decode(reference.detail.old_text or b"").splitlines())
+    out.write("\n")
 
 
 def write_spans(checkout: Checkout, path: str, spans: Iterable[tuple[int, int]], out: TextIO) -> None:
