@@ -166,7 +166,7 @@ def test_a_doubt_is_refused_with_its_cause_until_it_is_settled(project, cause):
     [
         ("member of `dict`", "clear", {"a.py": "class A(dict):\n    def ^(self): self.@()\n"}),
         (
-            "implements `Closer.Close`",
+            "implements `io.Closer.Close`",
             "Close",
             {"a.go": "package a\ntype T int\nfunc (t T) ^() error { return t.@() }"},
         ),

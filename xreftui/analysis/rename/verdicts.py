@@ -63,7 +63,7 @@ class Judge:
         records = self._records(file) if file else {}
         occurrences = []
         for line, mentions in source.mentions(self._word).items():
-            for mention in mentions:
+            for mention in (mention for mention in mentions if not _is_in_longer_name(source, line, mention)):
                 here = records.get((line, mention.column))
                 verdict = _together(here, path) if here else self._unrecorded(source, line, mention)
                 kind = Kind.REFERENCE if here and mention.role in NOT_CODE else mention.kind
@@ -239,6 +239,17 @@ class Judge:
 
 def _fills_mapping(file: File, label: Use) -> bool:
     return isinstance(label.receiver, int) and file.uses[label.receiver].name in ("dict", "update")
+
+
+def _is_in_longer_name(source: Source, line: int, mention: Mention) -> bool:
+    """As `size` is in `$size`, where that sign is a letter."""
+    text, end = source.text_at(line), mention.column + len(mention.name.encode())
+    is_beside_sign = text[: mention.column].endswith(b"$") or text[end:].startswith(b"$")
+    return (
+        is_beside_sign
+        and mention.role not in (Kind.COMMENT, Kind.STRING)
+        and conventions_of(source.path).dollar_is_a_letter
+    )
 
 
 def _is_no_name(source: Source, line: int, mention: Mention) -> bool:

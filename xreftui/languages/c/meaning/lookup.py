@@ -272,6 +272,8 @@ class Lookup:
         is_generated = (
             is_cpp(file) and written[:1] != ("std",) and self._linkage.includes.may_lack_own_header(file.path)
         )
+        if Form.of(use) is Form.VALUE and not written and use.name.islower() and not file.is_prelude:
+            return Resolution(declared, value=Unknown(f"the type of `{use.name}`"))  # a macro may have declared it
         value = Unknown(f"what `{use.name}` is, which the checkout lacks") if is_generated else Foreign(name)
         return Resolution(declared, value=value)
 
