@@ -131,6 +131,12 @@ def test_a_module_from_outside_has_importers(tmp_path):
     assert sorted(importers) == [(1, "a.py"), (1, "b.py"), (2, "c.py")]
 
 
+def test_a_go_import_with_no_manifest_is_possible(tmp_path):
+    make_checkout(tmp_path, {path: text for path, text in IMPORTS["go"].items() if path != "go.mod"})
+    importers = rows(tmp_path, "-s", "low/low.go", "--relation", "importers", fields="path certainty")
+    assert importers == [("mid/mid.go", "possible")]
+
+
 def test_a_cycle_of_imports_ends(tmp_path):
     make_checkout(tmp_path, {"a.py": "import b", "b.py": "import a"})
     assert rows(tmp_path, "-s", "a.py", "--relation", "imports", "--depth", "all", fields="path") == ["a.py", "b.py"]

@@ -129,6 +129,7 @@ MARKED = {
         "tests/test_a.py": "def test_a(): pass\nclass TestB:\n  def setup_method(s): pass\ndef dead(): pass",
         "tests/conftest.py": "import pytest\n@pytest.fixture\ndef pool(): pass\ndef pytest_configure(c): pass",
         "src/test/ATest.java": "class ATest { @Test void runs() {}\n@BeforeEach void prepare() {}\nvoid dead2() {} }",
+        "tests/a.c": "void test_grows(void) {}",
         "a_test.go": "package a\nfunc TestA(t *T) {}\nfunc BenchmarkA(b *B) {}\nfunc dead3() {}",
         "lib.rs": "#[test]\nfn runs() {}\n#[no_mangle]\nfn entry() {}\n#[inline]\nfn dead4() {}",
     },

@@ -31,7 +31,9 @@ def imports_of(semantics: Semantics, file: File) -> tuple[Imported, ...]:
         return tuple(
             Imported(line, 0, name, paths, doubt if len(paths) > 1 else CERTAIN) for line, name, paths in included
         )
-    imports = [*_modules(semantics, file), *_names(semantics, file)]
+    names = list(_names(semantics, file))
+    leading = {name.line for name in names if name.paths}  # so a package with no file of its own needs no row there
+    imports = [*(module for module in _modules(semantics, file) if module.paths or module.line not in leading), *names]
     return tuple(sorted((i for i in imports if file.path not in i.paths or len(i.paths) > 1), key=lambda i: i[:2]))
 
 
@@ -41,6 +43,7 @@ def _modules(semantics: Semantics, file: File) -> Iterator[Imported]:
     for line, term in file.syntax.modules:
         module = semantics.value_of(file, term)
         match = Match(False, module.because) if isinstance(module, Unknown) else CERTAIN
+        match = Match(False, "which module of that name is meant") if isinstance(module, Union) else match
         paths = _paths_of(semantics, file, module)
         if paths or (line, term.spelling) not in packages:  # `os.path` says all that `os` does
             yield Imported(line, 0, term.spelling, paths, match)

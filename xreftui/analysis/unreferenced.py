@@ -28,6 +28,7 @@ from xreftui.model.errors import XreftuiError
 from xreftui.model.languages import is_code, is_prose, language_of
 from xreftui.model.question import Hit, Inquiry
 from xreftui.model.reference import Detail, Kind
+from xreftui.model.test_paths import is_test
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.overrides import overridden, overriders
 from xreftui.semantics.symbols import symbol_of
@@ -143,6 +144,8 @@ class _Sweep:
         if context.resolver.rules(function.file).is_expression(function) or _is_kept_by_linker(context, function):
             return True
         if function.name == "main" or test_names(context.resolver, function):
+            return True
+        if is_test(function.file.path) and function.name.startswith("test"):  # a runner may be generated from the text
             return True
         owner = function.parent if function.is_member else None
         may_fit_outside_interface = function.file.dialect.structural and not function.file.dialect.dynamic

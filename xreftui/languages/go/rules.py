@@ -32,6 +32,7 @@ from xreftui.semantics.values import (
     Package,
     Product,
     Static,
+    Union,
     Value,
     name_of,
 )
@@ -70,6 +71,13 @@ class GoRules(Rules):
     def submodule(self, module: Module, name: str) -> Resolution | None:
         """What the prelude lacks of a standard package keeps that package's path."""
         return outside(Foreign(f"{module.entity.file.path.removesuffix('.go')}.{name}")) if module.entity else None
+
+    def module(self, file: File, term: terms.ModuleNamed) -> Value:
+        """Where no `go.mod` settles it, each package that may be meant is given by one of its files."""
+        package = self._packages.imported(file, term.spelling)
+        if package.candidates:
+            return Union(tuple(Module(clause.file.entity(0)) for clause in package.entities))
+        return UNKNOWN if package.value is None else package.value
 
     def resolve(self, file: File, use: int) -> Resolution | None:
         record = file.uses[use]
