@@ -66,6 +66,19 @@ async def test_the_pane_shows_the_uses_of_the_function_under_the_cursor_and_ente
         assert (user.step.query_text, user.reference.function) == ("grow", "grow")
 
 
+async def test_a_rename_is_of_the_function_under_the_cursor_and_of_all_its_uses(project):
+    async with using(project.top) as user:
+        await user.press(*"/grow", "enter")
+        await user.until(lambda: user.browser.pane_step.outline.total == 3)
+        await user.press("%")
+        assert user.browser.prompt, user.browser.message
+        await user.press(*"swell", "enter")
+        await user.until(lambda: user.browser.dialog and user.browser.dialog.keys)
+        await user.press("enter")
+        await user.until(lambda: "swell(z)" in (project.top / "lib/lock.c").read_text())
+        assert "int swell(" in (project.top / "src/pool.c").read_text()
+
+
 async def test_the_uses_of_a_short_name_wait_until_the_filter_is_typed(project):
     async with using(project.top) as user:
         await user.press(*"/shrink")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from xreftui.browse import uses
 from xreftui.browse.browser import Browser, Result
 from xreftui.browse.command import Section, with_rows
 from xreftui.browse.commands.opening import run_editor
@@ -34,9 +35,12 @@ command = SECTION.command
 
 
 @command("%", "replace the symbol on the rows", with_rows("replace"), on_rows=True, moves=False)
-def replace(browser: Browser) -> None:
+async def replace(browser: Browser) -> None:
     from xreftui.session.replacing import symbols_of
 
+    if browser.step.lists_functions and uses.enter(browser):  # the function under the cursor is meant
+        browser.step.in_pane = False
+        await browser.await_answer(lambda: _is_arriving(browser.step))
     step, kept = browser.step, _kept(browser.step)
     assert step.node
     under = np.sort(step.outline.refs(step.node.low, step.node.high))
@@ -49,6 +53,10 @@ def replace(browser: Browser) -> None:
         browser.dialog = Dialog("Replace which symbol?", rows, lambda at: _ask_text(browser, words[at], scopes))
 
 
+def _is_arriving(step: Step) -> bool:
+    return not step.session.loaded or step.outline.groups.snapshot.count < step.session.store.count
+
+
 def _kept(step: Step) -> Ints:
     from xreftui.session.rewriting import checkout_of
 
@@ -56,7 +64,7 @@ def _kept(step: Step) -> Ints:
         raise XreftuiError("nothing matches, so there is nothing to change")
     if step.criteria.query.problems:  # the term is ignored, so more is kept than was meant
         raise XreftuiError(step.criteria.query.problems[0])
-    if not step.session.loaded or step.outline.groups.snapshot.count < step.session.store.count:
+    if _is_arriving(step):
         raise XreftuiError("rows are still arriving; try again when they are all here")
     if step.session.placer and step.session.placer.activity:
         raise XreftuiError("the rows are still being checked against the source; try again when that ends")
