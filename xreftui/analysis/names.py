@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from xreftui.model.question import Question
 
-_QUALIFIED = re.compile(r"(?:::)?((?:[\w$]+(?:<.*>)?(?:::|\.#|[.#:\\]))*)(~?[^\W\d][\w$]*[?!]?|operator\b.+)")
+_QUALIFIED = re.compile(r"(?:::)?((?:[\w$]+(?:<.*>)?(?:::|\.#|[.#:\\]))*)(~?(?!\d)[\w$]+[?!]?|operator\b.+)")
 _TAGGED = re.compile(r"(?:struct|class|union|enum|interface|trait)\s+(\S+?)[\s*&]*")
 _MEMBER = re.compile(r"(?:\.|(?:[\w$]+(?:\.|->))*?(?:[\w$]+)?->|(?:self|this)\.)([^\W\d][\w$]*)")
 _RECEIVER = re.compile(r"\((?:\w+\s+)?\*?(\w+)(?:\[.*\])?\)\s*\.?")
@@ -30,6 +30,7 @@ class Name(NamedTuple):
         """Text that is not a name in any such form is a word as it stands."""
         plain = _RECEIVER.sub(r"\1.", text.strip(), count=1) if ")." in text or text.startswith("(") else text.strip()
         plain = call[1] if (call := _CALL.fullmatch(plain)) else plain
+        plain = plain.replace("::$", "::")  # PHP's `Pool::$size`
         if member := _MEMBER.fullmatch(plain):
             holder = re.search(r"([\w$]+)->[\w$]+\Z", plain)
             return cls(member[1], only="member", holder=holder[1] if holder and holder[1] != "this" else "")

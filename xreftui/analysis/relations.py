@@ -158,7 +158,8 @@ def callables(semantics: Semantics, targets: list[Entity]) -> list[Entity]:
     """What can be called among some definitions. A class stands for its constructors."""
     made: list[Entity] = []
     for target in targets:
-        own = constructors(semantics, target) if target.sort is Sort.TYPE else []
+        rules = semantics.rules(target.file)
+        own = (constructors(semantics, target) or rules.initialisers(target)) if target.sort is Sort.TYPE else []
         made += [constructor for constructor in own if not constructor.file.is_prelude] or [target]
     found = functions_of(semantics, made)
     code = [entity for entity in found if entity.is_code and semantics.rules(entity.file).can_be_called(entity)]

@@ -263,6 +263,10 @@ class Rules:
         """Whether a receiver may at run time have `member`, where that is not told by the classes below its own."""
         return None
 
+    def initialisers(self, cls: Entity) -> Sequence[Entity]:
+        """The ordinary methods that stand for a class's constructors, in a language that has none."""
+        return ()
+
     def constructions(self, cls: Entity, naming: Iterable[File]) -> Iterable[tuple[File, int]]:
         """The uses that may construct a class, and that no word finds. `naming` are the files that name it."""
         return ()
@@ -295,6 +299,10 @@ class Rules:
     def signature(self, value: Value) -> Function | None:
         """How an object is called, or which lambdas can stand for it."""
         return None
+
+    def may_be_replaced_by_callee(self, file: File, use: int) -> bool:
+        """Whether a variable is passed to a function that may store a value of any type in it."""
+        return False
 
     def variadic(self, parameter: Entity, each: Value) -> Value:
         """What a variadic parameter holds, whose arguments are of the type `each`."""

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from xreftui.semantics.calls import lambda_parameter
 from xreftui.semantics.classes import class_of, descends
-from xreftui.semantics.contracts import Semantics
+from xreftui.semantics.contracts import Rules, Semantics
 from xreftui.semantics.entities import Entity, File
 from xreftui.semantics.memo import query
 from xreftui.semantics.signatures import declared_type
@@ -74,16 +74,17 @@ def _means(semantics: Semantics, variable: Entity, at: int) -> bool:
 class _Namesakes:
     """The uses of one name in one file that change what it holds."""
 
-    def __init__(self, file: File, name: str) -> None:
+    def __init__(self, rules: Rules, file: File, name: str) -> None:
         uses = [(at, file.uses[at]) for at in file.syntax.using(name)]
-        self.written = [at for at, use in uses if use.access is Access.WRITE and use.until]
+        self.lent = [at for at, _ in uses if rules.may_be_replaced_by_callee(file, at)]
+        self.written = [at for at, use in uses if use.access is Access.WRITE and use.until] + self.lent
         self.filled = [at for at, use in uses if use.is_filled]
         self.narrowings = [known for known in file.syntax.narrowings if file.uses[known.use].name == name]
 
 
 @query(in_cycle=None)
 def _namesakes(semantics: Semantics, file: File, name: str) -> _Namesakes:
-    return _Namesakes(file, name)
+    return _Namesakes(semantics.rules(file), file, name)
 
 
 def _after_filling(semantics: Semantics, variable: Entity, value: Value) -> Value:
@@ -104,6 +105,8 @@ def read_at(semantics: Semantics, variable: Entity, file: File, use: Use) -> Val
     if narrowed := _narrowed(semantics, variable, file, use):
         return narrowed
     is_declared = variable.definition.type is not None
+    if is_declared and file.dialect.dynamic and _was_lent(semantics, variable, file, use):
+        return Unknown(f"the type of `{variable.name}`")
     is_reassignable = file.dialect.narrows_by_assignment if is_declared else _has_stored_type(variable)
     if not (is_reassignable and variable.file is file and use.link is Link.NONE) or variable.has(Trait.VARIADIC):
         return None
@@ -115,6 +118,14 @@ def read_at(semantics: Semantics, variable: Entity, file: File, use: Use) -> Val
     if is_declared:
         return within(semantics, declared_type(semantics, variable), value)
     return explained(bounded(_after_filling(semantics, variable, value)), f"the type of `{variable.name}`")
+
+
+def _was_lent(semantics: Semantics, variable: Entity, file: File, use: Use) -> bool:
+    """Whether a callee may have replaced it before a read. Only a field is then still held to its declared type."""
+    if variable.is_member or variable.file is not file or not (lent := _namesakes(semantics, file, use.name).lent):
+        return False
+    reach = max((end for start, end in file.syntax.loops if start <= use.offset < end), default=use.offset)
+    return any(file.uses[at].offset < reach and _means(semantics, variable, at) for at in lent)
 
 
 def within(semantics: Semantics, declared: Value, stored: Value) -> Value | None:

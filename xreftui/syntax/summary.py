@@ -149,6 +149,8 @@ class _Summary:
         return sorted({*lines, *(use.line for use in tree.uses if use.is_import), *(line for line, _ in tree.modules)})
 
     def _name_of(self, term: Term) -> str:
+        if isinstance(term, terms.Defined):
+            return self._tree.definitions[term.definition].name
         return self._tree.uses[term].name if isinstance(term, int) else ""
 
     def roles(self) -> bytes:

@@ -7,3 +7,4 @@ MIXIN = Trait.SPARE << 1  # a trait
 PROMOTED = Trait.SPARE << 2  # a constructor's parameter that is a property too, and that property
 CLOSURE = Trait.SPARE << 3  # a function that is named as a variable
 INCLUDES = Trait.SPARE << 4  # a function that includes a file, which then sees its variables
+BY_REFERENCE = Trait.SPARE << 5  # a parameter with `&`

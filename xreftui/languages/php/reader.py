@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from xreftui.languages.php.docs import Tag, TagReader, documented, tags_of
-from xreftui.languages.php.facts import CLOSURE, CONSTANT, MIXIN, PROMOTED
+from xreftui.languages.php.facts import BY_REFERENCE, CLOSURE, CONSTANT, MIXIN, PROMOTED
 from xreftui.languages.php.statements import StatementReader
 from xreftui.syntax import terms
 from xreftui.syntax.reader import child_of_type, children, field, nth, required
@@ -345,6 +345,8 @@ class PhpReader(StatementReader):
             type_ = documented(self._documented_type(node), in_comment.get(self.text(name)[1:]))
             self.read(default := field(node, "default_value"))
             traits = Trait.VARIADIC if node.type == "variadic_parameter" else Trait.OPTIONAL if default else 0
+            if written.type == "by_ref" or field(node, "reference_modifier"):
+                traits |= BY_REFERENCE
             if node.type == "property_promotion_parameter":
                 traits |= PROMOTED
                 scope = self.definitions[self.function].scope

@@ -7,6 +7,7 @@ from xreftui.languages.php import lookup
 from xreftui.languages.php.composer import autoloaded_paths
 from xreftui.languages.php.facts import CLOSURE, CONSTANT, MIXIN, PROMOTED
 from xreftui.languages.php.fixed_names import why_variable_is_fixed
+from xreftui.languages.php.references import may_be_passed_by_reference
 from xreftui.model.reference import Kind
 from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import ancestry, as_ancestor, bases, class_of
@@ -267,6 +268,9 @@ class PhpRules(Rules):
         if function.has(Trait.GENERATOR) and function.definition.type is None:
             return self._builtin("Generator", UNKNOWN, UNKNOWN if returned == NULL else returned)
         return returned
+
+    def may_be_replaced_by_callee(self, file: File, use: int) -> bool:
+        return may_be_passed_by_reference(self.program, file, use)
 
     def variadic(self, parameter: Entity, each: Value) -> Value:
         return self._builtin("array", UNKNOWN, each)

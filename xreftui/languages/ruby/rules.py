@@ -202,6 +202,10 @@ class RubyRules(Rules):
     def linearise(self, own: Instance, bases: list[Value], ancestries: list[list[Value]]) -> list[Value] | None:
         return linearise(self.semantics, own)
 
+    def initialisers(self, cls: Entity) -> Sequence[Entity]:
+        chain = chain_for(self.semantics, Instance(cls))
+        return self.methods.first_in(cls.file, chain, "initialize", GETTER).certain
+
     def may_use_member(self, base: Value, name: str) -> bool:
         if (class_in(base) or isinstance(base, Outside)) and re.fullmatch(_EXCEPTIONS, name_of(base)):
             return name in _USED_BY_EXCEPTIONS
@@ -274,6 +278,9 @@ class RubyRules(Rules):
 
     def runs(self, file: File, use: int, code: Entity) -> bool | None:
         """An operator has no arguments noted, and nor has `new`, whose arguments are noted for `initialize`."""
+        if code.is_type:
+            allocated = terms.Special("allocate", (use,))
+            return any(file.uses[at].receiver == allocated for at in file.syntax.using("initialize"))
         return self.may_run_unasked(file, use) and code.name == file.uses[use].name
 
     def may_run_unasked(self, file: File, use: int) -> bool:

@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from xreftui.languages.shell.paths import ANYTHING, expanded
 from xreftui.model.reference import decode
-from xreftui.syntax.reader import Reader, children, field, fields, nth, required
-from xreftui.syntax.terms import Term
+from xreftui.syntax.reader import Reader, child_of_type, children, field, fields, nth, required
+from xreftui.syntax.terms import Spread, Term
 from xreftui.syntax.tree import NOWHERE, Link, Sort, Trait, Want
 
 SET_AT_TOP = Trait.SPARE  # of a global: it is assigned outside any function
@@ -20,6 +20,8 @@ SET_AT_TOP = Trait.SPARE  # of a global: it is assigned outside any function
 _COMMAND = re.compile(r"[^\W\d][\w:.+@-]*")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*")
 _IN_ARITHMETIC = re.compile(rb"(?<![\w#])[A-Za-z_]\w*(?=\s*(\+\+|--|[-+*/%|&^]?=(?!=))?)")
+_QUOTING = re.compile(r"""['"\\]""")
+_BACKQUOTED = re.compile(rb"\\.|`\s*([A-Za-z_][\w:.-]*(?=[\s`]))?[^`]*`")  # an escape, or a command with its name
 _EXPANSION = re.compile(rb"(?<!\\)\$(?:\{[#!]?)?([A-Za-z_]\w*)")
 _DIRECTIVE = re.compile(rb"#\s*shellcheck\s.*\bsource=(?!/dev/null)(\S+)")
 _OPERATIONS = ("binary_expression", "unary_expression", "postfix_expression", "ternary_expression")
@@ -59,6 +61,8 @@ class ShellReader(Reader):
                 self._assignment(part, traits=Trait.EXPORTED)
             elif part.type.endswith("redirect") or part.type == "subshell":
                 self.read(part)
+        while name and self.text(name) in ("time", "-p") and arguments:  # a keyword, which the parser does not know
+            name = arguments.pop(0)
         command = self.text(name) if name else ""
         if command in ("source", ".") and arguments:
             self._source(arguments.pop(0), node)
@@ -102,6 +106,20 @@ class ShellReader(Reader):
         self.read(code)
         if string.type == "string":  # it is expanded before it is code, and so also within the code's own quotes
             self._expansions_in(string, noted={use.offset for use in self.uses[count:]})
+        return None
+
+    def on_heredoc_redirect(self, node: Node) -> Term:
+        """The parser does not look between backquotes here. They hold a command unless the delimiter is quoted."""
+        self.read_children(node)
+        delimiter, body = child_of_type(node, "heredoc_start"), child_of_type(node, "heredoc_body")
+        if delimiter is None or body is None or _QUOTING.search(self.text(delimiter)):
+            return None
+        for quoted in _BACKQUOTED.finditer(self.data, body.start_byte, body.end_byte):
+            if quoted[1]:
+                command = self.use(
+                    body, Want.FUNCTION, spelling=decode(quoted[1]), skip=quoted.start(1) - body.start_byte
+                )
+                self.call(command, [Spread()])
         return None
 
     def on_regex(self, node: Node) -> Term:
