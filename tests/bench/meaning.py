@@ -149,9 +149,16 @@ class Judge:
             namesakes = [*self.program.definitions(name, "c"), *self.resolver.rules(file).generated(name)]
             spans = ((e.definition.first_line, e.definition.last_line) for e in namesakes if e.file.path == path)
             is_found = any(first <= line <= last for first, last in spans)
+            is_found = is_found or any(self.stands_at_include(entity, path) for entity in namesakes)
             self.counts.update({"made": 1, "made and found": int(is_found)})
             if not is_found and (there := self.program.file(path)):
                 self.show("NOT MADE", there, line, name)
+
+    def stands_at_include(self, entity, fragment):
+        """What a list in a file of its own defines is placed at the line that includes the list."""
+        file = self.program.file(entity.file.path)
+        includes = self.resolver.rules(file).included(file) if file else ()
+        return any(line == entity.definition.line and fragment in paths for line, _, paths in includes)
 
     def show(self, verdict, file, line, *more):
         if self.shows:

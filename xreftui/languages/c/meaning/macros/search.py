@@ -63,7 +63,9 @@ class Search:
                 words += {h.name: None for h in holders if h and h.sort is Sort.MACRO and h.name not in words}
             macros.update(dict.fromkeys(words[1:]))
         paths = sorted({path for macro in macros for path in self._program.having(macro)})
-        return ((file, i) for file, i in self._invocations(paths) if i.name in macros and i.enum is None)
+        sites = ((file, invocation) for file, invocation in self._invocations(paths) if invocation.enum is None)
+        # A list that is included may invoke the macros of its includer.
+        return ((f, i) for f, i in sites if i.name in macros or (i.is_include and any(map(f.named, macros))))
 
     def given(self, word: str, own_path: str) -> Iterator[Site]:
         paths = dict.fromkeys([own_path, *self._program.having(word, Role.ARGUMENT)])
