@@ -142,7 +142,7 @@ DOUBTFUL = {
         "README.md": "It can grow.\n>>> ¿()\n",
         "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.md\n",
     },
-    "becomes a keyword argument": {"a.py": "def f(^): pass\noptions = dict(¿=1)\nf(**options)\n"},
+    "a keyword argument": {"a.py": "def f(^): pass\noptions = dict(¿=1)\nf(**options)\n"},
     "b.py:1: this key may become a keyword": {
         "a.py": "from b import OPTIONS\nclass A:\n    def __init__(self, ^): pass\nA(**OPTIONS)\n",
         "b.py": "OPTIONS = {'¿': 1}\n",
