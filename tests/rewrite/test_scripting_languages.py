@@ -5,6 +5,12 @@ import pytest
 RENAMED = {
     "a stub": {"a.py": "def ^(n): ...", "a.pyi": "def @(n: int) -> None: ..."},
     "a mixin": {"a.py": "class M:\n    def f(self): self.@()\nclass A(M):\n    def ^(self): ..."},
+    "a method of a metaclass": {
+        "a.py": "class M(type):\n    def ^(cls): ...\nclass A(metaclass=M): ...\nclass B(A): ...\nA.@()\nB.@()"
+    },
+    "a key that is tested for": {
+        "a.ts": "export interface A { ^(): void }\ninterface B { b(): void }\n(x: A | B) => '@' in x && x.@();"
+    },
     "members of an enum": {
         "a.py": "import enum\nclass E(enum.Enum):\n    A = 1\n    def ^(self): ...\nfor e in E: e.@()\nE['A'].@()"
     },

@@ -169,7 +169,7 @@ class PythonReader(ControlReader):
             self._read_type_parameters(node)
             for base in children(field(node, "superclasses")):
                 if base.type == "keyword_argument":
-                    self._read_class_keyword(base)
+                    self._read_class_keyword(at, base)
                     continue
                 self.derive(at, [self.read_type(base)])
                 if re.match(r"(?:\w+\.)?Protocol\b", self.text(base)):
@@ -177,10 +177,12 @@ class PythonReader(ControlReader):
             self.read(field(node, "body"))
         return None
 
-    def _read_class_keyword(self, keyword: Node) -> None:
+    def _read_class_keyword(self, cls: int, keyword: Node) -> None:
         """It is passed to the `__init_subclass__` of some base, or to the metaclass."""
         name, value = required(keyword, "name"), self.read(field(keyword, "value"))
-        if self.text(name) != "metaclass":
+        if self.text(name) == "metaclass":
+            self.definitions[cls].expected = value
+        else:
             self.label(name, None, value)
 
     def on_type_alias_statement(self, node: Node) -> Term:

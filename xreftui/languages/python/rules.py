@@ -18,6 +18,7 @@ from xreftui.languages.python.library import (
     why_field_is_fixed,
     why_name_is_fixed,
 )
+from xreftui.languages.python.metaclasses import is_new_to_type, member_of_metaclass
 from xreftui.languages.python.mixins import supplied_by_subclasses
 from xreftui.languages.python.modules import Modules, stub_or_source
 from xreftui.languages.python.order import identity, resolution_order
@@ -130,6 +131,9 @@ class PythonRules(Rules):
     def examples(self, path: str) -> Examples | None:
         return doctests(path, self.program.catalog.text(path), is_document=self.program.file(path) is None)
 
+    def may_serve_outside_base(self, member: Entity) -> bool:
+        return not is_new_to_type(member)
+
     def may_use_member(self, base: Value, name: str) -> bool:
         return may_use_member(base, name)
 
@@ -198,6 +202,8 @@ class PythonRules(Rules):
         """An object may get it from `__getattr__`, and a class from its metaclass."""
         if is_plain(receiver):
             return outside(plain_value())
+        if isinstance(receiver, Static) and (method := member_of_metaclass(self.semantics, receiver, name, want)):
+            return method
         forwarder = inherited(self.semantics, receiver, "__getattr__", Want.FUNCTION)
         return unknown(name, "what `__getattr__` gives") if forwarder else None
 
