@@ -9,7 +9,7 @@ from tree_sitter import Node
 from xreftui.languages.ruby.notation import BLOCK, CLASS_VARIABLE, CLOSURE, CONSTANT, EXAMPLE, GLOBAL, LOCAL
 from xreftui.model.reference import decode
 from xreftui.syntax import terms
-from xreftui.syntax.reader import Reader, child_of_type, children, field, nth, required
+from xreftui.syntax.reader import Reader, child_of_type, children, field, required
 from xreftui.syntax.terms import Builtin, Either, Own, Special, Spread, Term
 from xreftui.syntax.tree import NOWHERE, Access, Definition, Link, Scope, Sort, Trait, Want
 
@@ -236,10 +236,6 @@ class AssignmentReader(Reader):
             self.assign_to(target, value, node)
         is_noted = len(self.uses) > count and self.uses[-1].access is Access.WRITE and target.type in _SIGILS
         return len(self.uses) - 1 if is_noted else None
-
-    def on_exception_variable(self, node: Node) -> Term:
-        self.assign_to(nth(node, 0), None, node)
-        return None
 
     def on_for(self, node: Node) -> Term:
         self.read(field(node, "value"))

@@ -133,6 +133,13 @@ def or_below(value: Value) -> Value:
     return Intersection((value,)) if isinstance(value, Instance | Static) else value
 
 
+def rescued_as(named: Value) -> Value:
+    """A class from outside, or a module, may stand for exceptions of any of the checkout's classes."""
+    cls = class_in(named)
+    is_own_class = isinstance(named, Static) and cls is not None and not (cls.file.is_prelude or cls.has(MODULE))
+    return or_below(Instance(cls)) if cls and is_own_class else Unknown("which exception is rescued")
+
+
 def exactly(value: Value) -> Value:
     return value.parts[0] if isinstance(value, Intersection) else value
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from xreftui.languages.ruby.assignments import AssignmentReader
 from xreftui.languages.ruby.notation import BLOCK
 from xreftui.syntax import terms
-from xreftui.syntax.reader import children, field, required
+from xreftui.syntax.reader import children, field, nth, required
 from xreftui.syntax.terms import Builtin, Either, Term
 from xreftui.syntax.tree import Sort
 
@@ -92,10 +92,15 @@ class ExpressionReader(AssignmentReader):
     on_begin = on_body_statement
 
     def on_rescue(self, node: Node) -> Term:
+        classes = tuple(self.read(cls) for cls in children(field(node, "exceptions")))
+        with self.branch(node):
+            if variable := field(node, "variable"):
+                self.assign_to(nth(variable, 0), terms.Special("rescued", classes) if classes else None, variable)
+            return self.read(body) if (body := field(node, "body")) else terms.Null()
+
+    def on_when(self, node: Node) -> Term:
         with self.branch(node):
             return self._last(children(node))
-
-    on_when = on_rescue
 
     def on_rescue_modifier(self, node: Node) -> Term:
         return self._one_of(children(node))

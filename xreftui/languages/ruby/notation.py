@@ -7,6 +7,7 @@ sigil is `Special(sigil, Own)`. The other terms of Ruby's own are:
     Special("self", Own)                what `self` is in that scope
     Special("new", class)               what `new` gives
     Special("allocate", class)          the object that `initialize` is called on
+    Special("rescued", classes)         the exception that a `rescue` of them takes
     Special("attribute", Own, Field)    the instance variable that an attribute reads
     Special("prepend", module)          among the bases of a class
     Special("superclass", class)        the same. An included module stands there as it is

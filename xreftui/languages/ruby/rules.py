@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from xreftui.languages.ruby import dispatch, variables
-from xreftui.languages.ruby.chains import chain_for, class_in, exactly, is_mixin, is_of_module, linearise, or_below
+from xreftui.languages.ruby.chains import (
+    chain_for,
+    class_in,
+    exactly,
+    is_mixin,
+    is_of_module,
+    linearise,
+    or_below,
+    rescued_as,
+)
 from xreftui.languages.ruby.constants import Constants, path_of
 from xreftui.languages.ruby.files import required_file
 from xreftui.languages.ruby.methods import Methods, holders_of
@@ -310,6 +319,8 @@ class RubyRules(Rules):
                 return value_of_resolution(self.semantics, field)
             case terms.Special("allocate", (cls,)):
                 return self._allocated(self.semantics.value_of(file, cls))
+            case terms.Special("rescued", classes):
+                return union(rescued_as(self.semantics.value_of(file, cls)) for cls in classes)
             case terms.Special("new", (cls,)):
                 return self._made_by(file, self.semantics.value_of(file, cls))
             case terms.Special("superclass" | "prepend", (cls,)):
