@@ -113,7 +113,8 @@ def specialisations(semantics: Semantics, template: Entity) -> list[Entity]:
 
 def specialised(semantics: Semantics, instance: Instance) -> tuple[Instance, list[Instance]]:
     """The definition that applies to an object, and those that may apply in its place."""
-    sure, possible = [], []
+    sure: list[Instance] = []
+    possible: list[Instance] = []
     for candidate in specialisations(semantics, instance.cls):
         free, bindings = type_parameters(candidate), Bindings()
         verdict = _all_match(_patterns(semantics, candidate), instance, free, bindings)
