@@ -6,9 +6,10 @@ from xreftui.analysis.catalogs import Catalog, IndexCatalog, Overlay, TextCatalo
 from xreftui.analysis.context import Context, new_resolver
 from xreftui.checkout.paths.words import plain_text
 from xreftui.index.index import Finder, Index
+from xreftui.runtime.pace import collect_everything
 from xreftui.semantics.resolver import Resolver
 
-MOST_FILES_KEPT = 3000  # from one inquiry to the next; within one it is four times that
+MOST_FILES_KEPT = 3000  # from one question to the next; in a large C project they take a gigabyte
 MOST_EDITS_TAKEN = 50  # files; after more a resolver begins afresh
 
 
@@ -27,14 +28,16 @@ class Kept:
         catalog = self._saved_files(stamps)
         if also and also not in catalog.stamps and (data := self._index.checkout.read(also)) is not None:
             buffers = {also: plain_text(data), **buffers}
+        if self._last and len(self._last.program.files) > MOST_FILES_KEPT:
+            self._last = None
+            collect_everything()
         last, resolver = self._last, None
         earlier = last.catalog if last and isinstance(last.catalog, Overlay) else None
         if earlier and earlier.below is catalog and earlier.texts == buffers:
             catalog = earlier
         elif buffers:
             catalog = Overlay(catalog, buffers, earlier=earlier)
-        most_files = MOST_FILES_KEPT * (4 if last and last.inquiry is finder.inquiry else 1)
-        if last and len(last.program.files) <= most_files and goes_on(last.resolver, last.catalog, catalog):
+        if last and goes_on(last.resolver, last.catalog, catalog):
             resolver = last.resolver
         self._last = Context(catalog, finder.inquiry, resolver or new_resolver(catalog), finder)
         return self._last
