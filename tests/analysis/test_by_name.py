@@ -82,7 +82,6 @@ def test_a_qualifier_narrows_what_is_defined_and_keeps_the_uses(shapes):
     assert ask(shapes, "Hand::draw", "related") == [
         "card.h:1 declaration",
         "card.h:3 declaration",
-        "circle.cpp:3 call",
         "notes.txt:1 None",
         "shape.cpp:2 comment",
     ]

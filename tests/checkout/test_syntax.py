@@ -169,7 +169,7 @@ SAMPLES = {
         class Pool(Base, lib.it[int]):                  @ - derived
             """About it."""                             @ - comment
             def __init__(self):
-                self.it = 1                             @ Pool.__init__ definition
+                self.it = 1                             @ Pool.__init__ reference
             @override                                   @ Pool.it -
             def it(self):                               @ Pool.it override
                 self.it = 2                             @ Pool.it reference

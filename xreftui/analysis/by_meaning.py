@@ -72,10 +72,10 @@ def unspelled(context: Context, question: Question) -> Iterator[list[Hit]]:
     subject = sought(context, question)
     targets = {*subject.targets, *definitions_of(context.resolver, subject.targets)}
     for path, findings in RELATIONS[question.relation](context.resolver, subject, context.cancelled):
-        source = context.source(path)
-        is_listed = question.relation in MENTIONS and context.program.file(path) is not None
-        spelled = {line for word in words for line in source.mentions(word)} if is_listed else set()
-        missed = (finding for finding in findings if finding.line not in spelled and _names(finding, targets))
+        file, source = context.program.file(path), context.source(path)
+        spelled = {line for word in words for line in source.mentions(word)}
+        unseen = (finding for finding in findings if finding.line not in spelled or finding.file is not file)
+        missed = (finding for finding in unseen if _names(finding, targets))
         yield one_for_each_line(hit_of(context, finding) for finding in missed)
 
 
