@@ -78,7 +78,8 @@ class Judge:
     def defined_at(self, namesakes, call):
         code = [entity for entity in namesakes if entity.is_code and entity.file.path == call.path]
         there = [e for e in code if e.definition.first_line <= call.defined_at <= e.definition.last_line]
-        return sorted(there, key=lambda entity: abs(entity.definition.line - call.defined_at))[:1]
+        nearest = sorted(there, key=lambda entity: abs(entity.definition.line - call.defined_at))[:1]
+        return [entity for entity in there if entity.definition.line == nearest[0].definition.line]  # a macro's several
 
     def is_shared(self, call):
         """Whether it is a method whose name another class has too."""

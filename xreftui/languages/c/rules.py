@@ -218,6 +218,8 @@ class CRules(Rules):
         """A macro with no parameters is expanded wherever it is named, but for a directive that tests it."""
         if code.sort is not Sort.MACRO:
             return _is_whole_macro(file, use) or self.is_called_by_macro(file, use)
+        if any(entity.is_function for entity in self.semantics.resolve(file, use).entities):  # it stands in for that
+            return False
         text = lowered(file).columns.text
         line = text.code[text.code.rfind("\n", 0, file.uses[use].offset) + 1 : file.uses[use].offset]
         return not code.has(Trait.CALLABLE) and not "".join(line.split()).startswith(("#if", "#un", "#el"))

@@ -298,7 +298,9 @@ class Lookup:
         """A name in the place of a type that is none: a macro, or an operand that was taken for a type."""
         if not isinstance(use, Used):
             macros = [e for e in self._namespaces.namesakes(use.name, Form.VALUE) if e.sort is Sort.MACRO]
-            resolution = self._namespaces.meaning_of_symbol(file, [e for e in macros if self._linkage.is_seen(file, e)])
+            resolution = self._namespaces.meaning_of_symbol(
+                file, [e for e in macros if self._linkage.includes.sees(file.path, e.file.path)]
+            )
             types = (self._replacement(macro) for macro in (resolution.entities if resolution else ()))
             return resolution and replace(resolution, value=Static(union(types)))
         levels = surroundings(self._semantics, file, use.scope).levels if is_cpp(file) else None

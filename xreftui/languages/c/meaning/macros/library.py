@@ -59,7 +59,7 @@ class Library:
         else:
             macros = self.macros(file, name) if is_called or name.isupper() else ()
             # Any short name is a macro somewhere. One that is invoked may come from a header that a flag leads to.
-            macros = [macro for macro in macros if is_called or self._linkage.is_seen(file, macro)]
+            macros = [macro for macro in macros if is_called or self._linkage.includes.sees(file.path, macro.file.path)]
         return list(dict.fromkeys(map(self._body_of, macros)))
 
     def included(self, file: File, offset: int, spelling: str) -> list[list[Token]]:
