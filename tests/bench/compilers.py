@@ -123,8 +123,8 @@ def _made_by_macros(root, top):
         if kind not in kinds:
             pending += cursor.get_children()
         elif name.isidentifier() and not re.search(r"\d{3}|_\d\d", name) and cursor.is_definition():
-            if not _text(file).startswith(name.encode(), place.offset):
-                yield name, os.path.relpath(file, root), place.line
+            is_spelled = _text(file).startswith(name.encode(), place.offset)
+            yield from [] if is_spelled else [(name, os.path.relpath(file, root), place.line)]
 
 
 _real = cache(os.path.realpath)

@@ -19,8 +19,8 @@ from xreftui.analysis.places import byte_column, holders_of
 from xreftui.analysis.stored_calls import StoredCalls
 from xreftui.checkout.paths.ignore import why_no_files
 from xreftui.checkout.paths.words import plain_text
-from xreftui.index.index import Finder, Index
-from xreftui.languages.table import has_macros
+from xreftui.index.index import Finder, Index, is_under
+from xreftui.languages.table import few_with_macros, has_macros
 from xreftui.model.blind_spots import BlindSpot, describe
 from xreftui.model.calls import CallTree
 from xreftui.model.errors import XreftuiError
@@ -171,6 +171,17 @@ class Analysis:
         with self.context(inquiry, Need.INDEX) as context:
             names = self.completer.complete(text, limit)
             return definitions_like(context, text, names, self._buffers)[:limit] if context else []
+
+    def generated_functions(self, under: str, inquiry: Inquiry) -> list[Hit] | None:
+        """Those that macros make at or below `under`, which completion then offers. None if the files are too many."""
+        paths = few_with_macros(path for path in self.index.stamps() if is_under(path, under))
+        if not paths:
+            return None if paths is None else []
+        from xreftui.analysis import generated
+
+        with self.context(inquiry, Need.INDEX) as context:
+            self.completer.learn(generated.names(context, paths) if context else ())
+            return list(generated.functions(context, paths)) if context else []
 
     def expansions(self, place: Place, inquiry: Inquiry) -> list[str]:
         """What the macro that is invoked at a place expands to, in each configuration."""

@@ -6,7 +6,7 @@ and of the rest the shortest are read first.
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -47,6 +47,12 @@ class Completer:
             segments = [at for at in self._index.segments() if at not in self._segments]
             self._add(b"".join(self._index.names(at) for at in segments))
             self._segments.update(segments)
+
+    def learn(self, names: Iterable[str]) -> None:
+        """Offer some names that the index lacks."""
+        with self._lock:
+            if lines := "".join(f"{name}\n" for name in names):
+                self._add(lines.encode("utf-8", "replace"))
 
     def complete(self, text: str, limit: int = 50) -> list[str]:
         """The qualified names that have the letters of `text` in order, best first."""

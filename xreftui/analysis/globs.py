@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from xreftui.analysis import generated
 from xreftui.analysis.context import Context
 from xreftui.analysis.names import is_glob
+from xreftui.languages.table import few_with_macros
 
 
 def expanded(context: Context, names: Iterable[str]) -> tuple[str, ...]:
@@ -18,6 +20,15 @@ def _fitting(context: Context, glob: str) -> list[str]:
     """Bare names for a bare glob. One with a qualifier is matched with as many parts of each name."""
     parts = re.split(r"::|\.", glob)
     longest_piece = max(re.split(r"[*?]", parts[-1]), key=len)
-    endings = (re.split(r"::|\.", name)[-len(parts) :] for name in context.catalog.names_with(longest_piece))
+    names = [*context.catalog.names_with(longest_piece), *generated.names(context, _generating(context, longest_piece))]
+    endings = (re.split(r"::|\.", name)[-len(parts) :] for name in names)
     fitting = (ending for ending in endings if len(ending) == len(parts) and all(map(fnmatchcase, ending, parts)))
     return sorted({".".join(ending) for ending in fitting})
+
+
+def _generating(context: Context, piece: str) -> Iterable[str]:
+    """The files whose macros may make a name that has the piece."""
+    few = few_with_macros(context.program.paths)
+    if few is None and (file := context.program.file_with_macros):
+        return context.resolver.rules(file).files_generating(piece)
+    return few or ()

@@ -130,13 +130,13 @@ class Index:
         given: list[str] = []
         if not inquiry.patient and not self._storage.use(lambda database: database.numbers):
             self._updater.begin(under)
-            given = self._storage.use(lambda database: [path for path in database.numbers if _is_under(path, under)])
+            given = self._storage.use(lambda database: [path for path in database.numbers if is_under(path, under)])
             yield from stored_functions(self._storage, dict.fromkeys(given))
         wanted: dict[str, None] | None = None
         with closing(self._building(inquiry, under)) as building:
             for step, _ in enumerate(building):
                 if wanted is None:
-                    wanted = {path: None for path in self._updater.survey.stamps if _is_under(path, under)}
+                    wanted = {path: None for path in self._updater.survey.stamps if is_under(path, under)}
                     for path in given:
                         wanted.pop(path, None)
                 if not inquiry.patient and (step < 4 or step % 8 == 0):
@@ -169,7 +169,7 @@ class Index:
 
     def report_hidden_functions(self, under: str, inquiry: Inquiry) -> None:
         """The files at or below `under` in which a function may have been missed. It must be whole."""
-        suspects = sorted(path for path in self.partly_read() if is_code(path) and _is_under(path, under))
+        suspects = sorted(path for path in self.partly_read() if is_code(path) and is_under(path, under))
         for spot in filter(None, self.map(hiding_functions, suspects, inquiry, None)):
             inquiry.report_blind_spot(spot)
 
@@ -299,7 +299,7 @@ class Finder:
         return self.index.map(work, self.paths(words, defining=defining), self.inquiry, words)
 
 
-def _is_under(path: str, under: str) -> bool:
+def is_under(path: str, under: str) -> bool:
     return not under or path == under or path.startswith(under + "/")
 
 

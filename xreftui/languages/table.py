@@ -12,8 +12,9 @@ shares one. Such a folder has:
 
 import importlib
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from xreftui.syntax.facts import Facts
     from xreftui.syntax.tree import Syntax
 
+MOST_FILES_EXPANDED = 300  # to list all that their macros define
 _SHARED_FOLDERS = {
     "cpp": "c",
     "java": "jvm",
@@ -51,6 +53,12 @@ def conventions_of(path: str) -> Conventions:
 
 def has_macros(family: str) -> bool:
     return family == "c"
+
+
+def few_with_macros(paths: Iterable[str]) -> list[str] | None:
+    """Those in a language that has macros. None if they are too many to expand."""
+    few = list(islice(filter(KnownLanguages().has_macros, paths), MOST_FILES_EXPANDED + 1))
+    return sorted(few) if len(few) <= MOST_FILES_EXPANDED else None
 
 
 def facts_of(

@@ -192,7 +192,8 @@ def _journal_files(states: Collection[State]) -> list[Path]:
 
 
 def _record_of(entry: Any) -> Record:
-    path, digest, lines, new_path = entry if len(entry) == 4 else [*entry, ""]
+    fields: list[Any] = entry if len(entry) == 4 else [*entry, ""]
+    path, digest, lines, new_path = fields
     changes = [(int(line), old.encode("latin-1"), new.encode("latin-1")) for line, old, new in lines]
     if any(line < 1 for line, _, _ in changes):
         raise ValueError("lines count from 1")

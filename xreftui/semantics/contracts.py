@@ -162,6 +162,14 @@ class Rules:
         """Those that the invocations in one file make."""
         return ()
 
+    def all_generated_in(self, file: File) -> Sequence[tuple[str, Entity]]:
+        """All that the invocations in one file define, each with its qualified name."""
+        return ()
+
+    def files_generating(self, piece: str) -> Sequence[str]:
+        """Those that invoke a macro which pastes that piece into a name."""
+        return ()
+
     def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
         return ()
 

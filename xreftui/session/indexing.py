@@ -14,6 +14,7 @@ from xreftui.runtime.printable import plural, printable_path
 from xreftui.session.feeds import Feed, FeedRun
 
 if TYPE_CHECKING:
+    from xreftui.analysis.analysis import Analysis
     from xreftui.index.index import Index
 
 _REDRAW_SECONDS = 0.1
@@ -21,8 +22,8 @@ _BAR = 30  # columns
 
 
 class FunctionsFeed(Feed):
-    def __init__(self, index: "Index", under: str) -> None:
-        self._index, self.under = index, under
+    def __init__(self, analysis: "Analysis", under: str) -> None:
+        self._analysis, self._index, self.under = analysis, analysis.index, under
         self.name = f"functions in {under}" if under else "functions"
 
     def why_empty(self, run: FeedRun) -> str:
@@ -39,6 +40,10 @@ class FunctionsFeed(Feed):
                 run.changed()
                 let_screen_finish()
                 run.released.wait()
+        if generated := self._analysis.generated_functions(self.under, inquiry):
+            run.store.append_hits(listing, generated, "index")
+        elif generated is None and run.patient:
+            inquiry.warn("functions that a macro makes whole are not listed among so many files; name a folder")
         self._index.report_missing_parts(inquiry)
         self._index.report_hidden_functions(self.under, inquiry)
 

@@ -178,11 +178,11 @@ def _search(arguments: Namespace, workspace: Workspace, checkout: Checkout) -> l
     from xreftui.session.indexing import FunctionsFeed
     from xreftui.session.searches import affected_feed, question_feed
 
-    index = workspace.index_of(checkout)
     if arguments.affected is not None:
         return [affected_feed(workspace, checkout, arguments.affected, _walk(arguments))]
     if arguments.functions is not None:
-        return [FunctionsFeed(index, path_in(checkout, arguments.functions, "--functions", may_be_folder=True))]
+        under = path_in(checkout, arguments.functions, "--functions", may_be_folder=True)
+        return [FunctionsFeed(workspace.analysis_of(checkout), under)]
     if arguments.unreferenced is not None:
         under = path_in(checkout, arguments.unreferenced, "--unreferenced", may_be_folder=True)
         return [UnreferencedFeed(workspace.analysis_of(checkout), under, arguments.excepted)]

@@ -103,7 +103,7 @@ def reopen(workspace: Workspace, path: Path, root: Path | None, find_root: bool,
         elif checkout and search.affected is not None:
             feeds.append(affected_feed(workspace, checkout, search.affected, search.walk))
         elif checkout and search.functions is not None:
-            feeds.append(FunctionsFeed(workspace.index_of(checkout), search.functions))
+            feeds.append(FunctionsFeed(workspace.analysis_of(checkout), search.functions))
         elif search.symbol and not any(_covers(other, search) for other in searches):
             questions.setdefault((search.relation, search.at, search.walk, search.folder), []).append(search.symbol)
     for (relation, place, walk, folder), names in questions.items() if checkout or workspace.remote else ():

@@ -15,6 +15,7 @@ from xreftui.languages.c.meaning.macros.expanded import HOST, Expansion
 from xreftui.languages.c.meaning.macros.inline import Effect
 from xreftui.languages.c.meaning.macros.members import members_at_invocations
 from xreftui.languages.c.meaning.macros.preprocessor import Preprocessor
+from xreftui.languages.c.meaning.macros.search import Search
 from xreftui.languages.c.meaning.namespaces import Namespaces, is_in_class
 from xreftui.languages.c.meaning.results import value_of_name
 from xreftui.languages.c.meaning.symbols import Symbols
@@ -104,6 +105,12 @@ class CRules(Rules):
 
     def generated_in(self, file: File, name: str) -> Sequence[Entity]:
         return self.macros.generated.in_file(file, name, True)
+
+    def all_generated_in(self, file: File) -> list[tuple[str, Entity]]:
+        return list(self.macros.generated.all_in(file))
+
+    def files_generating(self, piece: str) -> list[str]:
+        return Search(self.semantics).files_pasting(piece)
 
     def generated_members(self, cls: Entity, name: str) -> Sequence[Entity]:
         is_settled = not is_cpp(cls.file) and cls.file.bound(cls.definition.body, name)

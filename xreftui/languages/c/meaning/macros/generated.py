@@ -1,7 +1,7 @@
 """Finds the definitions and uses that macros make of a name, by expanding only the invocations that may give it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from xreftui.languages.c.lowering.tokens import TOKEN, spelled
@@ -47,6 +47,17 @@ class Generated:
         invocations = declaring(self._semantics, file)
         likely = (i for i in invocations if of_any_invocation or not i.words.isdisjoint(parts_of_name(name)))
         return [entity for invocation in likely for entity in self._made(file, invocation, name)]
+
+    def all_in(self, file: File) -> Iterator[tuple[str, Entity]]:
+        for invocation in declaring(self._semantics, file):
+            if invocation.body:
+                body = file.entity(invocation.body)
+                yield from ((name, body) for name in self.names_of_body(body))
+            elif self._variants(file, invocation)[0]:
+                expansion = self._expansion(file, invocation)
+                written = dict.fromkeys(definition.name for definition in expansion.syntax.definitions)
+                made = (entity for name in written for entity in self._made(file, invocation, name))
+                yield from ((entity.qualified, entity) for entity in made if not entity.is_local)
 
     def words_in(self, file: File) -> set[str]:
         """All that its invocations outside functions expand to."""

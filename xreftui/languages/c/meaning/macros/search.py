@@ -67,6 +67,18 @@ class Search:
         # A list that is included may invoke the macros of its includer.
         return ((f, i) for f, i in sites if i.name in macros or (i.is_include and any(map(f.named, macros))))
 
+    def files_pasting(self, piece: str) -> list[str]:
+        """Those that have a macro which pastes the piece on, be it through other macros of the same file."""
+        macros: set[str] = set()
+        for pasted in filter(str.isidentifier, {piece, piece.strip("_")}):
+            for file in self._program.files_among(self._program.having(pasted, Role.PASTED), "c"):
+                words = [pasted]
+                for word in words:
+                    holders = filter(None, map(file.holder, file.syntax.using(word)))
+                    words += {h.name: None for h in holders if h.sort is Sort.MACRO and h.name not in words}
+                macros.update(words[1:])
+        return sorted({path for macro in macros for path in self._program.having(macro)})
+
     def given(self, word: str, own_path: str) -> Iterator[Site]:
         paths = dict.fromkeys([own_path, *self._program.having(word, Role.ARGUMENT)])
         return ((file, invocation) for file, invocation in self._invocations(paths) if word in invocation.words)
