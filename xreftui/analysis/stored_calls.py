@@ -89,7 +89,7 @@ def _worked_out(context: "Context", work: "Callable[[Context], list[Hit]]") -> _
 def _grounds(context: "Context", question: Question, hits: list[Hit]) -> Iterator[str]:
     """A file has a name of several words only if it has the longest."""
     for name, role in list(context.program.asked):
-        yield role + max(_WORD.findall(name), key=len, default="")
+        yield max(_WORD.findall(role + name), key=len, default="")
         yield from (_FILE + path for path in context.program.having(name, role))
     for hit in hits:
         places = (

@@ -1,5 +1,7 @@
 """Made-up words that the index keeps beside a file's own, to find the few files that give a common name a role."""
 
+import posixpath
+
 import numpy as np
 
 from xreftui.languages.c.reading.invocations import declaring_arguments, members_given_to_macros, pasted_words
@@ -30,7 +32,8 @@ def _roles_in_code(facts: Facts) -> bytes:
         Role.LISTED: defined["type"][holders[defined["sort"][holders] == Sort.VARIABLE.value]],
     }
 
-    return _words(facts, numbers)
+    included = (posixpath.basename(imported.module) for imported in facts.imports if not imported.module.endswith(".h"))
+    return _words(facts, numbers) + "".join(f" {Role.INCLUDED}{name}" for name in included).encode("utf-8", "replace")
 
 
 def _roles_in_macros(facts: Facts, data: bytes) -> bytes:

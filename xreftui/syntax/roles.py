@@ -16,4 +16,5 @@ class Role(StrEnum):
     STORED = "_stored_"  # it stores what may be a function in such a member
     LISTED = "_listed_"  # it fills a table of that type by position
     ARGUMENT = "_argument_"  # it gives the word to a macro that may declare something
+    INCLUDED = "_included_"  # it includes a file of that name which is no header
     PASTED = "_pasted_"  # one of its macros makes the word a part of a name

@@ -25,6 +25,8 @@ from xreftui.semantics.calls import call_result
 from xreftui.semantics.classes import own_instance
 from xreftui.semantics.contracts import Fit, Rules, Semantics
 from xreftui.semantics.entities import Dialect, Entity, File
+from xreftui.semantics.evaluation import value_of_resolution
+from xreftui.semantics.members import inherited
 from xreftui.semantics.resolution import Resolution
 from xreftui.semantics.values import UNKNOWN, Function, Instance, Outside, Product, Static, Value, parts_of, union
 from xreftui.syntax import terms
@@ -145,6 +147,18 @@ class CRules(Rules):
 
     def member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
         return self.classes.member(file, receiver, name, want)
+
+    def missing_member(self, file: File, receiver: Value, name: str, want: Want) -> Resolution | None:
+        """It may be a macro that stands for a member, or for a member of one."""
+        library = self.macros.library
+        macros = library.macros(file, name) if isinstance(receiver, Instance) else ()
+        if len(macros) != 1 or not (path := library.members_meant(macros[0])):
+            return None
+        for part in path:
+            if not (declared := inherited(self.semantics, receiver, part, want)):
+                return None
+            receiver = value_of_resolution(self.semantics, declared)
+        return Resolution(macros, value=receiver)
 
     def is_accessible(self, file: File, use: Use, entity: Entity) -> bool:
         return conversions.can_deduce(self.semantics, file, use, entity)

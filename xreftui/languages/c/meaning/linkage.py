@@ -11,7 +11,7 @@ from functools import cache
 from xreftui.languages.c.meaning.includes import Includes, is_unit
 from xreftui.languages.c.meaning.written import is_defined, lowered, row_of
 from xreftui.semantics.entities import Entity, File
-from xreftui.semantics.program import Program
+from xreftui.semantics.program import Program, Role
 from xreftui.semantics.resolution import Resolution, one_of, one_symbol
 from xreftui.syntax.tree import Flow, Sort, Trait
 
@@ -177,14 +177,14 @@ class Linkage:
         if posixpath.dirname(path) == posixpath.dirname(unit) or path in self.includes.direct(unit):
             return True
         if is_unit(path):
-            return path in self._program.having(posixpath.basename(unit)) or self._includes_by_header(path, unit)
+            return path in self._including(unit) or self._includes_by_header(path, unit)
         return self.includes.sees(unit, path)
 
     def sharing_unit(self, files: Units, unit: str) -> list[str]:
         """Those of which `may_share_unit` holds."""
         beside = set(files.by_folder.get(posixpath.dirname(unit), ()))
         if len(beside) < len(files.order):
-            linked = [*self.includes.direct(unit), *self._program.having(posixpath.basename(unit)), *files.headers]
+            linked = [*self.includes.direct(unit), *self._including(unit), *files.headers]
             linked += files.order if self._is_in_header(unit) else ()
             beside.update(path for path in linked if path in files.order and self.may_share_unit(path, unit))
         return sorted(beside, key=files.order.__getitem__)
@@ -199,19 +199,23 @@ class Linkage:
             return file.path in includes.direct(unit.path) or self._includes_by_header(file.path, unit.path)
         return includes.sees(unit.path, file.path) or includes.sees(file.path, unit.path)
 
+    def _including(self, unit: str) -> list[str]:
+        """The files that include one of its name, and perhaps others."""
+        return self._program.having(posixpath.basename(unit), Role.INCLUDED)
+
     def _includes_by_header(self, path: str, unit: str) -> bool:
         return self._is_in_header(unit) and self.includes.sees(path, unit)
 
     def _is_in_header(self, unit: str) -> bool:
         """Whether a header includes it, as that of a test suite may, to reach what is static."""
         if unit not in self._in_headers:
-            headers = (path for path in self._program.having(posixpath.basename(unit)) if not is_unit(path))
+            headers = (path for path in self._including(unit) if not is_unit(path))
             self._in_headers[unit] = any(unit in self.includes.direct(header) for header in headers)
         return self._in_headers[unit]
 
     def is_included(self, file: File) -> bool:
         """Whether some file includes this one, which may then use what that file's other includes define."""
-        naming = self._program.having(posixpath.basename(file.path)) if is_unit(file.path) else None
+        naming = self._including(file.path) if is_unit(file.path) else None
         return naming is None or any(file.path in self.includes.direct(path) for path in naming)
 
 

@@ -44,6 +44,12 @@ class Library:
         meant = self._linkage.meaning(file, namesakes)
         return tuple(entity for entity in (meant.entities if meant else ()) if entity.sort is Sort.MACRO)
 
+    def members_meant(self, macro: Entity) -> tuple[str, ...]:
+        """Those that a macro such as `#define size header.length` stands for, or none."""
+        parsed = self._body_of(macro)
+        is_path = parsed.parameters is None and re.fullmatch(r"\w+(?:\.\w+)*", "".join(parsed.body))
+        return parsed.body[::2] if is_path and macro.name not in parsed.body else ()
+
     def is_invocation(self, file: File, name: str) -> bool:
         return name == _OFFSET_OF.name or bool(self.macros(file, name))
 
