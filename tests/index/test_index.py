@@ -85,7 +85,10 @@ def test_a_question_builds_no_index_and_a_built_one_answers_with_no_parse(index,
     monkeypatch.setattr(segment, "read_facts", lambda files, only: files and pytest.fail("a parse"))
     assert answers(index) == searched and all(searched)
     assert {hit.answered_by for hit in hits(index)} == {"index"}
-    assert [hit.function.name for hits in Analysis(index).unreferenced("", Inquiry()) for hit in hits] == ["idle"]
+    assert [hit.function.name for hits in Analysis(index).unreferenced("", Inquiry()) for hit in hits] == [
+        "idle",
+        "cool",
+    ]
 
 
 def test_functions_come_in_path_order_with_their_lines(index):
