@@ -60,8 +60,9 @@ class Generated:
                 yield from ((entity.qualified, entity) for entity in made if not entity.is_local)
 
     def words_in(self, file: File) -> set[str]:
-        """All that its invocations outside functions expand to."""
-        return {word for i in declaring(self._semantics, file) for word in self._variants(file, i)[1]}
+        """The names that its invocations outside functions paste together or define."""
+        pasted = {word for i in declaring(self._semantics, file) for word in self._variants(file, i)[2]}
+        return pasted.union(name for name, entity in self.all_in(file) if not entity.has(Trait.DECLARATION))
 
     def members(self, cls: Entity, name: str) -> list[Entity]:
         made = (entity for invocation in self._in_classes(cls) for entity in self._made(cls.file, invocation, name))
