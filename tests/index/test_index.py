@@ -209,7 +209,7 @@ def test_a_killed_build_resumes_and_meanwhile_answers_are_whole(checkout, index)
 
 
 def test_two_programs_build_one_index(tmp_path):
-    checkout = tree(tmp_path, {f"{at}.c": f"void f{at}(void) {{ heat(); }}" for at in range(600)})
+    checkout = tree(tmp_path, {f"{at}.py": f"def f{at}(): heat()" for at in range(600)})
     command = [sys.executable, "-m", "xreftui", "--root", tmp_path, "--functions", "--print", "quickfix"]
     both = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) for _ in range(2)]
     outputs = [program.communicate()[0] for program in both]
