@@ -165,6 +165,14 @@ class Builder:
         return None
 
     @contextmanager
+    def in_scope(self, scope: int) -> Iterator[None]:
+        before, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = before
+
+    @contextmanager
     def inside(self, at: int) -> Iterator[Definition]:
         """Read a definition's type parameters, signature and body. It may be entered more than once."""
         definition, before = self.definitions[at], (self.scope, self.holder, self.function)

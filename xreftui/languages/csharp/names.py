@@ -1,8 +1,6 @@
 """Reads C#'s names and types, and the names in its doc comments."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -54,14 +52,6 @@ class NameReader(Reader):
         super().__init__(data, only)
         self._doc_comments: list[Node] = []  # that wait for their declaration
         self._subjects: dict[int, Term] = {}
-
-    @contextmanager
-    def in_scope(self, scope: int) -> Iterator[None]:
-        before, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = before
 
     def read_against(self, node: Node | None, subject: Term) -> Term:
         """A pattern with the value that it tests, a target with what it is given, or an initialiser with its object."""

@@ -1,8 +1,6 @@
 """What all the parts of the reader share: the state of the walk, and the steps by which they call one another."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -60,14 +58,6 @@ class BaseReader(Reader):
         raise NotImplementedError
 
     # Where the reader is
-
-    @contextmanager
-    def in_scope(self, scope: int) -> Iterator[None]:
-        before, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = before
 
     def scope_of_this(self) -> int:
         """The innermost scope that has a `this` of its own, or else the file's."""

@@ -59,14 +59,6 @@ class JvmReader(Reader):
         self._doc_comments = {gap.end(): doc for gap, doc in following if gap}
 
     @contextmanager
-    def in_scope(self, scope: int) -> Iterator[None]:
-        before, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = before
-
-    @contextmanager
     def header(self) -> Iterator[None]:
         """Read the bounds and bases of the class that the reader is in, which do not see its members."""
         first, body = len(self.uses), self.scope

@@ -1,8 +1,6 @@
 """Reads Python's expressions."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -36,14 +34,6 @@ class ExpressionReader(NarrowingReader):
 
     def read_parameters(self, parameters: Node | None, *, has_self: bool) -> None:
         raise NotImplementedError
-
-    @contextmanager
-    def in_scope(self, scope: int) -> Iterator[None]:
-        before, self.scope = self.scope, scope
-        try:
-            yield
-        finally:
-            self.scope = before
 
     # Names and calls
 

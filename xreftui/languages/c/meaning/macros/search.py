@@ -125,7 +125,7 @@ class Search:
     # Uses
 
     def pasting_in(self, file: File, name: str) -> Iterator[Site]:
-        """All in one file that are given a part of the name. In bodies, only those of the file's own macros."""
+        """Those in one file that are given a part of the name, of which pasting can make the whole."""
         written = {part for part in parts_of_name(name)[1:] if file.syntax.using(part)}
         sites = (
             [(file, i) for i in declaring(self._semantics, file) if not written.isdisjoint(i.words)] if written else []
@@ -181,10 +181,6 @@ def _is_row_of(name: str, given: frozenset[str], pasted: frozenset[str]) -> bool
             if name.startswith(word, start):
                 (with_argument if word in given or start in with_argument else without).add(start + len(word))
     return len(name) in with_argument
-
-
-def _is_own_macro(file: File, name: str) -> bool:
-    return any(entity.sort is Sort.MACRO for entity in file.named(name))
 
 
 def _is_item(macro: Entity, call: int) -> bool:
